@@ -1,71 +1,43 @@
-// Package report writes a gate's verdict for programs and for people: as JSON,
-// a terminal table, Markdown for a pull request, JUnit XML, a web page, SARIF
-// or a short summary.
+// Package report writes a verdict for programs and for people.
 //
-// Start with [FromEvaluation] for what package scoring decided, or [FromTrend]
-// for an analysis of package trend. Then call [Report.Write] with a [Format].
-// The other From functions serve argate's own commands.
+// Start with [FromEvaluation] for a run of package scoring, or [FromTrend] for an
+// analysis of package trend. Then call [Report.Write] with a [Format].
 //
 // Users' and models' text stays text in every format. It cannot become markup,
 // steer a terminal or run as a command in a CI log.
 package report
 
 import (
-	"fmt"
 	"io"
-	"sync"
+
+	"github.com/argate/argate/internal/report"
+	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/trend"
 )
 
-// A Report is a gate's result, ready to be written in any Format. It is safe
-// for concurrent use.
-type Report struct {
-	// data is marshalled as the JSON report.
-	data     any
-	document func() document
-}
+// A Report is ready to be written in any Format. It is safe for concurrent use.
+type Report struct{ document *report.Report }
 
-// newReport calls build at most once, and not at all for JSON.
-func newReport(data any, build func() document) *Report {
-	return &Report{data: data, document: sync.OnceValue(build)}
-}
+// FromEvaluation returns the report of an evaluation, which must not change afterwards.
+func FromEvaluation(e *scoring.Evaluation) *Report { return &Report{report.FromEvaluation(e)} }
 
-// A Format is a way to write a Report.
+// FromTrend returns the report of an analysis, which must not change afterwards.
+func FromTrend(a *trend.Analysis) *Report { return &Report{report.FromTrend(a)} }
+
+// A Format is a value of the command line's --format.
 type Format string
 
 // The formats.
 const (
-	JSON        Format = "json"        // Everything, for programs.
-	Table       Format = "table"       // For a terminal. It leaves out warnings.
-	Markdown    Format = "markdown"    // For a pull request or a job summary.
-	JUnit       Format = "junit"       // For a CI system's test view.
-	Summary     Format = "summary"     // The verdict and its reasons. It leaves out warnings.
-	HTML        Format = "html"        // One self-contained page, for a browser.
-	SARIF       Format = "sarif"       // What is wrong at places in files, for code scanning.
-	Annotations Format = "annotations" // GitHub Actions log commands that mark failing cases.
+	JSON        = Format(report.JSON)        // Everything, for programs.
+	Table       = Format(report.Table)       // For a terminal. It leaves out warnings.
+	Markdown    = Format(report.Markdown)    // For a pull request or a job summary.
+	JUnit       = Format(report.JUnit)       // For a CI system's test view.
+	Summary     = Format(report.Summary)     // The verdict and its reasons. It leaves out warnings.
+	HTML        = Format(report.HTML)        // One self-contained page, for a browser.
+	SARIF       = Format(report.SARIF)       // What is wrong at places in files, for code scanning.
+	Annotations = Format(report.Annotations) // GitHub Actions log commands that mark failing cases.
 )
-
-var writers = []struct {
-	format Format
-	write  func(io.Writer, *Report, Options) error
-}{
-	{JSON, writeJSON},
-	{Table, writeTable},
-	{Markdown, writeMarkdown},
-	{JUnit, writeJUnit},
-	{Summary, writeSummary},
-	{HTML, writeHTML},
-	{SARIF, writeSARIF},
-	{Annotations, writeAnnotations},
-}
-
-// Formats lists every format that Write accepts.
-func Formats() []Format {
-	formats := make([]Format, len(writers))
-	for i, writer := range writers {
-		formats[i] = writer.format
-	}
-	return formats
-}
 
 // Options fit a report to where it is shown. The zero value suits most places.
 type Options struct {
@@ -76,26 +48,9 @@ type Options struct {
 	// MaxBytes bounds Markdown, which shortens its lists to fit. Zero means a
 	// size that fits a GitHub comment.
 	MaxBytes int
-	// Fragment makes HTML only what goes inside the page's main element.
-	Fragment bool
-	// Links, if set, lets HTML link cases and runs to pages of their own.
-	Links Links
-}
-
-// Links gives the addresses of pages. An empty address makes no link.
-type Links interface {
-	// Case is the page of a case in the run that is reported on.
-	Case(id string) string
-	// Run is the page of a history's run, or of a ledger's record.
-	Run(id string) string
 }
 
 // Write writes the report to w.
 func (r *Report) Write(w io.Writer, f Format, o Options) error {
-	for _, writer := range writers {
-		if writer.format == f {
-			return writer.write(w, r, o)
-		}
-	}
-	return fmt.Errorf("unknown report format %q; use one of %v", f, Formats())
+	return r.document.Write(w, report.Format(f), report.Options{Color: o.Color, Width: o.Width, MaxBytes: o.MaxBytes})
 }

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/argate/argate/internal/figure"
 	"github.com/argate/argate/internal/history/memory"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/spec"
 )
 

@@ -4,9 +4,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/argate/argate/internal/phrase"
-	"github.com/argate/argate/internal/reasoning"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/check/phrase"
+	"github.com/argate/argate/internal/text/reasoning"
+	"github.com/argate/argate/internal/text/safetext"
 )
 
 // An answer is the part of a result that is judged. Its costly forms are made

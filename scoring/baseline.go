@@ -4,8 +4,8 @@ import (
 	"iter"
 	"math"
 
-	"github.com/argate/argate/internal/figure"
 	"github.com/argate/argate/internal/history/memory"
+	"github.com/argate/argate/internal/text/figure"
 )
 
 // A Baseline is the earlier run, or history of runs, that a run is compared with.

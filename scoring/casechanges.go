@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/figure"
 	"github.com/argate/argate/internal/history/memory"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // lostShare of a baseline's cases, when no spec lists them, is taken for a file that was cut short.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/argate/argate/internal/check"
 	"github.com/argate/argate/internal/history/memory"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/spec"
 )
 

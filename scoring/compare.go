@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/figure"
 	"github.com/argate/argate/internal/history/memory"
-	"github.com/argate/argate/internal/significance"
+	"github.com/argate/argate/internal/stats"
+	"github.com/argate/argate/internal/text/figure"
 )
 
 // Compare sets a run beside a baseline, which may be nil, and decides the gate.
@@ -214,7 +214,7 @@ func (c *comparer) describe(known *memory.Memory) *Comparison {
 	}
 	if whole := c.answered.Sample(nil); whole.Cases > 0 {
 		described.Evidence = &Evidence{
-			ComparedCases: whole.Cases, PassRate: Change{whole.Before, whole.After}, PValue: significance.Drop(whole.Pairs), EValue: c.whole.EValue,
+			ComparedCases: whole.Cases, PassRate: Change{whole.Before, whole.After}, PValue: stats.Drop(whole.Pairs), EValue: c.whole.EValue,
 		}
 	}
 	return described

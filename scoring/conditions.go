@@ -5,8 +5,8 @@ import (
 
 	"github.com/argate/argate/internal/check"
 	"github.com/argate/argate/internal/history/memory"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/internal/text/safetext"
 )
 
 // A Condition is one phrase, cap or check of a case, and how the case's trials fared on it.

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/argate/argate/internal/figure"
 	"github.com/argate/argate/internal/history/memory"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/significance"
+	"github.com/argate/argate/internal/stats"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 const againstBaseline = " against baseline"
@@ -127,7 +127,7 @@ func (c *comparer) limitDrop(limit dropLimit) Finding {
 			return worst
 		}
 	}
-	if isTested && answered.Cases > 0 && !significance.Detectable(answered.Pairs, c.alphaOf(limit.rule)) {
+	if isTested && answered.Cases > 0 && !stats.Detectable(answered.Pairs, c.alphaOf(limit.rule)) {
 		c.warnings = append(c.warnings, fmt.Sprintf("%s cannot fail yet: the suite is %s; add cases, trials or recorded runs", limit.rule, tooSmall(answered)))
 	}
 	return f
@@ -176,7 +176,7 @@ func (c *comparer) weighDrop(limit dropLimit, s memory.Sample) Finding {
 	f := limit.judge(Change{Before: s.Before, After: s.After}, 0)
 	isOver, alpha, openLoss := f.Verdict == Fail, c.alphaOf(limit.rule), s.OpenLoss
 	if c.tolerances.Confidence != nil {
-		weigh(&f, significance.Drop(s.Pairs), alpha)
+		weigh(&f, stats.Drop(s.Pairs), alpha)
 		openLoss = s.ConfirmedLoss
 	}
 	switch {
@@ -185,11 +185,11 @@ func (c *comparer) weighDrop(limit dropLimit, s memory.Sample) Finding {
 		loss, allowed := figure.Points.Apart(openLoss, limit.allowed)
 		f.Verdict = Fail
 		f.Message = fmt.Sprintf("%s is still %s down from cases that broke in earlier runs, over the %s allowed", limit.subject, loss, allowed)
-	case isOver && !significance.Detectable(s.Pairs, alpha):
+	case isOver && !stats.Detectable(s.Pairs, alpha):
 		f.Verdict = Warn
 		f.Message += ". The suite is " + tooSmall(s)
 	case f.Verdict == Warn:
-		if factor, ok := significance.TrialsToSettle(s.Pairs, alpha); ok {
+		if factor, ok := stats.TrialsToSettle(s.Pairs, alpha); ok {
 			f.Message += fmt.Sprintf(". If it is real, %d times as many trials on each side would settle it", factor)
 		} else {
 			f.Message += ". More cases would settle it"

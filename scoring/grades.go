@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/argate/argate/internal/figure"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/spec"
 )
 

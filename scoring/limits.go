@@ -3,8 +3,8 @@ package scoring
 import (
 	"fmt"
 
-	"github.com/argate/argate/internal/figure"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/spec"
 )
 

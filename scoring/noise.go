@@ -3,7 +3,7 @@ package scoring
 import (
 	"fmt"
 
-	"github.com/argate/argate/internal/figure"
+	"github.com/argate/argate/internal/text/figure"
 )
 
 // suggestive is how many times its rule's alpha a p-value may be, and still

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/argate/argate/internal/history/memory"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/text/safetext"
 )
 
 // Calls is what argate test spent on a run.

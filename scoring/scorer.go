@@ -17,7 +17,7 @@ import (
 	"time"
 
 	"github.com/argate/argate/internal/history/memory"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/spec"
 )
 

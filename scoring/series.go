@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/argate/argate/internal/figure"
 	"github.com/argate/argate/internal/history/memory"
+	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/spec"
 )
 

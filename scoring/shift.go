@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/argate/argate/internal/figure"
 	"github.com/argate/argate/internal/history/memory"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/significance"
+	"github.com/argate/argate/internal/stats"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // This file compares latency, cost and named scores with a baseline.
@@ -142,14 +142,14 @@ func (c *comparer) weighShift(f *Finding, limit watch, shift memory.Shift) {
 // pairedPValue tests a change for the worse case against case.
 func (w watch) pairedPValue(shift memory.Shift) float64 {
 	if w.MoreIsBetter {
-		return significance.Rise(shift.After, shift.Before)
+		return stats.Rise(shift.After, shift.Before)
 	}
-	return significance.Rise(shift.Before, shift.After)
+	return stats.Rise(shift.Before, shift.After)
 }
 
 func (c *comparer) warnIfTooSmall(w watch, cases int) {
 	// No rise is clearer than one in every case.
-	if clearest := significance.Rise(make([]float64, cases), slices.Repeat([]float64{1}, cases)); figure.Above(clearest, c.alphaOf(w.rule)) {
+	if clearest := stats.Rise(make([]float64, cases), slices.Repeat([]float64{1}, cases)); figure.Above(clearest, c.alphaOf(w.rule)) {
 		c.warnings = append(c.warnings, fmt.Sprintf("%s cannot fail: the suite is too small for any %s to be significant, with %s to compare; "+
 			"add cases, or cap the figure",
 			w.rule, w.words().noun, figure.Count(cases, "case")))

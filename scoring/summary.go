@@ -4,10 +4,10 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/montanaflynn/stats"
+	descriptive "github.com/montanaflynn/stats"
 
-	"github.com/argate/argate/internal/figure"
-	"github.com/argate/argate/internal/significance"
+	"github.com/argate/argate/internal/stats"
+	"github.com/argate/argate/internal/text/figure"
 )
 
 // The decimals that a report's figures are rounded to.
@@ -64,8 +64,8 @@ func (g *caseGroup) meanOf(share func(*Outcome) float64) float64 {
 	return *mean(shares)
 }
 
-func (o *Outcome) tally() significance.Tally {
-	return significance.Tally{Trials: o.Trials, Passes: o.Passes}
+func (o *Outcome) tally() stats.Tally {
+	return stats.Tally{Trials: o.Trials, Passes: o.Passes}
 }
 
 func (o *Outcome) passShare() float64 { return o.tally().Share() }
@@ -82,7 +82,7 @@ func (o *Outcome) bestShare() float64 {
 func Summarize(cases []Outcome) Summary {
 	s := Summary{TotalCases: len(cases), FlakyCaseIDs: []string{}, TagSummaries: []TagSummary{}}
 	counts := map[Status]*int{StatusPassed: &s.PassedCases, StatusFailed: &s.FailedCases, StatusError: &s.ErrorCases, StatusMissing: &s.MissingCases}
-	tallies := make([]significance.Tally, len(cases))
+	tallies := make([]stats.Tally, len(cases))
 	for i := range cases {
 		*counts[cases[i].Status]++
 		s.TotalTrials += cases[i].Trials
@@ -92,9 +92,9 @@ func Summarize(cases []Outcome) Summary {
 			s.FlakyCaseIDs = append(s.FlakyCaseIDs, cases[i].ID)
 		}
 	}
-	low, high := significance.RateInterval(tallies)
+	low, high := stats.RateInterval(tallies)
 	s.PassRateInterval = Interval{Low: figure.Round(low, rateDecimals), High: figure.Round(high, rateDecimals)}
-	s.PassAtK, s.PassHatK = significance.PassAtK(tallies)
+	s.PassAtK, s.PassHatK = stats.PassAtK(tallies)
 	for k := range s.PassAtK {
 		s.PassAtK[k], s.PassHatK[k] = figure.Round(s.PassAtK[k], rateDecimals), figure.Round(s.PassHatK[k], rateDecimals)
 	}
@@ -112,7 +112,7 @@ func (s *Summary) addFigures(measured *measurements) {
 	for i := range allSeries {
 		*allSeries[i].inSummary(s) = mean(measured[i])
 	}
-	if p95, err := stats.PercentileNearestRank(measured[latency], 95); err == nil {
+	if p95, err := descriptive.PercentileNearestRank(measured[latency], 95); err == nil {
 		s.Unrounded.P95LatencyMS = &p95
 	}
 	s.Figures = s.Unrounded.Rounded()
@@ -135,7 +135,7 @@ func (g *caseGroup) summary(tag string) TagSummary {
 // of a sum depend on its order.
 func mean(values []float64) *float64 {
 	slices.Sort(values)
-	average, err := stats.Mean(values)
+	average, err := descriptive.Mean(values)
 	if err != nil {
 		return nil
 	}

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/argate/argate/internal/history/memory"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/spec"
 )
 

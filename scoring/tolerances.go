@@ -1,7 +1,7 @@
 package scoring
 
 import (
-	"github.com/argate/argate/internal/figure"
+	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/spec"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/figure"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // An ErrorGroup is the trials that gave no answer for one cause.

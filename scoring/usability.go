@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/argate/argate/internal/check"
-	"github.com/argate/argate/internal/figure"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // usability fails results that say nothing about the spec's cases, whatever

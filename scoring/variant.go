@@ -6,7 +6,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 func (s *Scorer) admitsVariant(r *Result) bool {

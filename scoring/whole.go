@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 
 	"github.com/argate/argate/internal/history/memory"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/text/safetext"
 )
 
 const (

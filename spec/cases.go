@@ -6,10 +6,10 @@ import (
 	"strings"
 
 	"github.com/argate/argate/internal/check"
-	"github.com/argate/argate/internal/phrase"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/template"
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/check/phrase"
+	"github.com/argate/argate/internal/input/template"
+	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // Each key is set on a copy of the defaults: lists add up, single values replace.

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/argate/argate/internal/check"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/template"
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/template"
+	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // A draft is a case or a turn whose keys are read, and whose placeholders are not yet filled.

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/argate/argate/internal/jq"
-	"github.com/argate/argate/internal/safetext"
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/jq"
+	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/safetext"
 )
 
 // A target is read as a Judge that lacks the judge's own keys.

@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // A Filter selects the cases that have one of its ids and one of its tags. An

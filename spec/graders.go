@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/yamldoc"
 )
 
 var embeddingsSection = yamldoc.Section[Judge]{Where: "under embeddings", Closed: true, Keys: slices.DeleteFunc(

@@ -4,9 +4,9 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/argate/argate/internal/figure"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 var globalSection = yamldoc.Section[Global]{Where: "under global", Keys: []yamldoc.Key[Global]{

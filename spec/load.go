@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/argate/argate/internal/check"
-	"github.com/argate/argate/internal/files"
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/system/files"
 )
 
 // Load reads a spec file and the case files that it names. Its error lists

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/argate/argate/internal/jq"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/jq"
+	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // A metricsLoader is the metrics section being read. Its values are read

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"regexp"
 
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/yamldoc"
 )
 
 var dateSuffix = regexp.MustCompile(`[-@](\d{4}-\d\d-\d\d|\d{8})$`)

@@ -8,9 +8,9 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/argate/argate/internal/files"
-	"github.com/argate/argate/internal/template"
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/template"
+	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/system/files"
 )
 
 // A prompt is the template of what a target is asked first.

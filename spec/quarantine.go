@@ -4,8 +4,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // A Quarantine keeps a case from gating anything for a while.

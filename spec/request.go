@@ -8,8 +8,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/argate/argate/internal/rows"
-	"github.com/argate/argate/internal/template"
+	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/input/template"
 )
 
 // A Request is what one target is asked for one case, with its placeholders filled.

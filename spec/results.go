@@ -3,8 +3,8 @@ package spec
 import (
 	"strings"
 
-	"github.com/argate/argate/internal/jq"
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/jq"
+	"github.com/argate/argate/internal/input/yamldoc"
 )
 
 // A Mapping says how the rows of another tool's files become results.

@@ -55,7 +55,7 @@ func TestSchemaAgreesWithTheLoader(t *testing.T) {
 	}
 	schema := compiler.MustCompile("argate.json")
 	paths, _ := filepath.Glob("../examples/*/argate.yaml")
-	paths = append(paths, "../examples/spec.yaml", "../internal/starter/argate.yaml")
+	paths = append(paths, "../examples/spec.yaml", "../internal/forge/starter/argate.yaml")
 	var valid []string
 	for _, path := range paths {
 		valid = append(valid, readAll(t, path)...)

@@ -3,8 +3,8 @@ package spec
 import (
 	"strings"
 
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // ScoreLimits gates the mean of one named score, in the score's own unit. A nil

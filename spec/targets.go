@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 var isEndpoint = hasKeyOf("type", "command")

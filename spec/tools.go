@@ -4,7 +4,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/yamldoc"
 )
 
 // A Tool is a function that a provider's model may call. It has one of Returns and Command.

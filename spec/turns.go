@@ -3,7 +3,7 @@ package spec
 import (
 	"slices"
 
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/yamldoc"
 )
 
 var turnKeys = []string{"input", "reference", "expected_all", "expected_any", "forbidden", "match", "keep_thinking", "min_score", "checks"}

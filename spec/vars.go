@@ -4,11 +4,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/phrase"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/rows"
-	"github.com/argate/argate/internal/template"
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/check/phrase"
+	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/input/template"
+	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // Vars are the values that fill a case's placeholders. The type is opaque: it

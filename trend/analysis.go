@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/argate/argate/internal/figure"
+	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/scoring"
 )
 

@@ -4,8 +4,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/argate/argate/internal/figure"
-	"github.com/argate/argate/internal/significance"
+	"github.com/argate/argate/internal/stats"
+	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/scoring"
 )
 
@@ -69,7 +69,7 @@ type Fit struct {
 
 	// judged is the values that line goes through.
 	judged series
-	line   significance.Line
+	line   stats.Line
 	// inNoise marks a slope that is past the threshold but not significant.
 	inNoise bool
 	// setback is the one of Steps that makes a regression, if any.
@@ -157,7 +157,7 @@ func (g gauge) fit(values []*float64, start int, confidence float64) Fit {
 		return fit
 	}
 
-	fit.line = significance.FitLine(fit.judged.values)
+	fit.line = stats.FitLine(fit.judged.values)
 	low, high := fit.line.SlopeInterval()
 	fit.Slope, fit.SlopeInterval = new(fit.line.Slope()), &scoring.Interval{Low: low, High: high}
 	earlier := len(fit.Steps)

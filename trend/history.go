@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/argate/argate/internal/history"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/argate/argate/internal/history"
 	"github.com/argate/argate/internal/ledger"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/argate/argate/internal/history/memory"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // stableScoreShare is how much of its own size a score may move in a run and be stable.

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/figure"
-	"github.com/argate/argate/internal/significance"
+	"github.com/argate/argate/internal/stats"
+	"github.com/argate/argate/internal/text/figure"
 )
 
 const (
@@ -42,7 +42,7 @@ type Step struct {
 // steps returns the clear steps in a series that are large enough to matter.
 func (g gauge) steps(s series, alpha float64) []Step {
 	var steps []Step
-	for _, step := range significance.Steps(s.values, alpha) {
+	for _, step := range stats.Steps(s.values, alpha) {
 		trivial := max(trivialRuns*g.stableWithin, trivialShare*math.Abs(step.Before), trivialTrials*g.grain/float64(len(s.values)-step.Index))
 		if figure.Above(math.Abs(step.After-step.Before), trivial) {
 			steps = append(steps, Step{

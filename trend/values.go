@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/argate/argate/internal/figure"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // stableShare is how much of its own size a ledger's value may move in a run and

@@ -13,8 +13,6 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v7
-        with:
-          fetch-depth: 0 # .ci/api compares with an earlier commit.
       - uses: actions/setup-go@v7
         with:
           go-version-file: go.mod

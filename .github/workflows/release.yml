@@ -13,7 +13,6 @@ jobs:
     steps:
       - uses: actions/checkout@v7
         with:
-          fetch-depth: 0 # .ci/api compares with an earlier commit.
           persist-credentials: false
       - uses: actions/setup-go@v7
         with:

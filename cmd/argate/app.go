@@ -13,7 +13,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/text/safetext"
 )
 
 const (

@@ -8,13 +8,13 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/argate/argate/internal/calibrate"
 	"github.com/argate/argate/internal/evaluate"
-	"github.com/argate/argate/internal/figure"
-	"github.com/argate/argate/internal/files"
+	"github.com/argate/argate/internal/evaluate/calibrate"
+	"github.com/argate/argate/internal/report"
 	"github.com/argate/argate/internal/results"
-	"github.com/argate/argate/internal/safetext"
-	"github.com/argate/argate/report"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/safetext"
 )
 
 func calibrateCommand() *cli.Command {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argate/argate/internal/calibrate"
+	"github.com/argate/argate/internal/evaluate/calibrate"
 )
 
 // numberedLines joins what line gives for each number below count.

@@ -13,8 +13,8 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
-	"github.com/argate/argate/internal/endpoint"
-	"github.com/argate/argate/internal/runner"
+	"github.com/argate/argate/internal/target/endpoint"
+	"github.com/argate/argate/internal/target/runner"
 	"github.com/argate/argate/spec"
 )
 

@@ -8,11 +8,11 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/argate/argate/internal/evaluate"
-	"github.com/argate/argate/internal/files"
 	"github.com/argate/argate/internal/history"
 	"github.com/argate/argate/internal/history/memory"
+	"github.com/argate/argate/internal/report"
 	"github.com/argate/argate/internal/results"
-	"github.com/argate/argate/report"
+	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/scoring"
 )
 

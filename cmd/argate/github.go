@@ -10,9 +10,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/argate/argate/internal/files"
 	"github.com/argate/argate/internal/forge"
-	"github.com/argate/argate/report"
+	"github.com/argate/argate/internal/report"
+	"github.com/argate/argate/internal/system/files"
 )
 
 func githubFlags() []cli.Flag {

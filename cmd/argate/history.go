@@ -9,10 +9,10 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/argate/argate/internal/git"
 	"github.com/argate/argate/internal/history"
 	"github.com/argate/argate/internal/history/remote"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/system/git"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 func historyCommand() *cli.Command {

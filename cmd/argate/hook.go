@@ -10,10 +10,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/argate/argate/internal/ledger"
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/review"
 	"github.com/argate/argate/internal/review/hook"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/internal/text/safetext"
 )
 
 func hookCommand() *cli.Command {

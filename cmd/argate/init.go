@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/starter"
+	"github.com/argate/argate/internal/forge/starter"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/spec"
 )
 

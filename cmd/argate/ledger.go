@@ -13,8 +13,8 @@ import (
 
 	"github.com/argate/argate/internal/ledger"
 	"github.com/argate/argate/internal/ledger/view"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/report"
+	"github.com/argate/argate/internal/report"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 )
 

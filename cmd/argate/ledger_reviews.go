@@ -7,11 +7,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/argate/argate/internal/figure"
 	"github.com/argate/argate/internal/ledger"
+	"github.com/argate/argate/internal/report"
 	"github.com/argate/argate/internal/review"
 	"github.com/argate/argate/internal/review/standings"
-	"github.com/argate/argate/report"
+	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/scoring"
 )
 

@@ -6,7 +6,7 @@ import (
 	"context"
 	"os"
 
-	"github.com/argate/argate/internal/heap"
+	"github.com/argate/argate/internal/system/heap"
 )
 
 func main() {

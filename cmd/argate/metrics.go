@@ -6,9 +6,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/argate/argate/internal/git"
 	"github.com/argate/argate/internal/ledger"
 	"github.com/argate/argate/internal/metrics"
+	"github.com/argate/argate/internal/system/git"
 	"github.com/argate/argate/spec"
 )
 

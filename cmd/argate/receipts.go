@@ -11,7 +11,7 @@ import (
 	"github.com/argate/argate/internal/ledger"
 	"github.com/argate/argate/internal/review"
 	"github.com/argate/argate/internal/review/receipts"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/text/safetext"
 )
 
 func receiptFlags() []cli.Flag {

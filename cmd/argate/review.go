@@ -6,9 +6,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/argate/argate/internal/files"
 	"github.com/argate/argate/internal/forge"
 	"github.com/argate/argate/internal/review"
+	"github.com/argate/argate/internal/system/files"
 )
 
 func reviewCommand() *cli.Command {

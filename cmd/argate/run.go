@@ -7,8 +7,8 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/argate/argate/internal/figure"
-	"github.com/argate/argate/internal/runner"
+	"github.com/argate/argate/internal/target/runner"
+	"github.com/argate/argate/internal/text/figure"
 )
 
 func runCommand() *cli.Command {

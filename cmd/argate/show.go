@@ -6,10 +6,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/argate/argate/internal/evaluate"
-	"github.com/argate/argate/internal/files"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/report"
 	"github.com/argate/argate/internal/results"
-	"github.com/argate/argate/report"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 var showFormats = []string{string(report.Table), string(report.JSON), string(report.HTML)}

@@ -10,10 +10,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/argate/argate/internal/evaluate"
-	"github.com/argate/argate/internal/files"
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/results"
-	"github.com/argate/argate/internal/runner"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/target/runner"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/spec"
 )
 

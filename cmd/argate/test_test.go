@@ -16,7 +16,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/argate/argate/internal/history/simulated"
+	"github.com/argate/argate/internal/stats/simulated"
 )
 
 // numberedSuite asks the target for each case's number, and expects "ok".

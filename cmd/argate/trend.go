@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/urfave/cli/v2"
 
-	"github.com/argate/argate/report"
+	"github.com/argate/argate/internal/report"
 	"github.com/argate/argate/trend"
 )
 

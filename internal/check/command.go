@@ -3,7 +3,7 @@ package check
 import (
 	"time"
 
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/yamldoc"
 )
 
 const defaultTimeout = time.Minute

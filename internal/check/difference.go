@@ -8,8 +8,8 @@ import (
 
 	"github.com/itchyny/gojq"
 
-	"github.com/argate/argate/internal/jq"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/input/jq"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // A comparison says how closely one JSON value must match another.

@@ -3,7 +3,7 @@ package check
 import (
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/argate/argate/internal/rows"
+	"github.com/argate/argate/internal/input/rows"
 )
 
 // An EncodedCall is a tool call as argate writes it.

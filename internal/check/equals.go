@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/argate/argate/internal/phrase"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/check/phrase"
+	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 func readEquals(_ *Reader, v yamldoc.Value, in entry) Check {

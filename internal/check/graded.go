@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/yamldoc"
 )
 
 // rubrics are argate's own. Their words are part of cache keys: a change makes

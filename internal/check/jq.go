@@ -7,10 +7,10 @@ import (
 
 	"github.com/itchyny/gojq"
 
-	"github.com/argate/argate/internal/jq"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/template"
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/jq"
+	"github.com/argate/argate/internal/input/template"
+	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 func readJQ(r *Reader, v yamldoc.Value, in entry) Check {

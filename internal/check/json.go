@@ -11,9 +11,9 @@ import (
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
-	"github.com/argate/argate/internal/jq"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/jq"
+	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // onJSON turns a test of a JSON value into a test of the reply that holds one.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argate/argate/internal/jq"
+	"github.com/argate/argate/internal/input/jq"
 )
 
 // In these replies ' stands for a backtick. One with no JSON maps to "".

@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/text/width"
 
-	"github.com/argate/argate/internal/rows"
+	"github.com/argate/argate/internal/input/rows"
 )
 
 // A number is one that was read from text.

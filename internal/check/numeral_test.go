@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/yamldoc"
 )
 
 var writtenNumbers = map[string]float64{

@@ -4,8 +4,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/argate/argate/internal/rows"
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/input/yamldoc"
 )
 
 // retarget makes a check of the answer read another part of the result, as its "of" says.

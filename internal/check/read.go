@@ -6,10 +6,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/argate/argate/internal/jq"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/template"
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/jq"
+	"github.com/argate/argate/internal/input/template"
+	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // A kind is one key that makes a check.

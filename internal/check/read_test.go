@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/yamldoc"
 )
 
 func read(source, dir string) ([]Check, error) {

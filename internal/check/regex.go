@@ -7,9 +7,9 @@ import (
 	"regexp/syntax"
 	"strings"
 
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/safetext"
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/internal/text/safetext"
 )
 
 func readRegex(r *Reader, v yamldoc.Value, _ entry) Check {

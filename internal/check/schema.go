@@ -14,9 +14,9 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"github.com/argate/argate/internal/files"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 type schema struct {

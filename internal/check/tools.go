@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/figure"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 func readToolCalled(_ *Reader, v yamldoc.Value, in entry) Check {

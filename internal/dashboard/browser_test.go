@@ -8,12 +8,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argate/argate/internal/browsertest"
 	"github.com/argate/argate/internal/evaluate"
 	"github.com/argate/argate/internal/ledger"
+	"github.com/argate/argate/internal/report"
+	"github.com/argate/argate/internal/report/browsertest"
 	"github.com/argate/argate/internal/review"
 	"github.com/argate/argate/internal/review/live"
-	"github.com/argate/argate/report"
 	"github.com/argate/argate/scoring"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/argate/argate/internal/history/memory"
 	"github.com/argate/argate/internal/ledger"
+	"github.com/argate/argate/internal/report/web"
 	"github.com/argate/argate/internal/review"
-	"github.com/argate/argate/internal/web"
 	"github.com/argate/argate/trend"
 )
 

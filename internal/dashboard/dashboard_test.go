@@ -16,11 +16,11 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/evaluate"
-	"github.com/argate/argate/internal/files"
 	"github.com/argate/argate/internal/history"
 	"github.com/argate/argate/internal/ledger"
 	"github.com/argate/argate/internal/review"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 	"github.com/argate/argate/trend"

@@ -11,13 +11,13 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/argate/argate/internal/files"
 	"github.com/argate/argate/internal/history"
 	"github.com/argate/argate/internal/ledger"
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/review"
 	"github.com/argate/argate/internal/review/live"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/trend"
 )

@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"github.com/argate/argate/internal/evaluate"
-	"github.com/argate/argate/internal/files"
 	"github.com/argate/argate/internal/ledger"
 	"github.com/argate/argate/internal/review"
+	"github.com/argate/argate/internal/system/files"
 )
 
 // expectPage checks a page for texts. One that starts with "!" must be absent.

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/argate/argate/internal/safetext"
-	"github.com/argate/argate/internal/web"
-	"github.com/argate/argate/report"
+	"github.com/argate/argate/internal/report"
+	"github.com/argate/argate/internal/report/web"
+	"github.com/argate/argate/internal/text/safetext"
 )
 
 var (

@@ -8,10 +8,10 @@ import (
 
 	"github.com/argate/argate/internal/ledger"
 	"github.com/argate/argate/internal/ledger/view"
+	"github.com/argate/argate/internal/report"
 	"github.com/argate/argate/internal/review"
 	"github.com/argate/argate/internal/review/live"
-	"github.com/argate/argate/internal/safetext"
-	"github.com/argate/argate/report"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 )
 

@@ -10,11 +10,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/argate/argate/internal/figure"
 	"github.com/argate/argate/internal/history"
 	"github.com/argate/argate/internal/ledger"
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/review"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 )
 

@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/argate/argate/internal/safetext"
-	"github.com/argate/argate/report"
+	"github.com/argate/argate/internal/report"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/trend"
 )
 

@@ -9,10 +9,10 @@ import (
 	"os"
 	"slices"
 
-	"github.com/argate/argate/internal/calibrate"
+	"github.com/argate/argate/internal/evaluate/calibrate"
 	"github.com/argate/argate/internal/history/memory"
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/results"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )

@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"github.com/argate/argate/internal/files"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/process"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/system/process"
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 )
 

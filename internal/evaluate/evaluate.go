@@ -15,9 +15,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/argate/argate/internal/heap"
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/results"
+	"github.com/argate/argate/internal/system/heap"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )

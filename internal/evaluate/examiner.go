@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/argate/argate/internal/judge"
+	"github.com/argate/argate/internal/check/judge"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )

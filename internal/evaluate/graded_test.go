@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argate/argate/internal/template"
+	"github.com/argate/argate/internal/input/template"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )

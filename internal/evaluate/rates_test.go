@@ -12,10 +12,10 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/argate/argate/internal/endpoint"
 	"github.com/argate/argate/internal/history/memory"
-	"github.com/argate/argate/internal/history/simulated"
-	"github.com/argate/argate/internal/runner"
+	"github.com/argate/argate/internal/stats/simulated"
+	"github.com/argate/argate/internal/target/endpoint"
+	"github.com/argate/argate/internal/target/runner"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/argate/argate/internal/history"
 	"github.com/argate/argate/internal/history/memory"
-	"github.com/argate/argate/internal/history/simulated"
+	"github.com/argate/argate/internal/stats/simulated"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )

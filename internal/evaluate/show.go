@@ -8,10 +8,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/argate/argate/internal/files"
 	"github.com/argate/argate/internal/history"
 	"github.com/argate/argate/internal/history/memory"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )

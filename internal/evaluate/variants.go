@@ -10,10 +10,10 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/argate/argate/internal/figure"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/evaluate/variants"
 	"github.com/argate/argate/internal/results"
-	"github.com/argate/argate/internal/variants"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )

@@ -13,7 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // longestAnswer has room for a page of 100 comments of the largest size.

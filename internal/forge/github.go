@@ -13,7 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/argate/argate/internal/files"
+	"github.com/argate/argate/internal/system/files"
 )
 
 // summaryBytes is the most that a step's summary may hold. GitHub shows none

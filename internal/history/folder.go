@@ -21,8 +21,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/argate/argate/internal/files"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // clockSkew is how far ahead of this machine's clock a run may be dated without doubt.

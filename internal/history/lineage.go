@@ -6,8 +6,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/argate/argate/internal/files"
 	"github.com/argate/argate/internal/history/memory"
+	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/scoring"
 )
 

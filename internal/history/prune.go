@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/argate/argate/internal/history/memory"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 const (

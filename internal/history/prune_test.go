@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/argate/argate/internal/files"
 	"github.com/argate/argate/internal/history"
+	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )

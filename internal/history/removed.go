@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/files"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // RemovedFile holds a folder's [Removed], a name a line.

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/argate/argate/internal/history/memory"
-	"github.com/argate/argate/internal/history/simulated"
+	"github.com/argate/argate/internal/stats/simulated"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )

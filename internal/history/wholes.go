@@ -14,8 +14,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/argate/argate/internal/files"
 	"github.com/argate/argate/internal/history/memory"
+	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/scoring"
 )
 

@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // DefaultPath is where commands look for the ledger.

@@ -13,11 +13,11 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/argate/argate/internal/files"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/process"
-	"github.com/argate/argate/internal/rows"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/system/process"
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/spec"
 )
 

@@ -3,8 +3,8 @@ package metrics
 import (
 	"slices"
 
-	"github.com/argate/argate/internal/limits"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/metrics/limits"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/spec"
 )
 

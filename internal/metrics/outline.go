@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/figure"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/report"
+	"github.com/argate/argate/internal/report"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // Report returns the result in a form that every format can write.

@@ -11,11 +11,11 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/argate/argate/internal/files"
 	"github.com/argate/argate/internal/ledger"
-	"github.com/argate/argate/internal/limits"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/metrics/limits"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )

@@ -7,8 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/rows"
+	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // This file is the one place that finds out why a reply holds no whole answer.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/argate/argate/internal/jq"
-	"github.com/argate/argate/internal/rows"
+	"github.com/argate/argate/internal/input/jq"
+	"github.com/argate/argate/internal/input/rows"
 )
 
 // A foreignRow is a record before it is mapped.

@@ -13,7 +13,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/argate/argate/internal/rows"
+	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/scoring"
 )
 

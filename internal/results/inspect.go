@@ -8,8 +8,8 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/rows"
+	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 )
 

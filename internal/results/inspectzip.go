@@ -12,9 +12,9 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/argate/argate/internal/files"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/rows"
+	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 const (

@@ -10,10 +10,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/argate/argate/internal/figure"
-	"github.com/argate/argate/internal/files"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/rows"
+	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/argate/argate/internal/rows"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/text/safetext"
 )
 
 // maxNameLength is the most characters that an id takes from a prompt's label or

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/argate/argate/internal/jq"
-	"github.com/argate/argate/internal/rows"
+	"github.com/argate/argate/internal/input/jq"
+	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/spec"
 )
 

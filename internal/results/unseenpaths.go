@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // unseenPaths are those that a mapping reads, and that no answered row of a file has had yet.

@@ -7,7 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/check"
-	"github.com/argate/argate/internal/rows"
+	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/scoring"
 )
 

@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/argate/argate/internal/files"
-	"github.com/argate/argate/internal/limits"
+	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/metrics/limits"
 	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/rules"
-	"github.com/argate/argate/internal/yamldoc"
+	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )

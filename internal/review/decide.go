@@ -14,7 +14,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/ledger"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 )
 

@@ -10,7 +10,6 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/live"
@@ -21,7 +20,8 @@ import (
 	"github.com/argate/argate/internal/review/rules/weakened"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/review/tools"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )

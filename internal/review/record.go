@@ -10,11 +10,11 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/argate/argate/internal/jq"
+	"github.com/argate/argate/internal/input/jq"
 	"github.com/argate/argate/internal/ledger"
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/policy"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/argate/argate/internal/figure"
+	"github.com/argate/argate/internal/report"
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/policy"
-	"github.com/argate/argate/report"
+	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/scoring"
 )
 

@@ -10,11 +10,11 @@ import (
 	"sync"
 
 	"github.com/argate/argate/internal/forge"
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/live"
 	"github.com/argate/argate/internal/review/policy"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 )
 

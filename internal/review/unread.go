@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // otherCode holds the extensions of programming languages that no rule reads.

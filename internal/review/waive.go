@@ -10,12 +10,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/argate/argate/internal/figure"
-	"github.com/argate/argate/internal/files"
 	"github.com/argate/argate/internal/forge"
 	"github.com/argate/argate/internal/ledger"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 )
 

@@ -3,7 +3,7 @@ package memory
 import (
 	"slices"
 
-	"github.com/argate/argate/internal/significance"
+	"github.com/argate/argate/internal/stats"
 )
 
 // A Comparison sets a run beside a memory.
@@ -16,7 +16,7 @@ type Comparison struct {
 	memory      *Memory
 	isOfControl bool
 	// Prior is fitted to the memory's tracks, whose number is tracks.
-	Prior  *significance.Prior
+	Prior  *stats.Prior
 	tracks int
 	// aloneThreshold is the chance at which a dip is a break, whatever the rest of the run did.
 	aloneThreshold float64
@@ -42,7 +42,7 @@ type Change struct {
 type step struct {
 	track *Track
 	level Tallies
-	significance.Pair
+	stats.Pair
 	reruns Tally
 	// isConfirmed says that the reruns show a break.
 	isConfirmed bool
@@ -92,7 +92,7 @@ func (m *Memory) Compare(cases []Observation) *Comparison {
 			levels = append(levels, s.Before)
 		}
 	}
-	c.Prior, c.tracks = significance.FitPrior(levels), len(levels)
+	c.Prior, c.tracks = stats.FitPrior(levels), len(levels)
 	return c
 }
 
@@ -106,7 +106,7 @@ func (m *Memory) change(known *Case, now *Observation) Change {
 	reruns := split(change.tracks, now.Reruns.Tally, now.Reruns.Checks)
 	for i, tally := range split(change.tracks, now.Tally, now.Checks) {
 		level := m.level(&change.tracks[i])
-		s := step{track: &change.tracks[i], level: level, reruns: reruns[i], Pair: significance.Pair{Before: level.sum(), After: tally}}
+		s := step{track: &change.tracks[i], level: level, reruns: reruns[i], Pair: stats.Pair{Before: level.sum(), After: tally}}
 		if s.Before.Trials > 0 {
 			change.Before *= s.Before.Share()
 		}
@@ -144,7 +144,7 @@ type Sample struct {
 	Cases, Total int
 	// Before and After are their pass rates.
 	Before, After float64
-	Pairs         []significance.Pair
+	Pairs         []stats.Pair
 	// OpenLoss is how far the cases that were broken before this run still hold
 	// the pass rate down. It needs no test, since they were not picked by this run.
 	// ConfirmedLoss counts only the breaks that are confirmed.

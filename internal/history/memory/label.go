@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/argate/argate/internal/significance"
+	"github.com/argate/argate/internal/stats"
 )
 
 const (
@@ -84,15 +84,15 @@ func (s *step) label() Standing {
 
 // isBeyondDoubt asks that the dip pass at most half as often as the level, and that Fisher's exact test agree.
 func (s *step) isBeyondDoubt() bool {
-	pair := significance.Pair{Before: s.levelBeforeDip.sum(), After: s.dip.sum()}
-	return pair.After.Share() <= pair.Before.Share()/2 && significance.Drop([]significance.Pair{pair}) <= beyondDoubt
+	pair := stats.Pair{Before: s.levelBeforeDip.sum(), After: s.dip.sum()}
+	return pair.After.Share() <= pair.Before.Share()/2 && stats.Drop([]stats.Pair{pair}) <= beyondDoubt
 }
 
 // newDrop returns the threshold for a run that regressed: the share of passes
 // that it lost, and at least fairlyUnlikely. It is 0 when the open breaks
 // account for the regression, so that they cast no suspicion on other cases.
 func (c *Comparison) newDrop() float64 {
-	var pairs []significance.Pair
+	var pairs []stats.Pair
 	lost, hasOpenBreak := 0.0, false
 	for s := range c.steps {
 		if len(s.track.Break) > 0 {
@@ -102,7 +102,7 @@ func (c *Comparison) newDrop() float64 {
 		pairs = append(pairs, s.Pair)
 		lost += s.Before.Share() - s.After.Share()
 	}
-	if hasOpenBreak && significance.Drop(pairs) > fairlyUnlikely {
+	if hasOpenBreak && stats.Drop(pairs) > fairlyUnlikely {
 		return 0
 	}
 	return max(fairlyUnlikely, lost/float64(max(len(pairs), 1)))
@@ -119,8 +119,8 @@ func (c *Comparison) findBreak(s *step, threshold float64) {
 // changePoint returns where to cut level so that the runs after the cut, with
 // now, are least likely. sign is -1 to look for a fall, and 1 for a rise. Their
 // chance is multiplied by searchPenalty.
-func changePoint(level Tallies, now Tally, sign float64, tail func(significance.Pair) float64) (start int, chance float64) {
-	pair := significance.Pair{Before: level.sum(), After: now}
+func changePoint(level Tallies, now Tally, sign float64, tail func(stats.Pair) float64) (start int, chance float64) {
+	pair := stats.Pair{Before: level.sum(), After: now}
 	usual := pair.Before.Share()
 	if sign*(now.Share()-usual) <= 0 {
 		return len(level), math.Inf(1)
@@ -142,7 +142,7 @@ func changePoint(level Tallies, now Tally, sign float64, tail func(significance.
 // searchPenalty allows for having tried every start of a stretch of runs. A
 // case that only passed and has since only failed has just the one start, and
 // needs allowing only for being looked at after each run.
-func searchPenalty(pair significance.Pair, runs int) float64 {
+func searchPenalty(pair stats.Pair, runs int) float64 {
 	if pair.Before.Failures() == 0 && pair.After.Passes == 0 && pair.Before.Trials >= runs {
 		return float64(runs)
 	}
@@ -159,7 +159,7 @@ func (c *Comparison) followBreak(s *step, threshold, persisting float64) {
 		return
 	}
 	dip := slices.Concat(s.track.Break, Tallies{s.After})
-	pair := significance.Pair{Before: s.Before, After: dip.sum()}
+	pair := stats.Pair{Before: s.Before, After: dip.sum()}
 	chance := c.Prior.AtMost(pair)
 	if !s.track.Confirmed {
 		chance *= searchPenalty(pair, len(dip))

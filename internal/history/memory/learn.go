@@ -3,7 +3,7 @@ package memory
 import (
 	"slices"
 
-	"github.com/argate/argate/internal/significance"
+	"github.com/argate/argate/internal/stats"
 )
 
 const (
@@ -87,7 +87,7 @@ type lesson struct {
 
 func (c *Comparison) lessonOf(run Run) lesson {
 	l := lesson{Comparison: c, accepted: run.Accepted}
-	var fresh, inverse, unbroken []significance.Pair
+	var fresh, inverse, unbroken []stats.Pair
 	fixable := 0
 	for s := range c.steps {
 		if s.Before.Failures() > 0 {
@@ -103,15 +103,15 @@ func (c *Comparison) lessonOf(run Run) lesson {
 	}
 	l.loneFixThreshold = run.Rule.Alpha / 2 / float64(max(fixable, 1))
 	whole := c.Sample(nil)
-	if significance.Drop(inverse) <= decisive {
+	if stats.Drop(inverse) <= decisive {
 		l.fixThreshold = max(fairlyUnlikely, whole.After-whole.Before)
 	}
-	l.confirmsBreaks = run.Rule.Regressed && significance.Drop(fresh) <= decisive
+	l.confirmsBreaks = run.Rule.Regressed && stats.Drop(fresh) <= decisive
 	switch {
 	case c.memory.Frozen:
-		l.isDiffuse = significance.Drop(unbroken) <= thawed
+		l.isDiffuse = stats.Drop(unbroken) <= thawed
 	case run.Rule.Regressed || run.Accepted:
-		l.isDiffuse = significance.Drop(unbroken) <= decisive
+		l.isDiffuse = stats.Drop(unbroken) <= decisive
 	}
 	return l
 }
@@ -150,8 +150,8 @@ func (l *lesson) learnCase(change *Change) {
 
 // isBelowControl reports whether the case failed every one of several trials, and the control clearly did not.
 func (o *Observation) isBelowControl() bool {
-	pair := significance.Pair{Before: o.Control.Tally, After: o.Tally.Plus(o.Reruns.Tally)}
-	return pair.Before.Trials > 0 && pair.After.Passes == 0 && significance.Drop([]significance.Pair{pair}) <= fairlyUnlikely
+	pair := stats.Pair{Before: o.Control.Tally, After: o.Tally.Plus(o.Reruns.Tally)}
+	return pair.Before.Trials > 0 && pair.After.Passes == 0 && stats.Drop([]stats.Pair{pair}) <= fairlyUnlikely
 }
 
 // learnTrack takes mayBeOlder for a run that lacks an acceptance which the case
@@ -187,7 +187,7 @@ func (l *lesson) learnTrack(s *step, isAccepted, mayBeOlder bool) {
 
 func (l *lesson) isConfirmedAlone(s *step) bool {
 	hasLasted := len(s.track.Break) >= runsToConfirm && s.track.Break.sum().Passes == 0 && s.levelBeforeDip.sum().Failures() == 0
-	if hasLasted && l.Prior.AtMost(significance.Pair{Before: s.levelBeforeDip.sum(), After: s.dip.sum()}) <= l.aloneThreshold {
+	if hasLasted && l.Prior.AtMost(stats.Pair{Before: s.levelBeforeDip.sum(), After: s.dip.sum()}) <= l.aloneThreshold {
 		return true
 	}
 	return s.chance <= l.aloneThreshold && s.isBeyondDoubt()
@@ -219,8 +219,8 @@ func (l *lesson) extendLevel(s *step) {
 		return
 	}
 	better := slices.Concat(s.level[start:], Tallies{s.After})
-	pair := significance.Pair{Before: s.level[:start].sum(), After: better.sum()}
-	if chance <= l.fixThreshold || significance.Drop([]significance.Pair{pair.Inverse()}) <= beyondDoubt {
+	pair := stats.Pair{Before: s.level[:start].sum(), After: better.sum()}
+	if chance <= l.fixThreshold || stats.Drop([]stats.Pair{pair.Inverse()}) <= beyondDoubt {
 		t.Level, t.Fixed = better, pair.After.Failures() == 0
 	}
 }

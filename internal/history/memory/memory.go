@@ -15,7 +15,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
-	"github.com/argate/argate/internal/significance"
+	"github.com/argate/argate/internal/stats"
 )
 
 // Runs is how many runs a case remembers, unless [Memory.Window] says otherwise.
@@ -25,7 +25,7 @@ const Runs = 30
 const ScorePrefix = "scores."
 
 // A Tally counts trials and passes.
-type Tally = significance.Tally
+type Tally = stats.Tally
 
 // A Memory is all that a suite's earlier runs say about the next. The zero
 // Memory knows nothing.

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/argate/argate/internal/significance"
+	"github.com/argate/argate/internal/stats"
 )
 
 const (
@@ -40,7 +40,7 @@ func CompareWithControl(cases []Observation) *Comparison {
 	}
 	// With no history, the prior can only come from this run. Fitting it as if
 	// nothing had changed errs towards passing.
-	c.Prior, c.tracks = significance.FitPrior(pooled), len(pooled)
+	c.Prior, c.tracks = stats.FitPrior(pooled), len(pooled)
 	return c
 }
 
@@ -69,8 +69,8 @@ type Doubt struct {
 
 // evidence is all of a step's trials that bear on whether it is broken now. A
 // confirmed break that goes on brings its own, so it is not paid for again.
-func (s *step) evidence() significance.Pair {
-	pair := significance.Pair{Before: s.Before, After: s.After.Plus(s.reruns)}
+func (s *step) evidence() stats.Pair {
+	pair := stats.Pair{Before: s.Before, After: s.After.Plus(s.reruns)}
 	if s.continuesBreak() {
 		pair.After = pair.After.Plus(s.track.Break.sum())
 	}
@@ -90,11 +90,11 @@ func (s *step) isUntried() bool {
 type weighedStep struct {
 	*step
 	now *Observation
-	significance.CaseWeighing
+	stats.CaseWeighing
 }
 
-func (c *Comparison) weigh(keep func(*Observation) bool) (steps []weighedStep, whole significance.Weighing, cases int) {
-	var pairs []significance.Pair
+func (c *Comparison) weigh(keep func(*Observation) bool) (steps []weighedStep, whole stats.Weighing, cases int) {
+	var pairs []stats.Pair
 	for i := range c.Changes {
 		change := &c.Changes[i]
 		isTested := func(s *step) bool { return s.isCompared() || c.isOfControl && s.After.Trials > 0 }

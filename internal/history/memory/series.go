@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/argate/argate/internal/significance"
+	"github.com/argate/argate/internal/stats"
 )
 
 const (
@@ -228,7 +228,7 @@ func (s Shift) test(sign, streakAbove float64) float64 {
 	if shift == 0 {
 		return 0.5
 	}
-	spread := significance.EstimateSpread(s.series.Moves, s.wobble(), samplingError)
+	spread := stats.EstimateSpread(s.series.Moves, s.wobble(), samplingError)
 	total, runs := sign*shift, 1
 	alone := spread.Above(total, runs, s.runsBefore)
 	for _, earlier := range slices.Backward(s.series.Recent) {

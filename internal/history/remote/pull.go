@@ -11,8 +11,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/files"
 	"github.com/argate/argate/internal/history"
+	"github.com/argate/argate/internal/system/files"
 )
 
 // Pull adds the branch's runs to the folder, and deletes those that were pruned or

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/argate/argate/internal/files"
-	"github.com/argate/argate/internal/git"
 	"github.com/argate/argate/internal/history"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/system/git"
 )
 
 const (

@@ -14,9 +14,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/files"
-	"github.com/argate/argate/internal/git"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/system/git"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // Options say which folder is kept where.

@@ -15,8 +15,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/argate/argate/internal/files"
 	"github.com/argate/argate/internal/history"
+	"github.com/argate/argate/internal/system/files"
 )
 
 const (

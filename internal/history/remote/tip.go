@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/argate/argate/internal/git"
 	"github.com/argate/argate/internal/history"
+	"github.com/argate/argate/internal/system/git"
 )
 
 const (

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/argate/argate/internal/ledger"
+	"github.com/argate/argate/internal/report"
 	"github.com/argate/argate/internal/review"
-	"github.com/argate/argate/report"
 	"github.com/argate/argate/scoring"
 )
 

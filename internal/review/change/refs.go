@@ -8,8 +8,8 @@ import (
 	"os"
 	"strings"
 
-	"github.com/argate/argate/internal/files"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 const fetchHistory = "run `git fetch --unshallow`, or set `fetch-depth: 0` on actions/checkout"

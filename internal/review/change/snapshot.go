@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/argate/argate/internal/files"
+	"github.com/argate/argate/internal/system/files"
 )
 
 // snapshot stores the working tree as a tree object, with an index and objects

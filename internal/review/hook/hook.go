@@ -13,11 +13,11 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/argate/argate/internal/files"
 	"github.com/argate/argate/internal/ledger"
 	"github.com/argate/argate/internal/review"
 	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/hook/shell"
+	"github.com/argate/argate/internal/system/files"
 )
 
 // Options tune the review. Ledger and Ticket are paths from the repository's root.

@@ -15,8 +15,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/argate/argate/internal/files"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // launcher makes every failure block, since Claude Code lets a call through on

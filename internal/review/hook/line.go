@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/review/hook/shell"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 const writePlainly = `run gh as a command of its own, as in: gh pr create --title "Add paging" --body-file pr.md`

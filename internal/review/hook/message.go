@@ -10,7 +10,7 @@ import (
 
 	"github.com/argate/argate/internal/ledger"
 	"github.com/argate/argate/internal/review"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 )
 

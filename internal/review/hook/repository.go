@@ -10,8 +10,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/argate/argate/internal/files"
-	"github.com/argate/argate/internal/git"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/system/git"
 )
 
 type repository struct {

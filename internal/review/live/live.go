@@ -18,8 +18,8 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/gofrs/flock"
 
-	"github.com/argate/argate/internal/git"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/system/git"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 )
 

@@ -9,7 +9,7 @@ import (
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/rules/secrets"
 	"github.com/argate/argate/internal/review/source"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/text/safetext"
 )
 
 const (

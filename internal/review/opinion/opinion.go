@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/argate/argate/internal/judge"
+	"github.com/argate/argate/internal/check/judge"
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/rules/secrets"
 	"github.com/argate/argate/scoring"

@@ -7,9 +7,9 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/rules/secrets"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 const (

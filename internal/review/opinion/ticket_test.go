@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argate/argate/internal/files"
+	"github.com/argate/argate/internal/system/files"
 )
 
 func TestCriteria(t *testing.T) {

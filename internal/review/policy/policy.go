@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/figure"
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/review/rules"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )

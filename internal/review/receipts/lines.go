@@ -9,7 +9,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/argate/argate/internal/files"
+	"github.com/argate/argate/internal/system/files"
 )
 
 const (

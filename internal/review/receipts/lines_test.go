@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/argate/argate/internal/files"
+	"github.com/argate/argate/internal/system/files"
 )
 
 func TestFollowWaitsForWholeLinesAndNewFiles(t *testing.T) {

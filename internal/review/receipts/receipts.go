@@ -11,12 +11,12 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/argate/argate/internal/files"
+	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/ledger"
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/review"
-	"github.com/argate/argate/internal/rows"
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/internal/text/safetext"
 )
 
 // A receipt is an agent's word that a task is finished.

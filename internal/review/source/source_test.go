@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argate/argate/internal/files"
+	"github.com/argate/argate/internal/system/files"
 )
 
 func TestCodeAndComments(t *testing.T) {

@@ -5,9 +5,9 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/argate/argate/internal/figure"
 	"github.com/argate/argate/internal/ledger"
 	"github.com/argate/argate/internal/review"
+	"github.com/argate/argate/internal/text/figure"
 )
 
 const (

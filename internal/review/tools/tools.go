@@ -9,9 +9,9 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/argate/argate/internal/process"
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/rules/secrets"
+	"github.com/argate/argate/internal/system/process"
 )
 
 const (

@@ -5,8 +5,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/argate/argate/internal/files"
 	"github.com/argate/argate/internal/review/change"
+	"github.com/argate/argate/internal/system/files"
 )
 
 // A tree relates the places that tools print to the change.

@@ -19,9 +19,9 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/argate/argate/internal/files"
-	"github.com/argate/argate/internal/problem"
-	"github.com/argate/argate/internal/rows"
+	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // A Kind is a kind of event.

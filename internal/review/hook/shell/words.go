@@ -9,7 +9,7 @@ import (
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/argate/argate/internal/files"
+	"github.com/argate/argate/internal/system/files"
 )
 
 var leadingTabs = regexp.MustCompile(`(?m)^\t+`)

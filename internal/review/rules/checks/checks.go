@@ -13,10 +13,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/limits"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/metrics/limits"
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // Disabled finds checking steps that are removed or can no longer fail, and tests that are left out.

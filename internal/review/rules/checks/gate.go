@@ -14,9 +14,9 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/argate/argate/internal/limits"
-	"github.com/argate/argate/internal/problem"
+	"github.com/argate/argate/internal/metrics/limits"
 	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/spec"
 )
 

@@ -10,8 +10,8 @@ import (
 
 	"gopkg.in/yaml.v3"
 
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // A step is one command that checks something.

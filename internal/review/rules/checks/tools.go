@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"sync"
 
-	"github.com/argate/argate/internal/limits"
+	"github.com/argate/argate/internal/metrics/limits"
 )
 
 var re = regexp.MustCompile

@@ -9,8 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 const writeVerb = `(?:add(?:ed|s)?|creat(?:ed?|es)|(?:re)?wr(?:ote|itten|ites?)|updat(?:ed?|es)|modif(?:y|ied|ies)|edit(?:ed|s)?)`

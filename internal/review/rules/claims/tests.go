@@ -10,12 +10,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/files"
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/review/transcript"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // Tests finds a claim that tests pass which the transcript does not bear out.

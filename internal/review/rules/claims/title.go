@@ -7,8 +7,8 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 var placeholder = regexp.MustCompile(`(?i)^[\pP\s]*(wip|work in progress|draft|todo|tbd|te?mp|test|untitled|title|pr|pull request|misc|stuff|updates?|changes?|fix(es)?)?[\pP\s]*$`)

@@ -11,9 +11,9 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 var (

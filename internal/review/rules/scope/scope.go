@@ -5,9 +5,9 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // AllowedPaths finds files outside the spec's allowed_paths.

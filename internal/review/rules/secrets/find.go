@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/files"
 	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/system/files"
 )
 
 // Find reports, once each, the secrets that any of the branch's commits or its

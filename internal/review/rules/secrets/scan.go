@@ -15,7 +15,7 @@ import (
 	"github.com/zricethezav/gitleaks/v8/detect"
 	"github.com/zricethezav/gitleaks/v8/logging"
 
-	"github.com/argate/argate/internal/safetext"
+	"github.com/argate/argate/internal/text/safetext"
 )
 
 const redacted = "[redacted]"

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // LongFunction finds functions with more than limit lines of code. Blank lines,

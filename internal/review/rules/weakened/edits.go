@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // An edit is an assertion that a test no longer has as it was. now is what took its place, or nil.

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/problem"
 	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/problem"
 )
 
 // snapshots are the files that hold a test's expected output.

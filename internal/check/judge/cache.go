@@ -1,0 +1,82 @@
+package judge
+
+import (
+	"crypto/sha256"
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/system/process"
+	"github.com/argate/argate/spec"
+)
+
+const maxEntryBytes = 1 << 20
+
+// reference matches ${NAME}, and a shell's $NAME.
+var reference = regexp.MustCompile(`\$\{?([A-Za-z_]\w*)`)
+
+// settingsOf returns NAME=value for each variable that an endpoint refers to, as one
+// may choose the model. It leaves out secrets, so that the cache answers without them.
+func settingsOf(e *spec.Endpoint, getenv func(string) string) (settings []string) {
+	texts := []string{e.URL, e.Command}
+	for name, value := range e.Headers {
+		if !process.NamesSecret(name) {
+			texts = append(texts, value)
+		}
+	}
+	for _, match := range reference.FindAllStringSubmatch(strings.Join(texts, " "), -1) {
+		if name := match[1]; !process.NamesSecret(name) {
+			settings = append(settings, name+"="+strings.TrimSpace(getenv(name)))
+		}
+	}
+	slices.Sort(settings)
+	return settings
+}
+
+func (j *Judge) key(texts ...string) digest {
+	return keyOf(&j.config.Endpoint, slices.Concat(texts, j.settings)...)
+}
+
+// keyOf hashes what could change an answer. It leaves out what differs between
+// machines: the spec's folder and the headers.
+func keyOf(e *spec.Endpoint, texts ...string) digest {
+	parameters := jsontext.Value(slices.Clone(e.Parameters))
+	_ = parameters.Format(jsontext.ReorderRawObjects(true)) // fails only when there are none
+	hash := sha256.New()
+	for _, part := range append([]string{e.Type, e.URL, e.Model, string(parameters), e.Command}, texts...) {
+		_, _ = fmt.Fprintf(hash, "%d:%s", len(part), part)
+	}
+	return digest(hash.Sum(nil))
+}
+
+// A cache holds a file for each reply, so jobs can share or merge it with no lock.
+// It holds nothing of the question.
+type cache struct{ folder string }
+
+// load returns "" for an entry that is missing or unreadable.
+func (c cache) load(key digest) string {
+	if c.folder == "" {
+		return ""
+	}
+	entry, err := files.ReadText(c.path(key), maxEntryBytes)
+	if err != nil {
+		return ""
+	}
+	return string(entry)
+}
+
+func (c cache) store(key digest, reply []byte) error {
+	if c.folder == "" {
+		return nil
+	}
+	return files.Write(c.path(key), slices.Concat(reply, []byte("\n")))
+}
+
+func (c cache) path(key digest) string {
+	return filepath.Join(c.folder, fmt.Sprintf("%x.json", key))
+}

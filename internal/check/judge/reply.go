@@ -1,0 +1,61 @@
+package judge
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/argate/argate/internal/text/reasoning"
+	"github.com/argate/argate/internal/text/safetext"
+)
+
+var codeFence = regexp.MustCompile("(?is)^```(?:json)?(.*)```$")
+
+// readReply returns the one JSON object that text is. It never searches prose
+// for one, because a judge may be quoting an object that an exhibit planted.
+func readReply(text string, validate func([]byte) error) ([]byte, error) {
+	answer, _ := reasoning.Answer(text) // Reasoning alone is no JSON object.
+	object := jsontext.Value(codeFence.ReplaceAllString(strings.TrimSpace(answer), "$1"))
+	if object.Kind() != '{' || !object.IsValid(jsontext.AllowInvalidUTF8(true)) {
+		return nil, unclear(text, errors.New("it must be one JSON object with no repeated key, and nothing else"))
+	}
+	reply, err := maskStrings(object)
+	if err == nil && validate != nil {
+		err = validate(reply)
+	}
+	if err != nil {
+		return nil, unclear(text, err)
+	}
+	return reply, nil
+}
+
+func unclear(text string, cause error) error {
+	return fmt.Errorf("the reply is unclear: %w; it was: %s", cause, safetext.Head(text))
+}
+
+// maskStrings masks each string on its own, which keeps the JSON whole.
+func maskStrings(object []byte) ([]byte, error) {
+	var masked bytes.Buffer
+	in := jsontext.NewDecoder(bytes.NewReader(object), jsontext.AllowInvalidUTF8(true))
+	out := jsontext.NewEncoder(&masked)
+	for {
+		token, err := in.ReadToken()
+		if errors.Is(err, io.EOF) {
+			return bytes.TrimSpace(masked.Bytes()), nil
+		}
+		if err != nil {
+			return nil, err
+		}
+		if token.Kind() == '"' {
+			token = jsontext.String(safetext.Mask(token.String()))
+		}
+		if err := out.WriteToken(token); err != nil {
+			return nil, err
+		}
+	}
+}

@@ -1,0 +1,63 @@
+// Package starter writes the files of a first gate: a sample suite, and a CI workflow.
+package starter
+
+import (
+	_ "embed"
+	"path/filepath"
+
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/spec"
+)
+
+// The names of the files that a first gate reads.
+const (
+	SpecName    = "argate.yaml"
+	ResultsName = "results.jsonl"
+)
+
+var (
+	//go:embed argate.yaml
+	sampleSpec []byte
+	//go:embed results.jsonl
+	sampleResults []byte
+	//go:embed bot.sh
+	sampleBot []byte
+)
+
+// Changes lists what has been done to a project, also after an error. No file is ever replaced.
+type Changes struct {
+	// Written, Extended and Kept are the files that are new, were added to, and were already there.
+	Written, Extended, Kept []string
+	// Next is what is left for a person to do.
+	Next []string
+}
+
+// AddSample adds a spec, a sample system, its results and the spec's schema to
+// dir. It refuses a folder that has a spec.
+func (c *Changes) AddSample(dir string) error {
+	if path := filepath.Join(dir, SpecName); !files.IsMissing(path) {
+		return problem.At(path, 0, "this file exists, and init overwrites nothing; edit it, name another folder, or pass --ci to add only a workflow")
+	}
+	for _, file := range []struct {
+		name string
+		data []byte
+	}{{SpecName, sampleSpec}, {"bot.sh", sampleBot}, {ResultsName, sampleResults}, {".argate/schema.json", spec.JSONSchema()}} {
+		if err := c.create(filepath.Join(dir, file.name), file.data); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *Changes) create(path string, data []byte) error {
+	if !files.IsMissing(path) {
+		c.Kept = append(c.Kept, path)
+		return nil
+	}
+	if err := files.Write(path, data); err != nil {
+		return err
+	}
+	c.Written = append(c.Written, path)
+	return nil
+}

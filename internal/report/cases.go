@@ -1,0 +1,197 @@
+package report
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/scoring"
+)
+
+// The groups of cases, in the order of a report. The first ones are what this change did.
+const (
+	brokenGroup = iota
+	acceptedGroup
+	stillBrokenGroup
+	failingGroup
+	unansweredGroup
+	alreadyFailingGroup
+	flakyGroup
+	quarantinedGroup
+	fixedGroup
+	passingGroup
+)
+
+var groupTitles = [...]string{
+	"Broken cases", "Accepted cases", "Cases that are still broken", "Failing cases", "Cases with no answer",
+	"Already failing", "Flaky cases", "In quarantine", "Fixed cases", "Passing cases",
+}
+
+func groupOf(e *scoring.Evaluation, c *scoring.Outcome, fate string, errorsAreListed bool) int {
+	isUnanswered := c.Status == scoring.StatusError || c.Status == scoring.StatusMissing
+	wasFailing := c.Before != nil && !c.Critical && (c.Before.Broken || c.Before.Passes == 0)
+	switch {
+	case c.Quarantine != nil:
+		return quarantinedGroup
+	case c.AcceptedFor != "":
+		return acceptedGroup
+	case c.Passed && fate == "fixed":
+		return fixedGroup
+	case c.Passed:
+		return passingGroup
+	case isUnanswered && errorsAreListed:
+		return unansweredGroup
+	case isUnanswered, c.Critical && fate != "broken":
+		return failingGroup
+	case wasFailing && fate == "broken":
+		return stillBrokenGroup
+	case wasFailing:
+		return alreadyFailingGroup
+	case fate == "broken":
+		return brokenGroup
+	case fate == "flaky" && (isKnownToFlake(c) || e.Verdict == scoring.Pass):
+		return flakyGroup
+	}
+	return failingGroup
+}
+
+// caseGroups puts each case in one group. Within a group, critical cases come
+// first, then those with something to say.
+func caseGroups(e *scoring.Evaluation) (leads, groups []group) {
+	fates := fatesOf(e.Comparison)
+	errorsAreListed := namesErrorCauses(e) || len(errorsTable(e).rows) > 0
+	var members [len(groupTitles)][]*scoring.Outcome
+	for i := range e.Cases {
+		c := &e.Cases[i]
+		at := groupOf(e, c, fates[c.ID], errorsAreListed)
+		members[at] = append(members[at], c)
+	}
+	for at, cases := range members {
+		cases = withFirst(cases, func(c *scoring.Outcome) bool { return len(c.Notes) > 0 || fates[c.ID] != "" })
+		cases = withFirst(cases, func(c *scoring.Outcome) bool { return c.Critical && !c.Passed })
+		g := group{title: groupTitles[at], folded: at > failingGroup, size: len(cases)}
+		g.item = func(i int) item {
+			it := caseItem(cases[i], fates[cases[i].ID])
+			it.notesAreAbove = at == unansweredGroup
+			return it
+		}
+		groups = append(groups, g)
+	}
+	// Old failures are listed in full only when they are why the gate fails.
+	groups[stillBrokenGroup].folded = !failsOn(e, "allowed_regression", "minimum_pass_rate", "max_broken_cases")
+	groups[stillBrokenGroup].opensOnPage = true
+	if !slices.ContainsFunc(groups, group.isListed) && failsOn(e, "minimum_pass_rate") {
+		groups[alreadyFailingGroup].folded = false
+	}
+	if groups[brokenGroup].isListed() || groups[stillBrokenGroup].isListed() {
+		groups[failingGroup].title = "Other failing cases"
+	}
+	return groups[:failingGroup], groups[failingGroup:]
+}
+
+func (g group) isListed() bool { return g.size > 0 && !g.folded }
+
+// failsOn reports whether a rule with one of the keys fails, for the suite or for a tag.
+func failsOn(e *scoring.Evaluation, keys ...string) bool {
+	return slices.ContainsFunc(e.Findings, func(f scoring.Finding) bool {
+		return f.Verdict == scoring.Fail && slices.Contains(keys, f.Rule[strings.LastIndexByte(f.Rule, '.')+1:])
+	})
+}
+
+// isKnownToFlake tells a case that was seen to pass and fail from one whose first failure is merely unconfirmed.
+func isKnownToFlake(c *scoring.Outcome) bool {
+	return c.Passes > 0 || c.Reruns != nil && c.Reruns.Passes > 0 || c.Before != nil && c.Before.Passes < c.Before.Trials
+}
+
+// fatesOf maps a case's id to the list of the comparison that names it.
+func fatesOf(c *scoring.Comparison) map[string]string {
+	if c == nil {
+		return nil
+	}
+	fates := map[string]string{}
+	for fate, ids := range map[string][]string{"broken": c.Broken, "fixed": c.Fixed, "flaky": c.Flaky, "new": c.New, "changed": c.Changed} {
+		for _, id := range ids {
+			fates[id] = fate
+		}
+	}
+	return fates
+}
+
+// withFirst moves the chosen cases to the front, and otherwise keeps the order.
+func withFirst(cases []*scoring.Outcome, chosen func(*scoring.Outcome) bool) []*scoring.Outcome {
+	var front, back []*scoring.Outcome
+	for _, c := range cases {
+		if chosen(c) {
+			front = append(front, c)
+		} else {
+			back = append(back, c)
+		}
+	}
+	return append(front, back...)
+}
+
+func caseItem(c *scoring.Outcome, fate string) item {
+	it := item{name: c.ID, description: c.Description, status: c.Status, tags: c.Tags, notes: c.Notes, place: c.Place, labels: caseLabels(c, fate)}
+	if c.AcceptedFor != "" {
+		it.notes = append([]string{"Accepted: " + strconv.Quote(c.AcceptedFor)}, it.notes...)
+	}
+	if q := c.Quarantine; q != nil {
+		it.notes = append([]string{"In quarantine until " + problem.Quote(q.Until) + ": " + strconv.Quote(q.Reason)}, it.notes...)
+	}
+	it.isExcused = !c.Passed && (c.AcceptedFor != "" || c.Quarantine != nil)
+	it.quotes = caseQuotes(c)
+	if c.AvgLatencyMS != nil {
+		it.seconds = new(*c.AvgLatencyMS / 1000)
+	}
+	return it
+}
+
+func caseLabels(c *scoring.Outcome, fate string) []string {
+	var labels []string
+	if c.Critical {
+		labels = append(labels, "critical")
+	}
+	if c.Status == scoring.StatusError || c.Status == scoring.StatusMissing {
+		labels = append(labels, string(c.Status))
+	}
+	if fate == "" && 0 < c.Passes && c.Passes < c.Trials {
+		fate = "flaky"
+	}
+	switch fate {
+	case "", "broken", "fixed": // Those two are their groups' titles.
+	case "changed":
+		labels = append(labels, "checks edited")
+	default:
+		labels = append(labels, fate)
+	}
+	if hasFailed := c.Passes < c.Trials || c.Before != nil; hasFailed && (c.Reruns != nil || c.Control != nil) {
+		return append(labels, describeReruns(c))
+	}
+	if c.Trials > 1 {
+		labels = append(labels, fmt.Sprintf("%d of %d trials passed", c.Passes, c.Trials))
+	}
+	if c.Before != nil && c.Before.Trials > 1 {
+		labels = append(labels, fmt.Sprintf("passed %d of %d before", c.Before.Passes, c.Before.Trials))
+	}
+	return labels
+}
+
+// describeReruns gives all the evidence: "failed 5 of 5 now, passed 10 of 10 before".
+func describeReruns(c *scoring.Outcome) string {
+	trials, passes := c.Trials-c.Errors, c.Passes
+	if c.Reruns != nil {
+		trials += c.Reruns.Trials
+		passes += c.Reruns.Passes
+	}
+	text := fmt.Sprintf("failed %d of %d now", trials-passes, trials)
+	isControl := c.Before != nil && c.Control != nil && c.Before.Trials == c.Control.Trials && c.Before.Passes == c.Control.Passes
+	if c.Before != nil && !isControl {
+		text += fmt.Sprintf(", passed %d of %d before", c.Before.Passes, c.Before.Trials)
+	}
+	if c.Control != nil {
+		text += fmt.Sprintf(", the control passed %d of %d", c.Control.Passes, c.Control.Trials)
+	}
+	return text
+}

@@ -1,0 +1,312 @@
+package report
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strconv"
+
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/scoring"
+)
+
+// FromEvaluation returns the report of an evaluation, which must not change
+// afterwards.
+func FromEvaluation(e *scoring.Evaluation) *Report {
+	e = withTurnsMatched(e)
+	return newReport(e, func() document {
+		leads, groups := caseGroups(e)
+		return document{
+			gate:     "evaluate",
+			verdict:  e.Verdict,
+			headline: evaluationHeadline(e),
+			reasons:  evaluationReasons(e),
+			suite:    e.Suite,
+			decision: e.Accept,
+			findings: e.Findings,
+			tables:   []table{errorsTable(e), movedTable(e), tagsTable(e), scoresTable(e), figuresTable(e), trialsTable(e)},
+			leads:    leads,
+			groups:   groups,
+			warnings: e.Warnings,
+			hint:     showHint(slices.Concat(leads, groups)),
+		}
+	})
+}
+
+func showHint(groups []group) string {
+	if !slices.ContainsFunc(groups, group.isListed) {
+		return ""
+	}
+	return "To see a case in full, write a report with --output FILE and run: argate show CASE --from FILE"
+}
+
+func evaluationHeadline(e *scoring.Evaluation) string {
+	s := e.Summary
+	rate := figure.Percent.Format(s.Unrounded.PassRate)
+	if s.TotalCases == 0 { // A run of the Python tool, recalled from its history.
+		return "pass rate " + rate
+	}
+	passed := fmt.Sprintf("%d of %s passed", s.PassedCases, figure.Count(s.TotalCases, "case"))
+	headline := passed + " (" + rate + ")"
+	if slices.ContainsFunc(e.Cases, func(c scoring.Outcome) bool { return c.Trials > 1 }) {
+		headline = fmt.Sprintf("pass rate %s over %d trials, %s", rate, s.TotalTrials, passed)
+	}
+	if slices.ContainsFunc(e.Cases, func(c scoring.Outcome) bool { return c.Passed && c.Passes < c.Trials }) {
+		headline = fmt.Sprintf("pass rate %s over %s, %d of %s met min_pass_share", rate, figure.Count(s.TotalTrials, "trial"), s.PassedCases, figure.Count(s.TotalCases, "case"))
+	}
+	if s.ErrorCases > 0 {
+		headline += ", " + figure.Count(s.ErrorCases, "error")
+	}
+	if s.MissingCases > 0 {
+		headline += fmt.Sprintf(", %d missing", s.MissingCases)
+	}
+	if count := countCases(e, func(c *scoring.Outcome) bool { return c.Quarantine != nil }); count > 0 {
+		headline += fmt.Sprintf(", %d in quarantine", count)
+	}
+	if !e.Filter.IsZero() {
+		headline += ", filtered"
+	}
+	if e.Variant != "" {
+		headline += ", target " + problem.Quote(e.Variant)
+	}
+	if len(s.FlakyCaseIDs) > 0 {
+		headline += fmt.Sprintf(", %d flaky", len(s.FlakyCaseIDs))
+	}
+	return headline + scoresInHeadline(e)
+}
+
+func countCases(e *scoring.Evaluation, keep func(*scoring.Outcome) bool) (count int) {
+	for i := range e.Cases {
+		if keep(&e.Cases[i]) {
+			count++
+		}
+	}
+	return count
+}
+
+func evaluationReasons(e *scoring.Evaluation) []string {
+	// What the change did to the cases says more than any rate, so it leads.
+	findings := slices.Clone(e.Findings)
+	if at := slices.IndexFunc(findings, func(f scoring.Finding) bool { return f.Rule == "global.max_broken_cases" }); at >= 0 && findings[at].Verdict == scoring.Warn {
+		broken := findings[at]
+		broken.Verdict = scoring.Fail
+		findings = slices.Insert(slices.Delete(findings, at, at+1), 0, broken)
+	}
+	reasons := objections(findings)
+	if e.Accepted {
+		return append(reasons, "Accepted: what changed is the new level")
+	}
+	for _, f := range e.Findings {
+		if f.Code == "accepted" {
+			reasons = append(reasons, f.Message)
+		}
+	}
+	if e.Verdict == scoring.Hold && len(e.Errors) > 0 {
+		reasons = append(reasons, retryAdvice(e))
+	}
+	reasons = append(reasons, unguardedRises(e)...)
+	reasons = append(reasons, unguardedScores(e)...)
+	if e.Calls != nil { // The reruns have said which drops are real.
+		return append(reasons, describeCalls(e.Calls))
+	}
+	if e.Comparison == nil || len(e.Comparison.Tags) == 0 || e.Verdict != scoring.Fail {
+		return reasons
+	}
+	// A total can hide the collapse of one tag.
+	const clearlyMore = 0.05
+	worst := e.Comparison.Tags[0]
+	if !figure.Above(drop(worst.Change), max(drop(e.Comparison.PassRate), 0)+clearlyMore) {
+		return reasons
+	}
+	before, after := figure.Percent.Format(worst.Before), figure.Percent.Format(worst.After)
+	largest := fmt.Sprintf("Largest drop: tag %s fell from %s to %s", problem.Quote(worst.Tag), before, after)
+	return slices.Insert(reasons, min(len(reasons), shownReasons-1), largest)
+}
+
+func describeCalls(c *scoring.Calls) string {
+	text := "Made " + figure.Count(c.Total, "call")
+	if c.Rounds > 1 {
+		text += fmt.Sprintf(" in %d rounds: %s", c.Rounds, figure.Count(c.Reruns, "rerun"))
+	}
+	if c.Control > 0 {
+		text += fmt.Sprintf(" and %d to the control", c.Control)
+	}
+	if c.CostUSD != nil {
+		text += ", for " + figure.Dollars.Format(*c.CostUSD)
+	}
+	return text
+}
+
+func retryAdvice(e *scoring.Evaluation) string {
+	if !slices.ContainsFunc(e.Errors, scoring.ErrorGroup.NeedsCalls) {
+		return "Calling the system again will not help; remove the cause, then repeat this command"
+	}
+	if e.Calls != nil {
+		return "Repeat argate test once the cause is gone; with --keep-results and --resume it makes only the failed calls"
+	}
+	if e.Retry == "" {
+		return "Make those trials again, then repeat this command"
+	}
+	return "To make the failed calls again, run " + strconv.Quote(e.Retry) + ", then repeat this command"
+}
+
+// namesErrorCauses reports whether a finding gives every cause.
+func namesErrorCauses(e *scoring.Evaluation) bool {
+	const mostCauses = 3
+	return len(e.Errors) <= mostCauses && slices.ContainsFunc(e.Findings, func(f scoring.Finding) bool { return f.Code == "error_causes" })
+}
+
+func errorsTable(e *scoring.Evaluation) table {
+	errors := table{title: "Errors", columns: []column{{"Trials", numberColumn}, {"Cause", nameColumn}, {"Cases", nameColumn}}}
+	if len(e.Errors) == 0 || e.Errors[0].Trials == 1 || namesErrorCauses(e) { // Each case shows its own, or a reason does.
+		return errors
+	}
+	for _, group := range e.Errors {
+		errors.rows = append(errors.rows, []string{fmt.Sprint(group.Trials), group.Cause, problem.QuoteSome(group.CaseIDs)})
+	}
+	return errors
+}
+
+// unguardedRises names a large rise in cost or latency that no rule watches.
+func unguardedRises(e *scoring.Evaluation) []string {
+	const large = 1.5
+	if e.Comparison == nil {
+		return nil
+	}
+	var rises []string
+	note := func(subject, rule string, unit figure.Unit, c *scoring.Change) {
+		isWatched := slices.ContainsFunc(e.Findings, func(f scoring.Finding) bool { return f.Rule == "global."+rule })
+		if c != nil && c.Before > 0 && c.After >= large*c.Before && !isWatched {
+			rises = append(rises, fmt.Sprintf("%s rose from %s to %s (%s), and has no limit", subject, unit.Format(c.Before), unit.Format(c.After), relativeChange(*c)))
+		}
+	}
+	note("Average cost", "max_avg_cost_regression_pct", figure.Dollars, e.Comparison.AvgCostUSD)
+	note("Average latency", "max_avg_latency_regression_pct", figure.Milliseconds, e.Comparison.AvgLatencyMS)
+	return rises
+}
+
+func drop(c scoring.Change) float64 { return c.Before - c.After }
+
+// tagsTable lists the tags that fell most first, then the lowest pass rates.
+func tagsTable(e *scoring.Evaluation) table {
+	tags := table{title: "Tags", columns: []column{{"Tag", nameColumn}, {"Passed", numberColumn}, {"Pass rate", numberColumn}}}
+	changes := map[string]scoring.Change{}
+	if e.Comparison != nil {
+		for _, tag := range e.Comparison.Tags {
+			changes[tag.Tag] = tag.Change
+		}
+	}
+	if len(changes) > 0 {
+		tags.columns = append(tags.columns, column{"Baseline", numberColumn}, column{"Change", numberColumn})
+	}
+	fall := func(tag scoring.TagSummary) float64 { return max(drop(changes[tag.Tag]), 0) }
+	for _, tag := range slices.SortedStableFunc(slices.Values(e.Summary.TagSummaries), func(a, b scoring.TagSummary) int {
+		return cmp.Or(cmp.Compare(fall(b), fall(a)), cmp.Compare(a.PassRate, b.PassRate))
+	}) {
+		row := []string{tag.Tag, fmt.Sprintf("%d of %d", tag.PassedCases, tag.TotalCases), figure.Percent.Format(tag.PassRate), "", ""}
+		if change, ok := changes[tag.Tag]; ok {
+			row[3], row[4] = figure.Percent.Format(change.Before), pointsChange(change)
+		}
+		tags.rows = append(tags.rows, row[:len(tags.columns)])
+	}
+	return tags
+}
+
+// figuresTable leaves out what was not measured.
+func figuresTable(e *scoring.Evaluation) table {
+	figures := table{title: "Figures", columns: []column{{"Figure", wordsColumn}, {"Value", numberColumn}}}
+	now := e.Summary.Unrounded
+	var compared scoring.Comparison
+	if hasBaselineFigures(e) {
+		compared = *e.Comparison
+		figures.columns = append(figures.columns, column{"Baseline", numberColumn}, column{"Change", numberColumn})
+	}
+	figures.rows = passRateRows(e)
+	add := func(name string, unit figure.Unit, value *float64, change *scoring.Change) {
+		if value == nil {
+			return
+		}
+		row := []string{name, unit.Format(*value), "", ""}
+		if change != nil {
+			row[2], row[3] = unit.Format(change.Before), relativeChange(*change)
+		}
+		figures.rows = append(figures.rows, row[:len(figures.columns)])
+	}
+	add("Average latency", figure.Milliseconds, now.AvgLatencyMS, compared.AvgLatencyMS)
+	add("p95 latency", figure.Milliseconds, now.P95LatencyMS, nil)
+	add("Average cost", figure.Dollars, now.AvgCostUSD, compared.AvgCostUSD)
+	add("Average input tokens", figure.Plain, e.Summary.AvgInputTokens, nil)
+	add("Average output tokens", figure.Plain, e.Summary.AvgOutputTokens, nil)
+	if judge := e.Judge; judge != nil {
+		add("Judge calls", figure.Plain, new(float64(judge.Calls)), nil)
+		add("Judge verdicts from the cache", figure.Plain, new(float64(judge.Cached)), nil)
+		add("Judge cost", figure.Dollars, judge.CostUSD, nil)
+	}
+	return figures
+}
+
+// hasBaselineFigures is false for a control too, which is asked too little to have any.
+func hasBaselineFigures(e *scoring.Evaluation) bool {
+	return e.Comparison != nil && (e.Comparison.BaselineRuns > 0 || e.Control == "")
+}
+
+// passRateRows adds a row for the compared cases only when they are not the whole run.
+func passRateRows(e *scoring.Evaluation) [][]string {
+	const usualAlpha = 0.05
+	percent, s := figure.Percent.Format, e.Summary
+	whole := []string{"Pass rate (95% interval)", fmt.Sprintf("%s (%s to %s)", percent(s.Unrounded.PassRate), percent(s.PassRateInterval.Low), percent(s.PassRateInterval.High))}
+	c := e.Comparison
+	if s.TotalCases == 0 {
+		return nil
+	}
+	if !hasBaselineFigures(e) {
+		return [][]string{whole}
+	}
+	rows := [][]string{append(whole, percent(c.PassRate.Before), pointsChange(c.PassRate))}
+	if c.Evidence == nil {
+		return rows
+	}
+	rate, name := c.Evidence.PassRate, ""
+	switch differs := percent(rate.After) != percent(s.Unrounded.PassRate); {
+	case c.Evidence.ComparedCases < s.TotalCases || len(c.Removed) > 0:
+		name = "Pass rate of " + figure.Count(c.Evidence.ComparedCases, "compared case")
+	case differs && s.ErrorTrials > 0:
+		name = "Pass rate of answered trials"
+	case differs && len(c.Changed) > 0:
+		name = "Pass rate on unedited checks"
+	}
+	if name != "" {
+		rows = append(rows, []string{name, percent(rate.After), percent(rate.Before), pointsChange(rate)})
+	}
+	if drop(c.Evidence.PassRate) > 0 && e.Calls == nil {
+		rows[len(rows)-1][3] += ", " + figure.PValue(c.Evidence.PValue, usualAlpha)
+	}
+	return rows
+}
+
+// trialsTable is empty with one trial a case, when it would only repeat the pass rate.
+func trialsTable(e *scoring.Evaluation) table {
+	const mostRows = 8
+	trials := table{title: "Trials", columns: []column{{"k", numberColumn}, {"One of k passes (pass@k)", numberColumn}, {"All k pass (pass^k)", numberColumn}}}
+	s := e.Summary
+	for i := range s.PassAtK {
+		if len(s.PassAtK) > 1 && (i < mostRows-1 || i == len(s.PassAtK)-1) {
+			trials.rows = append(trials.rows, []string{fmt.Sprint(i + 1), figure.Percent.Format(s.PassAtK[i]), figure.Percent.Format(s.PassHatK[i])})
+		}
+	}
+	return trials
+}
+
+// pointsChange, like relativeChange, rounds away the error of a baseline that
+// holds only four decimals.
+func pointsChange(c scoring.Change) string {
+	return figure.Points.Signed(figure.Round(c.After-c.Before, 4))
+}
+
+func relativeChange(c scoring.Change) string {
+	if c.Before == 0 {
+		return ""
+	}
+	return figure.Percent.Signed(figure.Round(c.After/c.Before-1, 4))
+}

@@ -1,0 +1,22 @@
+package report
+
+import (
+	"io"
+	"strings"
+
+	"github.com/argate/argate/internal/text/safetext"
+)
+
+func writeSummary(w io.Writer, r *Report, _ Options) error {
+	doc := r.document()
+	var out strings.Builder
+	out.WriteString(shout(doc.verdict) + ": " + plain(doc.headline) + "\n")
+	for _, reason := range abridge(doc.reasons, shownReasons) {
+		out.WriteString("  - " + plain(reason) + "\n")
+	}
+	if doc.decision != "" {
+		out.WriteString(decisionLead + "\n  " + safetext.Line(doc.decision) + "\n")
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}

@@ -1,0 +1,224 @@
+package report
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/argate/argate/internal/report/web"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/trend"
+)
+
+// FromTrend returns the report of an analysis, which must not change afterwards.
+func FromTrend(a *trend.Analysis) *Report {
+	return newReport(a, func() document {
+		reasons := objections(a.Findings)
+		measured := slices.DeleteFunc(slices.Clone(a.Fits), func(fit trend.Fit) bool { return len(fit.Measured()) == 0 })
+		metric, runs := column{"Metric", wordsColumn}, runsTable
+		if a.OfLedger {
+			metric, runs = column{"Value", nameColumn}, recordsTable
+		}
+		return document{
+			gate:     "trend",
+			verdict:  a.Verdict,
+			headline: trendHeadline(a, len(reasons)),
+			reasons:  reasons,
+			findings: a.Findings,
+			tables:   []table{trendsTable(metric, measured), stepsTable(metric, measured), flakiestTable(a.FlakiestCases), runs(a.Runs, measured)},
+			charts:   each(measured, web.TrendChart),
+			warnings: a.Warnings,
+		}
+	})
+}
+
+func trendHeadline(a *trend.Analysis, regressions int) string {
+	runs := figure.Count(len(a.Runs), "run")
+	atConfidence := ""
+	if a.Confidence > 0 {
+		atConfidence = ", at " + figure.Percent.Format(a.Confidence) + " confidence"
+	}
+	switch {
+	case len(a.Fits) == 0 && len(a.Runs) > 0:
+		return runs + ", with no numbers to fit"
+	case !slices.ContainsFunc(a.Fits, func(fit trend.Fit) bool { return fit.Slope != nil }):
+		if a.Confidence > 0 && slices.ContainsFunc(a.Runs, func(run trend.Run) bool { return run.Accepted }) {
+			return "too few runs for a trend since the accepted one"
+		}
+		return runs + ", too few for a trend"
+	case regressions == 0:
+		return "no regression in the last " + runs + atConfidence
+	}
+	return figure.Count(regressions, "regression") + " in the last " + runs + atConfidence
+}
+
+// trendsTable leaves the slopes to the table of rules, which stands above it.
+func trendsTable(metric column, fits []trend.Fit) table {
+	trends := table{title: "Trends", columns: []column{
+		metric, {"History", wordsColumn}, {"First", numberColumn}, {"Latest", numberColumn}, {"Direction", wordsColumn},
+		{"Slope, 95% interval", wordsColumn},
+	}}
+	for _, fit := range fits {
+		if fit.Slope == nil {
+			continue
+		}
+		values := fit.Measured()
+		trends.rows = append(trends.rows, []string{
+			fit.Label, sparkline(fit.Values), fit.Format(values[0]), fit.Format(values[len(values)-1]), string(fit.Direction),
+			fit.FormatChange(fit.SlopeInterval.Low) + " to " + fit.FormatChange(fit.SlopeInterval.High),
+		})
+	}
+	return trends
+}
+
+// stepsTable lists each metric's newest step first.
+func stepsTable(metric column, fits []trend.Fit) table {
+	steps := table{title: "Step changes", columns: []column{
+		metric, numberOfRun, {"Run", nameColumn}, {"Commit", nameColumn}, {"Before", numberColumn}, {"After", numberColumn}, {"p-value", numberColumn},
+	}}
+	for _, fit := range fits {
+		for _, step := range slices.Backward(fit.Steps) {
+			label, p := fit.Label, "under 0.001"
+			if step.Accepted {
+				label += " (accepted)"
+			}
+			if step.PValue >= 0.001 {
+				p = fmt.Sprintf("%.3f", step.PValue)
+			}
+			run := fit.Runs[step.Index]
+			steps.rows = append(steps.rows, []string{
+				label, runNumber(run), web.RunLabel(run), shortCommit(run), fit.Format(step.Before), fit.Format(step.After), p,
+			})
+			steps.runIDs = append(steps.runIDs, run.ID)
+		}
+	}
+	return steps
+}
+
+func flakiestTable(cases []trend.FlakyCase) table {
+	flakiest := table{title: "Flakiest cases", columns: []column{{"Case", nameColumn}, {"Trials passed", numberColumn}, {"Flips", numberColumn}}}
+	for _, c := range cases {
+		flakiest.rows = append(flakiest.rows, []string{c.ID, fmt.Sprintf("%d of %d", c.Passes, c.Trials), strconv.Itoa(c.Flips)})
+		flakiest.caseIDs = append(flakiest.caseIDs, c.ID)
+	}
+	return flakiest
+}
+
+// runsTable lists the newest run first.
+func runsTable(runs []trend.Run, fits []trend.Fit) table {
+	hasCommits := slices.ContainsFunc(runs, func(run trend.Run) bool { return run.Commit != "" })
+	list := table{title: "Runs", columns: []column{numberOfRun, {"Run", nameColumn}}}
+	if hasCommits {
+		list.columns = append(list.columns, column{"Commit", nameColumn})
+	}
+	list.columns = append(list.columns, column{"Gate", verdictColumn})
+	for _, fit := range fits {
+		list.columns = append(list.columns, column{fit.Label, numberColumn})
+	}
+
+	for i, run := range slices.Backward(runs) {
+		row := []string{runNumber(run), web.RunLabel(run)}
+		if hasCommits {
+			row = append(row, shortCommit(run))
+		}
+		row = append(row, string(run.Verdict))
+		for _, fit := range fits {
+			cell := sparkGap
+			if value := fit.Values[i]; value != nil {
+				cell = fit.Format(*value)
+			}
+			row = append(row, cell)
+		}
+		list.rows = append(list.rows, row)
+		list.runIDs = append(list.runIDs, run.ID)
+	}
+	return list
+}
+
+// recordsTable lists a ledger's newest run first. Gates differ in their values,
+// which therefore share a column.
+func recordsTable(runs []trend.Run, _ []trend.Fit) table {
+	list := table{title: "Runs", columns: []column{
+		numberOfRun, {"Run", nameColumn}, {"Record", nameColumn}, {"Commit", nameColumn}, {"Subject", nameColumn},
+		{"Gate", verdictColumn}, {"Values", nameColumn},
+	}}
+	for _, run := range slices.Backward(runs) {
+		var values []string
+		for _, name := range slices.Sorted(maps.Keys(run.Values)) {
+			if value := run.Values[name]; value != nil {
+				values = append(values, name+"="+figure.Plain.Format(*value))
+			}
+		}
+		list.rows = append(list.rows, []string{
+			runNumber(run), web.RunLabel(run), run.ID, shortCommit(run), run.Subject, string(run.Verdict), strings.Join(values, ", "),
+		})
+		list.runIDs = append(list.runIDs, run.ID)
+	}
+	return list
+}
+
+var numberOfRun = column{"No.", numberColumn}
+
+func runNumber(run trend.Run) string {
+	if run.Number == 0 {
+		return sparkGap
+	}
+	return strconv.Itoa(run.Number)
+}
+
+func shortCommit(run trend.Run) string { return fmt.Sprintf("%.7s", run.Commit) }
+
+const (
+	longestSparkline = 30
+	sparkGap         = "·"
+	// smallestSpan is the least change, as a share of the largest value, that
+	// fills a sparkline's height. It keeps a wobble from looking like a cliff.
+	smallestSpan = 0.1
+)
+
+var sparkLevels = []rune("▁▂▃▄▅▆▇█")
+
+// sparkline draws values from left to right, with a dot for each nil.
+func sparkline(values []*float64) string {
+	values = condense(values, longestSparkline)
+	low, high := math.Inf(1), math.Inf(-1)
+	for _, value := range values {
+		if value != nil {
+			low, high = min(low, *value), max(high, *value)
+		}
+	}
+	middle := low/2 + high/2
+	halfSpan := max(high-middle, smallestSpan/2*max(math.Abs(low), math.Abs(high)), math.SmallestNonzeroFloat64)
+
+	var line strings.Builder
+	for _, value := range values {
+		if value == nil {
+			line.WriteString(sparkGap)
+			continue
+		}
+		height := ((*value-middle)/halfSpan + 1) / 2
+		// Rounding down puts a level series inside one bar, not between two.
+		level := int(figure.Round(height*float64(len(sparkLevels)-1), 6))
+		line.WriteRune(sparkLevels[min(max(level, 0), len(sparkLevels)-1)])
+	}
+	return line.String()
+}
+
+// condense averages neighbours until no more than most values are left.
+func condense(values []*float64, most int) []*float64 {
+	means := make([]*float64, min(len(values), most))
+	for i := range means {
+		mean, count := 0.0, 0.0
+		for _, value := range values[i*len(values)/len(means) : (i+1)*len(values)/len(means)] {
+			if value != nil {
+				count++
+				mean += (*value - mean) / count
+				means[i] = &mean
+			}
+		}
+	}
+	return means
+}

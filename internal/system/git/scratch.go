@@ -1,0 +1,184 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/argate/argate/internal/text/problem"
+)
+
+const (
+	// ScratchRemote is what a [Scratch] calls its one remote.
+	ScratchRemote = "argate-scratch"
+	// longestCommand keeps a remote that never answers from holding a job for hours.
+	longestCommand = 10 * time.Minute
+)
+
+var (
+	// transportKey matches the settings that say how to reach a remote, and as whom.
+	transportKey = regexp.MustCompile(`^(http|credential|url|ssh|protocol|safe)\.|^core\.(sshcommand|gitproxy|askpass)$`)
+	// checkoutVariable matches what would lead git back to the checkout, as in a hook.
+	checkoutVariable = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|` +
+		`SHALLOW_FILE|GRAFT_FILE|NAMESPACE|QUARANTINE_PATH|CONFIG|CONFIG_COUNT)=`)
+	urlUser  = regexp.MustCompile(`://\S*@`)
+	urlQuery = regexp.MustCompile(`(://[^\s?]*)\?[^\s']*`)
+
+	remoteKeys = []string{"url", "pushurl", "proxy", "proxyauthmethod", "uploadpack", "receivepack", "vcs"}
+	overrides  = []setting{
+		{"core.hooksPath", os.DevNull},
+		{"credential.interactive", "false"},
+		{"fetch.recurseSubmodules", "false"},
+		{"fetch.unpackLimit", "1"},
+		{"gc.auto", "0"},
+		{"maintenance.auto", "false"},
+		{"push.gpgSign", "false"},
+		{"push.recurseSubmodules", "no"},
+	}
+)
+
+// A Scratch is a temporary bare repository that reaches a remote as a checkout
+// would, with its settings and credentials. The checkout is only ever read.
+type Scratch struct {
+	root, dir string
+	env       []string
+}
+
+type setting struct{ key, value string }
+
+// NewScratch borrows from the checkout at root. Remote is the name of one of its
+// remotes, a URL or a path. The caller must call [Scratch.Close].
+func NewScratch(ctx context.Context, root, remote string) (*Scratch, error) {
+	listed, err := Ask(ctx, root, "config", "--list", "-z")
+	if err != nil {
+		return nil, err
+	}
+	theirs := parseSettings(listed)
+	address, err := remoteSettings(theirs, remote)
+	if err != nil {
+		return nil, err
+	}
+	dir, err := os.MkdirTemp("", "argate-git-")
+	if err != nil {
+		return nil, fmt.Errorf("cannot make a temporary folder: %w; check TMPDIR", err)
+	}
+	s := &Scratch{root: root, dir: dir, env: scratchEnvironment(dir)}
+	if err := s.setUp(ctx, theirs, address); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// Close deletes the repository.
+func (s *Scratch) Close() {
+	_ = os.RemoveAll(s.dir) // The system clears its temporary folder in the end.
+}
+
+func scratchEnvironment(dir string) []string {
+	env := slices.DeleteFunc(os.Environ(), checkoutVariable.MatchString)
+	// With this, ssh asks a program and not the terminal. The program refuses, unless the user has set one.
+	env = append([]string{"SSH_ASKPASS=false"}, env...)
+	return append(env, "GIT_DIR="+dir, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=force")
+}
+
+// setUp passes settings in the environment, so that no credential is written to
+// disk or shown in the list of processes.
+func (s *Scratch) setUp(ctx context.Context, theirs, address []setting) error {
+	format, err := Ask(ctx, s.root, "rev-parse", "--show-object-format")
+	if err != nil {
+		return err
+	}
+	if _, err := s.Output(ctx, "init", "--quiet", "--bare", "--template=", "--object-format="+format); err != nil {
+		return err
+	}
+	listed, err := s.Output(ctx, "config", "--list", "-z")
+	if err != nil {
+		return err
+	}
+	// The user's settings apply here already, and a header that is sent twice is refused.
+	for _, own := range parseSettings(listed) {
+		if i := slices.Index(theirs, own); i >= 0 {
+			theirs = slices.Delete(theirs, i, i+1)
+		}
+	}
+	theirs = slices.DeleteFunc(theirs, func(one setting) bool { return !transportKey.MatchString(one.key) })
+	all := slices.Concat(theirs, address, overrides)
+	for i, one := range all {
+		s.env = append(s.env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, one.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, one.value))
+	}
+	s.env = append(s.env, fmt.Sprint("GIT_CONFIG_COUNT=", len(all)))
+	return nil
+}
+
+func parseSettings(listed string) []setting {
+	var settings []setting
+	for entry := range strings.SplitSeq(strings.TrimSuffix(listed, "\x00"), "\x00") {
+		key, value, hasValue := strings.Cut(entry, "\n")
+		if !hasValue {
+			value = "true"
+		}
+		settings = append(settings, setting{key, value})
+	}
+	return settings
+}
+
+// remoteSettings restates a remote as ScratchRemote, without its refspecs.
+func remoteSettings(all []setting, remote string) ([]setting, error) {
+	const prefix = "remote." + ScratchRemote + "."
+	var settings []setting
+	for _, one := range all {
+		if key, ok := strings.CutPrefix(one.key, "remote."+remote+"."); ok && slices.Contains(remoteKeys, key) {
+			settings = append(settings, setting{prefix + key, one.value})
+		}
+	}
+	switch {
+	case len(settings) > 0:
+		return settings, nil
+	case strings.ContainsAny(remote, `:/\`):
+		return []setting{{prefix + "url", remote}}, nil
+	}
+	return nil, fmt.Errorf("the repository has no remote %s; add it with git remote add, or give --remote another name or a URL", problem.Quote(remote))
+}
+
+// Output runs git and returns what it prints, trimmed.
+func (s *Scratch) Output(ctx context.Context, args ...string) (string, error) {
+	var stdout bytes.Buffer
+	err := s.Run(ctx, nil, &stdout, args...)
+	return strings.TrimSpace(stdout.String()), err
+}
+
+// Run runs git. A failure gives git's own reason, on one line and without credentials.
+func (s *Scratch) Run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
+	limited, cancel := context.WithTimeout(ctx, longestCommand)
+	defer cancel()
+	var stderr strings.Builder
+	command := exec.CommandContext(limited, "git", args...)
+	command.Dir = s.root // Paths in the settings are relative to it.
+	command.Env = s.env
+	command.Stdin, command.Stdout, command.Stderr = stdin, stdout, &stderr
+	command.WaitDelay = timeout
+	err := command.Run()
+	switch {
+	case err == nil, errors.Is(err, exec.ErrWaitDelay): // A shared ssh connection outlives git.
+		return nil
+	case limited.Err() != nil:
+		return limited.Err()
+	case stderr.Len() == 0:
+		return fmt.Errorf("git %s: %w", args[0], err)
+	}
+	return fmt.Errorf("git: %s", WithoutCredentials(strings.Join(strings.Fields(stderr.String()), " ")))
+}
+
+// WithoutCredentials drops the user, the password and the query from each URL in text.
+func WithoutCredentials(text string) string {
+	return urlQuery.ReplaceAllString(urlUser.ReplaceAllString(text, "://"), "$1")
+}

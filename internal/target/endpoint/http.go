@@ -1,0 +1,125 @@
+package endpoint
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/argate/argate/internal/input/jq"
+	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/results"
+	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
+)
+
+// The bodies of a target that gives none, for a case with one turn and with several.
+const (
+	defaultBody             = `{"input":"{{input}}"}`
+	defaultConversationBody = `{"input":"{{input}}","messages":"{{messages}}"}`
+)
+
+func httpCaller(e *spec.Endpoint, env *environment) (caller, error) {
+	address, err := env.expand(e.URL)
+	if err != nil {
+		return nil, err
+	}
+	if _, err := parseURL(address); err != nil {
+		return nil, err
+	}
+	method := strings.ToUpper(cmp.Or(e.Method, http.MethodPost))
+	reply, err := compileReply(e.Reply)
+	if err != nil {
+		return nil, err
+	}
+	sender, err := newSender(e, env, credential{e.APIKeyEnv, "Authorization", "Bearer "}, nil)
+	if err != nil {
+		return nil, err
+	}
+	return agentCaller(func(ctx context.Context, c *conversation) (scoring.Result, error) {
+		pattern := string(e.Body)
+		switch {
+		case pattern != "" || method == http.MethodGet:
+		case c.hasSeveralTurns():
+			pattern = defaultConversationBody
+		default:
+			pattern = defaultBody
+		}
+		address, body, err := fillRequest(address, pattern, c)
+		if err != nil {
+			return scoring.Result{}, err
+		}
+		return sender.send(ctx, method, address, body, reply.read)
+	}), nil
+}
+
+// replyQueries finds each field of a result row in the body of a reply.
+type replyQueries map[string]*jq.Query
+
+func compileReply(sources map[string]string) (replyQueries, error) {
+	queries := replyQueries{}
+	for field, source := range sources {
+		q, err := jq.Compile(source)
+		if err != nil {
+			return nil, fmt.Errorf("reply.%s is not a jq expression: %w; try it out with jq", field, err)
+		}
+		queries[field] = q
+	}
+	return queries, nil
+}
+
+func (queries replyQueries) read(body []byte, contentType string) (scoring.Result, error) {
+	if len(queries) == 0 && !jsontext.Value(body).IsValid(rows.Lenient) {
+		return readText(body, contentType)
+	}
+	reply, err := jq.Decode(body)
+	if err != nil {
+		return scoring.Result{}, fmt.Errorf("it is not JSON, which `reply` needs: %w", err)
+	}
+	row := map[string]any{}
+	for _, field := range slices.Sorted(maps.Keys(queries)) {
+		outputs, err := queries[field].Run(reply)
+		switch {
+		case err != nil:
+			return scoring.Result{}, fmt.Errorf("reply.%s (%s) failed: %w", field, queries[field], err)
+		case len(outputs) > 1 || len(outputs) == 1 && (field == "tool_calls" || field == "messages") && isObject(outputs[0]):
+			row[field] = outputs
+		case len(outputs) == 1:
+			row[field] = outputs[0]
+		}
+	}
+	text := jq.Show(row)
+	if queries["response"] == nil && queries["messages"] == nil {
+		// The body goes in as it came, which keeps its order and its long numbers.
+		text = strings.TrimSuffix(`{"response":`+string(body)+","+text[1:len(text)-1], ",") + "}"
+	}
+	result, err := results.Row([]byte(text))
+	result.Error = cmp.Or(result.Error, queries.failureIn(body, contentType))
+	if err == nil && result.Response == nil && result.Error == "" && len(result.ToolCalls) == 0 {
+		err = errors.New("reply.response finds no answer in it")
+	}
+	return result, err
+}
+
+// failureIn finds a failure that came with status 200. A query for the error
+// replaces the search for one, but not that for a reply that broke off.
+func (queries replyQueries) failureIn(body []byte, contentType string) string {
+	switch {
+	case strings.Contains(contentType, "ndjson"): // It is a stream of one line.
+		return eventFailure(body, true)
+	case queries["error"] != nil:
+		return results.BrokeOff(body)
+	}
+	return results.Failure(body)
+}
+
+func isObject(value any) bool {
+	_, ok := value.(map[string]any)
+	return ok
+}

@@ -1,0 +1,112 @@
+package endpoint
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"net/http"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/results"
+	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
+)
+
+// A model takes turns through a provider's API, and has its tools run for it.
+type model struct {
+	*spec.Endpoint
+	api     api
+	address string
+	sender  *sender
+	// settings are the keys that every request has, the tools among them.
+	settings object
+}
+
+// call takes one turn.
+func (m *model) call(ctx context.Context, c *conversation) (scoring.Result, error) {
+	if c.notMessages != nil {
+		return scoring.Result{}, c.notMessages
+	}
+	turn, err := m.loop(ctx, c)
+	if err == nil && runsCommands(m.Endpoint) {
+		turn.State, err = c.state.read()
+	}
+	return turn, err
+}
+
+// loop asks the model until it calls no more tools.
+func (m *model) loop(ctx context.Context, c *conversation) (turn scoring.Result, err error) {
+	for step := 1; ; step++ {
+		reply, body, err := m.ask(ctx, c.history)
+		if step > 1 && reply.Error == results.EmptyReplyError {
+			reply.Error, reply.Response = "", new("") // A model may have nothing to add to what its tools did.
+		}
+		hasFailed := err != nil || reply.Error != ""
+		if turn = combine(turn, reply, step > 1 && !hasFailed); hasFailed {
+			return turn, err
+		}
+		said, calls := m.api.echo(body)
+		isLast := len(calls) == 0 || len(m.Tools) == 0
+		if step > 1 || !isLast {
+			next := scoring.Message{Role: "assistant", Content: *reply.Response, ToolCalls: reply.ToolCalls}
+			turn.Messages = append(turn.Messages, next)
+		}
+		switch {
+		case isLast && strings.TrimSpace(*reply.Response) == "":
+			return turn, nil // An empty message would be refused.
+		case isLast && (said == nil || len(calls) > 0): // So would a call with no result.
+			said = []message{textMessage("assistant", *reply.Response)}
+		case !isLast && step >= m.MaxSteps:
+			// This is the model's failure. An error would count as an outage, and so would reasoning with no answer.
+			c.isOutOfSteps = true
+			turn.Passed, turn.Thinking = new(false), ""
+			turn.Reasons = []string{fmt.Sprintf("the model was still calling tools at step %d, the limit of max_steps", step)}
+			return turn, nil
+		}
+		if c.history = append(c.history, said...); isLast {
+			return turn, nil
+		}
+		used, err := m.answer(ctx, c, calls)
+		turn.Messages, turn.LatencyMS = append(turn.Messages, used.Messages...), sum(turn.LatencyMS, used.LatencyMS)
+		if err != nil {
+			return turn, err
+		}
+	}
+}
+
+// answer adds the results of calls to the history, and returns their messages and
+// the time that they took. Parallel calls run in order, since they may share state.
+func (m *model) answer(ctx context.Context, c *conversation, calls []jsontext.Value) (used scoring.Result, err error) {
+	var uses []toolUse
+	for _, call := range calls {
+		use, err := useTool(ctx, m.Endpoint, c, call)
+		if err != nil {
+			return used, err
+		}
+		uses = append(uses, use)
+		used.Messages = append(used.Messages, scoring.Message{Role: "tool", Tool: use.tool, Content: use.output})
+		used.LatencyMS = sum(used.LatencyMS, milliseconds(use.elapsed))
+	}
+	c.history = append(c.history, m.api.outputs(uses)...)
+	return used, nil
+}
+
+// ask makes one request, and returns the reply both read and as it came.
+func (m *model) ask(ctx context.Context, history []message) (reply scoring.Result, body jsontext.Value, err error) {
+	request := object{"model": m.Model}
+	m.api.fill(request, history)
+	maps.Copy(request, m.settings)
+	text, err := json.Marshal(request, rows.Lenient, json.Deterministic(true))
+	if err != nil {
+		return scoring.Result{}, nil, err
+	}
+	reply, err = m.sender.send(ctx, http.MethodPost, m.address, text, func(received []byte, _ string) (scoring.Result, error) {
+		body = received
+		return results.Completion(received)
+	})
+	return reply, body, err
+}

@@ -1,0 +1,160 @@
+package endpoint
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"math/rand/v2"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
+
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/spec"
+)
+
+const (
+	maxReply       = 64 << 20
+	maxConnections = 1024
+	maxRedirects   = 5
+	firstRetryWait = time.Second
+)
+
+var (
+	errTooLarge = errors.New("the reply is over 64 MiB")
+	errTimedOut = errors.New("the call timed out")
+)
+
+// An attempt records the latest try of a request. It travels in the context.
+type attempt struct {
+	number  int
+	start   time.Time
+	elapsed time.Duration
+	body    []byte
+	// fault is nil unless a reply came and told of one.
+	fault *fault
+}
+
+type attemptKey struct{}
+
+func (a *attempt) recordIn(ctx context.Context) context.Context {
+	return context.WithValue(ctx, attemptKey{}, a)
+}
+
+func attemptIn(ctx context.Context) *attempt { return ctx.Value(attemptKey{}).(*attempt) }
+
+// counted adds the number of attempts to an error, if there were several.
+func (a *attempt) counted(err error) error {
+	if a.number > 1 {
+		return fmt.Errorf("after %d attempts: %w", a.number, err)
+	}
+	return err
+}
+
+func retryingClient(e *spec.Endpoint) *retryablehttp.Client {
+	pool := http.DefaultTransport.(*http.Transport).Clone()
+	pool.MaxIdleConns, pool.MaxIdleConnsPerHost = maxConnections, maxConnections
+	return &retryablehttp.Client{
+		HTTPClient:   &http.Client{Transport: wholeReply{pool, e.Timeout, isProvider(e)}, CheckRedirect: followOnSameServer},
+		RetryMax:     e.Retries,
+		RetryWaitMin: firstRetryWait,
+		RetryWaitMax: e.MaxRetryWait,
+		CheckRetry:   shouldRetry,
+		Backoff:      retryWait,
+		ErrorHandler: retryablehttp.PassthroughErrorHandler,
+		RequestLogHook: func(_ retryablehttp.Logger, request *http.Request, retries int) {
+			*attemptIn(request.Context()) = attempt{number: retries + 1, start: time.Now()}
+		},
+	}
+}
+
+// wholeReply reads a reply's body into the attempt as part of the round trip,
+// so that a body that stalls or breaks is timed out and retried too.
+type wholeReply struct {
+	next       http.RoundTripper
+	timeout    time.Duration
+	isProvider bool
+}
+
+func (w wholeReply) RoundTrip(request *http.Request) (*http.Response, error) {
+	ctx, latest := request.Context(), attemptIn(request.Context())
+	if w.timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithDeadlineCause(ctx, latest.start.Add(w.timeout), fmt.Errorf("%w after %v", errTimedOut, w.timeout))
+		defer cancel()
+	}
+	response, err := w.next.RoundTrip(request.WithContext(ctx))
+	if err == nil {
+		latest.body, err = readBody(response)
+	}
+	latest.elapsed = time.Since(latest.start)
+	switch {
+	case err == nil:
+		latest.fault = faultIn(response, files.Decode(latest.body), w.isProvider)
+		return response, nil
+	case ctx.Err() != nil:
+		return nil, context.Cause(ctx)
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, errors.New("the server closed the connection before the end of its reply")
+	}
+	return nil, err
+}
+
+func readBody(response *http.Response) ([]byte, error) {
+	defer response.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(response.Body, maxReply+1))
+	if len(body) > maxReply {
+		return nil, errTooLarge
+	}
+	response.Body = http.NoBody
+	return body, err
+}
+
+// followOnSameServer refuses a redirect that would hand a key to another
+// server, or turn a POST into a GET.
+func followOnSameServer(next *http.Request, via []*http.Request) error {
+	first := via[0]
+	if next.URL.Host != first.URL.Host || next.URL.Scheme != first.URL.Scheme || next.Method != first.Method || len(via) > maxRedirects {
+		return http.ErrUseLastResponse
+	}
+	return nil
+}
+
+func shouldRetry(ctx context.Context, response *http.Response, err error) (bool, error) {
+	switch {
+	case errors.Is(err, errTooLarge):
+		return false, nil
+	case err == nil:
+		failed := attemptIn(ctx).fault
+		return failed != nil && failed.isTransient(), nil
+	}
+	return retryablehttp.DefaultRetryPolicy(ctx, response, err)
+}
+
+// retryWait is what the server asks for, or else doubles with jitter, so that
+// calls which failed together do not return together.
+func retryWait(first, longest time.Duration, retries int, response *http.Response) time.Duration {
+	if response != nil {
+		if seconds, isAsked := askedWait(response.Header); isAsked {
+			return time.Duration(min(seconds, longest.Seconds()) * float64(time.Second))
+		}
+	}
+	wait := retryablehttp.DefaultBackoff(first, longest, retries, nil)
+	return wait - rand.N(wait/2+1)
+}
+
+// askedWait reads how long a server asks to be left alone.
+func askedWait(header http.Header) (seconds float64, isAsked bool) {
+	if ms, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil && ms >= 0 {
+		return ms / 1000, true
+	}
+	after := header.Get("Retry-After")
+	if seconds, err := strconv.ParseFloat(after, 64); err == nil && seconds >= 0 {
+		return seconds, true
+	}
+	date, err := http.ParseTime(after)
+	return max(time.Until(date).Seconds(), 0), err == nil
+}

@@ -1,0 +1,118 @@
+package runner
+
+import (
+	"bytes"
+	"errors"
+	"io/fs"
+	"os"
+
+	"github.com/argate/argate/internal/results"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
+)
+
+// takeOver keeps the results that still hold: the output's if the run is resumed
+// and there is one, and otherwise those given. It returns the trials of the first
+// round that have an answer, and by case, the numbers of those that failed.
+func (r *run) takeOver(given []scoring.Result) (answered map[trial]bool, failed map[string][]int, err error) {
+	var earlier []scoring.Result
+	if r.Resume {
+		if earlier, err = readOutput(r.Output); err != nil {
+			return nil, nil, err
+		}
+	}
+	if len(earlier) == 0 {
+		earlier = numbered(given)
+	}
+	answered, failed = map[trial]bool{}, map[string][]int{}
+	cases := map[string]*spec.Case{}
+	for i := range r.Spec.Cases {
+		cases[r.Spec.Cases[i].ID] = &r.Spec.Cases[i]
+	}
+	isSelected := map[string]bool{}
+	for _, c := range r.Cases {
+		isSelected[c.ID] = true
+	}
+	for i := range earlier {
+		old := &earlier[i]
+		c, holds := r.callOf(old, cases[old.ID])
+		if !holds {
+			r.summary.Outdated++
+			continue
+		}
+		r.attribute(old, c)
+		r.summary.CostUSD += old.EarlierCostUSD
+		if err := r.charge(old, c.system); err != nil {
+			return nil, nil, err
+		}
+		t := trial{old.ID, *old.Trial}
+		switch {
+		case !isSelected[old.ID] || c.round > 1:
+		case old.Error != "":
+			failed[old.ID] = append(failed[old.ID], t.number)
+			r.earlierCosts[t] += spentOn(old)
+			continue
+		default:
+			answered[t] = true
+			old.PlannedTrials = min(old.PlannedTrials, r.Trials)
+		}
+		if err := r.write(old); err != nil {
+			return nil, nil, err
+		}
+	}
+	r.summary.Resumed = len(answered)
+	return answered, failed, nil
+}
+
+// callOf returns the call that an earlier result answers, and false if this run would not make it.
+func (r *run) callOf(old *scoring.Result, asked *spec.Case) (call, bool) {
+	c := call{asked: asked, system: r.target, round: max(old.Round, 1)}
+	switch {
+	case r.test == nil && (c.round > 1 || old.IsOfControl()):
+		return c, false
+	case old.IsOfControl():
+		c.system = r.test.control
+	}
+	return c, asked != nil && c.system != nil && (old.Fingerprint == "" || c.system.fingerprints.Match(old.Fingerprint, c.request()))
+}
+
+// numbered numbers each case's trials from 1, where argate did not record them.
+func numbered(given []scoring.Result) []scoring.Result {
+	count := map[string]int{}
+	for i := range given {
+		if result := &given[i]; result.Fingerprint == "" || result.Trial == nil {
+			count[result.ID]++
+			result.Trial = new(count[result.ID])
+		}
+	}
+	return given
+}
+
+// readOutput reads a file that run wrote, less a last line that a kill cut short.
+func readOutput(path string) ([]scoring.Result, error) {
+	// Not files.Text: the cut may fall inside a character.
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) || string(text) == noRows {
+		return nil, nil
+	}
+	if err != nil {
+		return nil, files.Problem(path, 0, err)
+	}
+	var kept []scoring.Result
+	number := 0
+	for line := range bytes.Lines(files.Decode(text)) {
+		number++
+		if len(bytes.TrimSpace(line)) == 0 || results.IsTorn(line) {
+			continue
+		}
+		result, err := results.Row(line)
+		if err != nil || result.Fingerprint == "" || result.Trial == nil || *result.Trial < 1 {
+			return nil, problem.At(path, number, "argate run did not write this line, so the file cannot be resumed; "+
+				"name another --output, or leave out --resume to replace it")
+		}
+		kept = append(kept, result)
+	}
+	return kept, nil
+}

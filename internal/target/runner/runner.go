@@ -1,0 +1,315 @@
+// Package runner decides which call to make next, keeps to the budget, and
+// records the results in a file that a later run can resume.
+//
+// [Run] calls a target for each trial of each case. [Test], in rerun.go, goes on
+// to make the calls that a gate asks for until it is sure.
+package runner
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+
+	"github.com/argate/argate/internal/results"
+	"github.com/argate/argate/internal/target/endpoint"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
+)
+
+// MaxTrials is the most trials that a case may have.
+const MaxTrials = 10_000
+
+var errInterrupted = errors.New("the run was interrupted")
+
+// A System is a target, ready to be called.
+type System struct {
+	// Spec has the system as its Target.
+	Spec *spec.Spec
+	// Call has the contract of [endpoint.Client.Call].
+	Call func(context.Context, endpoint.Request) (scoring.Result, error)
+}
+
+// A Job describes one run.
+type Job struct {
+	System
+	// Cases are those of the spec's cases to call.
+	Cases []*spec.Case
+
+	Trials, Concurrency int
+	// MaxCost is in US dollars. Zero is no cap.
+	MaxCost float64
+
+	// Output is a path, or "-" for Stdout.
+	Output string
+	Stdout io.Writer
+	Resume bool
+
+	// Progress, if set, is told at the start of each round and after each call.
+	// Only a test has rounds after the first.
+	Progress func(round, done, total int)
+}
+
+// A Summary counts what a run did.
+type Summary struct {
+	// Calls ended in this run, and Failed of them gave no answer.
+	Calls, Failed int
+	// FirstFailure names the first of those, and says why.
+	FirstFailure string
+	// Resumed counts the answers that were reused, and Outdated the rows dropped.
+	Resumed, Outdated int
+	// CostUSD includes the rows that were resumed.
+	CostUSD float64
+}
+
+// A run belongs to one goroutine; only the calls are made on others.
+type run struct {
+	Job
+	target *system
+	// test is nil in a plain run.
+	test *test
+	// earlierCosts holds what was spent on the failed trials that are made again.
+	earlierCosts map[trial]float64
+	out          *output
+	summary      Summary
+}
+
+type system struct {
+	System
+	fingerprints results.Fingerprints
+}
+
+func newSystem(s System) *system {
+	return &system{s, results.NewFingerprints(s.Spec.Target, os.Getenv)}
+}
+
+// A call is one trial to make. Its round is 1 unless it is a rerun.
+type call struct {
+	trial
+	asked  *spec.Case
+	system *system
+	round  int
+}
+
+// request fills the prompt only when it is needed, as all of them together may be large.
+func (c call) request() spec.Request { return c.system.Spec.Request(c.asked, c.system.Spec.Target) }
+
+func (c call) send(ctx context.Context) (scoring.Result, error) {
+	r := c.request()
+	return c.system.Call(ctx, endpoint.Request{
+		ID: c.id, Trial: c.number, Input: r.Input, FollowUps: r.FollowUps, Vars: r.Vars, System: r.System,
+	})
+}
+
+// Run makes the job's calls. It gives an error if it stops with trials unmade,
+// or if no trial has an answer.
+func Run(ctx context.Context, job Job) (_ Summary, err error) {
+	r, err := start(job, nil)
+	if err != nil {
+		return Summary{}, err
+	}
+	defer func() { err = errors.Join(err, r.out.close()) }()
+
+	calls, err := r.plan(nil)
+	if err != nil {
+		return Summary{}, err
+	}
+	unmade, cause := r.callAll(ctx, calls)
+	if cause == nil && !r.hasAnswer() && r.summary.Failed > 0 {
+		cause = fmt.Errorf("every call failed; the first was %s", r.summary.FirstFailure)
+	}
+	err = r.finish(unmade, cause)
+	return r.summary, err
+}
+
+func start(job Job, t *test) (r *run, err error) {
+	if err := checkPrice(job.Spec, job.MaxCost); err != nil {
+		return nil, err
+	}
+	r = &run{Job: job, target: newSystem(job.System), test: t, earlierCosts: map[trial]float64{}}
+	r.out, err = openOutput(&job, t != nil && !t.KeepsResults && !job.Resume)
+	return r, err
+}
+
+// plan takes over the results that are given or resumed, and lists the calls
+// still to make. They go case by case, so that a kill leaves few cases with
+// only some of their trials.
+func (r *run) plan(given []scoring.Result) (calls []call, err error) {
+	answered, failed, err := r.takeOver(given)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range r.Cases {
+		// A failed trial is made again even if this run asks for fewer.
+		numbers := failed[c.ID]
+		for i := range r.Trials {
+			numbers = append(numbers, i+1)
+		}
+		slices.Sort(numbers)
+		for _, number := range slices.Compact(numbers) {
+			if !answered[trial{c.ID, number}] {
+				calls = append(calls, call{trial{c.ID, number}, c, r.target, 1})
+			}
+		}
+	}
+	return calls, nil
+}
+
+type reply struct {
+	call   call
+	result scoring.Result
+	err    error
+}
+
+// callAll returns the calls that got no row, and why it stopped early. Calls
+// under way at the spending cap are paid for, so they may finish.
+func (r *run) callAll(ctx context.Context, waiting []call) (unmade []call, cause error) {
+	if len(waiting) == 0 {
+		return nil, nil
+	}
+	calls, abort := context.WithCancel(ctx)
+	defer abort()
+	replies := make(chan reply)
+	round, total, before := waiting[0].round, len(waiting), r.summary.Calls
+	for running := 0; ; running-- {
+		if r.Progress != nil {
+			r.Progress(round, r.summary.Calls-before, total)
+		}
+		if cause == nil && len(waiting) > 0 {
+			cause = cmp.Or(interruption(ctx), r.checkBudget())
+		}
+		for ; cause == nil && len(waiting) > 0 && running < r.Concurrency; running++ {
+			next := waiting[0]
+			waiting = waiting[1:]
+			go func() {
+				result, err := next.send(calls)
+				replies <- reply{next, result, err}
+			}()
+		}
+		if running == 0 {
+			return append(unmade, waiting...), cause
+		}
+		got := <-replies
+		if got.err != nil {
+			unmade = append(unmade, got.call)
+			cause = cmp.Or(cause, interruption(ctx), got.err)
+			abort()
+			continue
+		}
+		r.label(&got.result, got.call)
+		cause = cmp.Or(cause, r.charge(&got.result, got.call.system))
+		if err := r.record(&got.result, got.call); err != nil {
+			cause = err
+			abort()
+		}
+	}
+}
+
+func interruption(ctx context.Context) error {
+	if ctx.Err() != nil {
+		return errInterrupted
+	}
+	return nil
+}
+
+// label says which trial a result is, whatever the target said about that.
+func (r *run) label(result *scoring.Result, c call) {
+	result.ID, result.Trial = c.id, &c.number
+	result.PlannedTrials, result.EarlierCostUSD = 0, 0
+	if c.round == 1 {
+		result.EarlierCostUSD = r.earlierCosts[c.trial]
+	}
+	result.Retried = c.round == 1 && r.test != nil && r.test.isRetrying
+	if c.round == 1 && r.Trials > 1 {
+		result.PlannedTrials = r.Trials
+	}
+	r.attribute(result, c)
+}
+
+// attribute says whose answer a result is, and in a test, which round's.
+func (r *run) attribute(result *scoring.Result, c call) {
+	result.Variant, result.Fingerprint = c.system.Spec.Target.Name, c.system.fingerprints.Of(c.request())
+	result.Round, result.Control = 0, ""
+	if r.test != nil {
+		result.Round, result.Control = c.round, r.test.controlName()
+	}
+}
+
+// record writes a call's result. The first answer shows that the target works, and
+// only then is an older output given up.
+func (r *run) record(result *scoring.Result, c call) error {
+	r.summary.Calls++
+	if result.Error == "" {
+		if err := r.write(result); err != nil {
+			return err
+		}
+		return r.out.replace()
+	}
+	r.summary.Failed++
+	r.summary.FirstFailure = cmp.Or(r.summary.FirstFailure, problem.Quote(result.ID)+": "+result.Error)
+	if r.test != nil && r.test.putsOff(result, c) {
+		return nil
+	}
+	return r.write(result)
+}
+
+func (r *run) write(result *scoring.Result) error {
+	line, err := results.Line(result)
+	if err != nil {
+		return fmt.Errorf("cannot record the result of %s: %w", problem.Quote(result.ID), err)
+	}
+	if err := r.out.add(line); err != nil {
+		return err
+	}
+	if r.test != nil {
+		r.test.add(result)
+	}
+	return nil
+}
+
+func (r *run) hasAnswer() bool { return r.summary.Resumed > 0 || r.summary.Calls > r.summary.Failed }
+
+// writeUnmade gives each unmade trial an error row. Without one, evaluate would
+// judge a case by the trials that happened to finish.
+func (r *run) writeUnmade(unmade []call) error {
+	for _, c := range unmade {
+		result := scoring.Result{Error: results.NotRunError, NotRun: true}
+		r.label(&result, c)
+		if err := r.write(&result); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// finish ends the output, and says how to go on if the run stopped early.
+func (r *run) finish(unmade []call, cause error) error {
+	if cause != nil && !r.hasAnswer() && (r.out.hadBytes || r.out.isOnHold) {
+		if r.out.isOnHold {
+			return cause
+		}
+		return fmt.Errorf("%w\n%s is as it was before this run", cause, r.Output)
+	}
+	if err := r.writeUnmade(unmade); err != nil {
+		return cmp.Or(cause, err)
+	}
+	if err := r.out.finish(); err != nil {
+		return err
+	}
+	if cause == nil || len(unmade) == 0 && r.test == nil {
+		return cause
+	}
+	advice := "to go on, repeat the command with --resume"
+	if r.out.lock == nil {
+		advice = "only a run into a file can be resumed"
+	}
+	if r.test != nil {
+		return fmt.Errorf("%w\nthe answers so far are in %s; %s", cause, r.out.path, advice)
+	}
+	return fmt.Errorf("%w\nstopped with %s still to make, recorded as not run; %s", cause, figure.Count(len(unmade), "call"), advice)
+}
