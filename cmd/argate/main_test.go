@@ -2,10 +2,12 @@ package main
 
 import (
 	"bytes"
+	"encoding/json"
 	"flag"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -30,7 +32,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("FORMATS", filepath.Join(here, "testdata/formats"))
 			return nil
 		},
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "decided": decided},
 	})
 }
 
@@ -42,6 +44,22 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 	}
 	if got != "exit status "+args[0] {
 		ts.Fatalf("%s, want %s", got, args[0])
+	}
+}
+
+// decided runs "decided VERDICT [ID...]": the report on stdout has that verdict, and exactly those cases are broken.
+func decided(ts *testscript.TestScript, _ bool, args []string) {
+	var report struct {
+		Verdict    string
+		Comparison *struct{ Broken []string }
+	}
+	ts.Check(json.Unmarshal([]byte(ts.ReadFile("stdout")), &report))
+	if report.Comparison == nil {
+		ts.Fatalf("nothing was compared")
+	}
+	got := append([]string{report.Verdict}, slices.Sorted(slices.Values(report.Comparison.Broken))...)
+	if !slices.Equal(got, args) {
+		ts.Fatalf("decided %v, want %v", got, args)
 	}
 }
 
