@@ -42,7 +42,8 @@ func Test(ctx context.Context, job TestJob) (*scoring.Evaluation, error) {
 	}
 	g := newGate(ctx, &job, past.baseline)
 	job.Gate = g
-	if _, err := runner.Test(ctx, job.TestJob); err != nil {
+	summary, err := runner.Test(ctx, job.TestJob)
+	if err != nil {
 		return nil, err
 	}
 	run, err := g.score()
@@ -50,6 +51,9 @@ func Test(ctx context.Context, job TestJob) (*scoring.Evaluation, error) {
 		return nil, err
 	}
 	run.Warnings = append(run.Warnings, g.examiner.Warnings()...)
+	if summary.Outage != "" {
+		run.Warnings = append(run.Warnings, summary.Outage+"; once it is back, repeat the command with --resume")
+	}
 	return past.decide(run)
 }
 

@@ -49,7 +49,7 @@ type test struct {
 }
 
 // Test runs every case, reruns what the gate doubts, and retries the errors once
-// at the end. Running out of budget is no error: the gate then has what there is.
+// at the end. Neither a spent budget nor an outage is an error: the gate then has what there is.
 func Test(ctx context.Context, job TestJob) (_ Summary, err error) {
 	t, err := newTest(job)
 	if err != nil {
@@ -72,7 +72,8 @@ func Test(ctx context.Context, job TestJob) (_ Summary, err error) {
 	if cause == nil && len(t.failed) > 0 {
 		cause = r.retryErrors(ctx)
 	}
-	if errors.Is(cause, errOverBudget) {
+	isCutShort := len(unmade) > 0 || errors.Is(cause, errOutage)
+	if errors.Is(cause, errOverBudget) || errors.Is(cause, errOutage) {
 		cause = nil
 	}
 	for i := range t.failed {
@@ -83,13 +84,13 @@ func Test(ctx context.Context, job TestJob) (_ Summary, err error) {
 		_, cause = t.Gate.Doubts()
 		cause = cmp.Or(interruption(ctx), cause)
 	}
-	if r.hasAnswer() && (cause != nil || len(unmade) > 0) {
+	if r.hasAnswer() && (cause != nil || isCutShort) {
 		if err := r.out.release(); err != nil {
 			return r.summary, errors.Join(cause, err)
 		}
 	}
 	err = r.finish(unmade, cause)
-	if err == nil && len(unmade) == 0 && job.Resume && !job.KeepsResults {
+	if err == nil && !isCutShort && job.Resume && !job.KeepsResults {
 		// The answers were kept only to get here. A later --resume must not take them for new.
 		err = r.out.discard()
 	}
@@ -138,7 +139,8 @@ func (r *run) callsFor(doubts []scoring.Doubt) (calls []call) {
 				left--
 			}
 			isWanted = true
-			calls = append(calls, call{trial{doubt.ID, last + pass + 1}, t.cases[doubt.ID], system, round})
+			next := trial{doubt.ID, last + pass + 1}
+			calls = append(calls, call{trial: next, asked: t.cases[doubt.ID], system: system, round: round})
 		}
 	}
 	return calls

@@ -55,7 +55,8 @@ func (r *run) takeOver(given []scoring.Result) (answered map[trial]bool, failed 
 			r.earlierCosts[t] += spentOn(old)
 			continue
 		default:
-			answered[t] = true
+			answered[t], c.trial = true, t
+			r.monitor.note(c, "")
 			old.PlannedTrials = min(old.PlannedTrials, r.Trials)
 		}
 		if err := r.write(old); err != nil {

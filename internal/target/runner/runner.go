@@ -61,6 +61,8 @@ type Summary struct {
 	Calls, Failed int
 	// FirstFailure names the first of those, and says why.
 	FirstFailure string
+	// Outage says why the target was given up, and is empty if it was not.
+	Outage string
 	// Resumed counts the answers that were reused, and Outdated the rows dropped.
 	Resumed, Outdated int
 	// CostUSD includes the rows that were resumed.
@@ -75,6 +77,7 @@ type run struct {
 	test *test
 	// earlierCosts holds what was spent on the failed trials that are made again.
 	earlierCosts map[trial]float64
+	monitor      monitor
 	out          *output
 	summary      Summary
 }
@@ -94,6 +97,8 @@ type call struct {
 	asked  *spec.Case
 	system *system
 	round  int
+	// isRepeat marks a trial that has its answer, and is made only to see whether the target is up.
+	isRepeat bool
 }
 
 // request fills the prompt only when it is needed, as all of them together may be large.
@@ -120,7 +125,7 @@ func Run(ctx context.Context, job Job) (_ Summary, err error) {
 		return Summary{}, err
 	}
 	unmade, cause := r.callAll(ctx, calls)
-	if cause == nil && !r.hasAnswer() && r.summary.Failed > 0 {
+	if (cause == nil || errors.Is(cause, errOutage)) && !r.hasAnswer() && r.summary.Failed > 0 {
 		cause = fmt.Errorf("every call failed; the first was %s", r.summary.FirstFailure)
 	}
 	err = r.finish(unmade, cause)
@@ -153,7 +158,7 @@ func (r *run) plan(given []scoring.Result) (calls []call, err error) {
 		slices.Sort(numbers)
 		for _, number := range slices.Compact(numbers) {
 			if !answered[trial{c.ID, number}] {
-				calls = append(calls, call{trial{c.ID, number}, c, r.target, 1})
+				calls = append(calls, call{trial: trial{c.ID, number}, asked: c, system: r.target, round: 1})
 			}
 		}
 	}
@@ -183,31 +188,47 @@ func (r *run) callAll(ctx context.Context, waiting []call) (unmade []call, cause
 		if cause == nil && len(waiting) > 0 {
 			cause = cmp.Or(interruption(ctx), r.checkBudget())
 		}
-		for ; cause == nil && len(waiting) > 0 && running < r.Concurrency; running++ {
-			next := waiting[0]
-			waiting = waiting[1:]
+		for ; cause == nil && len(waiting) > 0 && running < r.Concurrency && !r.monitor.isOutOfProbes(); running++ {
+			var next call
+			next, waiting = r.monitor.take(waiting)
 			go func() {
 				result, err := next.send(calls)
 				replies <- reply{next, result, err}
 			}()
 		}
 		if running == 0 {
+			if cause == nil && len(waiting) > 0 {
+				cause = r.giveUp()
+			}
 			return append(unmade, waiting...), cause
 		}
 		got := <-replies
 		if got.err != nil {
-			unmade = append(unmade, got.call)
+			if !got.call.isRepeat {
+				unmade = append(unmade, got.call)
+			}
 			cause = cmp.Or(cause, interruption(ctx), got.err)
 			abort()
 			continue
 		}
+		r.monitor.note(got.call, got.result.Error)
 		r.label(&got.result, got.call)
 		cause = cmp.Or(cause, r.charge(&got.result, got.call.system))
+		if got.call.isRepeat {
+			continue
+		}
 		if err := r.record(&got.result, got.call); err != nil {
 			cause = err
 			abort()
 		}
 	}
+}
+
+func (r *run) giveUp() error {
+	m := &r.monitor
+	err := fmt.Errorf("%w: %d calls in a row failed, the last with %s", errOutage, m.failures, m.lastError)
+	r.summary.Outage = err.Error()
+	return err
 }
 
 func interruption(ctx context.Context) error {
