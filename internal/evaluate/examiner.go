@@ -1,7 +1,9 @@
 package evaluate
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/argate/argate/internal/check/judge"
@@ -17,6 +19,8 @@ type examiner struct {
 	spec *spec.Spec
 	// These are nil when the spec has none.
 	judge, embeddings *judge.Judge
+	// isTesting says that the results are being made now, and are not those that a test kept.
+	isTesting bool
 }
 
 // newExaminer returns an examiner for the checks of s. It calls nothing until asked.
@@ -34,16 +38,23 @@ func newExaminer(ctx context.Context, s *spec.Spec, getenv func(string) string) 
 
 // Examine applies one check to one result.
 func (e *examiner) Examine(q scoring.Question) (scoring.Opinion, error) {
+	return e.examine(q, judge.Occasion{IsReplay: q.Result.Round > 0 && !e.isTesting})
+}
+
+func (e *examiner) examine(q scoring.Question, occasion judge.Occasion) (scoring.Opinion, error) {
 	if err := e.Err(); err != nil {
 		return scoring.Opinion{}, err
+	}
+	if r := q.Result; r.Round > 1 {
+		occasion.Rerun = fmt.Sprintf("%q %q %d", r.Variant, r.ID, *cmp.Or(r.Trial, &r.Round))
 	}
 	switch {
 	case q.Check.Command != "":
 		return e.runCommand(q)
 	case q.Check.Similar != "":
-		return e.compareMeaning(q)
+		return e.compareMeaning(q, occasion)
 	}
-	return e.applyRubric(q)
+	return e.applyRubric(q, occasion)
 }
 
 // Err returns why the run has no verdict: a missing or wrong key, a command that

@@ -44,7 +44,7 @@ var aboutExhibit = map[string]string{
 	"reference":    ` "reference" is an answer that is known to be right.`,
 }
 
-func (e *examiner) applyRubric(q scoring.Question) (scoring.Opinion, error) {
+func (e *examiner) applyRubric(q scoring.Question, occasion judge.Occasion) (scoring.Opinion, error) {
 	if e.judge == nil {
 		return e.abort(problem.At(q.Case.File, q.Case.Line,
 			"case %s has a judge check, and the spec has no judge; add a top-level judge section", problem.Quote(q.Case.ID)))
@@ -56,6 +56,7 @@ func (e *examiner) applyRubric(q scoring.Question) (scoring.Opinion, error) {
 	reply, err := e.judge.Ask(e.ctx, judge.Question{
 		Instructions: instructionsFor(q.Check, exhibits),
 		Exhibits:     exhibits,
+		Occasion:     occasion,
 		Validate:     func(reply []byte) error { _, err := readVerdict(reply, q.Check.ScoreName); return err },
 	})
 	if fatal := e.judge.Err(); fatal != nil {

@@ -1,14 +1,11 @@
 package evaluate
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
 	"os"
 	"runtime"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/target/runner"
@@ -41,6 +38,7 @@ func Test(ctx context.Context, job TestJob) (*scoring.Evaluation, error) {
 		return nil, err
 	}
 	g := newGate(ctx, &job, past.baseline)
+	defer g.examiner.stop(nil) // A test that ends early leaves no retry waiting.
 	job.Gate = g
 	summary, err := runner.Test(ctx, job.TestJob)
 	if err != nil {
@@ -81,27 +79,25 @@ func (job *TestJob) readGiven() (given []scoring.Result, err error) {
 type gate struct {
 	job      *TestJob
 	baseline *scoring.Baseline
-	examiner *examiner
+	examiner *patientExaminer
 	scorer   *scoring.Scorer
-	scoring  errgroup.Group
 }
 
 func newGate(ctx context.Context, job *TestJob, baseline *scoring.Baseline) *gate {
-	g := &gate{job: job, baseline: baseline, examiner: newExaminer(ctx, job.Spec, os.Getenv)}
+	e := newExaminer(ctx, job.Spec, os.Getenv)
+	e.isTesting = true
+	g := &gate{job: job, baseline: baseline}
+	g.examiner = newPatientExaminer(e, max(runtime.GOMAXPROCS(0), job.Concurrency))
 	g.scorer = scoring.NewScorer(job.Spec, scoring.Options{Filter: job.Filter, Examiner: g.examiner})
-	g.scoring.SetLimit(max(runtime.GOMAXPROCS(0), job.Concurrency))
 	return g
 }
 
 func (g *gate) Add(r scoring.Result) {
-	g.scoring.Go(func() error {
-		g.scorer.Add(r)
-		return nil
-	})
+	g.examiner.start(func() { g.scorer.Add(r) })
 }
 
 func (g *gate) score() (*scoring.Evaluation, error) {
-	if err := cmp.Or(g.scoring.Wait(), g.examiner.Err()); err != nil {
+	if err := g.examiner.wait(); err != nil {
 		return nil, err
 	}
 	return g.scorer.Score()

@@ -2,7 +2,10 @@ package judge
 
 import (
 	"crypto/sha256"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -54,6 +57,9 @@ func keyOf(e *spec.Endpoint, texts ...string) digest {
 	return digest(hash.Sum(nil))
 }
 
+// derive returns the key of something that is kept about a question.
+func derive(question digest, what string) digest { return sha256.Sum256(append(question[:], what...)) }
+
 // A cache holds a file for each reply, so jobs can share or merge it with no lock.
 // It holds nothing of the question.
 type cache struct{ folder string }
@@ -75,6 +81,14 @@ func (c cache) store(key digest, reply []byte) error {
 		return nil
 	}
 	return files.Write(c.path(key), slices.Concat(reply, []byte("\n")))
+}
+
+// move gives an entry another key. One that a parallel job has moved first is no error.
+func (c cache) move(from, to digest) error {
+	if err := os.Rename(c.path(from), c.path(to)); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
 }
 
 func (c cache) path(key digest) string {

@@ -31,7 +31,7 @@ type Judge struct {
 	mu sync.Mutex
 	// answers outlive their calls, failures included, so that a repeated question
 	// counts the same whether it comes during the first one or after it.
-	answers   map[digest]func() ([]byte, error)
+	answers   map[asking]func() ([]byte, error)
 	usage     scoring.JudgeUsage
 	tokens    spec.Tokens
 	unmetered bool // a reply did not say how many tokens it took
@@ -40,6 +40,11 @@ type Judge struct {
 }
 
 type digest = [sha256.Size]byte
+
+type asking struct {
+	question digest
+	Occasion
+}
 
 // A sender makes one call, whose reply is the result's response. Its error stops the run.
 type sender func() (scoring.Result, error)
@@ -55,19 +60,20 @@ func New(config *spec.Judge, prices spec.Prices, getenv func(string) string) *Ju
 		connect:  sync.OnceValues(func() (*endpoint.Client, error) { return endpoint.New(&config.Endpoint, getenv) }),
 		embedder: sync.OnceValues(func() (*endpoint.Embedder, error) { return endpoint.NewEmbedder(&config.Endpoint, getenv) }),
 		slots:    make(chan struct{}, max(1, config.Concurrency)),
-		answers:  map[digest]func() ([]byte, error){},
+		answers:  map[asking]func() ([]byte, error){},
 	}
 }
 
 // Ask returns the judge's reply: one JSON object that q.Validate accepted, with
-// secrets masked. Callers must not change it. A question is put at most once in
-// a run, under the context of its first asker.
+// secrets masked. Callers must not change it. A question is put at most once for
+// each Occasion of a run, under the context of its first asker.
 func (j *Judge) Ask(ctx context.Context, q Question) (replyJSON []byte, err error) {
 	request, err := q.request(j.config.Type)
 	if err != nil {
 		return nil, err
 	}
-	return j.ask(ctx, j.key(request.System, request.Input.Text), q.Validate, func() (scoring.Result, error) {
+	key := asking{j.key(request.System, request.Input.Text), q.Occasion}
+	return j.ask(ctx, key, q.Validate, func() (scoring.Result, error) {
 		client, err := j.connect()
 		if err != nil {
 			return scoring.Result{}, err
@@ -76,7 +82,7 @@ func (j *Judge) Ask(ctx context.Context, q Question) (replyJSON []byte, err erro
 	})
 }
 
-func (j *Judge) ask(ctx context.Context, key digest, validate func([]byte) error, send sender) ([]byte, error) {
+func (j *Judge) ask(ctx context.Context, key asking, validate func([]byte) error, send sender) ([]byte, error) {
 	j.mu.Lock()
 	answer, repeated := j.answers[key]
 	if !repeated {
@@ -87,7 +93,7 @@ func (j *Judge) ask(ctx context.Context, key digest, validate func([]byte) error
 
 	reply, err := answer()
 	switch {
-	case errors.Is(err, errOverBudget):
+	case errors.Is(err, errOverBudget) && !key.IsRetry:
 		j.locked(func() { j.usage.OverBudget++ })
 	case err == nil && repeated:
 		j.locked(func() { j.usage.Cached++ })
@@ -95,8 +101,8 @@ func (j *Judge) ask(ctx context.Context, key digest, validate func([]byte) error
 	return reply, err
 }
 
-func (j *Judge) answer(ctx context.Context, key digest, validate func([]byte) error, send sender) ([]byte, error) {
-	if reply, err := readReply(j.cache.load(key), validate); err == nil {
+func (j *Judge) answer(ctx context.Context, key asking, validate func([]byte) error, send sender) ([]byte, error) {
+	if reply, err := readReply(j.cache.recall(key.question, key.Occasion), validate); err == nil {
 		j.locked(func() { j.usage.Cached++ })
 		return reply, nil
 	}
@@ -106,9 +112,9 @@ func (j *Judge) answer(ctx context.Context, key digest, validate func([]byte) er
 	}
 	reply, err := readReply(text, validate)
 	if err != nil {
-		return nil, err
+		return nil, noVerdict{err}
 	}
-	if err := j.cache.store(key, reply); err != nil {
+	if err := j.cache.remember(key.question, key.Occasion, reply); err != nil {
 		j.locked(func() { j.unsaved = err })
 	}
 	return reply, nil
@@ -135,9 +141,9 @@ func (j *Judge) call(ctx context.Context, send sender) (string, error) {
 	j.meter(&result)
 	switch {
 	case result.Error != "":
-		return "", errors.New(result.Error)
+		return "", noVerdict{errors.New(result.Error)}
 	case result.Response == nil:
-		return "", errors.New("the reply holds no text")
+		return "", noVerdict{errors.New("the reply holds no text")}
 	}
 	return *result.Response, nil
 }

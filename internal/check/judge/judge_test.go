@@ -282,7 +282,7 @@ func TestAnUnknownModelStopsTheRun(t *testing.T) {
 	m := &model{status: http.StatusNotFound}
 	judge, embeddings := New(m.config(t), nil, withKey), New(m.config(t), nil, withKey)
 	_, _ = judge.Ask(t.Context(), about("a"))
-	_, _ = embeddings.Similarity(t.Context(), "a", "b")
+	_, _ = embeddings.Similarity(t.Context(), "a", "b", Occasion{})
 	if judge.Err() == nil || embeddings.Err() == nil {
 		t.Errorf("the judge stops with %v, and the embeddings with %v", judge.Err(), embeddings.Err())
 	}

@@ -16,6 +16,7 @@ type Question struct {
 	// Validate is given a reply that is one JSON object, and says what is wrong
 	// with it. A reply that it refuses is not cached. Nil accepts any object.
 	Validate func(reply []byte) error
+	Occasion Occasion
 }
 
 // An Exhibit is untrusted text for the judge to look at.

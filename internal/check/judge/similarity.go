@@ -15,12 +15,12 @@ import (
 // Similarity returns the cosine similarity of two texts' embeddings, to six
 // places. The pair is one question, so the cache holds a number and no vector.
 // A blank text, which the API would refuse, is similar to nothing.
-func (j *Judge) Similarity(ctx context.Context, a, b string) (float64, error) {
+func (j *Judge) Similarity(ctx context.Context, a, b string, o Occasion) (float64, error) {
 	if strings.TrimSpace(a) == "" || strings.TrimSpace(b) == "" {
 		return 0, nil
 	}
 	validate := func(reply []byte) error { _, err := readSimilarity(reply); return err }
-	reply, err := j.ask(ctx, j.key("similarity", a, b), validate, func() (scoring.Result, error) {
+	reply, err := j.ask(ctx, asking{j.key("similarity", a, b), o}, validate, func() (scoring.Result, error) {
 		embedder, err := j.embedder()
 		if err != nil {
 			return scoring.Result{}, err
