@@ -3,6 +3,7 @@ package trend
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/scoring"
@@ -35,21 +36,40 @@ type rule struct {
 
 var rules = []rule{
 	{
-		gauge{metric: PassRate, label: "Pass rate", stableWithin: 0.001, moreIsBetter: true, unit: figure.Percent, changeUnit: figure.Points},
+		gauge{
+			metric: PassRate, label: "Pass rate", stableWithin: 0.001, moreIsBetter: true,
+			unit: figure.Percent, changeUnit: figure.Points,
+		},
 		"--fail-on-regression", func(r Run) *float64 { return new(r.PassRate) },
 	},
 	{
-		gauge{metric: AvgLatency, label: "Average latency", stableWithin: 1, unit: figure.Milliseconds, changeUnit: figure.Milliseconds},
+		rising(AvgLatency, "Average latency", 1, figure.Milliseconds),
 		"--fail-on-latency-regression", func(r Run) *float64 { return r.AvgLatencyMS },
 	},
 	{
-		gauge{metric: P95Latency, label: "p95 latency", stableWithin: 1, unit: figure.Milliseconds, changeUnit: figure.Milliseconds},
+		rising(P95Latency, "p95 latency", 1, figure.Milliseconds),
 		"--fail-on-p95-regression", func(r Run) *float64 { return r.P95LatencyMS },
 	},
 	{
-		gauge{metric: AvgCost, label: "Average cost", stableWithin: 0.000001, unit: figure.Dollars, changeUnit: figure.Dollars},
+		rising(AvgCost, "Average cost", 0.000001, figure.Dollars),
 		"--fail-on-cost-regression", func(r Run) *float64 { return r.AvgCostUSD },
 	},
+}
+
+// rising returns the gauge of a metric that is worse when it rises.
+func rising(metric Metric, label string, stableWithin float64, unit figure.Unit) gauge {
+	return gauge{metric: metric, label: label, stableWithin: stableWithin, unit: unit, changeUnit: unit}
+}
+
+// fitted returns what a run adds to the rule's series, or nil for a gap.
+func (r rule) fitted(run Run) *float64 {
+	switch {
+	case run.outage != nil && r.metric == PassRate:
+		return run.outage.passRate
+	case run.outage != nil && run.outage.spoilsFigures:
+		return nil
+	}
+	return r.value(run)
 }
 
 // Options tune [History.Analyze].
@@ -60,89 +80,48 @@ type Options struct {
 	FailOn []Metric
 	// Confidence, such as 0.95, asks that a slope also be significant, makes a
 	// recent step for the worse a regression, and judges only from the latest
-	// accepted run on. Zero leaves the verdict to the slope's size.
+	// accepted run on. [Off] leaves the verdict to the slope's size. Zero is the
+	// default: 0.95 if the history shows a flaky case, and otherwise Off.
 	Confidence float64
-}
-
-// CheckConfidence says what is wrong with a confidence that someone asked for.
-func CheckConfidence(confidence float64) error {
-	if confidence >= 0.5 && confidence < 1 {
-		return nil
-	}
-	return fmt.Errorf("--confidence is %g, and must be at least 0.5 and below 1; write 0.95 for 95%%, or leave it out", confidence)
 }
 
 // An Analysis is the verdict on a history, with its evidence. It marshals to the
 // JSON report of argate trend.
 type Analysis struct {
-	SchemaVersion int `json:"schema_version"`
-	// Gate is "trend".
-	Gate    string          `json:"gate"`
-	Verdict scoring.Verdict `json:"verdict"`
+	Verdict scoring.Verdict
 	// Findings and Fits have an entry for each metric, in the same order.
-	Findings []scoring.Finding `json:"findings"`
-	Fits     []Fit             `json:"-"`
+	Findings []scoring.Finding
+	Fits     []Fit
 	// Warnings are doubts about the history. They never change the verdict.
-	Warnings []string `json:"warnings"`
+	Warnings []string
 
-	Window     int     `json:"window"`
-	Confidence float64 `json:"confidence,omitzero"`
-	// Runs are those in the window, oldest first.
-	Runs []Run `json:"runs"`
+	// Confidence is the one that applied, or 0 for the plain limits.
+	Confidence       float64
+	ConfidenceReason Reason
+	// Runs are those of Line in the window, oldest first.
+	Line Line
+	Runs []Run
 	// Steps is by metric, then oldest first.
-	Steps []Step `json:"steps"`
+	Steps []Step
 	// FlakiestCases is empty until [Analysis.FindFlakyCases] is called.
-	FlakiestCases []FlakyCase `json:"flakiest_cases"`
+	FlakiestCases []FlakyCase
+	// OfLedger says that the metrics are a ledger's values, named by its users.
+	OfLedger bool
 
-	// OfLedger says that the metrics are a ledger's values, named by its users. Of
-	// the fields below, only AnyTrendRegression is then set.
-	OfLedger bool `json:"-"`
-
-	// The rest restates Fits, with slopes rounded to 6 decimals. With under three
-	// runs the pass rate is Stable at 0, as the Python tool reports it.
-	PassRateSlope        float64   `json:"pass_rate_slope"`
-	PassRateDirection    Direction `json:"pass_rate_direction"`
-	PassRateRegression   bool      `json:"pass_rate_regression"`
-	AvgLatencySlope      *float64  `json:"avg_latency_ms_slope"`
-	AvgLatencyDirection  Direction `json:"avg_latency_ms_direction"`
-	AvgLatencyRegression bool      `json:"avg_latency_regression"`
-	P95LatencySlope      *float64  `json:"p95_latency_ms_slope"`
-	P95LatencyDirection  Direction `json:"p95_latency_ms_direction"`
-	P95LatencyRegression bool      `json:"p95_latency_regression"`
-	AvgCostSlope         *float64  `json:"avg_cost_usd_slope"`
-	AvgCostDirection     Direction `json:"avg_cost_usd_direction"`
-	AvgCostRegression    bool      `json:"avg_cost_regression"`
-	// AnyRegression is about the pass rate alone, and AnyTrendRegression about
-	// every metric.
-	AnyRegression      bool `json:"any_regression"`
-	AnyTrendRegression bool `json:"any_trend_regression"`
-
-	// The 95% interval of each slope, or nil where no line was fitted.
-	PassRateSlopeInterval   *scoring.Interval `json:"pass_rate_slope_interval"`
-	AvgLatencySlopeInterval *scoring.Interval `json:"avg_latency_ms_slope_interval"`
-	P95LatencySlopeInterval *scoring.Interval `json:"p95_latency_ms_slope_interval"`
-	AvgCostSlopeInterval    *scoring.Interval `json:"avg_cost_usd_slope_interval"`
+	window int
+	// otherRuns counts the folder's runs that are not of Line.
+	otherRuns int
 }
 
 // Analyze fits each metric over the latest runs and decides the verdict. It
-// reads no files and leaves the history as it is. A confidence that
-// [CheckConfidence] refuses is ignored, with a warning.
+// reads the cases of the runs that it needs, and leaves the history as it is. A
+// confidence that [CheckConfidence] refuses gives the default, with a warning.
 func (h *History) Analyze(o Options) *Analysis {
 	a := &Analysis{
-		SchemaVersion: scoring.SchemaVersion,
-		Gate:          "trend",
-		Warnings:      append([]string{}, h.Warnings...),
-		Window:        o.Window,
-		Runs:          []Run{},
-		OfLedger:      h.isLedger,
-		Steps:         []Step{},
-		FlakiestCases: []FlakyCase{},
+		Warnings: slices.Clone(h.Warnings), Line: h.Line, OfLedger: h.isLedger,
+		window: o.Window, otherRuns: len(h.others),
 	}
-	if err := CheckConfidence(o.Confidence); err == nil {
-		a.Confidence = o.Confidence
-	} else if o.Confidence != 0 {
-		a.Warnings = append(a.Warnings, err.Error())
-	}
+	a.chooseConfidence(o.Confidence, h.Runs)
 	if h.isLedger {
 		a.fitLedger(h.Runs, o.FailOn)
 	} else {
@@ -153,16 +132,17 @@ func (h *History) Analyze(o Options) *Analysis {
 }
 
 func (a *Analysis) fitFolder(runs []Run, failOn []Metric) {
-	if a.Window > 0 {
-		runs = runs[max(0, len(runs)-a.Window):]
+	if a.window > 0 {
+		runs = runs[max(0, len(runs)-a.window):]
 	}
-	a.Runs = append(a.Runs, runs...)
+	a.Runs = slices.Clone(runs)
+	a.findOutages()
 	start := a.start(runs)
 	for _, rule := range rules {
 		if rule.metric == PassRate && len(runs) > 0 && runs[len(runs)-1].trials > 0 {
 			rule.grain = 1 / float64(runs[len(runs)-1].trials)
 		}
-		a.restate(a.apply(rule, a.Runs, start, slices.Contains(failOn, rule.metric)))
+		a.apply(rule, a.Runs, start, slices.Contains(failOn, rule.metric))
 	}
 	a.fitScores(start, failOn)
 }
@@ -175,19 +155,20 @@ func (a *Analysis) start(runs []Run) (start int) {
 		}
 	}
 	if len(runs) < fewestPoints {
-		a.Warnings = append(a.Warnings, tooFewRuns(len(runs), a.Window))
+		a.Warnings = append(a.Warnings, a.tooFewRuns(len(runs)))
 	} else if start > 0 {
-		a.Warnings = append(a.Warnings, fmt.Sprintf("The trend starts at %s, which was accepted as a new starting point, and leaves out the %s before it",
+		a.Warnings = append(a.Warnings, fmt.Sprintf(
+			"The trend starts at %s, which was accepted as a new starting point, and leaves out the %s before it",
 			runs[start].name(), figure.Count(start, "run")))
 	}
 	return start
 }
 
 // apply fits and judges one metric, and adds both to the analysis.
-func (a *Analysis) apply(r rule, runs []Run, start int, gated bool) Fit {
+func (a *Analysis) apply(r rule, runs []Run, start int, gated bool) {
 	values := make([]*float64, len(runs))
 	for i, run := range runs {
-		values[i] = r.value(run)
+		values[i] = r.fitted(run)
 	}
 	fit := r.fit(values, start, a.Confidence)
 	fit.Runs = runs
@@ -198,18 +179,25 @@ func (a *Analysis) apply(r rule, runs []Run, start int, gated bool) Fit {
 	}
 	finding := r.judge(fit, gated, a.Confidence)
 	if gated && fit.Slope == nil && len(runs)-start >= fewestPoints {
-		a.Warnings = append(a.Warnings, finding.Message+", so it cannot fail the gate; put that telemetry in the results")
+		fix := "put that telemetry in the results"
+		if slices.ContainsFunc(runs[start:], func(run Run) bool { return r.value(run) != nil && run.outage != nil }) {
+			fix = "record runs whose cases are answered"
+		}
+		a.Warnings = append(a.Warnings, finding.Message+", so it cannot fail the gate; "+fix)
 	}
 	a.Findings, a.Fits, a.Steps = append(a.Findings, finding), append(a.Fits, fit), append(a.Steps, fit.Steps...)
-	a.AnyTrendRegression = a.AnyTrendRegression || fit.Regression
-	return fit
 }
 
-func tooFewRuns(runs, window int) string {
-	if window > 0 && window < fewestPoints {
-		return fmt.Sprintf("A trend needs %d runs and the window holds %d, so nothing was judged; widen --window", fewestPoints, window)
+func (a *Analysis) tooFewRuns(runs int) string {
+	holder, fix := fmt.Sprintf("the history has %d", runs), "record more runs"
+	switch {
+	case a.window > 0 && a.window < fewestPoints:
+		holder, fix = fmt.Sprintf("the window holds %d", a.window), "widen --window"
+	case a.otherRuns > 0:
+		holder = strings.TrimSpace(holder + " " + a.Line.String())
+		fix += ", or follow its others with --suite, --target or --branch"
 	}
-	return fmt.Sprintf("A trend needs %d runs and the history has %d, so nothing was judged; record more runs", fewestPoints, runs)
+	return fmt.Sprintf("A trend needs %d runs and %s, so nothing was judged; %s", fewestPoints, holder, fix)
 }
 
 func (r rule) judge(fit Fit, gated bool, confidence float64) scoring.Finding {
@@ -260,32 +248,4 @@ func (r rule) judge(fit Fit, gated bool, confidence float64) scoring.Finding {
 		finding.Verdict = scoring.Warn
 	}
 	return finding
-}
-
-// restate puts a fit under the report's flat keys.
-func (a *Analysis) restate(fit Fit) {
-	var slope *float64
-	var interval *scoring.Interval
-	if fit.Slope != nil {
-		slope = new(figure.Round(*fit.Slope, 6))
-		interval = &scoring.Interval{Low: figure.Round(fit.SlopeInterval.Low, 6), High: figure.Round(fit.SlopeInterval.High, 6)}
-	}
-	switch fit.Metric {
-	case PassRate:
-		a.PassRateSlopeInterval = interval
-		a.PassRateDirection = Stable
-		if slope != nil {
-			a.PassRateSlope, a.PassRateDirection = *slope, fit.Direction
-		}
-		a.PassRateRegression, a.AnyRegression = fit.Regression, fit.Regression
-	case AvgLatency:
-		a.AvgLatencySlopeInterval = interval
-		a.AvgLatencySlope, a.AvgLatencyDirection, a.AvgLatencyRegression = slope, fit.Direction, fit.Regression
-	case P95Latency:
-		a.P95LatencySlopeInterval = interval
-		a.P95LatencySlope, a.P95LatencyDirection, a.P95LatencyRegression = slope, fit.Direction, fit.Regression
-	case AvgCost:
-		a.AvgCostSlopeInterval = interval
-		a.AvgCostSlope, a.AvgCostDirection, a.AvgCostRegression = slope, fit.Direction, fit.Regression
-	}
 }

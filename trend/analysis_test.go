@@ -71,8 +71,8 @@ func TestFits(t *testing.T) {
 
 func TestReportOfHugeValuesIsFinite(t *testing.T) {
 	analysis := historyOf(AvgLatency, 0, math.MaxFloat64, math.MaxFloat64).Analyze(Options{})
-	if _, err := json.Marshal(analysis); err != nil || math.Abs(*analysis.AvgLatencySlope/math.MaxFloat64-0.5) > 1e-12 {
-		t.Errorf("got a slope of %g, and %v", *analysis.AvgLatencySlope, err)
+	if _, err := json.Marshal(analysis); err != nil || math.Abs(*analysis.Fits[1].Slope/math.MaxFloat64-0.5) > 1e-12 {
+		t.Errorf("got a slope of %g, and %v", *analysis.Fits[1].Slope, err)
 	}
 }
 
@@ -118,7 +118,7 @@ func TestReportKeys(t *testing.T) {
 		want    string
 	}{
 		{&History{}, `"runs":[],"steps":[],"flakiest_cases":[],"pass_rate_slope":0,"pass_rate_direction":"stable","pass_rate_regression":false,"avg_latency_ms_slope":null,"avg_latency_ms_direction":"insufficient_data"`},
-		{historyOf(PassRate, 1, 1, 1), `"warnings":[],"window":0,"runs":[{"run_id":"","timestamp":"","pass_rate":1,"avg_latency_ms":null,"p95_latency_ms":null,"avg_cost_usd":null,"gate_passed":false},`},
+		{historyOf(PassRate, 1, 1, 1), `"warnings":[],"window":0,"confidence_reason":"no_cases","runs":[{"run_id":"","timestamp":"","pass_rate":1,"avg_latency_ms":null,"p95_latency_ms":null,"avg_cost_usd":null,"gate_passed":false},`},
 		{historyOf(PassRate, 1, 1, 0.9999999), `"pass_rate_slope":0,`},
 		{historyOf(PassRate, 1, 1, 1.0/3), `"pass_rate_slope":-0.333333,"pass_rate_direction":"declining","pass_rate_regression":true`},
 		{historyOf(PassRate, 1, 0.9, 0.8), `"pass_rate_slope_interval":{"low":-0.1,"high":-0.1},"avg_latency_ms_slope_interval":null`},

@@ -45,8 +45,8 @@ func TestConfidence(t *testing.T) {
 		if a.Fits[i].Direction != test.direction || len(a.Steps) != test.steps || !strings.Contains(a.Findings[i].Message, test.message) {
 			t.Errorf("%s: got %q and the steps %v", test.name, a.Findings[i].Message, a.Steps)
 		}
-		if worse := (gauge{}).isWorse(test.direction); a.AnyTrendRegression != worse || (a.Verdict == scoring.Fail) != worse {
-			t.Errorf("%s: got %s, and a regression key of %t", test.name, a.Verdict, a.AnyTrendRegression)
+		if worse := (gauge{}).isWorse(test.direction); a.regresses() != worse || (a.Verdict == scoring.Fail) != worse {
+			t.Errorf("%s: got %s, and a regression key of %t", test.name, a.Verdict, a.regresses())
 		}
 	}
 }
@@ -70,7 +70,7 @@ func TestARegressionNamesItsLargestStep(t *testing.T) {
 
 func TestStepFailsOnlyWithConfidence(t *testing.T) {
 	history := historyOf(PassRate, level(0.9, 49, 0.8)...)
-	if a := history.Analyze(Options{}); a.AnyRegression || len(a.Steps) != 1 || !history.Analyze(confident).AnyRegression {
+	if a := history.Analyze(Options{}); a.Fits[0].Regression || len(a.Steps) != 1 || !history.Analyze(confident).Fits[0].Regression {
 		t.Errorf("without confidence, got %s and the steps %v", a.Verdict, a.Steps)
 	}
 }
@@ -85,15 +85,15 @@ func TestAcceptedRunStartsAfresh(t *testing.T) {
 		if a := history.Analyze(confident); a.Verdict != test.want || len(a.Steps) != 1 || !a.Steps[0].Accepted {
 			t.Errorf("%v: got %s and the steps %v", test.after, a.Verdict, a.Steps)
 		}
-		if !history.Analyze(Options{}).AnyRegression {
+		if !history.Analyze(Options{}).Fits[0].Regression {
 			t.Errorf("%v: the accepted run changed a verdict without confidence", test.after)
 		}
 	}
 }
 
 func TestBadConfidenceCannotPassASlide(t *testing.T) {
-	for _, confidence := range []float64{95, 1, 0.05, -1, math.NaN()} {
-		if a := historyOf(PassRate, 0.9, 0.7, 0.8).Analyze(Options{Confidence: confidence}); !a.AnyRegression || len(a.Warnings) != 1 {
+	for _, confidence := range []float64{95, 1, 0.05, -0.5, math.NaN()} {
+		if a := historyOf(PassRate, 0.9, 0.7, 0.8).Analyze(Options{Confidence: confidence}); !a.Fits[0].Regression || len(a.Warnings) != 1 {
 			t.Errorf("%g: got %s, %q", confidence, a.Verdict, a.Warnings)
 		}
 	}
@@ -130,8 +130,8 @@ func TestSimulatedRates(t *testing.T) {
 			}
 			history := historyOf(PassRate, values...)
 			a := history.Analyze(confident)
-			plain += percentIf(history.Analyze(Options{}).AnyRegression) / histories
-			sure += percentIf(a.AnyRegression) / histories
+			plain += percentIf(history.Analyze(Options{}).Fits[0].Regression) / histories
+			sure += percentIf(a.Fits[0].Regression) / histories
 			stepped += percentIf(len(a.Steps) > 0) / histories
 		}
 		row := fmt.Sprintf("| %s | %.1f%% | %.1f%% | %.1f%% |", shape.name, plain, sure, stepped)
@@ -149,4 +149,30 @@ func percentIf(happened bool) float64 {
 		return 100
 	}
 	return 0
+}
+
+func TestTheDefaultAllowsForTheNoiseSeen(t *testing.T) {
+	flaky := []string{"pass 1111", "pass 0111", "pass 1111", "pass 1111", "pass 1111", "pass 1110"}
+	tests := []struct {
+		name    string
+		runs    []string
+		options Options
+		reason  Reason
+		verdict scoring.Verdict
+	}{
+		{"a case passed, failed and passed", flaky, Options{}, Flake, scoring.Pass},
+		{"before the window", flaky, Options{Window: 3}, Flake, scoring.Pass},
+		{"turned off", flaky, Options{Window: 3, Confidence: Off}, TurnedOff, scoring.Warn},
+		{"given", flaky, Options{Confidence: 0.99}, Given, scoring.Pass},
+		{"mixed trials", []string{"pass 1111", "pass 1111", "pass 111m"}, Options{}, Flake, scoring.Pass},
+		{"a case only broke", []string{"pass 1111", "pass 1111", "pass 1110"}, Options{}, NoFlake, scoring.Warn},
+		{"an error is no flake", []string{"pass 1111", "hold e111", "pass 1110"}, Options{}, NoFlake, scoring.Warn},
+	}
+	for _, test := range tests {
+		a := historyOfCases(t, test.runs...).Analyze(test.options)
+		if a.ConfidenceReason != test.reason || a.Verdict != test.verdict ||
+			(a.Confidence == 0.95) != (test.reason == Flake) {
+			t.Errorf("%s: got %s at %g, because of %s", test.name, a.Verdict, a.Confidence, a.ConfidenceReason)
+		}
+	}
 }

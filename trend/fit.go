@@ -61,12 +61,11 @@ type Fit struct {
 	// SlopeInterval is the slope's 95% interval, or nil without a slope.
 	SlopeInterval *scoring.Interval
 	// Steps is oldest first.
-	Steps []Step
-	// StableWithin is the steepest slope, up or down, that is not a trend.
-	StableWithin float64
-	Direction    Direction
-	Regression   bool
+	Steps      []Step
+	Direction  Direction
+	Regression bool
 
+	stableWithin float64
 	// judged is the values that line goes through.
 	judged series
 	line   stats.Line
@@ -111,7 +110,9 @@ func (f Fit) At(index int) (float64, *scoring.Interval) {
 }
 
 // FormatChange prints a difference in the metric's unit: "-1.3 points".
-func (f Fit) FormatChange(change float64) string { return f.changeUnit.Signed(figure.Round(change, 9)) }
+func (f Fit) FormatChange(change float64) string {
+	return f.changeUnit.Signed(figure.Round(change, 9))
+}
 
 // Format prints a value in the metric's unit: "92.5%".
 func (f Fit) Format(value float64) string { return f.unit.Format(value) }
@@ -124,7 +125,7 @@ func (f Fit) formatSlope() string {
 	}
 	// Rounding hides the floating-point dust in the slope of a level series.
 	slope := figure.Round(*f.Slope, 9)
-	text, threshold := f.changeUnit.Format(slope), math.Copysign(f.StableWithin, slope)
+	text, threshold := f.changeUnit.Format(slope), math.Copysign(f.stableWithin, slope)
 	if text == f.changeUnit.Format(threshold) {
 		text, _ = f.changeUnit.Apart(slope, threshold)
 	}
@@ -141,7 +142,7 @@ func (f Fit) formatSlope() string {
 // change for the worse is an alarm, so each spends half of that budget.
 func (g gauge) fit(values []*float64, start int, confidence float64) Fit {
 	fit := Fit{
-		Metric: g.metric, Label: g.label, Values: values, StableWithin: g.stableWithin,
+		Metric: g.metric, Label: g.label, Values: values, stableWithin: g.stableWithin,
 		Direction: InsufficientData, judged: seriesOf(values, start), unit: g.unit, changeUnit: g.changeUnit,
 	}
 	alpha := reportedAlpha

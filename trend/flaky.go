@@ -8,11 +8,7 @@ import (
 	"github.com/argate/argate/internal/history/memory"
 )
 
-const (
-	// flakyRuns bounds the files that are read whole, however long the window is.
-	flakyRuns     = 100
-	flakiestShown = 10
-)
+const flakiestShown = 10
 
 // A FlakyCase both passes and fails and has neither broken nor been fixed.
 type FlakyCase struct {
@@ -27,12 +23,12 @@ type FlakyCase struct {
 // FindFlakyCases sets FlakiestCases from the files of the window's latest 100
 // runs, by the rule that the gate uses. A file whose cases cannot be read adds a warning.
 func (a *Analysis) FindFlakyCases() {
-	known := &memory.Memory{Window: flakyRuns}
-	for _, run := range a.Runs[max(0, len(a.Runs)-flakyRuns):] {
-		if run.File == "" {
+	known := &memory.Memory{Window: runsReadWhole}
+	for _, run := range a.Runs[max(0, len(a.Runs)-runsReadWhole):] {
+		if run.file == "" {
 			continue
 		}
-		stored, err := history.Read(run.File)
+		stored, err := history.Read(run.file)
 		if err != nil {
 			a.Warnings = append(a.Warnings, "The flakiest cases leave out "+err.Error())
 		} else if len(stored.Cases) > 0 {
@@ -54,3 +50,25 @@ func (a *Analysis) FindFlakyCases() {
 
 // minority returns how many trials had the rarer outcome.
 func (c FlakyCase) minority() int { return min(c.Passes, c.Trials-c.Passes) }
+
+// showsFlake reports whether some case passed, failed and passed again, or had
+// mixed trials in a run, outside a confirmed break.
+func showsFlake(known *memory.Memory) bool {
+	for _, c := range known.Cases {
+		for _, t := range c.Tracks {
+			runs := t.Level
+			if !t.Confirmed {
+				runs = slices.Concat(runs, t.Break)
+			}
+			hasPassed, hasFailedSince := false, false
+			for _, run := range runs {
+				if run.IsMixed() || hasFailedSince && run.Passes > 0 {
+					return true
+				}
+				hasFailedSince = hasPassed && run.Passes == 0
+				hasPassed = hasPassed || run.Passes > 0
+			}
+		}
+	}
+	return false
+}

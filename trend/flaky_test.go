@@ -52,10 +52,10 @@ func TestFlakiestCasesAreBounded(t *testing.T) {
 	for id := range flakiestShown + 1 {
 		cases = append(cases, fmt.Sprintf(`{"id": "c%d", "trials": 2, "passes": 1}`, id))
 	}
-	for run := range flakyRuns + 1 {
+	for run := range runsReadWhole + 1 {
 		writeCases(t, dir, run, cases...)
 	}
-	if got := flakiestIn(t, dir).FlakiestCases; len(got) != flakiestShown || got[0].Flips != flakyRuns {
+	if got := flakiestIn(t, dir).FlakiestCases; len(got) != flakiestShown || got[0].Flips != runsReadWhole {
 		t.Errorf("got %v", got)
 	}
 }

@@ -9,7 +9,7 @@ func TestOneFlakeAfterIdenticalRunsIsNoStep(t *testing.T) {
 			history.Runs[i].PassRate, history.Runs[i].trials = 1, 20
 		}
 		history.Runs[6].PassRate = last
-		if got := history.Analyze(Options{Confidence: 0.95}).PassRateRegression; got != want {
+		if got := history.Analyze(Options{Confidence: 0.95}).Fits[0].Regression; got != want {
 			t.Errorf("20 of 20 six times, then %v: regression = %v", last, got)
 		}
 	}

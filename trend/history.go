@@ -3,7 +3,8 @@
 //
 // A history is a folder with one JSON file a run. Start with [Record], which
 // adds to it. [LoadBaseline] turns it into a baseline for [scoring.Compare].
-// [Load] reads its figures, and [History.Analyze] fits a line to each metric.
+// [Load] reads the figures of one suite on the trunk, [History.Follow] picks
+// another, and [History.Analyze] fits a slope to each metric.
 // Load also reads a ledger, whose metrics are the named values of its records.
 package trend
 
@@ -40,8 +41,8 @@ type Run struct {
 	// Accepted marks a run whose changes were intended.
 	Accepted bool `json:"accepted,omitzero"`
 
-	// File is where the run was read from. It also holds the run's findings and cases.
-	File string `json:"-"`
+	// Unanswered counts the cases whose errors an [Analysis] left out. Figures are still as recorded.
+	Unanswered int `json:"unanswered_cases,omitzero"`
 
 	// A run from a ledger has these in place of Figures. A nil value was not measured.
 	Gate    string              `json:"-"`
@@ -52,21 +53,31 @@ type Run struct {
 	worse map[string]string
 	// trials is 0 when the file does not say how many there were.
 	trials int
+	// file also holds the run's cases. A ledger's record has none.
+	file string
+	// namesSuite tells a run with no spec from one that does not say.
+	namesSuite     bool
+	suite, variant string
+	outage         *outage
 }
 
-// A History is the runs in a folder or a ledger.
+// A History is one line of runs in a folder, or the records of a ledger.
 type History struct {
+	Line Line
 	// Runs is oldest first.
 	Runs []Run
 	// Warnings name the files that were skipped or could not be put in order.
 	Warnings []string
 
+	path     string
 	isLedger bool
+	// others are the folder's runs that are not of Line.
+	others []Run
 }
 
 // Load reads the *.json files in a folder, or a plain file as a ledger. A damaged
 // file or record costs only its own run, and a missing path is an empty history;
-// both give a warning.
+// both give a warning. Of a folder it takes the default line: see [History.Follow].
 func Load(path string) (*History, error) {
 	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
 		return loadLedger(path)
@@ -77,20 +88,26 @@ func Load(path string) (*History, error) {
 func loadFolder(dir string) (*History, error) {
 	listing, err := history.List(dir)
 	if errors.Is(err, fs.ErrNotExist) {
-		missing := problem.At(dir, 0, "no such folder, so the history is empty; record runs with argate evaluate --record-history")
+		missing := problem.At(dir, 0,
+			"no such folder, so the history is empty; record runs with argate evaluate --record-history")
 		return &History{Warnings: []string{missing.Error()}}, nil
 	}
 	if err != nil {
 		return nil, err
 	}
-	h := &History{Runs: make([]Run, len(listing.Runs)), Warnings: listing.Warnings}
+	all := make([]Run, len(listing.Runs))
 	for i, head := range listing.Runs {
-		h.Runs[i] = Run{
-			ID: head.ID, Number: i + 1, Timestamp: head.Timestamp, Figures: head.Figures, GatePassed: head.GatePassed, Verdict: head.Verdict,
-			Commit: head.Commit, Branch: head.Branch, Accepted: head.Accepted, File: head.File, trials: head.Trials,
-			Scores: head.Scores, worse: head.Worse,
+		all[i] = Run{
+			ID: head.ID, Number: i + 1, Timestamp: head.Timestamp, Commit: head.Commit, Branch: head.Branch,
+			Figures: head.Figures, Scores: head.Scores, worse: head.Worse, trials: head.Trials,
+			GatePassed: head.GatePassed, Verdict: head.Verdict, Accepted: head.Accepted, file: head.File,
+		}
+		if suite := head.Suite; suite != nil {
+			all[i].namesSuite, all[i].suite, all[i].variant = true, suite.Spec, suite.Variant
 		}
 	}
+	h := &History{Warnings: listing.Warnings, path: dir}
+	h.follow(all, Line{})
 	return h, nil
 }
 

@@ -3,6 +3,7 @@ package trend
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"math/rand/v2"
 	"os"
 	"path/filepath"
@@ -65,10 +66,10 @@ func TestLoadReadsOtherToolsFiles(t *testing.T) {
 	for _, test := range readableFiles {
 		t.Run(test.name, func(t *testing.T) {
 			dir := t.TempDir()
-			test.want.File, test.want.Number = filepath.Join(dir, test.file), 1
+			test.want.file, test.want.Number = filepath.Join(dir, test.file), 1
 			test.want.Verdict = cmp.Or(test.want.Verdict, scoring.Fail)
-			write(t, test.want.File, test.text)
-			if got := load(t, dir); !reflect.DeepEqual(got, &History{Runs: []Run{test.want}}) {
+			write(t, test.want.file, test.text)
+			if got := load(t, dir); !reflect.DeepEqual(got, &History{Runs: []Run{test.want}, path: dir}) {
 				t.Errorf("got %+v, want %+v", got, test.want)
 			}
 		})
@@ -193,8 +194,8 @@ func TestOrderIgnoresFileNames(t *testing.T) {
 		for _, run := range analysis.Runs {
 			ids += run.ID
 		}
-		if ids != "yzxwuvts" || analysis.PassRateSlope != -0.1 {
-			t.Fatalf("the order is %s, and the slope %v", ids, analysis.PassRateSlope)
+		if ids != "yzxwuvts" || math.Abs(*analysis.Fits[0].Slope+0.1) > 1e-9 {
+			t.Fatalf("the order is %s, and the slope %v", ids, *analysis.Fits[0].Slope)
 		}
 		expectWarning(t, analysis.Warnings, `"last week" is not a time`)
 	}

@@ -16,7 +16,7 @@ const largestValue = 1e100
 
 // loadLedger makes a run of each record that has values.
 func loadLedger(path string) (*History, error) {
-	h := &History{isLedger: true}
+	h := &History{isLedger: true, path: path}
 	var firstErr error
 	anyRecord := false
 	for record, err := range ledger.Read(path) {
@@ -41,8 +41,8 @@ func loadLedger(path string) (*History, error) {
 func (h *History) addRecord(path string, record ledger.Record) {
 	run := Run{
 		ID: record.ID(), Number: record.Sequence, Timestamp: record.Time.UTC().Format(history.TimestampLayout),
-		Commit: record.Commit, Branch: record.Branch,
-		Verdict: record.Verdict, GatePassed: record.Verdict == scoring.Pass || record.Verdict == scoring.Warn, Accepted: record.Accepted,
+		Commit: record.Commit, Branch: record.Branch, Accepted: record.Accepted,
+		Verdict: record.Verdict, GatePassed: record.Verdict == scoring.Pass || record.Verdict == scoring.Warn,
 		Gate: record.Gate, Subject: record.Subject, Values: map[string]*float64{}, worse: record.Worse,
 	}
 	tooLarge := false
@@ -61,7 +61,8 @@ func (h *History) addRecord(path string, record ledger.Record) {
 	}
 	if tooLarge {
 		h.Warnings = append(h.Warnings, problem.At(path, 0,
-			"record %s has a value beyond %g, which counts as not measured; measure it in a larger unit", run.ID, largestValue).Error())
+			"record %s has a value beyond %g, which counts as not measured; measure it in a larger unit",
+			run.ID, largestValue).Error())
 	}
 	h.Runs = append(h.Runs, run)
 }

@@ -80,7 +80,7 @@ func TestLedgerStartsFromAnAcceptedRecord(t *testing.T) {
 	appendScores(t, path, accepted, "lower", "5")
 	appendScores(t, path, game, "lower", "5 5")
 	a := load(t, path).Analyze(Options{Confidence: 0.95})
-	if a.AnyTrendRegression || len(a.Steps) != 1 || !a.Steps[0].Accepted || a.Steps[0].RunID != a.Runs[5].ID {
+	if a.regresses() || len(a.Steps) != 1 || !a.Steps[0].Accepted || a.Steps[0].RunID != a.Runs[5].ID {
 		t.Errorf("got %+v with steps %+v", a.Findings, a.Steps)
 	}
 }

@@ -115,8 +115,9 @@ func TestRecordedRunReadsBack(t *testing.T) {
 
 			want := &History{Runs: []Run{{
 				ID: strings.TrimSuffix(filepath.Base(path), ".json"), Number: 1, Timestamp: "2026-05-01T12:00:00.000000+00:00",
-				Figures: e.Summary.Unrounded, GatePassed: true, Commit: "abc123", Branch: test.branch, Verdict: scoring.Pass, File: path,
-			}}}
+				Figures: e.Summary.Unrounded, GatePassed: true, Commit: "abc123", Branch: test.branch, Verdict: scoring.Pass,
+				file: path, namesSuite: true,
+			}}, Line: Line{Branch: test.branch}, path: dir}
 			if got := load(t, dir); !reflect.DeepEqual(got, want) {
 				t.Errorf("got %+v, want %+v", got, want)
 			}
@@ -153,7 +154,7 @@ func TestMergedFoldersInterleave(t *testing.T) {
 		t.Fatal(err)
 	}
 	var branches []string
-	for _, run := range load(t, dirs["main"]).Runs {
+	for _, run := range load(t, dirs["main"]).allRuns() {
 		branches = append(branches, run.Branch)
 	}
 	if got := strings.Join(branches, " "); got != "main tone tone main" {

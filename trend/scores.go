@@ -28,7 +28,8 @@ func (a *Analysis) fitScores(start int, failOn []Metric) {
 			return nil, false
 		})
 		rule.metric, rule.label = Metric(memory.ScorePrefix+name), "Score "+problem.Quote(name)
-		a.apply(rule, a.Runs, start, !rule.neutral && (slices.Contains(failOn, Scores) || slices.Contains(failOn, rule.metric)))
+		gated := slices.Contains(failOn, Scores) || slices.Contains(failOn, rule.metric)
+		a.apply(rule, a.Runs, start, gated && !rule.neutral)
 	}
 }
 
@@ -36,7 +37,8 @@ func (a *Analysis) fitScores(start int, failOn []Metric) {
 func (a *Analysis) scoreSlopes() (slopes []namedSlope) {
 	for _, fit := range a.Fits {
 		if name, isScore := strings.CutPrefix(string(fit.Metric), memory.ScorePrefix); isScore {
-			slopes = append(slopes, namedSlope{Metric(name), fit.Slope, fit.SlopeInterval, fit.Direction, fit.Regression})
+			slopes = append(slopes,
+				namedSlope{Metric(name), fit.Slope, fit.SlopeInterval, fit.Direction, fit.Regression})
 		}
 	}
 	return slopes

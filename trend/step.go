@@ -43,10 +43,12 @@ type Step struct {
 func (g gauge) steps(s series, alpha float64) []Step {
 	var steps []Step
 	for _, step := range stats.Steps(s.values, alpha) {
-		trivial := max(trivialRuns*g.stableWithin, trivialShare*math.Abs(step.Before), trivialTrials*g.grain/float64(len(s.values)-step.Index))
+		fewTrials := trivialTrials * g.grain / float64(len(s.values)-step.Index)
+		trivial := max(trivialRuns*g.stableWithin, trivialShare*math.Abs(step.Before), fewTrials)
 		if figure.Above(math.Abs(step.After-step.Before), trivial) {
 			steps = append(steps, Step{
-				Metric: g.metric, Index: s.runs[step.Index], Before: step.Before, After: step.After, PValue: step.PValue,
+				Metric: g.metric, Index: s.runs[step.Index],
+				Before: step.Before, After: step.After, PValue: step.PValue,
 			})
 		}
 	}
@@ -71,7 +73,9 @@ func (g gauge) worstStep(steps []Step) (worst *Step) {
 	largest := 0.0
 	for i, step := range steps {
 		change := step.After - step.Before
-		isMended := slices.ContainsFunc(steps[i+1:], func(later Step) bool { return (later.After-step.Before)/change < 0.5 })
+		isMended := slices.ContainsFunc(steps[i+1:], func(later Step) bool {
+			return (later.After-step.Before)/change < 0.5
+		})
 		if g.isWorse(g.heading(change)) && !isMended && math.Abs(change) >= largest {
 			worst, largest = &steps[i], math.Abs(change)
 		}

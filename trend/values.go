@@ -18,13 +18,13 @@ const stableShare = 0.005
 func (a *Analysis) fitLedger(all []Run, failOn []Metric) {
 	sources := map[string][]Run{}
 	for _, run := range slices.Backward(all) {
-		if source := run.source(); a.Window <= 0 || len(sources[source]) < a.Window {
+		if source := run.source(); a.window <= 0 || len(sources[source]) < a.window {
 			sources[source], a.Runs = append(sources[source], run), append(a.Runs, run)
 		}
 	}
 	slices.Reverse(a.Runs)
 	if len(all) == 0 {
-		a.Warnings = append(a.Warnings, tooFewRuns(0, a.Window))
+		a.Warnings = append(a.Warnings, a.tooFewRuns(0))
 	}
 
 	gated, anyDirected := slices.Contains(failOn, LedgerValues), false
@@ -50,9 +50,11 @@ func (a *Analysis) fitLedger(all []Run, failOn []Metric) {
 	}
 	switch {
 	case len(failOn) > 0 && !gated:
-		a.Warnings = append(a.Warnings, "The latency and cost flags do not apply to a ledger, so nothing can fail; use --fail-on-regression")
+		a.Warnings = append(a.Warnings,
+			"The latency and cost flags do not apply to a ledger, so nothing can fail; use --fail-on-regression")
 	case gated && !anyDirected && len(a.Fits) > 0:
-		a.Warnings = append(a.Warnings, "No value has a worse direction, so nothing can fail; give one under metrics.regression in the spec")
+		a.Warnings = append(a.Warnings,
+			"No value has a worse direction, so nothing can fail; give one under metrics.regression in the spec")
 	}
 }
 
@@ -86,7 +88,8 @@ func namedRule(name string, judged []Run, stableShare float64, of func(Run) (val
 	return rule{
 		gauge{
 			stableWithin: stableShare * total / max(measured, 1),
-			moreIsBetter: worse == "lower", neutral: worse != "lower" && worse != "higher", unit: figure.Plain, changeUnit: figure.Plain,
+			moreIsBetter: worse == "lower", neutral: worse != "lower" && worse != "higher",
+			unit: figure.Plain, changeUnit: figure.Plain,
 		},
 		"--fail-on-regression", func(r Run) *float64 {
 			value, _ := of(r)

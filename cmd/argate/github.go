@@ -68,6 +68,11 @@ func commentKey(c *cli.Context) string {
 	if target := c.String("target"); target != "" {
 		key += fmt.Sprintf(" target %q", target)
 	}
+	for _, name := range []string{"suite", "branch"} { // These choose a trend's runs.
+		if value := c.String(name); value != "" {
+			key += fmt.Sprintf(" %s %q", name, value)
+		}
+	}
 	if shard := c.String("shard"); shard != "" && shard != "1/1" {
 		key += " shard " + shard
 	}

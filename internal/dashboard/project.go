@@ -156,7 +156,7 @@ func (p *project) readHistory(path string) historyView {
 	if listErr != nil {
 		view.problems = []string{listErr.Error()}
 	} else if seriesErr == nil && (path != p.Dir || isHistory(path, listing)) {
-		view = historyView{listing.Runs, series, listing.Warnings}
+		view = historyView{listing.Runs, p.lineOfSpec(series), listing.Warnings}
 	}
 	return view
 }

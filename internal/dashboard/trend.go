@@ -3,6 +3,7 @@ package dashboard
 import (
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -11,11 +12,35 @@ import (
 	"github.com/argate/argate/trend"
 )
 
-// confidence keeps the dashboard from calling noise a regression.
+// confidence keeps the dashboard from calling noise a regression. It does not wait
+// for a flaky case, since a page also judges latency, which is noisy in any suite.
 const confidence = 0.95
 
 func trendOptions(window int) trend.Options {
 	return trend.Options{Window: window, Confidence: confidence}
+}
+
+// lineOfSpec follows the project's own suite if that has runs, as argate trend does.
+func (p *project) lineOfSpec(h *trend.History) *trend.History {
+	if name := p.find(specPlaces); name != "" {
+		if suite, hasRuns := h.SuiteOf(filepath.Join(p.Dir, name)); hasRuns {
+			if own, err := h.Follow(trend.Line{Suite: suite}); err == nil {
+				return own
+			}
+		}
+	}
+	return h
+}
+
+// trendCommand gives the page's report from any folder.
+func trendCommand(path string, window int, line trend.Line) string {
+	words := []string{
+		"argate", "trend", "--history", path, "--window", strconv.Itoa(window), "--confidence", fmt.Sprint(confidence),
+	}
+	if line.Suite != "" {
+		words = append(words, "--suite", line.Suite)
+	}
+	return safetext.Command(words...)
 }
 
 func trendPage(p *project, r *http.Request) (page, error) {
@@ -36,12 +61,13 @@ func trendPage(p *project, r *http.Request) (page, error) {
 		}
 		shown.Choices = append(shown.Choices, c)
 	}
+	caseURL := func(id string) string { return p.caseURL(id, "") }
 	for _, store := range []struct {
 		path   string
 		series *trend.History
 		links  links
 	}{
-		{p.historyPath(), runs.series, links{run: p.runURL, ofCase: func(id string) string { return p.caseURL(id, "") }}},
+		{p.historyPath(), runs.series, links{run: p.runURL, ofCase: caseURL}},
 		{p.ledgerPath(), ledger.series, links{run: p.recordURL}},
 	} {
 		if len(store.series.Runs) == 0 {
@@ -49,7 +75,7 @@ func trendPage(p *project, r *http.Request) (page, error) {
 		}
 		analysis := store.series.Analyze(trendOptions(window))
 		analysis.FindFlakyCases()
-		command := safetext.Command("argate", "trend", "--history", store.path, "--window", strconv.Itoa(window), "--confidence", fmt.Sprint(confidence))
+		command := trendCommand(store.path, window, analysis.Line)
 		if err := shown.add(report.FromTrend(analysis), store.links, command); err != nil {
 			return shown, err
 		}

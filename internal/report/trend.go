@@ -17,7 +17,7 @@ import (
 func FromTrend(a *trend.Analysis) *Report {
 	return newReport(a, func() document {
 		reasons := objections(a.Findings)
-		measured := slices.DeleteFunc(slices.Clone(a.Fits), func(fit trend.Fit) bool { return len(fit.Measured()) == 0 })
+		measured := slices.DeleteFunc(slices.Clone(a.Fits), func(f trend.Fit) bool { return len(f.Measured()) == 0 })
 		metric, runs := column{"Metric", wordsColumn}, runsTable
 		if a.OfLedger {
 			metric, runs = column{"Value", nameColumn}, recordsTable
@@ -26,9 +26,12 @@ func FromTrend(a *trend.Analysis) *Report {
 			gate:     "trend",
 			verdict:  a.Verdict,
 			headline: trendHeadline(a, len(reasons)),
-			reasons:  reasons,
+			reasons:  append(reasons, allowanceForNoise(a)...),
 			findings: a.Findings,
-			tables:   []table{trendsTable(metric, measured), stepsTable(metric, measured), flakiestTable(a.FlakiestCases), runs(a.Runs, measured)},
+			tables: []table{
+				trendsTable(metric, measured), stepsTable(metric, measured),
+				flakiestTable(a.FlakiestCases), runs(a.Runs, measured),
+			},
 			charts:   each(measured, web.TrendChart),
 			warnings: a.Warnings,
 		}
@@ -36,7 +39,7 @@ func FromTrend(a *trend.Analysis) *Report {
 }
 
 func trendHeadline(a *trend.Analysis, regressions int) string {
-	runs := figure.Count(len(a.Runs), "run")
+	runs := strings.TrimSpace(figure.Count(len(a.Runs), "run") + " " + a.Line.String())
 	atConfidence := ""
 	if a.Confidence > 0 {
 		atConfidence = ", at " + figure.Percent.Format(a.Confidence) + " confidence"
@@ -44,9 +47,9 @@ func trendHeadline(a *trend.Analysis, regressions int) string {
 	switch {
 	case len(a.Fits) == 0 && len(a.Runs) > 0:
 		return runs + ", with no numbers to fit"
-	case !slices.ContainsFunc(a.Fits, func(fit trend.Fit) bool { return fit.Slope != nil }):
+	case !hasSlope(a):
 		if a.Confidence > 0 && slices.ContainsFunc(a.Runs, func(run trend.Run) bool { return run.Accepted }) {
-			return "too few runs for a trend since the accepted one"
+			return strings.TrimSpace("too few runs "+a.Line.String()) + " for a trend since the accepted one"
 		}
 		return runs + ", too few for a trend"
 	case regressions == 0:
@@ -55,11 +58,31 @@ func trendHeadline(a *trend.Analysis, regressions int) string {
 	return figure.Count(regressions, "regression") + " in the last " + runs + atConfidence
 }
 
+func hasSlope(a *trend.Analysis) bool {
+	return slices.ContainsFunc(a.Fits, func(fit trend.Fit) bool { return fit.Slope != nil })
+}
+
+// allowanceForNoise says which limits applied and why, unless the reader gave the
+// confidence that the headline shows.
+func allowanceForNoise(a *trend.Analysis) []string {
+	const allow = "; --confidence 0.95 allows for noise"
+	why, ok := map[trend.Reason]string{
+		trend.Flake:     "Noise is allowed for, as the history shows a flaky case; --confidence off turns that off",
+		trend.NoFlake:   "The plain limits apply, as no case has flaked" + allow,
+		trend.NoCases:   "The plain limits apply, as the history records no cases" + allow,
+		trend.TurnedOff: "The plain limits apply, as --confidence is off",
+	}[a.ConfidenceReason]
+	if !ok || !hasSlope(a) {
+		return nil
+	}
+	return []string{why}
+}
+
 // trendsTable leaves the slopes to the table of rules, which stands above it.
 func trendsTable(metric column, fits []trend.Fit) table {
 	trends := table{title: "Trends", columns: []column{
-		metric, {"History", wordsColumn}, {"First", numberColumn}, {"Latest", numberColumn}, {"Direction", wordsColumn},
-		{"Slope, 95% interval", wordsColumn},
+		metric, {"History", wordsColumn}, {"First", numberColumn}, {"Latest", numberColumn},
+		{"Direction", wordsColumn}, {"Slope, 95% interval", wordsColumn},
 	}}
 	for _, fit := range fits {
 		if fit.Slope == nil {
@@ -67,7 +90,8 @@ func trendsTable(metric column, fits []trend.Fit) table {
 		}
 		values := fit.Measured()
 		trends.rows = append(trends.rows, []string{
-			fit.Label, sparkline(fit.Values), fit.Format(values[0]), fit.Format(values[len(values)-1]), string(fit.Direction),
+			fit.Label, sparkline(fit.Values),
+			fit.Format(values[0]), fit.Format(values[len(values)-1]), string(fit.Direction),
 			fit.FormatChange(fit.SlopeInterval.Low) + " to " + fit.FormatChange(fit.SlopeInterval.High),
 		})
 	}
@@ -77,7 +101,8 @@ func trendsTable(metric column, fits []trend.Fit) table {
 // stepsTable lists each metric's newest step first.
 func stepsTable(metric column, fits []trend.Fit) table {
 	steps := table{title: "Step changes", columns: []column{
-		metric, numberOfRun, {"Run", nameColumn}, {"Commit", nameColumn}, {"Before", numberColumn}, {"After", numberColumn}, {"p-value", numberColumn},
+		metric, numberOfRun, {"Run", nameColumn}, {"Commit", nameColumn},
+		{"Before", numberColumn}, {"After", numberColumn}, {"p-value", numberColumn},
 	}}
 	for _, fit := range fits {
 		for _, step := range slices.Backward(fit.Steps) {
@@ -90,7 +115,8 @@ func stepsTable(metric column, fits []trend.Fit) table {
 			}
 			run := fit.Runs[step.Index]
 			steps.rows = append(steps.rows, []string{
-				label, runNumber(run), web.RunLabel(run), shortCommit(run), fit.Format(step.Before), fit.Format(step.After), p,
+				label, runNumber(run), web.RunLabel(run), shortCommit(run),
+				fit.Format(step.Before), fit.Format(step.After), p,
 			})
 			steps.runIDs = append(steps.runIDs, run.ID)
 		}
@@ -99,9 +125,12 @@ func stepsTable(metric column, fits []trend.Fit) table {
 }
 
 func flakiestTable(cases []trend.FlakyCase) table {
-	flakiest := table{title: "Flakiest cases", columns: []column{{"Case", nameColumn}, {"Trials passed", numberColumn}, {"Flips", numberColumn}}}
+	flakiest := table{title: "Flakiest cases", columns: []column{
+		{"Case", nameColumn}, {"Trials passed", numberColumn}, {"Flips", numberColumn},
+	}}
 	for _, c := range cases {
-		flakiest.rows = append(flakiest.rows, []string{c.ID, fmt.Sprintf("%d of %d", c.Passes, c.Trials), strconv.Itoa(c.Flips)})
+		passed := fmt.Sprintf("%d of %d", c.Passes, c.Trials)
+		flakiest.rows = append(flakiest.rows, []string{c.ID, passed, strconv.Itoa(c.Flips)})
 		flakiest.caseIDs = append(flakiest.caseIDs, c.ID)
 	}
 	return flakiest
@@ -153,7 +182,8 @@ func recordsTable(runs []trend.Run, _ []trend.Fit) table {
 			}
 		}
 		list.rows = append(list.rows, []string{
-			runNumber(run), web.RunLabel(run), run.ID, shortCommit(run), run.Subject, string(run.Verdict), strings.Join(values, ", "),
+			runNumber(run), web.RunLabel(run), run.ID, shortCommit(run), run.Subject,
+			string(run.Verdict), strings.Join(values, ", "),
 		})
 		list.runIDs = append(list.runIDs, run.ID)
 	}

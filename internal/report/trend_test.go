@@ -76,8 +76,9 @@ func TestTrendChartsSkipGaps(t *testing.T) {
 func TestTrendHeadline(t *testing.T) {
 	run := trend.Run{Figures: scoring.Figures{PassRate: 1}}
 	for want, runs := range map[string][]trend.Run{
-		"PASS: 1 run, too few for a trend\n":       {run},
-		"PASS: no regression in the last 3 runs\n": {run, run, run},
+		"PASS: 1 run, too few for a trend\n": {run},
+		"PASS: no regression in the last 3 runs\n" +
+			"  - The plain limits apply, as the history records no cases; --confidence 0.95 allows for noise\n": {run, run, run},
 	} {
 		if got := renderedTrend(t, &trend.History{Runs: runs}, Summary); got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -6,7 +6,8 @@ import (
 
 // TrendChart returns the chart of a metric's runs, fitted line and steps.
 func TrendChart(fit trend.Fit) Chart {
-	c := Chart{Title: fit.Label, Format: fit.Format, Share: fit.Metric == trend.PassRate, Points: make([]Point, len(fit.Runs))}
+	c := Chart{Title: fit.Label, Format: fit.Format, Share: fit.Metric == trend.PassRate}
+	c.Points = make([]Point, len(fit.Runs))
 	for i, value := range fit.Values {
 		c.Points[i] = Point{ID: fit.Runs[i].ID, Number: fit.Runs[i].Number, Label: RunLabel(fit.Runs[i]), Value: value}
 		if fitted, interval := fit.At(i); interval != nil {
