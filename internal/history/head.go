@@ -215,6 +215,9 @@ func (s storedHead) head(path string) (Head, error) {
 	if json.Unmarshal(s.Suite, &run.Suite, anyText) != nil {
 		run.Suite = nil
 	}
+	if run.Suite != nil {
+		run.Suite.Name = cmp.Or(run.Suite.Name, run.Suite.Spec)
+	}
 	if json.Unmarshal(summary.Scores, &run.Scores, anyText) != nil { // Another tool's key may hold anything.
 		run.Scores = nil
 	}

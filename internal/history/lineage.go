@@ -23,6 +23,8 @@ var usualTrunks = []string{"main", "master"}
 
 // A Suite says whose run a file holds.
 type Suite struct {
+	// Name is the spec's name, or else Spec.
+	Name string `json:"name,omitzero"`
 	// Spec is as in [Lineage].
 	Spec    string `json:"spec,omitzero"`
 	Variant string `json:"variant,omitzero"`
