@@ -35,12 +35,6 @@ func (s *Spec) PriceOf(model string) (Price, bool) {
 	return price, ok
 }
 
-// Cost returns what a call with no cached tokens cost, and false when [Prices.Of] finds no price.
-func (p Prices) Cost(model string, inputTokens, outputTokens float64) (float64, bool) {
-	price, ok := p.Of(model)
-	return price.Cost(Tokens{Input: inputTokens, Output: outputTokens}), ok
-}
-
 // Tokens are what calls are billed for. Input includes CacheRead and CacheWrite.
 type Tokens struct {
 	Input, Output, CacheRead, CacheWrite float64

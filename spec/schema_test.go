@@ -14,6 +14,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/argate/argate/internal/check"
+	"github.com/argate/argate/internal/input/mapping"
 )
 
 type schemaObject struct {
@@ -33,7 +34,8 @@ func TestSchemaAndManualListEveryKey(t *testing.T) {
 		"target": targetSection.Names(), "reply": replySection.Names(), "judge": judgeSection.Names(), "price": priceSection.Names(), "check": check.Keys(),
 		"metrics": metricsSection.Names(), "value": valueSection.Names(), "limit": limitSection.Names(), "watch": watchSection.Names(),
 		"embeddings": embeddingsSection.Names(), "score": scoreSection.Names(), "tool": toolSection.Names(), "turn": turnSection.Names(),
-		"results": mappingSection.Names(), "review": reviewSection.Names(), "rule": ruleSection.Names(), "analyser": analyserSection.Names(),
+		"results": mapping.Section.Names(), "review": reviewSection.Names(),
+		"rule": ruleSection.Names(), "analyser": analyserSection.Names(),
 	} {
 		slices.Sort(keys)
 		if got := slices.Sorted(maps.Keys(schema.Definitions[definition].Properties)); !slices.Equal(got, keys) {

@@ -7,9 +7,9 @@ import (
 	"slices"
 
 	"github.com/argate/argate/internal/ledger"
-	"github.com/argate/argate/internal/ledger/view"
 	"github.com/argate/argate/internal/report"
 	"github.com/argate/argate/internal/review"
+	"github.com/argate/argate/internal/review/ledgerview"
 	"github.com/argate/argate/internal/review/live"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
@@ -86,7 +86,7 @@ func recordPage(p *project, r *http.Request) (page, error) {
 		return page{}, notFound(err.Error())
 	}
 	shown := page{Title: fmt.Sprint("Record ", record.Sequence), Run: new(p.recordRow(record)), Hold: p.holdOf(p.records(), record)}
-	outline := view.Outline(record)
+	outline := ledgerview.Outline(record)
 	if shown.Hold != nil {
 		outline.Remarks = nil // They say how to decide, which may be done by now.
 	}

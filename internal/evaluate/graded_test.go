@@ -140,7 +140,9 @@ func TestSimilar(t *testing.T) {
 	newRun := func() { e = newExaminer(t.Context(), s, func(string) string { return "the-long-key" }) }
 	expect := func(answer, want string) {
 		t.Helper()
-		opinion, err := e.Examine(scoring.Question{Result: &scoring.Result{}, Case: &s.Cases[0], Check: &s.Cases[0].Checks[0], Answer: answer})
+		c := &s.Cases[0]
+		q := scoring.Question{Case: c, Check: &c.Checks[0], Result: &scoring.Result{}, Answer: answer}
+		opinion, err := e.Examine(q)
 		if got := fmt.Sprint(opinion.Passed, scoresOf(opinion), err); !strings.Contains(got, want) {
 			t.Errorf("%q gave %s, want %s", answer, got, want)
 		}

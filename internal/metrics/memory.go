@@ -3,7 +3,7 @@ package metrics
 import (
 	"slices"
 
-	"github.com/argate/argate/internal/metrics/limits"
+	"github.com/argate/argate/internal/check/limits"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/spec"
 )

@@ -11,8 +11,8 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/argate/argate/internal/check/limits"
 	"github.com/argate/argate/internal/ledger"
-	"github.com/argate/argate/internal/metrics/limits"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"

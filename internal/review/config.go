@@ -8,8 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/argate/argate/internal/check/limits"
 	"github.com/argate/argate/internal/input/yamldoc"
-	"github.com/argate/argate/internal/metrics/limits"
 	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/rules"
 	"github.com/argate/argate/internal/system/files"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/argate/argate/internal/metrics/limits"
+	"github.com/argate/argate/internal/check/limits"
 	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/spec"

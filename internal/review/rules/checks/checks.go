@@ -13,7 +13,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/metrics/limits"
+	"github.com/argate/argate/internal/check/limits"
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/text/problem"

@@ -14,7 +14,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
-	"github.com/argate/argate/internal/metrics/limits"
+	"github.com/argate/argate/internal/check/limits"
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/spec"

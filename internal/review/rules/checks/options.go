@@ -6,7 +6,7 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/argate/argate/internal/metrics/limits"
+	"github.com/argate/argate/internal/check/limits"
 )
 
 // An option is a family of settings or flags that are looser in the same direction.

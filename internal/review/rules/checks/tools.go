@@ -4,7 +4,7 @@ import (
 	"regexp"
 	"sync"
 
-	"github.com/argate/argate/internal/metrics/limits"
+	"github.com/argate/argate/internal/check/limits"
 )
 
 var re = regexp.MustCompile

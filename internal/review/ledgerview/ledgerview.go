@@ -1,5 +1,5 @@
-// Package view shows one record of a ledger, whichever gate wrote it.
-package view
+// Package ledgerview shows one record of a ledger, whichever gate wrote it.
+package ledgerview
 
 import (
 	"fmt"
