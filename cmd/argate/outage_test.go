@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"io"
 	"net/http"
 	"net/http/httptest"
@@ -53,5 +54,31 @@ func TestAnOutageCostsFewRequests(t *testing.T) {
 		if got.exit != exitShip || requests.Load() != cases-test.answers {
 			t.Errorf("%+v: resuming took %d requests: %v", test, requests.Load(), got)
 		}
+	}
+}
+
+func TestAnOutageInTheRerunsDoesNotShip(t *testing.T) {
+	const cases, doubtful = 100, 40
+	var requests, wrongUntil, downFrom atomic.Int64
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		switch n := requests.Add(1); {
+		case n > downFrom.Load():
+			w.WriteHeader(http.StatusServiceUnavailable)
+		case n <= wrongUntil.Load():
+			_, _ = fmt.Fprint(w, "wrong ", n)
+		default:
+			_, _ = fmt.Fprint(w, "ok ", n)
+		}
+	}))
+	defer server.Close()
+	enter(t, map[string]string{"argate.yaml": numberedSuite(server.URL, cases)})
+	downFrom.Store(cases)
+	call(t, "test", "--record-history", "h")
+
+	wrongUntil.Store(cases + doubtful)
+	downFrom.Store(2 * cases)
+	got := call(t, "test", "--baseline", "h", "--retries", "0", "--concurrency", "1")
+	if failed := requests.Load() - 2*cases; got.exit != 1 || failed > 20 {
+		t.Errorf("after %d failed requests: %v", failed, got)
 	}
 }

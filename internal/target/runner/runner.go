@@ -177,6 +177,7 @@ func (r *run) callAll(ctx context.Context, waiting []call) (unmade []call, cause
 	if len(waiting) == 0 {
 		return nil, nil
 	}
+	r.monitor.probes = 0 // A round is never given up untried: its own failures tell the gate why it fell short.
 	calls, abort := context.WithCancel(ctx)
 	defer abort()
 	replies := make(chan reply)
