@@ -145,11 +145,6 @@ func listLines(runs []Run) string {
 	return strings.Join(lines, "; ")
 }
 
-func where(runs []Run, keep func(Run) bool) (kept []Run) {
-	for _, r := range runs {
-		if keep(r) {
-			kept = append(kept, r)
-		}
-	}
-	return kept
+func where(runs []Run, keep func(Run) bool) []Run {
+	return slices.DeleteFunc(slices.Clone(runs), func(r Run) bool { return !keep(r) })
 }
