@@ -56,9 +56,9 @@ type Run struct {
 	// file also holds the run's cases. A ledger's record has none.
 	file string
 	// namesSuite tells a run with no spec from one that does not say.
-	namesSuite     bool
-	suite, variant string
-	outage         *outage
+	namesSuite           bool
+	spec, suite, variant string
+	outage               *outage
 }
 
 // A History is one line of runs in a folder, or the records of a ledger.
@@ -102,10 +102,8 @@ func loadFolder(dir string) (*History, error) {
 			Figures: head.Figures, Scores: head.Scores, worse: head.Worse, trials: head.Trials,
 			GatePassed: head.GatePassed, Verdict: head.Verdict, Accepted: head.Accepted, file: head.File,
 		}
-		if suite := head.Suite; suite != nil {
-			all[i].namesSuite, all[i].suite, all[i].variant = true, suite.Spec, suite.Variant
-		}
 	}
+	nameSuites(all, listing.Runs)
 	h := &History{Warnings: listing.Warnings, path: dir}
 	h.follow(all, Line{})
 	return h, nil

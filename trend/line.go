@@ -50,6 +50,7 @@ func (h *History) Follow(want Line) (*History, error) {
 	case h.isLedger:
 		return nil, problem.At(h.path, 0, "a ledger has no suite, target or branch to follow; leave those flags out")
 	}
+	want.Suite = suiteCalled(want.Suite, all)
 	followed := &History{Warnings: h.Warnings, path: h.path}
 	if followed.follow(all, want); len(followed.Runs) == 0 {
 		return nil, problem.At(h.path, 0, "it has no run %s; choose from its runs %s", want, listLines(all))
@@ -98,24 +99,25 @@ func (h *History) follow(all []Run, want Line) {
 	}
 }
 
-// onTrunk tells the trunk's runs. The trunk is the first of these to have a run:
-// a branch that the CI platform names as one, main or master, and the branch that
-// recorded first. A run that names no branch, such as a tag's, counts as on it.
+// onTrunk tells the trunk's runs. The trunk is the first of these to have a run: a
+// branch that the CI platform names as one, main or master, and the branch that recorded
+// first. That may be a detached HEAD. A run made outside git is on any trunk.
 func onTrunk(runs []Run) func(Run) bool {
+	isOutsideGit := func(r Run) bool { return r.Branch == "" && r.Commit == "" }
 	var choices [][]string
 	for _, name := range git.Trunks(os.Getenv) {
 		choices = append(choices, []string{name})
 	}
 	choices = append(choices, []string{"main", "master"})
-	if first := slices.IndexFunc(runs, func(r Run) bool { return r.Branch != "" }); first >= 0 {
-		choices = append(choices, []string{runs[first].Branch})
+	if first := slices.IndexFunc(runs, func(r Run) bool { return !isOutsideGit(r) }); first >= 0 {
+		choices = append(choices, []string{runs[first].Branch, ""})
 	}
 	for _, names := range choices {
 		if slices.ContainsFunc(runs, func(r Run) bool { return slices.Contains(names, r.Branch) }) {
-			return func(r Run) bool { return r.Branch == "" || slices.Contains(names, r.Branch) }
+			return func(r Run) bool { return isOutsideGit(r) || slices.Contains(names, r.Branch) }
 		}
 	}
-	return func(Run) bool { return true }
+	return isOutsideGit
 }
 
 // inService returns the variant of the newest run that shipped, or else of the newest run.
