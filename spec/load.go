@@ -76,6 +76,9 @@ func (l *loader) mustRestart() bool { return l.needsTemplates && !l.usesTemplate
 // A key added after a release must be Lenient, here and in every open section:
 // users' specs may already hold a key like it, which is only a warning.
 var topSection = yamldoc.Section[loader]{Where: "at the top level", Keys: []yamldoc.Key[loader]{
+	{Name: "name", Lenient: true, Claims: yamldoc.Value.IsScalar, Set: func(l *loader, v yamldoc.Value) {
+		l.Name = v.Text()
+	}},
 	{Name: "global", Set: func(l *loader, v yamldoc.Value) { globalSection.Decode(v, &l.Global) }},
 	{Name: "defaults", Set: func(l *loader, v yamldoc.Value) { l.defaults = v }},
 	{Name: "cases", Set: func(l *loader, v yamldoc.Value) { l.cases = v }},
@@ -97,7 +100,10 @@ var topSection = yamldoc.Section[loader]{Where: "at the top level", Keys: []yaml
 }}
 
 var historySection = yamldoc.Section[Spec]{Where: "under history", Closed: true, Keys: []yamldoc.Key[Spec]{
-	{Name: "keep_answers", Set: func(s *Spec, v yamldoc.Value) { s.OmitsAnswers = !v.Bool() }},
+	{Name: "keep_answers", Set: func(s *Spec, v yamldoc.Value) {
+		s.SharesAnswers = v.Bool()
+		s.OmitsAnswers = !s.SharesAnswers
+	}},
 }}
 
 var homes = func() map[string]string {

@@ -15,7 +15,9 @@ type Spec struct {
 	// File is where the spec was read from. It is empty for [Default].
 	File string
 	// Hash is the SHA-256 of the file's text, in hexadecimal.
-	Hash   string
+	Hash string
+	// Name, if set, names the suite in a history, in place of the spec's path.
+	Name   string
 	Global Global
 	// Tags holds the limits on the cases that carry a tag, in the file's order.
 	Tags []TagLimits
@@ -42,8 +44,9 @@ type Spec struct {
 
 	// Acceptances are read from the folder that [AcceptancesOf] names.
 	Acceptances []Acceptance
-	// OmitsAnswers keeps answers, inputs, notes and error texts out of a history.
-	OmitsAnswers bool
+	// OmitsAnswers keeps answers, inputs, notes and error texts out of a history, and
+	// SharesAnswers lets them be pushed with it. With neither, they stay on the machine.
+	OmitsAnswers, SharesAnswers bool
 
 	// Warnings are doubts about the file, each as "file:line: message".
 	Warnings []string

@@ -119,7 +119,7 @@ func TestMistakes(t *testing.T) {
 
 // Specs with keys like these exist, so no key that argate gains may make one a mistake.
 func TestUsersOwnKeysStayWarnings(t *testing.T) {
-	const keys = `owner name title notes note prompts inputs question category priority severity metadata version
+	const keys = `owner title notes note prompts inputs question category priority severity metadata version
 		model batch task task_id idx ticket author references var turn tool tools embedding scores expected_output context weight timeout skip check
 		checks target targets judge price prices metric metrics review reviews reviewer confidence trials score source`
 	for key := range strings.FieldsSeq(keys) {

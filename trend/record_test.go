@@ -62,9 +62,7 @@ func TestRecordWritesTheDocumentedFile(t *testing.T) {
   "timestamp": "2026-05-01T12:00:00.000000+00:00",
   "commit": "abc123",
   "branch": "main",
-  "suite": {
-    "sample": "eq9hz gnak0"
-  },
+  "suite": {},
   "verdict": "pass",
   "summary": {
     "pass_rate": 0.6666666666666666,

@@ -35,7 +35,8 @@ func historyCommand() *cli.Command {
 		Name: "history", Usage: "keep recorded runs on a git branch, and prune them",
 		UsageText: "argate history COMMAND [options]", ArgsUsage: "COMMAND", Subcommands: subcommands,
 		Description: `The history is the folder of runs that --record-history writes. These commands share it between
-CI jobs through a git branch. Whoever can read the repository can read the answers in it.
+CI jobs through a git branch. A push sends ids, verdicts and figures, and sends answers only if the
+spec has history: {keep_answers: true}.
 
 Examples:
   argate history pull

@@ -130,7 +130,7 @@ func compare(before, after history.Head) (gated, compared *scoring.Evaluation, e
 	if len(run.Cases) == 0 || len(baseline.Cases) == 0 {
 		return nil, nil, errors.New("a run that lists no cases, as the Python tool's do not, cannot be compared case by case")
 	}
-	run.ReadWholes()
+	run.ReadAnswers()
 	return run.Evaluation, scoring.Compare(run.Evaluation, baseline), nil
 }
 

@@ -70,11 +70,12 @@ func Run(ctx context.Context, job Job) (*scoring.Evaluation, error) {
 		stopAhead()
 		stream = startReading(ctx, results.Read(job.Results, job.Stdin, loaded.Results))
 	}
-	run, err := job.score(ctx, loaded, stream)
+	calls := &callDigest{}
+	run, err := job.score(ctx, loaded, stream, calls)
 	if err != nil {
 		return nil, err
 	}
-	return past.decide(run)
+	return past.decide(run, calls)
 }
 
 // roomToLoad returns how many batches to read while a spec loads, and how large the
@@ -100,13 +101,19 @@ func isReadOnce(path string) bool {
 	return path == "-" || err != nil || !info.Mode().IsRegular()
 }
 
-func (job Job) score(ctx context.Context, s *spec.Spec, stream *stream) (*scoring.Evaluation, error) {
+func (job Job) score(
+	ctx context.Context, s *spec.Spec, stream *stream, calls *callDigest,
+) (*scoring.Evaluation, error) {
 	examiner := newExaminer(ctx, s, os.Getenv)
 	scorer := scoring.NewScorer(s, scoring.Options{Filter: job.Filter, Examiner: examiner, Variant: job.Variant})
 	stale := results.NewStaleCheck(s, job.Filter, os.Getenv)
 	var retry retryAdvice
 	readErr := drain(ctx, s, stream, func(r scoring.Result) {
-		if isOfAnother := job.Variant != "" && r.Variant != "" && r.Variant != job.Variant && !r.IsOfControl(); isOfAnother || stale.Admit(&r) {
+		isOfAnother := job.Variant != "" && r.Variant != "" && r.Variant != job.Variant && !r.IsOfControl()
+		if !isOfAnother && (job.History != "" || job.Baseline != "") {
+			calls.add(&r)
+		}
+		if isOfAnother || stale.Admit(&r) {
 			retry.note(&r)
 			scorer.Add(r)
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -35,12 +36,12 @@ type Past struct {
 // An openPast is a Past for one suite.
 type openPast struct {
 	Past
-	lineage      history.Lineage
-	commit       string
-	isFiltered   bool
-	omitsAnswers bool
-	// baseline is nil until it is read, and when there is none.
+	lineage    history.Lineage
+	stamp      history.Stamp
+	isFiltered bool
+	// baseline is nil until it is read, and when there is none. snapshot is set if it is a history's.
 	baseline *scoring.Baseline
+	snapshot *history.Snapshot
 }
 
 // open reads the baseline at once if it can, so that a mistake in it shows
@@ -60,11 +61,12 @@ func (p Past) open(s *spec.Spec, filter spec.Filter, variant string) (*openPast,
 	case p.Accept && !filter.IsZero():
 		return nil, errors.New("--accept takes a whole run; leave out --tag, --exclude-tag and --id")
 	}
-	o := &openPast{Past: p, isFiltered: !filter.IsZero(), omitsAnswers: s.OmitsAnswers}
+	o := &openPast{Past: p, isFiltered: !filter.IsZero()}
+	o.stamp = history.Stamp{OmitsAnswers: s.OmitsAnswers, SharesAnswers: s.SharesAnswers}
 	o.lineage.Root, o.lineage.Spec = locate(s.File)
 	o.lineage.Variant = variant
 	if p.History != "" || files.IsFolder(p.Baseline) {
-		o.lineage, o.commit = lineageOf(s, variant)
+		o.lineage = lineageOf(s, variant)
 	}
 	if len(s.Cases) == 0 && files.IsFolder(p.Baseline) {
 		return o, nil
@@ -73,16 +75,14 @@ func (p Past) open(s *spec.Spec, filter spec.Filter, variant string) (*openPast,
 }
 
 // lineageOf selects the runs that a run of the spec, made here and now, descends from.
-func lineageOf(s *spec.Spec, variant string) (l history.Lineage, commit string) {
-	l = history.Lineage{Variant: variant, Trunks: git.Trunks(os.Getenv)}
+func lineageOf(s *spec.Spec, variant string) history.Lineage {
+	l := history.Lineage{Name: s.Name, Variant: variant, Trunks: git.Trunks(os.Getenv)}
 	l.Root, l.Spec = locate(s.File)
-	commit, l.Branch = git.Current(os.Getenv)
+	l.Commit, l.Branch = git.Current(os.Getenv)
 	for i := range s.Cases {
-		c := &s.Cases[i]
-		l.CaseIDs = append(l.CaseIDs, c.ID)
-		l.Definitions = append(l.Definitions, c.ID+c.ChecksHash()+c.Asked())
+		l.CaseIDs = append(l.CaseIDs, s.Cases[i].ID)
 	}
-	return l, commit
+	return l
 }
 
 // locate names a spec from the root of its repository, which is the same in
@@ -100,14 +100,18 @@ func locate(specFile string) (root, path string) {
 	return root, filepath.ToSlash(path)
 }
 
+func (p Past) recordsInBaseline() bool {
+	return p.History != "" && p.Baseline != "" && files.Identity(p.History) == files.Identity(p.Baseline)
+}
+
 func (o *openPast) loadBaseline() (err error) {
 	if o.Baseline == "" || o.baseline != nil {
 		return nil
 	}
-	if files.IsMissing(o.Baseline) && o.History != "" && files.Identity(o.History) == files.Identity(o.Baseline) {
-		o.baseline = &scoring.Baseline{FirstRun: true}
-	} else {
+	if !files.IsFolder(o.Baseline) && !(files.IsMissing(o.Baseline) && o.recordsInBaseline()) {
 		o.baseline, err = history.LoadBaseline(o.Baseline, o.lineage, o.Window)
+	} else if o.snapshot, err = history.Open(o.Baseline, o.lineage, o.Window); err == nil {
+		o.baseline, err = o.snapshot.Baseline()
 	}
 	switch {
 	case o.Accept && errors.Is(err, history.ErrOtherSuite): // The suite starts beside the others.
@@ -125,7 +129,7 @@ func (o *openPast) loadBaseline() (err error) {
 
 // decide compares a run with the baseline, and records it. A run that cannot be
 // recorded has no verdict, so that no report says PASS beside exit 2.
-func (o *openPast) decide(run *scoring.Evaluation) (*scoring.Evaluation, error) {
+func (o *openPast) decide(run *scoring.Evaluation, calls *callDigest) (*scoring.Evaluation, error) {
 	if o.lineage.CaseIDs == nil && !o.isFiltered {
 		o.lineage.CaseIDs = history.CaseIDs(run)
 	}
@@ -135,23 +139,73 @@ func (o *openPast) decide(run *scoring.Evaluation) (*scoring.Evaluation, error) 
 	if err := o.loadBaseline(); err != nil {
 		return nil, err
 	}
-	e := scoring.Compare(run, o.baseline)
+	o.stamp.Calls = calls.String()
+	baseline, err := o.baselineWithout(o.stamp.Calls)
+	if err != nil {
+		return nil, err
+	}
+	e := scoring.Compare(run, baseline)
 	e.Suite = o.lineage.Spec
 	e.Accept = o.acceptCommand(e)
-	past := o.Past // To use o after recording would keep its baseline in memory until then.
-	switch {
-	case o.History == "":
-	case o.isFiltered:
-		e.Warnings = append(e.Warnings, "a filtered run is not recorded, since it would skew the trend and the baseline")
-	default:
-		if _, err := history.Record(o.History, e, history.Stamp{Time: time.Now(), Commit: o.commit, OmitsAnswers: o.omitsAnswers}, o.lineage); err != nil {
-			return nil, fmt.Errorf("%w\nthe run was not recorded, so it has no verdict", err)
-		}
+	if o.snapshot != nil && !o.stamp.SharesAnswers && slices.ContainsFunc(e.Cases, lacksEarlierAnswer(e)) {
+		e.Warnings = append(e.Warnings, "the history lacks a broken case's earlier answer; "+
+			"to keep and push answers, put history: {keep_answers: true} in the spec")
 	}
-	if past.Baseline == "" && past.History != "" {
-		suggestHistory(e.Warnings, past.History)
+	if err := o.record(e); err != nil {
+		return nil, fmt.Errorf("%w\nthe run was not recorded, so it has no verdict", err)
+	}
+	if o.Baseline == "" && o.History != "" {
+		suggestHistory(e.Warnings, o.History)
 	}
 	return e, nil
+}
+
+// baselineWithout leaves out a run of the same calls, so that judging them again gives the same verdict.
+func (o *openPast) baselineWithout(calls string) (*scoring.Baseline, error) {
+	if o.snapshot == nil || o.Accept {
+		return o.baseline, nil
+	}
+	if same := o.snapshot.RunOf(calls); same != nil {
+		return o.snapshot.Without(same).Baseline()
+	}
+	return o.baseline, nil
+}
+
+func (o *openPast) record(e *scoring.Evaluation) (err error) {
+	snapshot := o.snapshot
+	o.baseline, o.snapshot = nil, nil // A large suite's memory is free once the run is written.
+	switch {
+	case o.History == "":
+		return nil
+	case o.isFiltered:
+		e.Warnings = append(e.Warnings, "a filtered run is not recorded, since it would skew the trend and the baseline")
+		return nil
+	case snapshot == nil || !o.recordsInBaseline():
+		if snapshot, err = history.Open(o.History, o.lineage, 0); err != nil {
+			return err
+		}
+	}
+	if same := snapshot.RunOf(o.stamp.Calls); same != nil && (same.Accepted || !e.Accepted) {
+		e.Warnings = append(e.Warnings,
+			"these answers are already recorded as the run "+problem.Quote(same.ID)+", so they are not recorded again")
+		return nil
+	}
+	o.stamp.Time, o.stamp.Commit = time.Now(), o.lineage.Commit
+	_, err = snapshot.Record(e, o.stamp)
+	return err
+}
+
+// lacksEarlierAnswer tells a broken case that has an answer, and none from before to set beside it.
+func lacksEarlierAnswer(e *scoring.Evaluation) func(scoring.Outcome) bool {
+	isBroken := map[string]bool{}
+	if e.Comparison != nil {
+		for _, id := range e.Comparison.Broken {
+			isBroken[id] = true
+		}
+	}
+	return func(c scoring.Outcome) bool {
+		return isBroken[c.ID] && c.Excerpt != "" && c.Before != nil && c.Before.Excerpt == "" && c.Before.Whole == nil
+	}
 }
 
 // suggestHistory names the folder in each warning that asks for a baseline.

@@ -33,7 +33,7 @@ func Show(ctx context.Context, job ShowJob) (*scoring.Evaluation, *scoring.Outco
 	}
 	trail := &history.Trail{}
 	if files.IsFolder(job.Baseline) {
-		lineage, _ := lineageOf(s, job.Variant)
+		lineage := lineageOf(s, job.Variant)
 		if trail, err = history.Follow(job.Baseline, lineage, job.ID, job.Runs); err != nil {
 			return nil, nil, nil, err
 		}
@@ -72,7 +72,7 @@ func RecallScored(run *scoring.Evaluation, c *scoring.Outcome, steps []history.S
 	}
 	nearest := slices.MinFunc(steps, func(a, b history.Step) int { return cmp.Compare(distance(a), distance(b)) })
 	if earlier, err := history.Read(nearest.File); err == nil { // It has just been read for the trail.
-		earlier.ReadWholes()
+		earlier.ReadAnswers()
 		setBefore(c, history.Find(earlier.Evaluation, c.ID))
 	}
 }

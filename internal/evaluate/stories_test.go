@@ -182,30 +182,6 @@ func TestChangesToTheCasesWarnOnce(t *testing.T) {
 	r.merge(1, failing(100, 101)).is(pass)
 }
 
-func TestSuitesAreKeptApart(t *testing.T) {
-	r := newRepository(t)
-	r.merge(3, failing(0, 15))
-	r.prefix = "other-"
-	r.refuses(failing(0, 15), "only another suite's runs")
-
-	r.prefix, r.specFile = "c", "second.yaml"
-	r.propose(failing(0, 30)).is(fail).says("which has the same cases")
-	r.edit(0, 100, "expected_all: goo")
-	r.refuses(healthy, `the cases of "argate.yaml"`)
-	r.accept(healthy)
-	r.merge(2, healthy)
-	clear(r.keys)
-	r.specFile = "argate.yaml"
-	r.merge(1, failing(0, 15)).is(pass)
-
-	r.must(os.Remove("second.yaml"))
-	r.must(os.RemoveAll("h"))
-	r.merge(3, healthy)
-	r.must(os.Remove("argate.yaml"))
-	r.specFile = "moved.yaml"
-	r.propose(failing(0, 8)).is(fail)
-}
-
 func TestASideBranchDoesNotMoveTheTrunk(t *testing.T) {
 	for _, trunk := range []string{"main", "develop"} {
 		r := newRepository(t)

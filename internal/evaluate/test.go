@@ -52,7 +52,7 @@ func Test(ctx context.Context, job TestJob) (*scoring.Evaluation, error) {
 	if summary.Outage != "" {
 		run.Warnings = append(run.Warnings, summary.Outage+"; once it is back, repeat the command with --resume")
 	}
-	return past.decide(run)
+	return past.decide(run, &g.calls)
 }
 
 // readGiven reads the results of the job's target and control, and refuses stale ones.
@@ -81,6 +81,7 @@ type gate struct {
 	baseline *scoring.Baseline
 	examiner *patientExaminer
 	scorer   *scoring.Scorer
+	calls    callDigest
 }
 
 func newGate(ctx context.Context, job *TestJob, baseline *scoring.Baseline) *gate {
@@ -93,6 +94,7 @@ func newGate(ctx context.Context, job *TestJob, baseline *scoring.Baseline) *gat
 }
 
 func (g *gate) Add(r scoring.Result) {
+	g.calls.add(&r)
 	g.examiner.start(func() { g.scorer.Add(r) })
 }
 

@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"errors"
+	"path/filepath"
 	"reflect"
 	"slices"
 
@@ -16,12 +17,6 @@ import (
 	"github.com/argate/argate/scoring"
 )
 
-// AllRuns is the window that takes in every run. A window of zero is the usual one.
-const AllRuns = -1
-
-// ErrOtherSuite says that a history holds runs, and none of the suite at hand.
-var ErrOtherSuite = errors.New("the history holds only another suite's runs")
-
 // LoadBaseline reads what a run is compared with: a JSON report, one run of a
 // history, or the runs of a lineage in a history's folder.
 func LoadBaseline(path string, lineage Lineage, window int) (*scoring.Baseline, error) {
@@ -31,53 +26,38 @@ func LoadBaseline(path string, lineage Lineage, window int) (*scoring.Baseline, 
 	if !files.IsFolder(path) {
 		return loadReport(path)
 	}
-	a, err := lineage.runsIn(path, window)
+	s, err := Open(path, lineage, window)
 	if err != nil {
 		return nil, err
 	}
-	r := a.recall(window)
-	baseline := scoring.BaselineOf(r.Memory)
-	baseline.Wholes = passingWholes(r.latestFile)
-	if baseline.FirstRun {
-		baseline = poolSummaries(r.summaries, window)
-	}
-	baseline.Warnings = slices.Concat(a.Warnings, baseline.Warnings)
-	for _, err := range r.damaged {
-		baseline.Warnings = append(baseline.Warnings, "Skipped "+err.Error())
-	}
-	if n := len(a.Runs); n > 0 && a.Runs[n-1].Suite != nil && lineage.Spec != "" {
-		if other := a.Runs[n-1].Suite.Spec; other != "" && other != lineage.Spec {
-			baseline.Warnings = append(baseline.Warnings, "this spec has recorded no run yet, so it is compared with those of "+problem.Quote(other)+", which has the same cases")
-		}
-	}
-	if r.Runs+len(r.summaries) > 0 {
-		return baseline, nil
-	}
-	if len(a.ofOtherBranches) > 0 {
-		baseline.Warnings = append(baseline.Warnings, problem.At(path, 0,
-			"the runs here are of other branches, such as %s, and are no baseline for this one", problem.Quote(a.ofOtherBranches[0].Branch)).Error())
-		return baseline, nil
-	}
-	return baseline, a.whyEmpty(r)
+	return s.Baseline()
 }
 
-// whyEmpty refuses to take a folder for a first run when it holds something.
-func (a *ancestors) whyEmpty(r *recollection) error {
-	if strangers := slices.Concat(a.ofOtherSuites, r.strangers); len(strangers) > 0 {
-		whose := "other cases"
-		if suite := strangers[len(strangers)-1].Suite; suite != nil && suite.Spec != "" {
-			whose = "the cases of " + problem.Quote(suite.Spec)
-		}
-		return errors.Join(ErrOtherSuite, problem.At(a.dir, 0, "its runs are of %s; give this suite a folder of its own, or start it here with --accept", whose))
+// Baseline returns a first run beside an error that is [ErrOtherSuite].
+func (s *Snapshot) Baseline() (*scoring.Baseline, error) {
+	baseline := scoring.BaselineOf(s.memory)
+	baseline.Wholes = lastPassing(s.newestFile)
+	if baseline.FirstRun {
+		baseline = poolSummaries(s.summaries, s.window)
 	}
-	if unread := slices.Concat(a.skipped, r.damaged); len(unread) > 0 {
-		return errors.Join(problem.At(a.dir, 0, "none of the history's files can be read, so there is no baseline; "+
-			"restore them, or empty the folder to start afresh"), unread[0])
+	baseline.Warnings = slices.Concat(s.warnings, baseline.Warnings)
+	for _, err := range s.damaged {
+		baseline.Warnings = append(baseline.Warnings, "Skipped "+err.Error())
 	}
-	if len(a.others) > 0 {
-		return problem.At(a.dir, 0, "this holds %s and no run; name the folder of the history itself, or an empty one for a first run", problem.QuoteSome(a.others))
+	if s.memory.Runs+len(s.summaries) == 0 {
+		warnings, err := s.whyEmpty()
+		baseline.Warnings = append(baseline.Warnings, warnings...)
+		return baseline, err
 	}
-	return nil
+	switch newest := s.runs[len(s.runs)-1]; {
+	case newest.hasSuite() && newest.Suite.Spec != "" && s.lineage.Spec != "" && newest.Suite.Spec != s.lineage.Spec:
+		baseline.Warnings = append(baseline.Warnings, "this spec has recorded no run yet, so it is compared with "+
+			"those of "+problem.Quote(newest.Suite.Spec)+", from where it has moved")
+	case filepath.Base(filepath.Dir(newest.File)) == ElsewhereFolder:
+		baseline.Warnings = append(baseline.Warnings,
+			"this folder has no run of the suite yet, so it is compared with those at its former place on the branch")
+	}
+	return baseline, nil
 }
 
 // poolSummaries averages the latest passing runs of a history that lists no
@@ -159,8 +139,8 @@ func loadReport(path string) (*scoring.Baseline, error) {
 	if err != nil {
 		return nil, problem.At(path, 1, "%v", err)
 	}
-	if !files.IsMissing(wholesPath(path)) { // It is a run of a history.
-		baseline.Wholes = passingWholes(path)
+	if !files.IsMissing(answersPath(path)) { // It is a run of a history.
+		baseline.Wholes = lastPassing(path)
 	}
 	return baseline, nil
 }
@@ -170,7 +150,7 @@ func BaselineOfRun(e *scoring.Evaluation) *scoring.Baseline {
 	known := &memory.Memory{}
 	e.Teach(known)
 	baseline := scoring.BaselineOf(known)
-	baseline.Wholes = wholesOf(e.Cases)
+	baseline.Wholes = passingOf(e.Cases)
 	baseline.Runs, baseline.FirstRun, baseline.Figures = 0, false, e.Summary.Unrounded
 	for _, tag := range e.Summary.TagSummaries {
 		baseline.TagPassRates[tag.Tag] = tag.PassRate

@@ -2,7 +2,7 @@
 // a run, and makes a baseline of them.
 //
 // [Record] adds a run, [List] gives every run's head, and [Read] one whole run.
-// [LoadBaseline] picks the runs of one suite and branch, and returns their
+// [Open] picks the runs that count for a [Lineage], and replays them into a
 // memory (package memory). Each file holds the memory of the runs before it, so
 // a baseline usually costs one file, however long the history is.
 package history
@@ -37,16 +37,18 @@ type Listing struct {
 
 	// skipped is why each file that is not in Runs could not be read.
 	skipped []error
+	// others are the folder's entries that are not runs.
+	others []string
 }
 
 // List reads the head of each *.json file in a folder. A damaged file costs
 // only its own run. The error for a missing folder is [fs.ErrNotExist].
 func List(dir string) (*Listing, error) {
-	paths, _, err := runFiles(dir)
+	paths, others, err := runFiles(dir)
 	if err != nil {
 		return nil, err
 	}
-	return list(paths), nil
+	return list(paths, others), nil
 }
 
 // ignored matches what may lie in a history and is no sign of runs: hidden
@@ -56,7 +58,8 @@ var ignored = regexp.MustCompile(`(?i)^\.|\.(md|txt|json\d+)$`)
 // runFiles lists a folder's *.json files by name, and the entries that are something else.
 func runFiles(dir string) (paths, others []string, err error) {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() {
-		return nil, nil, notFolder(dir)
+		return nil, nil, problem.At(dir, 0,
+			"this is a file, and a history is a folder with a file for each run; name a folder")
 	}
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -76,12 +79,8 @@ func runFiles(dir string) (paths, others []string, err error) {
 	return paths, others, nil
 }
 
-func notFolder(path string) error {
-	return problem.At(path, 0, "this is a file, and a history is a folder with a file for each run; name a folder")
-}
-
 // list reads the heads on every core, and puts them in order.
-func list(paths []string) *Listing {
+func list(paths, others []string) *Listing {
 	heads, errs := make([]Head, len(paths)), make([]error, len(paths))
 	workers := runtime.GOMAXPROCS(0)
 	var group sync.WaitGroup
@@ -94,7 +93,7 @@ func list(paths []string) *Listing {
 	}
 	group.Wait()
 
-	l := &Listing{Runs: make([]Head, 0, len(paths))}
+	l := &Listing{Runs: make([]Head, 0, len(paths)), others: others}
 	for i, err := range errs {
 		if err != nil {
 			l.Warnings = append(l.Warnings, "Skipped "+err.Error())

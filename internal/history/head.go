@@ -52,7 +52,12 @@ type Head struct {
 	// Follows is the latest run that the file's memory covers.
 	Follows string
 	File    string
+	// SharesAnswers is as in [Stamp].
+	SharesAnswers bool
 
+	// calls is as in [Stamp], and tookOver says that the file's memory is of another variant.
+	calls    string
+	tookOver bool
 	// isOurs is false for the runs of the Python tool, which are ordered by their timestamps alone.
 	isOurs bool
 }
@@ -69,6 +74,9 @@ type storedHead struct {
 	Accepted      scalar         `json:"accepted"`
 	Filter        scalar         `json:"filter"`
 	Follows       scalar         `json:"follows"`
+	TookOver      scalar         `json:"took_over"`
+	Calls         scalar         `json:"calls_hash"`
+	SharesAnswers scalar         `json:"shares_answers"`
 	Suite         jsontext.Value `json:"suite"`
 	Summary       storedSummary  `json:"summary"`
 	storedSummary
@@ -212,6 +220,7 @@ func (s storedHead) head(path string) (Head, error) {
 		File:       path,
 		isOurs:     s.SchemaVersion != "",
 	}
+	run.calls, run.tookOver, run.SharesAnswers = string(s.Calls), s.TookOver == "true", s.SharesAnswers == "true"
 	if json.Unmarshal(s.Suite, &run.Suite, anyText) != nil {
 		run.Suite = nil
 	}

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/argate/argate/internal/history/memory"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -15,9 +14,9 @@ const (
 	DefaultKeep = 25
 	// mostSideBranches is how many branches other than the trunk keep their runs.
 	mostSideBranches = 20
-	// mostWholesBytes is the room for whole answers, beside those that a baseline shows.
-	mostWholesBytes = 5_000_000
-	// unseen stands for a branch or a variant that has yet to record.
+	// mostAnswerBytes is the room for whole answers, beside those that a baseline shows.
+	mostAnswerBytes = 5_000_000
+	// unseen stands for a branch or a commit that has yet to record.
 	unseen = "\x00"
 )
 
@@ -38,16 +37,16 @@ func Prune(dir string, keep int, trunks []string) (Pruned, error) {
 	if err != nil {
 		return Pruned{}, err
 	}
-	p := &pruning{runs: listing.Runs, trunks: slices.Concat(usualTrunks, trunks), kept: map[string]bool{}, damage: map[string]error{}}
+	p := &pruning{runs: listing.Runs, trunks: trunks, kept: map[string]bool{}, damage: map[string]error{}}
 	lineages := p.lineages()
-	for _, a := range lineages {
-		p.keepNeeded(a, keep)
+	for _, runs := range lineages {
+		p.keepNeeded(runs, keep)
 	}
 	p.keepTrunks()
 	warnings := slices.Concat(listing.Warnings, p.keepDamaged())
 	p.closeGaps(lineages)
 
-	unneeded := p.surplusWholes(lineages)
+	unneeded := p.surplusAnswers(lineages)
 	for _, run := range p.runs {
 		if !p.kept[run.File] {
 			unneeded[filepath.Base(run.File)] = true
@@ -65,59 +64,45 @@ type pruning struct {
 	damage map[string]error
 }
 
-// surplusWholes names the whole answers of the oldest runs that stay, once the newer ones' fill their room.
-func (p *pruning) surplusWholes(lineages []*ancestors) Removed {
+// surplusAnswers names the whole answers of the oldest runs that stay, once the newer ones' fill their room.
+func (p *pruning) surplusAnswers(lineages [][]Head) Removed {
 	isNewest := map[string]bool{}
-	for _, a := range lineages {
-		if len(a.Runs) > 0 {
-			isNewest[a.Runs[len(a.Runs)-1].File] = true
-		}
+	for _, runs := range lineages {
+		isNewest[runs[len(runs)-1].File] = true
 	}
-	surplus, room := Removed{}, int64(mostWholesBytes)
+	surplus, room := Removed{}, int64(mostAnswerBytes)
 	for _, run := range slices.Backward(p.runs) {
-		info, err := os.Stat(wholesPath(run.File))
+		info, err := os.Stat(answersPath(run.File))
 		if err != nil || !p.kept[run.File] {
 			continue
 		}
 		room -= info.Size()
 		if room < 0 && !isNewest[run.File] {
-			surplus[WholesName(filepath.Base(run.File))] = true
+			surplus[AnswersName(filepath.Base(run.File))] = true
 		}
 	}
 	return surplus
 }
 
-// lineages returns the runs that each possible next run would descend from.
-func (p *pruning) lineages() []*ancestors {
-	all := []*ancestors{p.narrowed(Lineage{}, &Suite{})}
-	branches := p.liveBranches()
-	seen := map[string]bool{}
-	for _, run := range p.runs {
-		if run.Suite == nil {
-			continue
+// lineages returns the runs that each possible next run would descend from. None is empty.
+func (p *pruning) lineages() (all [][]Head) {
+	suites := map[Suite]bool{}
+	for _, run := range filter(p.runs, Head.hasSuite) {
+		suites[Suite{Spec: run.Suite.Spec, Variant: run.Suite.Variant}] = true
+	}
+	for _, l := range p.liveBranches() {
+		if len(suites) == 0 {
+			all = append(all, l.onBranch(p.runs))
 		}
-		for _, variant := range []string{run.Suite.Variant, unseen} {
-			key := fmt.Sprintf("%q %q %v", run.Suite.Spec, variant, run.Suite.Sample)
-			if seen[key] {
-				continue
-			}
-			seen[key] = true
-			for _, l := range branches {
-				// The sample stands in for the case ids.
-				l.Spec, l.Variant, l.CaseIDs = run.Suite.Spec, variant, []string{}
-				all = append(all, p.narrowed(l, run.Suite))
+		for suite := range suites {
+			runs := l.ofSpec(p.runs, suite.Spec)
+			own := ofVariant(runs, suite.Variant)
+			if all = append(all, own); len(own) < len(runs) { // These say which variant is in service.
+				p.keep(own[max(0, len(own)-runsToReplace):])
 			}
 		}
 	}
-	return all
-}
-
-func (p *pruning) narrowed(l Lineage, suite *Suite) *ancestors {
-	a := &ancestors{Listing: &Listing{Runs: p.runs}, digests: suite.Sample}
-	l.definitions = func() memory.Checks { return suite.Definitions }
-	l.narrow(a, true)
-	a.ofOtherSuites, a.ofOtherBranches = nil, nil
-	return a
+	return slices.DeleteFunc(all, func(runs []Head) bool { return len(runs) == 0 })
 }
 
 // liveBranches returns a new branch, the trunks, and the side branches that recorded
@@ -128,34 +113,34 @@ func (p *pruning) liveBranches() []Lineage {
 	for _, run := range p.runs {
 		branchOf[run.ID] = run.Branch
 		base := branchOf[run.Follows]
-		if base != "" && base != run.Branch && !slices.Contains(usualTrunks, base) && !slices.Contains(bases[run.Branch], base) {
+		if base != "" && base != run.Branch && !slices.Contains(slices.Concat(usualTrunks, bases[run.Branch]), base) {
 			bases[run.Branch] = append(bases[run.Branch], base)
 		}
 	}
-	names := append([]string{unseen}, p.trunks...)
+	names := slices.Concat([]string{unseen}, usualTrunks, p.trunks)
 	most := len(names) + mostSideBranches
 	for _, run := range slices.Backward(p.runs) {
-		if len(names) < most && run.Branch != "" && !slices.Contains(names, run.Branch) {
+		if len(names) < most && !slices.Contains(names, run.Branch) {
 			names = append(names, run.Branch)
 		}
 	}
 	var branches []Lineage
 	for _, name := range names {
-		branches = append(branches, Lineage{Branch: name})
-		if trunks := slices.Concat(bases[name], p.trunks[len(usualTrunks):]); len(trunks) > 0 {
-			branches = append(branches, Lineage{Branch: name, Trunks: trunks})
+		branches = append(branches, Lineage{Commit: unseen, Branch: name})
+		if trunks := slices.Concat(bases[name], p.trunks); len(trunks) > 0 {
+			branches = append(branches, Lineage{Commit: unseen, Branch: name, Trunks: trunks})
 		}
 	}
 	return branches
 }
 
-// keepNeeded keeps what recall reads, which goes further back when a file is damaged.
-func (p *pruning) keepNeeded(a *ancestors, keep int) {
-	start := a.oldestNeeded(0)
-	for start > 0 && p.damageOf(a.Runs[start]) != nil {
+// keepNeeded keeps what a replay reads, which goes further back when a file is damaged.
+func (p *pruning) keepNeeded(runs []Head, keep int) {
+	start := oldestNeeded(runs, 0)
+	for start > 0 && p.damageOf(runs[start]) != nil {
 		start--
 	}
-	p.keep(a.Runs[min(start, max(0, len(a.Runs)-keep)):])
+	p.keep(runs[min(start, max(0, len(runs)-keep)):])
 }
 
 // keepTrunks keeps the runs that say which branch is a suite's trunk: its newest
@@ -196,12 +181,12 @@ func (p *pruning) keepDamaged() (warnings []string) {
 // closeGaps leaves no hole among a lineage's recent runs. A baseline would take
 // it for runs that were undone, and forget them. Lineages share runs, so filling
 // one's hole can open another's.
-func (p *pruning) closeGaps(lineages []*ancestors) {
+func (p *pruning) closeGaps(lineages [][]Head) {
 	for before := -1; before != len(p.kept); {
 		before = len(p.kept)
-		for _, a := range lineages {
-			if first := slices.IndexFunc(a.Runs, func(run Head) bool { return p.kept[run.File] }); first >= 0 {
-				p.keep(a.Runs[max(first, len(a.Runs)-recentRuns-1):])
+		for _, runs := range lineages {
+			if first := slices.IndexFunc(runs, func(run Head) bool { return p.kept[run.File] }); first >= 0 {
+				p.keep(runs[max(first, len(runs)-recentRuns-1):])
 			}
 		}
 	}
@@ -215,16 +200,10 @@ func (p *pruning) keep(runs []Head) {
 
 // damageOf reads a run whole, once.
 func (p *pruning) damageOf(head Head) error {
-	err, isKnown := p.damage[head.File]
-	if isKnown {
-		return err
+	if _, isKnown := p.damage[head.File]; !isKnown {
+		_, _, p.damage[head.File] = readWithMemory(head.File)
 	}
-	run, err := Read(head.File)
-	if err == nil {
-		_, err = run.Before()
-	}
-	p.damage[head.File] = err
-	return err
+	return p.damage[head.File]
 }
 
 // Undo removes a run, given by its id or its file, so that later baselines leave it out.
@@ -254,9 +233,9 @@ func canForget(runs []Head, run Head) bool {
 	if run.Suite == nil {
 		return true
 	}
-	p := &pruning{runs: runs}
-	a := p.narrowed(Lineage{Spec: run.Suite.Spec, Variant: run.Suite.Variant, Branch: run.Branch, CaseIDs: []string{}}, run.Suite)
-	at := slices.IndexFunc(a.Runs, func(other Head) bool { return other.File == run.File })
-	later := len(a.Runs) - 1 - at
+	l := Lineage{Commit: run.Commit, Branch: run.Branch}
+	runs = ofVariant(l.ofSpec(runs, run.Suite.Spec), run.Suite.Variant)
+	at := slices.IndexFunc(runs, func(other Head) bool { return other.File == run.File })
+	later := len(runs) - 1 - at
 	return later == 0 || at > 0 && later <= recentRuns
 }

@@ -42,7 +42,7 @@ func (p *project) must(err error) {
 
 func (b build) lineage() history.Lineage {
 	ids := []string{b.suite + "0", b.suite + "1", b.suite + "2", b.suite + "3"}
-	return history.Lineage{Spec: b.suite + ".yaml", Variant: b.variant, Branch: b.branch, CaseIDs: ids, Definitions: ids}
+	return history.Lineage{Spec: b.suite + ".yaml", Variant: b.variant, Branch: b.branch, CaseIDs: ids}
 }
 
 func (p *project) evaluate(b build) *scoring.Evaluation {

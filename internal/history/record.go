@@ -5,10 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"path/filepath"
 	"reflect"
-	"slices"
 	"strings"
 	"time"
 
@@ -24,8 +22,11 @@ import (
 type Stamp struct {
 	Time   time.Time
 	Commit string
-	// OmitsAnswers keeps all text that came from the system or its users out of the file.
-	OmitsAnswers bool
+	// Calls is a digest that only a run of the very same calls has. It is empty when nothing shows that.
+	Calls string
+	// OmitsAnswers keeps all text that came from the system or its users out of the
+	// file, and SharesAnswers lets that text be pushed.
+	OmitsAnswers, SharesAnswers bool
 }
 
 const (
@@ -50,6 +51,9 @@ type recordedHead struct {
 	Branch        string          `json:"branch,omitzero"`
 	Suite         Suite           `json:"suite"`
 	Follows       string          `json:"follows,omitzero"`
+	TookOver      bool            `json:"took_over,omitzero"`
+	Calls         string          `json:"calls_hash,omitzero"`
+	SharesAnswers bool            `json:"shares_answers,omitzero"`
 	Verdict       scoring.Verdict `json:"verdict"`
 	Accepted      bool            `json:"accepted,omitzero"`
 	Summary       recordedSummary `json:"summary"`
@@ -63,42 +67,55 @@ type recordedSummary struct {
 	Worse       map[string]string  `json:"worse,omitempty"`
 }
 
-// Record adds a run to the history in dir, which it creates if need be. The file
-// appears whole or not at all, and its name has a random part, so that parallel
-// jobs and merged branches never overwrite each other's runs.
+// Record adds a run to the history in dir, as [Snapshot.Record] does.
 func Record(dir string, e *scoring.Evaluation, stamp Stamp, lineage Lineage) (path string, err error) {
+	lineage.Variant = e.Variant
+	s, err := Open(dir, lineage, 0)
+	if err != nil {
+		return "", err
+	}
+	return s.Record(e, stamp)
+}
+
+// Record adds a run to the folder, which it creates if need be. The file appears
+// whole or not at all, and its name has a random part, so that parallel jobs and
+// merged branches never overwrite each other's runs.
+func (s *Snapshot) Record(e *scoring.Evaluation, stamp Stamp) (path string, err error) {
 	if !e.Filter.IsZero() {
 		return "", errors.New("a filtered run cannot be recorded, since it would skew the trend and the baseline")
 	}
-	lineage.Variant = e.Variant
-	before := &recollection{Memory: &memory.Memory{}}
-	if earlier, err := lineage.runsIn(dir, 0); err == nil {
-		before = earlier.recall(0)
-	} else if !errors.Is(err, fs.ErrNotExist) {
-		return "", err
+	before, follows := s.replay, ""
+	if s.window == AllRuns || s.window > memory.Runs { // A file holds the memory of the usual window.
+		before = s.lineage.replay(s.runs, 0, nil)
+	}
+	if len(s.runs) > 0 {
+		follows = s.runs[len(s.runs)-1].ID
 	}
 	head := recordedHead{
 		SchemaVersion: scoring.SchemaVersion,
 		RunID:         stamp.Time.UTC().Format(idLayout) + "-" + strings.ToLower(rand.Text()[:10]),
 		Timestamp:     stamp.Time.UTC().Format(TimestampLayout),
 		Commit:        stamp.Commit,
-		Branch:        lineage.Branch,
-		Suite:         Suite{Spec: lineage.Spec, Variant: e.Variant, Sample: sampleOf(CaseIDs(e)), Definitions: sampleOf(lineage.Definitions)},
-		Follows:       before.latest,
+		Branch:        s.lineage.Branch,
+		Suite:         Suite{Name: s.lineage.Name, Spec: s.lineage.Spec, Variant: e.Variant},
+		Follows:       follows,
+		TookOver:      s.takesOver,
+		Calls:         stamp.Calls,
+		SharesAnswers: stamp.SharesAnswers,
 		Verdict:       e.Verdict,
 		Accepted:      e.Accepted,
 		Summary:       recordedSummary{e.Summary.Unrounded, e.Summary.GatePassed, e.Summary.TotalTrials, e.Summary.Scores, worseOf(e)},
 	}
-	if stamp.OmitsAnswers {
-		e = withoutAnswers(e, before.Memory)
-	}
-	path = filepath.Join(dir, head.RunID+".json")
+	path = filepath.Join(s.dir, head.RunID+".json")
 	if !stamp.OmitsAnswers { // First, so that no reader finds the run without them.
-		if err := writeWholes(path, e.Cases, passingWholes(before.latestFile)); err != nil {
+		if err := writeAnswers(path, e.Cases, lastPassing(before.newestFile)); err != nil {
 			return "", err
 		}
 	}
-	if err := files.Stream(path, func(w io.Writer) error { return encode(w, head, e, before.Memory) }); err != nil {
+	err = files.Stream(path, func(w io.Writer) error {
+		return (&encoder{out: w, redacts: stamp.OmitsAnswers}).encode(head, e, before.memory)
+	})
+	if err != nil {
 		return "", err
 	}
 	return path, nil
@@ -118,46 +135,17 @@ func worseOf(e *scoring.Evaluation) map[string]string {
 	return worse
 }
 
-// withoutAnswers returns a copy of a run with no answer, input, note or error
-// text, and clears the memory's answers. Ids, tags and figures remain.
-func withoutAnswers(run *scoring.Evaluation, before *memory.Memory) *scoring.Evaluation {
-	e := *run
-	e.Errors, e.Cases, e.Findings = nil, slices.Clone(run.Cases), slices.Clone(run.Findings)
-	if e.Calls != nil {
-		calls := *e.Calls
-		calls.Failure, e.Calls = "", &calls
-	}
-	for i := range e.Cases {
-		c := &e.Cases[i]
-		c.Input, c.Excerpt, c.JudgeReason, c.Notes = "", "", "", nil
-		if b := c.Before; b != nil {
-			c.Before = &scoring.Before{Trials: b.Trials, Passes: b.Passes, Broken: b.Broken}
-		}
-		if c.Control != nil {
-			c.Control = &scoring.FurtherTrials{Trials: c.Control.Trials, Passes: c.Control.Passes, Checks: c.Control.Checks}
-		}
-	}
-	for i := range e.Findings {
-		if f := &e.Findings[i]; f.Code == "error_causes" || f.Code == "errors" {
-			f.Message = f.Subject + ": " + f.Evidence
-		}
-	}
-	for _, known := range before.Cases {
-		known.Answer = ""
-	}
-	return &e
-}
-
 // An encoder writes a run's file: an indented head, then a line for each
 // finding and case, so that the file reads well and diffs well.
 type encoder struct {
-	out io.Writer
-	err error
+	out     io.Writer
+	redacts bool
+	err     error
 }
 
-func encode(w io.Writer, head recordedHead, e *scoring.Evaluation, before *memory.Memory) error {
+func (file *encoder) encode(head recordedHead, e *scoring.Evaluation, before *memory.Memory) error {
 	opening, err := json.Marshal(head, jsontext.WithIndent("  "), anyText, json.Deterministic(true))
-	file := &encoder{out: w, err: err}
+	file.err = err
 	file.text(strings.TrimSuffix(string(opening), "\n}"))
 	writeList(file, "findings", e.Findings, func(f scoring.Finding) scoring.Finding { return f })
 	file.field("tolerances", e.Tolerances)
@@ -207,8 +195,15 @@ func (file *encoder) text(text string) {
 	}
 }
 
-func (file *encoder) value(value any) {
-	if file.err == nil {
+func (file *encoder) value(name string, value any) {
+	switch {
+	case file.err != nil:
+	case file.redacts:
+		var text []byte
+		if text, file.err = json.Marshal(value, anyText, json.Deterministic(true)); file.err == nil {
+			_, file.err = file.out.Write(redact(text, name, isText))
+		}
+	default:
 		file.err = json.MarshalWrite(file.out, value, anyText, json.Deterministic(true))
 	}
 }
@@ -219,7 +214,7 @@ func (file *encoder) field(name string, value any) {
 		return
 	}
 	file.text(fmt.Sprintf(",\n  %q: ", name))
-	file.value(value)
+	file.value(name, value)
 }
 
 // writeList writes each item in the form that recorded gives it.
@@ -230,7 +225,7 @@ func writeList[T, Recorded any](file *encoder, name string, items []T, recorded 
 			file.text(",")
 		}
 		file.text("\n    ")
-		file.value(new(recorded(item)))
+		file.value(name, new(recorded(item)))
 	}
 	file.text("\n  ]")
 }

@@ -26,7 +26,7 @@ var runName = regexp.MustCompile(`(?i)^[^./\\\x00-\x1f][^/\\\x00-\x1f]*\.json$`)
 // IsRunName reports whether name can be a run's file, and stays inside its folder.
 func IsRunName(name string) bool { return runName.MatchString(name) && filepath.IsLocal(name) }
 
-// IsStoredName is IsRunName, and also takes what [WholesName] returns.
+// IsStoredName is IsRunName, and also takes what [AnswersName] returns.
 func IsStoredName(name string) bool { return IsRunName(runOf(name)) }
 
 // Has reports whether a file was removed. A run's whole answers go with it.
@@ -73,7 +73,7 @@ func Remove(dir string, names Removed) (deleted int, err error) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		for _, file := range []string{name, WholesName(runOf(name))} {
+		for _, file := range []string{name, AnswersName(runOf(name))} {
 			path := filepath.Join(dir, file)
 			switch err := os.Remove(path); {
 			case err == nil && IsRunName(file):

@@ -60,7 +60,7 @@ func (r *Run) AsReported() (*scoring.Evaluation, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.ReadWholes()
+	r.ReadAnswers()
 	reported := *r.Evaluation
 	reported.Cases = slices.Clone(r.Cases)
 	if r.comparison == nil {
@@ -112,7 +112,7 @@ func (r *Run) recallAnswers(cases []scoring.Outcome, known *memory.Memory) {
 		}
 		wanted[key] = c.Before
 	}
-	for id, whole := range passingWholes(r.file) {
+	for id, whole := range lastPassing(r.file) {
 		if before := wanted[memory.Key(id)]; before != nil {
 			before.Whole = whole
 		}
@@ -153,20 +153,5 @@ func (r *Run) recallFromFolder() (*memory.Memory, error) {
 		return &memory.Memory{}, nil
 	}
 	earlier := Ancestry(listing.Runs[:at+1], "")
-	a := &ancestors{Listing: &Listing{Runs: earlier[:len(earlier)-1]}, digests: digestsOf(CaseIDs(r.Evaluation))}
-	return a.recall(0).Memory, nil
-}
-
-// Ancestry returns the last of some runs, after those of them that it descends
-// from. Runs are oldest first, and root is as in [Lineage].
-func Ancestry(runs []Head, root string) []Head {
-	last := runs[len(runs)-1]
-	l := Lineage{Root: root, Branch: last.Branch}
-	a := &ancestors{Listing: &Listing{Runs: runs}}
-	if suite := last.Suite; suite != nil { // The sample stands in for the case ids.
-		l.Spec, l.Variant, l.CaseIDs, a.digests = suite.Spec, suite.Variant, []string{}, suite.Sample
-		l.definitions = func() memory.Checks { return suite.Definitions }
-	}
-	l.narrow(a, true)
-	return append(slices.DeleteFunc(a.Runs, func(run Head) bool { return run.File == last.File }), last)
+	return Lineage{CaseIDs: CaseIDs(r.Evaluation)}.replay(earlier[:len(earlier)-1], 0, nil).memory, nil
 }

@@ -33,12 +33,12 @@ type Step struct {
 
 // Follow returns a case's trail through the latest runs of a lineage.
 func Follow(dir string, lineage Lineage, id string, runs int) (*Trail, error) {
-	a, err := lineage.runsIn(dir, runs)
+	s, err := lineage.choose(dir)
 	if err != nil {
 		return nil, err
 	}
-	trail := TrailOf(id, a.Runs[max(0, len(a.Runs)-runs):])
-	trail.Warnings = slices.Concat(a.Warnings, trail.Warnings)
+	trail := TrailOf(id, s.runs[max(0, len(s.runs)-runs):])
+	trail.Warnings = slices.Concat(s.warnings, trail.Warnings)
 	return trail, nil
 }
 

@@ -31,7 +31,7 @@ func FromCase(e *scoring.Evaluation, c *scoring.Outcome, steps []history.Step) *
 		baseline := e.Comparison.BaselineScores(c.ID)
 		it := caseItem(c, fate)
 		if !slices.ContainsFunc(it.quotes, func(q quote) bool { return q.isTranscript || q.label != "Input" }) && c.Trials > c.Errors {
-			it.notes = append(slices.Clip(it.notes), "No answer was kept for this case")
+			it.notes = append(slices.Clip(it.notes), "No answer was kept for this case; see history.keep_answers")
 		}
 		return document{
 			gate: "show", verdict: verdictOfCase(c.Status), headline: caseHeadline(c, fate), showsWholes: true,

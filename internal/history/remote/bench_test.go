@@ -34,7 +34,8 @@ func (m *team) recordRun(dir string, cases, number int) {
 	lineage := history.Lineage{CaseIDs: history.CaseIDs(run), Branch: "main"}
 	baseline, err := history.LoadBaseline(dir, lineage, 0)
 	m.must(err)
-	_, err = history.Record(dir, scoring.Compare(run, baseline), history.Stamp{Time: time.Unix(int64(number)*60, 0)}, lineage)
+	stamp := history.Stamp{Time: time.Unix(int64(number)*60, 0), SharesAnswers: true}
+	_, err = history.Record(dir, scoring.Compare(run, baseline), stamp, lineage)
 	m.must(err)
 }
 

@@ -3,6 +3,7 @@ package remote
 import (
 	"bufio"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -35,7 +36,8 @@ func (s *Store) Pull(ctx context.Context) (Change, error) {
 			wanted = append(wanted, name)
 		}
 	}
-	if err := s.download(ctx, t, wanted); err != nil {
+	save := func(name string, data []byte) error { return files.Write(filepath.Join(s.Folder, name), data) }
+	if err := errors.Join(s.download(ctx, t.files, wanted, save), s.copyElsewhere(ctx, t)); err != nil {
 		return Change{}, err
 	}
 	if err := os.MkdirAll(s.Folder, 0o777); err != nil {
@@ -45,11 +47,38 @@ func (s *Store) Pull(ctx context.Context) (Change, error) {
 	return Change{Added: len(runsAmong(wanted)), Removed: deleted, IsFirstRun: t.commit == ""}, err
 }
 
-// download streams the runs from one git process.
-func (s *Store) download(ctx context.Context, t *tip, names []string) error {
+// copyElsewhere fills [history.ElsewhereFolder] from the places whose folder has left the checkout.
+// While this place is empty, it takes the runs of any other that name their spec too.
+func (s *Store) copyElsewhere(ctx context.Context, t *tip) error {
+	folder := filepath.Join(s.Folder, history.ElsewhereFolder)
+	if err := os.RemoveAll(folder); err != nil {
+		return files.WriteProblem(folder, err)
+	}
+	isOrphan := func(path string) bool {
+		home := strings.TrimSuffix(filepath.Dir(filepath.Dir(path)), ".argate") // A checkout lacks what git ignores.
+		return files.IsMissing(filepath.Join(s.root, home))
+	}
+	paths := slices.Sorted(maps.Keys(t.elsewhere))
+	slices.Reverse(paths)
+	paths = slices.DeleteFunc(paths, func(path string) bool { return len(t.files) > 0 && !isOrphan(path) })
+	return s.download(ctx, t.elsewhere, paths, func(path string, data []byte) error {
+		if !isOrphan(path) && !history.NamesSpec(data) {
+			return nil
+		}
+		return files.Write(filepath.Join(folder, filepath.Base(path)), data)
+	})
+}
+
+type saver func(name string, data []byte) error
+
+// download streams the named blobs from one git process.
+func (s *Store) download(ctx context.Context, ids map[string]string, names []string, save saver) error {
+	if len(names) == 0 {
+		return nil
+	}
 	var request strings.Builder
 	for _, name := range names {
-		fmt.Fprintln(&request, t.files[name])
+		fmt.Fprintln(&request, ids[name])
 	}
 	reader, writer := io.Pipe()
 	defer reader.Close()
@@ -62,7 +91,7 @@ func (s *Store) download(ctx context.Context, t *tip, names []string) error {
 		if err != nil {
 			return fmt.Errorf("cannot read %s from %s: %w; pull again", name, s, err)
 		}
-		if err := files.Write(filepath.Join(s.Folder, name), data); err != nil {
+		if err := save(name, data); err != nil {
 			return err
 		}
 	}

@@ -13,7 +13,6 @@ import (
 	"time"
 
 	"github.com/argate/argate/internal/history"
-	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/system/git"
 )
 
@@ -32,7 +31,7 @@ const (
 // pruned or undone. It never forces: when another job was first, it starts over
 // from that job's commit.
 func (s *Store) Push(ctx context.Context) (Change, error) {
-	runs, warnings, err := s.localRuns()
+	listing, err := history.ListExisting(s.Folder)
 	if err != nil {
 		return Change{}, err
 	}
@@ -50,9 +49,10 @@ func (s *Store) Push(ctx context.Context) (Change, error) {
 		if t.commit != parent {
 			refusals, parent = 0, t.commit
 		}
-		p := propose(t, runs, removed)
+		sent, skipped := localFiles(listing.Runs, t)
+		p := propose(t, slices.Sorted(maps.Keys(sent)), removed)
 		change := Change{Added: len(runsAmong(p.added)), Removed: len(runsAmong(p.deleted)), IsFirstRun: t.commit == ""}
-		change.Warnings = slices.Concat(warnings, p.lateRunWarnings())
+		change.Warnings = slices.Concat(listing.Warnings, skipped, p.lateRunWarnings())
 		if p.isEmpty() {
 			return change, nil
 		}
@@ -60,7 +60,7 @@ func (s *Store) Push(ctx context.Context) (Change, error) {
 			return Change{}, fmt.Errorf("the push to %s was refused: %w; let the job write to that branch: on GitHub with the permission contents: write, "+
 				"on GitLab with a token that has write_repository or by allowing job-token pushes, and with no rule that protects the branch from it", s, failure)
 		}
-		if err := s.commit(ctx, p); err != nil {
+		if err := s.commit(ctx, p, sent); err != nil {
 			return Change{}, err
 		}
 		_, failure = s.scratch.Output(ctx, "push", "--quiet", git.ScratchRemote, proposedRef+":refs/heads/"+s.Branch)
@@ -82,24 +82,38 @@ func pause(ctx context.Context, attempt int) {
 	}
 }
 
-// localRuns names only files that read as runs, and their whole answers, so that a wrong --history publishes nothing else.
-func (s *Store) localRuns() (names, warnings []string, err error) {
-	listing, err := history.ListExisting(s.Folder)
-	if err != nil {
-		return nil, nil, err
-	}
-	warnings = listing.Warnings
-	for _, run := range listing.Runs {
-		if name := filepath.Base(run.File); history.IsRunName(name) {
-			names = append(names, name)
-			if info, err := os.Lstat(filepath.Join(s.Folder, history.WholesName(name))); err == nil && info.Mode().IsRegular() {
-				names = append(names, history.WholesName(name))
-			}
-		} else {
+// localFiles returns, by name, what may be sent of the runs that the branch lacks. It takes
+// only files that read as runs, so that a wrong --history publishes nothing else.
+func localFiles(runs []history.Head, t *tip) (sent map[string][]byte, warnings []string) {
+	sent = map[string][]byte{}
+	for _, run := range runs {
+		name := filepath.Base(run.File)
+		if !history.IsRunName(name) {
 			warnings = append(warnings, "Skipped "+run.File+": not every system can hold a file of this name; rename it")
+			continue
+		}
+		add := func(name string, data []byte, err error) {
+			if err != nil {
+				warnings = append(warnings, "Skipped "+err.Error())
+			} else {
+				sent[name] = data
+			}
+		}
+		if t.files[name] == "" {
+			data, err := history.ForSharing(run)
+			add(name, data, err)
+		}
+		answers := history.AnswersName(name)
+		if !run.SharesAnswers || t.files[answers] != "" {
+			continue
+		}
+		path := filepath.Join(filepath.Dir(run.File), answers)
+		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
+			data, err := os.ReadFile(path)
+			add(answers, data, err)
 		}
 	}
-	return names, warnings, nil
+	return sent, warnings
 }
 
 // runsAmong leaves out the files of whole answers.
@@ -118,7 +132,7 @@ func propose(t *tip, runs []string, removed history.Removed) proposal {
 	p := proposal{parent: t, removed: maps.Clone(t.removed)}
 	maps.Copy(p.removed, removed)
 	for _, name := range runs {
-		if t.files[name] == "" && !p.removed.Has(name) {
+		if !p.removed.Has(name) {
 			p.added = append(p.added, name)
 		}
 	}
@@ -157,7 +171,7 @@ func (p proposal) lateRunWarnings() (warnings []string) {
 }
 
 // commit uses fast-import, which needs no index and no user.name, and signs nothing.
-func (s *Store) commit(ctx context.Context, p proposal) error {
+func (s *Store) commit(ctx context.Context, p proposal, sent map[string][]byte) error {
 	var stream bytes.Buffer
 	message := fmt.Sprintf("Update %s: %d added, %d removed [skip ci]\n", s.place, len(runsAmong(p.added)), len(runsAmong(p.deleted)))
 	fmt.Fprintf(&stream, "commit %s\ncommitter argate <argate@localhost> %d +0000\n", proposedRef, time.Now().Unix())
@@ -174,12 +188,7 @@ func (s *Store) commit(ctx context.Context, p proposal) error {
 		writeFile(&stream, s.place+"/"+history.RemovedFile, p.removed.Text())
 	}
 	for _, name := range p.added {
-		path := filepath.Join(s.Folder, name)
-		data, err := os.ReadFile(path)
-		if err != nil {
-			return files.Problem(path, 0, err)
-		}
-		writeFile(&stream, s.place+"/"+name, data)
+		writeFile(&stream, s.place+"/"+name, sent[name])
 	}
 	return s.scratch.Run(ctx, &stream, nil, "fast-import", "--quiet", "--force")
 }

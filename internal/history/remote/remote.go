@@ -32,8 +32,8 @@ type Options struct {
 type Store struct {
 	Options
 	// place is the folder's path from the repository's root, with forward slashes.
-	place   string
-	scratch *git.Scratch
+	place, root string
+	scratch     *git.Scratch
 }
 
 // A Change is what a pull did to the folder, or a push to the branch.
@@ -64,7 +64,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Store{Options: options, place: place, scratch: scratch}, nil
+	return &Store{Options: options, place: place, root: root, scratch: scratch}, nil
 }
 
 // Close deletes what was fetched.

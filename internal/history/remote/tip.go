@@ -3,6 +3,7 @@ package remote
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/argate/argate/internal/history"
@@ -21,13 +22,15 @@ type tip struct {
 	// commit is empty when there is no such branch.
 	commit string
 	// files maps the name of each run, and of its whole answers, to a blob.
-	files   map[string]string
-	removed history.Removed
+	files map[string]string
+	// elsewhere does the same for the runs of other places, by their paths on the branch.
+	elsewhere map[string]string
+	removed   history.Removed
 }
 
 // fetch takes the latest commit alone, so its cost does not grow with the branch's past.
 func (s *Store) fetch(ctx context.Context) (*tip, error) {
-	t := &tip{files: map[string]string{}, removed: history.Removed{}}
+	t := &tip{files: map[string]string{}, elsewhere: map[string]string{}, removed: history.Removed{}}
 	_, err := s.scratch.Output(ctx, "fetch", "--quiet", "--depth=1", "--no-tags", git.ScratchRemote, "+refs/heads/"+s.Branch+":"+fetchedRef)
 	switch {
 	case ctx.Err() != nil:
@@ -57,14 +60,16 @@ func (s *Store) list(ctx context.Context, t *tip) error {
 		about, path, _ := strings.Cut(entry, "\t")
 		isHistory = isHistory || path == markerFile
 		name, isHere := strings.CutPrefix(path, s.place+"/")
-		if !isHere || !strings.HasPrefix(about, "100") {
-			continue
-		}
 		_, blob, _ := strings.Cut(about, " blob ")
-		if history.IsStoredName(name) {
+		switch {
+		case !strings.HasPrefix(about, "100"):
+			continue
+		case isHere && history.IsStoredName(name):
 			t.files[name] = blob
+		case filepath.IsLocal(path) && history.IsRunName(filepath.Base(path)):
+			t.elsewhere[path] = blob
 		}
-		if name == history.RemovedFile {
+		if isHere && name == history.RemovedFile {
 			text, err := s.scratch.Output(ctx, "cat-file", "blob", blob)
 			if err != nil {
 				return err

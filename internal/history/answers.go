@@ -23,13 +23,13 @@ import (
 // depends on them, so a baseline need not read them, and pruning can drop them
 // first. Where they are missing or damaged, reports show excerpts.
 const (
-	wholesFolder    = ".answers"
-	wholesExtension = ".jsonl.zst"
-	wholesWindow    = 1 << 20
+	answersFolder    = ".answers"
+	answersExtension = ".jsonl.zst"
+	answersWindow    = 1 << 20
 )
 
-// storedWhole is one case's line.
-type storedWhole struct {
+// storedAnswer is one case's line.
+type storedAnswer struct {
 	ID     string         `json:"id"`
 	Passed bool           `json:"passed"`
 	Now    *scoring.Whole `json:"now,omitzero"`
@@ -37,26 +37,26 @@ type storedWhole struct {
 	Before *scoring.Whole `json:"before,omitzero"`
 }
 
-// WholesName returns the name, from the history's folder, of the file with a run's whole answers.
-func WholesName(runName string) string {
-	return path.Join(wholesFolder, strings.TrimSuffix(runName, path.Ext(runName))+wholesExtension)
+// AnswersName returns the name, from the history's folder, of the file with a run's whole answers.
+func AnswersName(runName string) string {
+	return path.Join(answersFolder, strings.TrimSuffix(runName, path.Ext(runName))+answersExtension)
 }
 
-// runOf is the inverse of WholesName. It returns any other name as it is.
+// runOf is the inverse of AnswersName. It returns any other name as it is.
 func runOf(name string) string {
-	rest, isInFolder := strings.CutPrefix(name, wholesFolder+"/")
-	if stem, isWholes := strings.CutSuffix(rest, wholesExtension); isInFolder && isWholes {
+	rest, isInFolder := strings.CutPrefix(name, answersFolder+"/")
+	if stem, isAnswers := strings.CutSuffix(rest, answersExtension); isInFolder && isAnswers {
 		return stem + ".json"
 	}
 	return name
 }
 
-func wholesPath(runFile string) string {
-	return filepath.Join(filepath.Dir(runFile), WholesName(filepath.Base(runFile)))
+func answersPath(runFile string) string {
+	return filepath.Join(filepath.Dir(runFile), AnswersName(filepath.Base(runFile)))
 }
 
-// writeWholes writes no file for a run whose excerpts say it all.
-func writeWholes(runFile string, cases []scoring.Outcome, passing iter.Seq2[string, *scoring.Whole]) error {
+// writeAnswers writes no file for a run whose excerpts say it all.
+func writeAnswers(runFile string, cases []scoring.Outcome, passing iter.Seq2[string, *scoring.Whole]) error {
 	before := map[string]*scoring.Whole{}
 	for i := range cases {
 		if c := &cases[i]; !c.PassedEveryTrial() {
@@ -71,14 +71,14 @@ func writeWholes(runFile string, cases []scoring.Outcome, passing iter.Seq2[stri
 		}
 	}
 	var packed bytes.Buffer
-	packer, err := zstd.NewWriter(&packed, zstd.WithWindowSize(wholesWindow), zstd.WithEncoderConcurrency(1))
+	packer, err := zstd.NewWriter(&packed, zstd.WithWindowSize(answersWindow), zstd.WithEncoderConcurrency(1))
 	if err != nil {
 		return err
 	}
 	lines, isEmpty := jsontext.NewEncoder(packer, anyText), true
 	for i := range cases {
 		c := &cases[i]
-		line := storedWhole{ID: c.ID, Passed: c.PassedEveryTrial(), Now: c.Whole, Before: before[memory.Key(c.ID)]}
+		line := storedAnswer{ID: c.ID, Passed: c.PassedEveryTrial(), Now: c.Whole, Before: before[memory.Key(c.ID)]}
 		if line.Before == nil && !line.Passed && c.Before != nil {
 			line.Before = c.Before.Whole
 		}
@@ -89,25 +89,25 @@ func writeWholes(runFile string, cases []scoring.Outcome, passing iter.Seq2[stri
 	if err := errors.Join(err, packer.Close()); err != nil || isEmpty {
 		return err
 	}
-	return files.Write(wholesPath(runFile), packed.Bytes())
+	return files.Write(answersPath(runFile), packed.Bytes())
 }
 
-// storedWholes yields the lines of a run's file, up to any damage.
-func storedWholes(runFile string) iter.Seq[storedWhole] {
-	return func(yield func(storedWhole) bool) {
-		file, err := os.Open(wholesPath(runFile))
+// storedAnswers yields the lines of a run's file, up to any damage.
+func storedAnswers(runFile string) iter.Seq[storedAnswer] {
+	return func(yield func(storedAnswer) bool) {
+		file, err := os.Open(answersPath(runFile))
 		if err != nil {
 			return
 		}
 		defer file.Close()
-		unpacker, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(wholesWindow))
+		unpacker, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(answersWindow))
 		if err != nil {
 			return
 		}
 		defer unpacker.Close()
 		lines := jsontext.NewDecoder(io.LimitReader(unpacker, largestFile), anyText)
 		for {
-			var line storedWhole
+			var line storedAnswer
 			if json.UnmarshalDecode(lines, &line) != nil || !yield(line) {
 				return
 			}
@@ -115,10 +115,10 @@ func storedWholes(runFile string) iter.Seq[storedWhole] {
 	}
 }
 
-// passingWholes yields each case's last passing answer up to a run.
-func passingWholes(runFile string) iter.Seq2[string, *scoring.Whole] {
+// lastPassing yields each case's last passing answer up to a run.
+func lastPassing(runFile string) iter.Seq2[string, *scoring.Whole] {
 	return func(yield func(string, *scoring.Whole) bool) {
-		for line := range storedWholes(runFile) {
+		for line := range storedAnswers(runFile) {
 			whole := line.Before
 			if line.Passed {
 				whole = line.Now
@@ -130,21 +130,21 @@ func passingWholes(runFile string) iter.Seq2[string, *scoring.Whole] {
 	}
 }
 
-// ReadWholes gives the run's cases their whole answers, if the history has kept them.
-func (r *Run) ReadWholes() {
+// ReadAnswers gives the run's cases their whole answers, if the history has kept them.
+func (r *Run) ReadAnswers() {
 	byID := make(map[string]*scoring.Outcome, len(r.Cases))
 	for i := range r.Cases {
 		byID[r.Cases[i].ID] = &r.Cases[i]
 	}
-	for line := range storedWholes(r.file) {
+	for line := range storedAnswers(r.file) {
 		if c := byID[line.ID]; c != nil {
 			c.Whole = line.Now
 		}
 	}
 }
 
-// wholesOf is passingWholes for a run that is in memory.
-func wholesOf(cases []scoring.Outcome) iter.Seq2[string, *scoring.Whole] {
+// passingOf is lastPassing for a run that is in memory.
+func passingOf(cases []scoring.Outcome) iter.Seq2[string, *scoring.Whole] {
 	return func(yield func(string, *scoring.Whole) bool) {
 		for i := range cases {
 			if c := &cases[i]; c.PassedEveryTrial() && c.Whole != nil && !yield(c.ID, c.Whole) {

@@ -11,11 +11,11 @@ import (
 func TestWholeAnswersTravelAndArePrunedFirst(t *testing.T) {
 	m := newTeam(t)
 	writer, reader := m.job(), m.job()
-	wantWholes := func(want int) {
+	wantAnswers := func(want int) {
 		t.Helper()
 		m.push(writer)
 		m.pull(reader)
-		if got, _ := filepath.Glob(filepath.Join(reader.Folder, history.WholesName("*.json"))); len(got) != want {
+		if got, _ := filepath.Glob(filepath.Join(reader.Folder, history.AnswersName("*.json"))); len(got) != want {
 			t.Fatalf("the reader has whole answers for %d runs, want %d", len(got), want)
 		}
 	}
@@ -25,15 +25,15 @@ func TestWholeAnswersTravelAndArePrunedFirst(t *testing.T) {
 	if change := m.push(writer); change.Added != 4 {
 		t.Errorf("pushed %d runs, want 4", change.Added)
 	}
-	wantWholes(4)
+	wantAnswers(4)
 
 	// The newest run's answers stay whatever their size, and leave no room for others.
-	wholes, _ := filepath.Glob(filepath.Join(writer.Folder, history.WholesName("*.json")))
-	m.must(os.Truncate(wholes[3], 6_000_000))
+	answers, _ := filepath.Glob(filepath.Join(writer.Folder, history.AnswersName("*.json")))
+	m.must(os.Truncate(answers[3], 6_000_000))
 	if pruned, err := history.Prune(writer.Folder, 3, nil); err != nil || pruned.Kept != 3 || pruned.Removed != 1 {
 		t.Fatalf("got %+v, %v", pruned, err)
 	}
-	wantWholes(1)
+	wantAnswers(1)
 	reader = m.job()
-	wantWholes(1)
+	wantAnswers(1)
 }

@@ -1,0 +1,46 @@
+package evaluate
+
+import (
+	"math"
+	"strconv"
+	"sync/atomic"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/argate/argate/internal/results"
+	"github.com/argate/argate/scoring"
+)
+
+// A callDigest identifies the calls behind a run's results, in any order. Equal answers do not
+// show that two calls are one, since a steady system repeats itself. Latencies that argate
+// timed to the microsecond do. It is safe for concurrent use.
+type callDigest struct {
+	sum     atomic.Uint64
+	isTimed atomic.Bool
+}
+
+// add takes only the trials that a history learns from, of the rows that argate wrote.
+func (d *callDigest) add(r *scoring.Result) {
+	if r.Fingerprint == "" || r.Round > 1 || r.IsOfControl() {
+		return
+	}
+	line, err := results.Line(&scoring.Result{
+		ID: r.ID, Trial: r.Trial, Fingerprint: r.Fingerprint, LatencyMS: r.LatencyMS,
+		Response: r.Response, Structured: r.Structured, Error: r.Error, Passed: r.Passed,
+	})
+	if err != nil {
+		return
+	}
+	d.sum.Add(xxhash.Sum64(line))
+	if r.LatencyMS != nil && *r.LatencyMS != math.Trunc(*r.LatencyMS) {
+		d.isTimed.Store(true)
+	}
+}
+
+// String is empty when nothing tells these calls from others with the same answers.
+func (d *callDigest) String() string {
+	if !d.isTimed.Load() {
+		return ""
+	}
+	return strconv.FormatUint(d.sum.Load(), 16)
+}

@@ -1,0 +1,224 @@
+package history
+
+import (
+	"errors"
+	"io/fs"
+	"path/filepath"
+	"slices"
+
+	"github.com/argate/argate/internal/history/memory"
+	"github.com/argate/argate/internal/text/problem"
+)
+
+const (
+	// AllRuns is the window that takes in every run. A window of zero is the usual one.
+	AllRuns = -1
+	// recentRuns is how far back a baseline looks for runs that a later file's
+	// memory lacks, as when jobs recorded in parallel.
+	recentRuns = 50
+	// ElsewhereFolder, in a history, holds copies of the runs of other places on the
+	// branch. A suite with no run of its own looks there, since it may have moved.
+	ElsewhereFolder = ".elsewhere"
+)
+
+// A Snapshot is what a folder's runs say about the next run of a lineage. It gives
+// that run its [Snapshot.Baseline], and then takes it with [Snapshot.Record].
+type Snapshot struct {
+	dir     string
+	lineage Lineage
+	window  int
+	folder  *Listing
+	// runs are those that count, and takesOver says that they are of another variant.
+	runs      []Head
+	takesOver bool
+	warnings  []string
+	// doubt is why the suite's runs cannot be told from another's.
+	doubt error
+	replay
+}
+
+// A replay is the memory of some runs.
+type replay struct {
+	memory *memory.Memory
+	// newestFile is that of the newest run that was learned.
+	newestFile string
+	// summaries are the runs that list no cases, and foreign those that list another suite's.
+	summaries, foreign []Head
+	damaged            []error
+}
+
+// Open reads the runs of a lineage. A missing folder holds none.
+func Open(dir string, l Lineage, window int) (*Snapshot, error) {
+	s, err := l.choose(dir)
+	if err == nil {
+		s.window, s.replay = window, l.replay(s.runs, window, nil)
+	}
+	return s, err
+}
+
+// choose narrows a folder's runs by suite and branch, then by commit, then by variant.
+func (l Lineage) choose(dir string) (*Snapshot, error) {
+	folder, err := List(dir)
+	if errors.Is(err, fs.ErrNotExist) {
+		folder = &Listing{}
+	} else if err != nil {
+		return nil, err
+	}
+	s := &Snapshot{dir: dir, lineage: l, folder: folder}
+	if at := lastIndex(l.onBranch(folder.Runs), Head.hasSuite); at >= 0 && l.Spec == "" && l.CaseIDs == nil {
+		newest := l.onBranch(folder.Runs)[at].Suite
+		l.Spec, l.Variant = newest.Spec, newest.Variant
+	}
+	s.runs, s.doubt = l.ofSuite(dir, folder.Runs)
+	if len(s.runs) == 0 && s.doubt == nil {
+		if elsewhere, err := List(filepath.Join(dir, ElsewhereFolder)); err == nil {
+			s.runs, s.doubt = l.ofSuite(dir, elsewhere.Runs)
+		}
+	}
+	runs, behind := l.descended(s.runs)
+	variant, replaced := l.variantInService(runs)
+	runs = ofVariant(runs, variant)
+	// A run that took over from another variant has no use for its own variant's earlier ones.
+	s.runs = runs[max(0, lastIndex(runs, func(run Head) bool { return run.tookOver })):]
+	s.takesOver, s.warnings = variant != l.Variant, slices.Concat(folder.Warnings, behind, replaced)
+	return s, nil
+}
+
+// RunOf returns the run that was recorded from the same calls, or nil. See [Stamp.Calls].
+func (s *Snapshot) RunOf(calls string) *Head {
+	if at := lastIndex(s.runs, func(run Head) bool { return run.calls == calls }); at >= 0 && calls != "" {
+		return &s.runs[at]
+	}
+	return nil
+}
+
+// Without returns the snapshot less one run, so that its answers are not their own evidence. An
+// accepted run stays, as does one that nothing came before. The result is not for recording.
+func (s *Snapshot) Without(run *Head) *Snapshot {
+	if run.Accepted || run.Follows == "" && len(s.runs) == 1 {
+		return s
+	}
+	rest := *s
+	rest.replay = s.lineage.replay(s.runs, s.window, run)
+	return &rest
+}
+
+// oldestNeeded returns the index of the run to start from. Its file holds the
+// memory up to it, and the runs from there on are learned in turn.
+//
+// That is the newest run, unless a recent file does not follow the one before
+// it, as when two jobs recorded at once or a run was deleted. Then both count.
+func oldestNeeded(runs []Head, window int) int {
+	recent, start := max(0, len(runs)-recentRuns), len(runs)-1
+	if first := slices.IndexFunc(runs[recent:], Head.hasSuite); first >= 0 {
+		for i := max(1, recent+first); i < len(runs); i++ {
+			if runs[i].Follows != runs[i-1].ID {
+				start = i - 1
+				break
+			}
+		}
+	}
+	switch {
+	case window == AllRuns:
+		start = 0
+	case window > memory.Runs:
+		start = min(start, len(runs)-window)
+	}
+	// Without a memory, go back to some runs that passed, so that an open break is not taken for the norm.
+	const passingRuns = 10
+	for passed := 0; start > 0 && !runs[start].hasSuite() && (start > recent || passed < passingRuns); start-- {
+		if runs[start].GatePassed {
+			passed++
+		}
+	}
+	return max(start, 0)
+}
+
+// replay learns some runs but skipped, which may be nil. A damaged file costs only its own run.
+func (l Lineage) replay(runs []Head, window int, skipped *Head) replay {
+	r := replay{memory: &memory.Memory{}}
+	if len(runs) == 0 {
+		return r
+	}
+	isSkipped := func(run Head) bool { return skipped != nil && run.File == skipped.File }
+	oldest := oldestNeeded(runs, window)
+	if at := slices.IndexFunc(runs, isSkipped); at >= 0 {
+		oldest = min(oldest, at)
+	}
+	if window == AllRuns {
+		window = len(runs) + memory.Runs
+	}
+	learn := func(head Head, run *Run) {
+		switch {
+		case isSkipped(head):
+		case len(run.Cases) == 0:
+			r.summaries = append(r.summaries, head)
+		case !head.hasSuite() && !l.sharesCases(run):
+			r.foreign = append(r.foreign, head)
+		default:
+			if window > memory.Runs {
+				r.memory.Window = window
+			}
+			run.Teach(r.memory)
+			r.newestFile = head.File
+		}
+	}
+	for _, head := range slices.Backward(runs[:oldest+1]) {
+		run, before, err := readWithMemory(head.File)
+		if err == nil {
+			r.memory = before
+			learn(head, run)
+			break
+		}
+		r.damaged = append(r.damaged, err)
+	}
+	for _, head := range runs[oldest+1:] {
+		if run, err := Read(head.File); err != nil {
+			r.damaged = append(r.damaged, err)
+		} else {
+			learn(head, run)
+		}
+	}
+	r.memory.Window = window
+	return r
+}
+
+func readWithMemory(path string) (*Run, *memory.Memory, error) {
+	run, err := Read(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	before, err := run.Before()
+	return run, before, err
+}
+
+// whyEmpty refuses to take a folder for a first run when it holds something.
+func (s *Snapshot) whyEmpty() (warnings []string, err error) {
+	isOwn := func(run Head) bool { return run.Suite == nil || run.Suite.Spec == s.lineage.Spec }
+	isForeign := func(run Head) bool {
+		return !isOwn(run) || slices.ContainsFunc(s.foreign, func(other Head) bool { return other.File == run.File })
+	}
+	all, unread := s.folder.Runs, slices.Concat(s.folder.skipped, s.damaged)
+	ownAt := slices.IndexFunc(all, func(run Head) bool { return !isForeign(run) })
+	switch foreignAt := lastIndex(all, isForeign); {
+	case s.doubt != nil:
+		return nil, s.doubt
+	case ownAt >= 0 && len(s.runs) == 0:
+		return []string{problem.At(s.dir, 0, "the runs here are of other branches, such as %s, "+
+			"and are no baseline for this one", problem.Quote(all[ownAt].Branch)).Error()}, nil
+	case foreignAt >= 0 && len(s.damaged) == 0:
+		whose, fix := "other cases", "give this suite a folder of its own, or start it here with --accept"
+		if suite := all[foreignAt].Suite; suite != nil && suite.Spec != "" {
+			whose = "the suite " + problem.Quote(suite.Name)
+			fix += ". If its spec has moved and the old one is gone, put the former path in it as name"
+		}
+		return nil, errors.Join(ErrOtherSuite, problem.At(s.dir, 0, "its runs are of %s; %s", whose, fix))
+	case len(unread) > 0:
+		return nil, errors.Join(problem.At(s.dir, 0, "none of the history's files can be read, "+
+			"so there is no baseline; restore them, or empty the folder to start afresh"), unread[0])
+	case len(s.folder.others) > 0:
+		return nil, problem.At(s.dir, 0, "this holds %s and no run; "+
+			"name the folder of the history itself, or an empty one for a first run", problem.QuoteSome(s.folder.others))
+	}
+	return nil, nil
+}

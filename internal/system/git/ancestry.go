@@ -1,0 +1,86 @@
+package git
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// mostCommits bounds the walk, so that its cost does not grow with the repository.
+const mostCommits = "2000"
+
+var objectName = regexp.MustCompile(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
+
+// IsCommitID reports whether text is a full object name, the only form that an [Ancestry] knows.
+func IsCommitID(text string) bool { return objectName.MatchString(text) }
+
+// An Ancestry is a commit and those that it descends from, as far as the checkout shows them.
+type Ancestry struct {
+	tip string
+	// parents has an entry for each commit. That is nil for one that is known only as
+	// another's parent, as at the edge of a shallow clone.
+	parents map[string][]string
+}
+
+// AncestryOf asks git once, in the working directory. It returns nil if git does not know the commit.
+func AncestryOf(commit string) *Ancestry {
+	if !IsCommitID(commit) {
+		return nil
+	}
+	// The raw format names a commit's parents even where a shallow clone lacks them.
+	log := label("rev-list", "--pretty=raw", "--max-count="+mostCommits, commit, "--")
+	if log == "" {
+		return nil
+	}
+	a, child := &Ancestry{tip: commit, parents: map[string][]string{}}, ""
+	for line := range strings.Lines(log) {
+		switch key, id, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); key {
+		case "commit":
+			child = id
+			a.parents[child] = []string{}
+		case "parent":
+			a.parents[child] = append(a.parents[child], id)
+			if !a.Has(id) {
+				a.parents[id] = nil
+			}
+		}
+	}
+	return a
+}
+
+// Has reports whether a commit is known to be the tip or an ancestor of it.
+func (a *Ancestry) Has(commit string) bool {
+	_, ok := a.parents[commit]
+	return ok
+}
+
+// IsComplete reports whether a commit that it lacks is certainly no ancestor.
+func (a *Ancestry) IsComplete() bool { return a.EndsAt(nil) }
+
+// EndsAt reports whether every path back from the tip meets one of some commits, or
+// a root, before it leaves the checkout. No later commit of their branch is then hidden.
+// A merge of one of them ends the path: its other side is taken to hold no later one.
+func (a *Ancestry) EndsAt(commits map[string]bool) bool {
+	isEnd := func(commit string) bool { return commits[commit] }
+	seen := map[string]bool{}
+	for queue := []string{a.tip}; len(queue) > 0; queue = queue[1:] {
+		commit, parents := queue[0], a.parents[queue[0]]
+		if seen[commit] || isEnd(commit) || slices.ContainsFunc(parents, isEnd) {
+			continue
+		}
+		if parents == nil {
+			return false
+		}
+		seen[commit], queue = true, append(queue, parents...)
+	}
+	return true
+}
+
+// Lacks reports whether git can show that a commit of the same project is no ancestor. It asks git once.
+func (a *Ancestry) Lacks(commit string) bool {
+	if !IsCommitID(commit) {
+		return false
+	}
+	base := label("merge-base", a.tip, commit)
+	return base != "" && base != commit
+}
