@@ -7,6 +7,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
+	"github.com/argate/argate/internal/history"
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/scoring"
 )
@@ -17,6 +18,8 @@ import (
 type callDigest struct {
 	sum     atomic.Uint64
 	isTimed atomic.Bool
+	// areNew says that this process made every call, so that no recorded run can hold them.
+	areNew bool
 }
 
 // add takes only the trials that a history learns from, of the rows that argate wrote.
@@ -35,6 +38,14 @@ func (d *callDigest) add(r *scoring.Result) {
 	if r.LatencyMS != nil && *r.LatencyMS != math.Trunc(*r.LatencyMS) {
 		d.isTimed.Store(true)
 	}
+}
+
+// earlierRun returns the run that was recorded from these calls, or nil.
+func (d *callDigest) earlierRun(in *history.Snapshot) *history.Head {
+	if d.areNew {
+		return nil
+	}
+	return in.RunOf(d.String())
 }
 
 // String is empty when nothing tells these calls from others with the same answers.

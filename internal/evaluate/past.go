@@ -139,8 +139,7 @@ func (o *openPast) decide(run *scoring.Evaluation, calls *callDigest) (*scoring.
 	if err := o.loadBaseline(); err != nil {
 		return nil, err
 	}
-	o.stamp.Calls = calls.String()
-	baseline, err := o.baselineWithout(o.stamp.Calls)
+	baseline, err := o.baselineWithout(calls)
 	if err != nil {
 		return nil, err
 	}
@@ -151,7 +150,7 @@ func (o *openPast) decide(run *scoring.Evaluation, calls *callDigest) (*scoring.
 		e.Warnings = append(e.Warnings, "the history lacks a broken case's earlier answer; "+
 			"to keep and push answers, put history: {keep_answers: true} in the spec")
 	}
-	if err := o.record(e); err != nil {
+	if err := o.record(e, calls); err != nil {
 		return nil, fmt.Errorf("%w\nthe run was not recorded, so it has no verdict", err)
 	}
 	if o.Baseline == "" && o.History != "" {
@@ -161,17 +160,17 @@ func (o *openPast) decide(run *scoring.Evaluation, calls *callDigest) (*scoring.
 }
 
 // baselineWithout leaves out a run of the same calls, so that judging them again gives the same verdict.
-func (o *openPast) baselineWithout(calls string) (*scoring.Baseline, error) {
+func (o *openPast) baselineWithout(calls *callDigest) (*scoring.Baseline, error) {
 	if o.snapshot == nil || o.Accept {
 		return o.baseline, nil
 	}
-	if same := o.snapshot.RunOf(calls); same != nil {
+	if same := calls.earlierRun(o.snapshot); same != nil {
 		return o.snapshot.Without(same).Baseline()
 	}
 	return o.baseline, nil
 }
 
-func (o *openPast) record(e *scoring.Evaluation) (err error) {
+func (o *openPast) record(e *scoring.Evaluation, calls *callDigest) (err error) {
 	snapshot := o.snapshot
 	o.baseline, o.snapshot = nil, nil // A large suite's memory is free once the run is written.
 	switch {
@@ -185,12 +184,12 @@ func (o *openPast) record(e *scoring.Evaluation) (err error) {
 			return err
 		}
 	}
-	if same := snapshot.RunOf(o.stamp.Calls); same != nil && (same.Accepted || !e.Accepted) {
+	if same := calls.earlierRun(snapshot); same != nil && (same.Accepted || !e.Accepted) {
 		e.Warnings = append(e.Warnings,
 			"these answers are already recorded as the run "+problem.Quote(same.ID)+", so they are not recorded again")
 		return nil
 	}
-	o.stamp.Time, o.stamp.Commit = time.Now(), o.lineage.Commit
+	o.stamp.Time, o.stamp.Commit, o.stamp.Calls = time.Now(), o.lineage.Commit, calls.String()
 	_, err = snapshot.Record(e, o.stamp)
 	return err
 }

@@ -39,7 +39,7 @@ func Test(ctx context.Context, job TestJob) (*scoring.Evaluation, error) {
 	}
 	g := newGate(ctx, &job, past.baseline)
 	defer g.examiner.stop(nil) // A test that ends early leaves no retry waiting.
-	job.Gate = g
+	job.Gate, g.calls.areNew = g, len(job.Given) == 0
 	summary, err := runner.Test(ctx, job.TestJob)
 	if err != nil {
 		return nil, err
