@@ -7,7 +7,7 @@ import (
 	"strconv"
 
 	"github.com/argate/argate/internal/check"
-	"github.com/argate/argate/internal/history/memory"
+	"github.com/argate/argate/internal/check/checkid"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/spec"
@@ -80,10 +80,10 @@ func (t *trial) applyChecks(c rulebook, r *Result, examiner Examiner) {
 			case stageOf(k) != now || t.status == StatusError:
 			case k.Test != nil:
 				if failure := k.Test(&reply); failure != "" {
-					t.fail(c.checkID(k), "%s", failure)
+					t.fail(c.CheckID(k), "%s", failure)
 				}
 			case t.status == StatusPassed, now == scoringModels, now == commands && (c.gatesScores || reads(c.Case, check.Scores)):
-				scores := t.examine(examiner, c.checkID(k), Question{Case: c.Case, Check: k, Result: r, Answer: reply.Text})
+				scores := t.examine(examiner, c.CheckID(k), Question{Case: c.Case, Check: k, Result: r, Answer: reply.Text})
 				for name, score := range scores {
 					if math.IsNaN(score) {
 						t.unscored = append(t.unscored, name)
@@ -114,7 +114,7 @@ func withGiven(scores map[string]float64, given map[string][]float64, promised s
 }
 
 // examine applies one check that has effects, and returns the scores that it gave.
-func (t *trial) examine(examiner Examiner, id memory.Check, q Question) map[string]float64 {
+func (t *trial) examine(examiner Examiner, id checkid.ID, q Question) map[string]float64 {
 	who, what := "The command", q.Check.Command
 	switch k := q.Check; {
 	case k.Similar != "":
@@ -145,10 +145,7 @@ func (t *trial) examine(examiner Examiner, id memory.Check, q Question) map[stri
 	default:
 		t.fail(id, "%s failed %s: %s", who, problem.Quote(what), quoteLong(opinion.Reason))
 	}
-	if opinion.Scores == nil {
-		return nil
-	}
-	return *opinion.Scores
+	return opinion.Scores
 }
 
 // lackVerdict makes the trial an error, unless it is already known to have failed.

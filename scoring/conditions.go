@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/argate/argate/internal/check"
-	"github.com/argate/argate/internal/history/memory"
+	"github.com/argate/argate/internal/check/checkid"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
 )
@@ -25,11 +25,11 @@ func (e *Evaluation) Conditions(o *Outcome) []Condition {
 	if o.Spec == nil {
 		return nil
 	}
-	book := rulebook{Case: o.Spec, judgeHash: e.JudgeHash}
+	book := rulebook{Book: checkid.Book{Case: o.Spec, JudgeHash: e.JudgeHash}}
 	var conditions []Condition
 	for i := range book.Turns {
 		for _, c := range book.turn(i).conditions() {
-			c.Key, c.ids = turnName(i)+": "+c.Key, inTurn(i, c.ids)
+			c.Key, c.ids = turnName(i)+": "+c.Key, checkid.InTurn(i, c.ids)
 			conditions = append(conditions, c.in(o))
 		}
 	}
@@ -42,57 +42,58 @@ func (e *Evaluation) Conditions(o *Outcome) []Condition {
 // An openCondition has no verdict yet. It is met when any of its ids is.
 type openCondition struct {
 	Condition
-	ids []memory.Check
+	ids []checkid.ID
 	// runsLast is for a check with effects, which a trial that has failed is spared.
 	runsLast bool
 }
 
 func (b rulebook) conditions() (conditions []openCondition) {
-	add := func(key, value string, ids ...memory.Check) {
+	add := func(key, value string, ids ...checkid.ID) {
 		if b.KeepThinking {
-			ids = withReasoning(ids)
+			ids = checkid.WithReasoning(ids)
 		}
 		conditions = append(conditions, openCondition{Condition: Condition{Key: key, Value: safetext.Mask(value)}, ids: ids})
 	}
 	for _, p := range b.ExpectedAll {
-		add(expectedAllKey, problem.Quote(p), b.phraseID(expectedAllKey, p, b.WholeWords))
+		add(checkid.ExpectedAll, problem.Quote(p), checkid.OfPhrase(checkid.ExpectedAll, p, b.WholeWords))
 	}
-	var alternatives []memory.Check
+	var alternatives []checkid.ID
 	for _, p := range b.ExpectedAny {
-		alternatives = append(alternatives, b.phraseID(expectedAnyKey, p, b.WholeWords))
+		alternatives = append(alternatives, checkid.OfPhrase(checkid.ExpectedAny, p, b.WholeWords))
 	}
 	if alternatives != nil {
-		add(expectedAnyKey, problem.QuoteSome(b.ExpectedAny), alternatives...)
+		add(checkid.ExpectedAny, problem.QuoteSome(b.ExpectedAny), alternatives...)
 	}
 	for _, p := range b.Forbidden {
-		add(forbiddenKey, problem.Quote(p), b.phraseID(forbiddenKey, p, b.WholeWords))
+		add(checkid.Forbidden, problem.Quote(p), checkid.OfPhrase(checkid.Forbidden, p, b.WholeWords))
 	}
 	for i := range allSeries {
 		if s := &allSeries[i]; s.caseCap(b.Case) != nil {
-			add("max_"+s.name, s.unit.Format(*s.caseCap(b.Case)), numberID(s.name, *s.caseCap(b.Case)))
+			add("max_"+s.name, s.unit.Format(*s.caseCap(b.Case)), checkid.OfNumber(s.name, *s.caseCap(b.Case)))
 		}
 	}
 	for i := range b.Checks {
 		k := &b.Checks[i]
-		add(k.Kind, check.Written(k), b.checkID(k))
+		add(k.Kind, check.Written(k), b.CheckID(k))
 		conditions[len(conditions)-1].runsLast = k.Test == nil
 	}
 	return conditions
 }
 
 func (c openCondition) in(o *Outcome) Condition {
-	isAllIn := func(set memory.Checks) bool {
-		return !slices.ContainsFunc(c.ids, func(id memory.Check) bool { return !slices.Contains(set, id) })
+	isAllIn := func(set checkid.Set) bool {
+		return !slices.ContainsFunc(c.ids, func(id checkid.ID) bool { return !slices.Contains(set, id) })
 	}
 	c.Verdict = Skipped
+	checks := checkid.Parse(o.Checks)
 	switch {
 	case o.Trials == o.Errors:
 		c.Remark = "no answer to check"
-	case !isAllIn(o.Checks.All):
+	case !isAllIn(checks.All):
 		c.Remark = "this run has no result for it"
-	case slices.ContainsFunc(o.Checks.Failures, func(f memory.Failure) bool { return isAllIn(f.Unmet) }):
+	case slices.ContainsFunc(checks.Failures, func(f checkid.Failure) bool { return isAllIn(f.Unmet) }):
 		c.Verdict = Fail
-	case isAllIn(o.Checks.Tolerated):
+	case isAllIn(checks.Tolerated):
 		c.Verdict, c.Remark = Warn, "not met, and min_score allows that"
 	case c.runsLast && o.Passes == 0:
 		c.Remark = "met, or not run after another check failed"

@@ -1,7 +1,6 @@
 package scoring
 
 import (
-	"github.com/argate/argate/internal/history/memory"
 	"github.com/argate/argate/spec"
 )
 
@@ -172,8 +171,14 @@ type Outcome struct {
 	// ChecksHash changes when the case's checks are edited.
 	ChecksHash string `json:"checks_hash"`
 	// Checks says which of the case's checks failed, so that an edit excuses only
-	// those that it touched. It is opaque: its fields may change in any release.
-	Checks memory.CheckResults `json:"checks,omitzero"`
+	// those that it touched. Heirs pairs edited checks with those whose record they
+	// take over. Both texts are for argate's own use.
+	Checks string `json:"checks,omitzero"`
+	Heirs  string `json:"heirs,omitzero"`
+	// InputHash finds the case again under another id. PromptHash is of what the
+	// target was sent, where that is more than the input.
+	InputHash  string `json:"input_hash,omitzero"`
+	PromptHash string `json:"prompt_hash,omitzero"`
 	// Before is the case in the baseline, unless it passed every trial on both sides.
 	Before *Before `json:"before,omitzero"`
 	// Spec is the case that was judged. It is nil in an Outcome read from JSON.
@@ -190,8 +195,7 @@ type Before struct {
 	// Whole is the latest passing trial uncut, if the baseline has more of it than Excerpt.
 	Whole *Whole `json:"whole,omitzero"`
 	// Scores are that answer's. Only argate show sets them, for a case that passes with other scores.
-	// It is a pointer so that a Before can be compared with ==.
-	Scores *map[string]float64 `json:"scores,omitempty"`
+	Scores map[string]float64 `json:"scores,omitempty"`
 	// Broken says that the case was broken before this run.
 	Broken bool `json:"broken,omitzero"`
 }
@@ -260,9 +264,10 @@ type Evidence struct {
 	PassRate      Change `json:"pass_rate"`
 	// PValue is how often chance alone would make the run look this much worse.
 	PValue float64 `json:"p_value"`
-	// EValue is set for argate test, whose verdict goes by it: how much likelier
-	// all the trials are if the run is worse than if it is not.
+	// EValue is how much likelier the trials are if the run is worse than if it is not.
 	EValue float64 `json:"e_value,omitzero"`
+	// Confidence is the one that applied. It is zero where the plain limits did.
+	Confidence float64 `json:"confidence,omitzero"`
 }
 
 // A Change is one figure in the baseline and now.

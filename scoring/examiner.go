@@ -25,8 +25,7 @@ type Opinion struct {
 	Passed bool
 	Reason string
 	// Scores are the named scores that the check gives. NaN says that one could not be measured.
-	// It is a pointer so that an Opinion can be compared with ==.
-	Scores *map[string]float64
+	Scores map[string]float64
 }
 
 // JudgeUsage is what judging a run took, embeddings included.

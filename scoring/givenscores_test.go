@@ -18,9 +18,9 @@ func (e *givingExaminer) Examine(q scoring.Question) (scoring.Opinion, error) {
 	case q.Check.Rubric == "garbled":
 		return scoring.Opinion{}, errors.New("garbled")
 	case q.Check.Command != "":
-		return scoring.Opinion{Passed: true, Scores: &map[string]float64{"s": 0.25}}, nil
+		return scoring.Opinion{Passed: true, Scores: map[string]float64{"s": 0.25}}, nil
 	case q.Check.ScoreName != "":
-		return scoring.Opinion{Passed: true, Scores: &map[string]float64{q.Check.ScoreName: 0.75}}, nil
+		return scoring.Opinion{Passed: true, Scores: map[string]float64{q.Check.ScoreName: 0.75}}, nil
 	}
 	return scoring.Opinion{Passed: true}, nil
 }

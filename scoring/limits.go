@@ -164,3 +164,10 @@ func (l *limiter) capFigure(rule, subject string, s *series, value, limit *float
 	}
 	l.add(f)
 }
+
+func allSetAside(rule, subject string) Finding {
+	return Finding{
+		Rule: rule, Subject: subject, Verdict: Skipped, Evidence: notMeasured, Limit: "none",
+		Message: subject + " is not judged, as all its cases are set aside",
+	}
+}

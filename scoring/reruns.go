@@ -3,7 +3,7 @@ package scoring
 import (
 	"slices"
 
-	"github.com/argate/argate/internal/history/memory"
+	"github.com/argate/argate/internal/check/checkid"
 	"github.com/argate/argate/internal/text/safetext"
 )
 
@@ -29,10 +29,17 @@ type FurtherTrials struct {
 	// Excerpt and Whole are from a trial that passed, and are kept only for the control.
 	Excerpt string `json:"excerpt,omitzero"`
 	Whole   *Whole `json:"-"`
-	// answer is that trial's text.
+	// These are as in [Outcome].
+	Checks     string `json:"checks,omitzero"`
+	PromptHash string `json:"prompt_hash,omitzero"`
+}
+
+// A furtherTally gathers a case's FurtherTrials.
+type furtherTally struct {
+	FurtherTrials
+	checks checkid.Results
+	// answer is the text of the trial that is shown.
 	answer string
-	// Checks is opaque, as in [Outcome].
-	Checks memory.CheckResults `json:"checks,omitzero"`
 }
 
 // A Doubt is a case that more trials would settle.
@@ -58,11 +65,11 @@ func (t *tally) addFurther(r *Result, judged trial) {
 		further = &t.control
 	}
 	if *further == nil {
-		*further = &FurtherTrials{}
+		*further = &furtherTally{}
 	}
 	f, passed := *further, judged.status == StatusPassed
 	f.Trials++
-	f.Checks.Add(judged.unmet, passed)
+	f.checks.Add(judged.unmet, passed)
 	if passed {
 		f.Passes++
 	}
@@ -72,20 +79,13 @@ func (t *tally) addFurther(r *Result, judged trial) {
 	}
 }
 
-func (f *FurtherTrials) clone() *FurtherTrials {
+func (f *furtherTally) trials() *FurtherTrials {
 	if f == nil {
 		return nil
 	}
-	copied := *f
-	copied.Checks.Failures = slices.Clone(f.Checks.Failures)
-	return &copied
-}
-
-func (f *FurtherTrials) observe() memory.Further {
-	if f == nil {
-		return memory.Further{}
-	}
-	return memory.Further{Tally: memory.Tally{Trials: f.Trials, Passes: f.Passes}, Checks: f.Checks, Answer: f.Excerpt}
+	trials := f.FurtherTrials
+	trials.Checks = f.checks.String()
+	return &trials
 }
 
 // spending follows the calls of a test.

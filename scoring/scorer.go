@@ -1,9 +1,9 @@
-// Package scoring judges recorded responses against a spec and decides the
-// gate. It does no I/O: the same results give the same verdict, in any order.
+// Package scoring judges recorded responses against a spec. It does no I/O: the
+// same results give the same run, in any order.
 //
-// Start with [NewScorer]. Add each result, and call [Scorer.Score] for the run.
-// [Compare] then sets the run beside a [Baseline], which package trend loads,
-// and package report writes the [Evaluation] that comes out.
+// Start with [NewScorer]. Add each result, and call [Scorer.Evaluate] for the verdict.
+// Package trend loads a [Baseline] to compare with, and package report writes the
+// [Evaluation] that comes out.
 package scoring
 
 import (
@@ -16,8 +16,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/argate/argate/internal/history/memory"
 	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/spec"
 )
 
@@ -83,7 +83,7 @@ func (s *Scorer) track(c *spec.Case) *tally {
 		s.tallies = append(s.tallies, t)
 		s.shares.cases.Add(1)
 	}
-	s.byID[memory.Key(c.ID)] = t
+	s.byID[spec.Key(c.ID)] = t
 	return t
 }
 
@@ -118,7 +118,7 @@ func (s *Scorer) admit(r *Result) *tally {
 		return nil
 	}
 	s.notices.add(r)
-	t, isKnown := s.byID[memory.Key(r.ID)]
+	t, isKnown := s.byID[spec.Key(r.ID)]
 	if !isKnown && len(s.spec.Cases) == 0 {
 		c := s.spec.Defaults
 		c.ID, c.Tags = r.ID, slices.Concat(c.Tags, r.Tags)
@@ -170,8 +170,22 @@ func (s *Scorer) count(r *Result, isGated bool) {
 // ErrNoCases says that a gate would have nothing to decide on.
 var ErrNoCases = errors.New(`the spec has no cases and no result has "passed", so the gate would check nothing`)
 
-// Evaluate is [Scorer.Score] and then [Compare]. baseline may be nil.
-func (s *Scorer) Evaluate(baseline *Baseline) (*Evaluation, error) {
+// A Baseline is a report or a history that a run can be compared with.
+type Baseline interface {
+	// Compare returns the run with its regressions judged. It changes neither side.
+	Compare(run *Evaluation) *Evaluation
+}
+
+// Compare returns the run as it is if baseline is nil.
+func Compare(run *Evaluation, baseline Baseline) *Evaluation {
+	if baseline == nil {
+		return run
+	}
+	return baseline.Compare(run)
+}
+
+// Evaluate is [Scorer.Score] and then [Compare].
+func (s *Scorer) Evaluate(baseline Baseline) (*Evaluation, error) {
 	run, err := s.Score()
 	if err != nil {
 		return nil, err
@@ -194,7 +208,7 @@ func (s *Scorer) Score() (*Evaluation, error) {
 		Tolerances: tolerancesOf(s.spec), JudgeHash: s.judgeHash, Errors: groupErrors(s.tallies),
 		Variant: variant, Control: s.control, Acceptances: s.acceptances(),
 	}
-	s.fillOutcomes(e.Cases)
+	s.fillOutcomes(e.Cases, variant)
 	tags := groupByTag(e.Cases)
 	if err := checkTagSpellings(s.spec, tags); err != nil {
 		return nil, err
@@ -207,24 +221,26 @@ func (s *Scorer) Score() (*Evaluation, error) {
 	if s.options.Examiner != nil {
 		e.Judge = s.options.Examiner.JudgeUsage()
 	}
-	if e.Calls = s.spending.calls(e.Judge); e.isSequential() {
-		e.Tolerances.Confidence = cmp.Or(e.Tolerances.Confidence, new(usualConfidence))
-	}
+	e.Calls = s.spending.calls(e.Judge)
 	limits := limiter{spec: s.spec, run: e, tags: tags, findings: s.usability()}
-	e.Findings = append(limits.apply(), s.limitScores(e)...)
-	e.Warnings = orEmpty(slices.Concat(s.spec.Warnings, s.warnings(), s.quarantineWarnings()))
-	e.decide()
+	e.Conclude(append(limits.apply(), s.limitScores(e)...))
+	e.Warnings = orEmpty(slices.Concat(s.spec.Warnings, s.warnings()))
 	return e, nil
 }
 
 // fillOutcomes shares a large suite among the cores.
-func (s *Scorer) fillOutcomes(cases []Outcome) {
+func (s *Scorer) fillOutcomes(cases []Outcome, variant string) {
 	const batch = 1000
 	var group sync.WaitGroup
 	for first := 0; first < len(cases); first += batch {
 		group.Go(func() {
 			for i, t := range s.tallies[first:min(first+batch, len(cases))] {
-				cases[first+i] = t.outcome(s.rulebook(t.spec), &s.shares)
+				o := &cases[first+i]
+				*o = t.outcome(s.rulebook(t.spec), &s.shares)
+				o.PromptHash = s.promptHash(t.spec, variant)
+				if o.Control != nil {
+					o.Control.PromptHash = s.promptHash(t.spec, s.control)
+				}
 			}
 		})
 	}
@@ -251,3 +267,12 @@ func (s *Scorer) checkCases() error {
 }
 
 func sortedKeys[V any](set map[string]V) []string { return slices.Sorted(maps.Keys(set)) }
+
+// acceptances masks the reasons, which go into reports and the history.
+func (s *Scorer) acceptances() []spec.Acceptance {
+	masked := slices.Clone(s.spec.Acceptances)
+	for i := range masked {
+		masked[i].Reason = safetext.Head(masked[i].Reason)
+	}
+	return masked
+}

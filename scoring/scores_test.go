@@ -6,7 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argate/argate/internal/history/memory"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -58,51 +57,6 @@ func TestScoresThatCountInNoFigure(t *testing.T) {
 		scoring.Result{ID: "b", Passed: new(true), Scores: map[string]float64{"f": 0}})
 	if got := e.Summary.Scores["f"]; got != 1 {
 		t.Errorf("the mean is %g, want 1", got)
-	}
-}
-
-func TestScoresOverAHistory(t *testing.T) {
-	for _, test := range []struct {
-		limit    string
-		levels   []float64
-		verdicts string
-	}{
-		{"allowed_drop: 0.03", []float64{0.9, 0.9, 0.9, 0.7, 0.7, 0.7, 0.7, 0.9}, "warn pass pass fail fail fail fail pass"},
-		{"allowed_drop: 0.03", []float64{0.6, 0.6, 0.6, 0.6, 0.6, 0.9, 0.9, 0.9, 0.8}, "warn pass pass pass pass pass pass pass fail"},
-		{"allowed_drop: 0.03", []float64{0.6, 0.6, 0.6, 0.6, 0.6, 0.6, 0.7, 0.6}, "warn pass pass pass pass pass pass pass"},
-		{"allowed_drop: 0.01", []float64{0.9, 0.88}, "warn warn"},
-		{"allowed_drop: 0.03", []float64{0.9, 0.9, 0.895, 0.89, 0.885, 0.88, 0.87, 0.86, 0.85}, "warn pass pass pass pass pass pass pass fail"},
-		{"allowed_drop: 0.5", []float64{-2, -2, -2.2, -4}, "warn pass pass fail"},
-		{"allowed_rise: 0.03", []float64{0, 0, 0, 0.2, 0}, "warn pass pass fail pass"},
-	} {
-		known := &memory.Memory{}
-		var verdicts []string
-		for _, level := range test.levels {
-			e := evaluate(t, "{global: {confidence: 0.95}, scores: {f: {"+test.limit+"}}}", scoring.BaselineOf(known), scored(level, 0, nil)...)
-			e.Teach(known)
-			verdicts = append(verdicts, string(e.Verdict))
-		}
-		if got := strings.Join(verdicts, " "); got != test.verdicts || known.Validate() != nil {
-			t.Errorf("%s over %v: got %s, want %s (%v)", test.limit, test.levels, got, test.verdicts, known.Validate())
-		}
-	}
-}
-
-// A score that only checks give is due from the cases that had it.
-func TestAScoreLostFromTheBaseline(t *testing.T) {
-	const text = "scores: {f: {allowed_drop: 0.03}}"
-	known := &memory.Memory{}
-	before := evaluate(t, text, nil, scored(0.9, 0, nil)...)
-	before.Teach(known)
-	for i := range 5 {
-		before.Cases[i].Scores = nil
-	}
-	e := scoring.Compare(scoring.Compare(before, nil), scoring.BaselineOf(known))
-	if reason := e.Summary.GateReasons[0]; e.Verdict != scoring.Fail || !strings.Contains(reason, "missing from 5 of the 20 cases") {
-		t.Errorf("got %s: %s", e.Verdict, reason)
-	}
-	if again := scoring.Compare(e, nil); again.Verdict != scoring.Pass {
-		t.Errorf("an earlier comparison's finding was kept: %v", again.Summary.GateReasons)
 	}
 }
 

@@ -4,14 +4,17 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/argate/argate/internal/gate"
+	"github.com/argate/argate/internal/report/wording"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
 
-func evaluate(t testing.TB, specText string, baseline *scoring.Baseline, results ...scoring.Result) *scoring.Evaluation {
+func evaluate(t testing.TB, specText string, baseline scoring.Baseline, results ...scoring.Result) *scoring.Evaluation {
 	t.Helper()
 	s, err := spec.Parse("s.yaml", []byte(specText))
 	if err != nil {
@@ -136,10 +139,15 @@ func TestARunPassesAgainstItself(t *testing.T) {
 	for range 300 {
 		results := randomResults(random)
 		own := evaluate(t, strictSpec, nil, results...).Summary
-		for _, baseline := range []*scoring.Baseline{{Figures: own.Unrounded}, {Figures: own.Figures, MayBeRounded: true}} {
-			if e := evaluate(t, strictSpec, baseline, results...); e.Verdict != scoring.Pass {
+		for _, baseline := range []*gate.Totals{{Figures: own.Unrounded}, {Figures: own.Figures, MayBeRounded: true}} {
+			run := evaluate(t, strictSpec, nil, results...)
+			if e := wording.Conclude(gate.Decide(run, &gate.Reference{Totals: baseline})); e.Verdict != scoring.Pass {
 				t.Fatalf("against %+v: %q", baseline, e.Summary.GateReasons)
 			}
 		}
 	}
+}
+
+func said(e *scoring.Evaluation) string {
+	return strings.Join(slices.Concat(e.Summary.GateReasons, e.Warnings), "\n")
 }

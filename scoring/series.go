@@ -2,9 +2,7 @@ package scoring
 
 import (
 	"fmt"
-	"slices"
 
-	"github.com/argate/argate/internal/history/memory"
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/spec"
 )
@@ -28,23 +26,9 @@ type series struct {
 	meanCap func(*spec.Global) *float64
 	// inSummary is where a report states the run's mean.
 	inSummary func(*Summary) **float64
-	// drift is nil unless the series is also compared with a baseline.
-	drift *drift
-}
-
-// A drift is how a series is compared with a baseline.
-type drift struct {
-	rule  string
-	limit func(*spec.Global) *float64
-	// decimals are those of the mean in a report of the Python tool.
-	decimals int
-	// wobble is how much whole runs are assumed to differ until a history shows it.
-	wobble float64
-	// These say where the public types keep the series.
-	inFigures      func(*Figures) **float64
-	inOutcome      func(*Outcome) **float64
-	inBaselineCase func(*BaselineCase) **float64
-	inComparison   func(*Comparison) **Change
+	// These are nil unless the series is also compared with a baseline.
+	allowedRise func(*spec.Global) *float64
+	inOutcome   func(*Outcome) **float64
 }
 
 // latency is the index in allSeries of the one series that has a p95.
@@ -52,34 +36,20 @@ const latency = 0
 
 var allSeries = [...]series{{
 	name: "latency_ms", label: "latency", needs: "latency_ms", unit: figure.Milliseconds,
-	of:        func(r *Result) *float64 { return r.LatencyMS },
-	caseCap:   func(c *spec.Case) *float64 { return c.MaxLatencyMS },
-	meanCap:   func(g *spec.Global) *float64 { return g.MaxAvgLatencyMS },
-	inSummary: func(s *Summary) **float64 { return &s.Unrounded.AvgLatencyMS },
-	drift: &drift{
-		rule: "global.max_avg_latency_regression_pct", decimals: latencyDecimals,
-		wobble:         0.1, // A provider is slower or faster by about a tenth for a whole run.
-		limit:          func(g *spec.Global) *float64 { return g.MaxAvgLatencyRegression },
-		inFigures:      func(f *Figures) **float64 { return &f.AvgLatencyMS },
-		inOutcome:      func(o *Outcome) **float64 { return &o.AvgLatencyMS },
-		inBaselineCase: func(c *BaselineCase) **float64 { return &c.AvgLatencyMS },
-		inComparison:   func(c *Comparison) **Change { return &c.AvgLatencyMS },
-	},
+	of:          func(r *Result) *float64 { return r.LatencyMS },
+	caseCap:     func(c *spec.Case) *float64 { return c.MaxLatencyMS },
+	meanCap:     func(g *spec.Global) *float64 { return g.MaxAvgLatencyMS },
+	inSummary:   func(s *Summary) **float64 { return &s.Unrounded.AvgLatencyMS },
+	allowedRise: func(g *spec.Global) *float64 { return g.MaxAvgLatencyRegression },
+	inOutcome:   func(o *Outcome) **float64 { return &o.AvgLatencyMS },
 }, {
 	name: "cost_usd", label: "cost", needs: "cost_usd", unit: figure.Dollars,
-	of:        func(r *Result) *float64 { return r.CostUSD },
-	caseCap:   func(c *spec.Case) *float64 { return c.MaxCostUSD },
-	meanCap:   func(g *spec.Global) *float64 { return g.MaxAvgCostUSD },
-	inSummary: func(s *Summary) **float64 { return &s.Unrounded.AvgCostUSD },
-	drift: &drift{
-		rule: "global.max_avg_cost_regression_pct", decimals: costDecimals,
-		wobble:         0.02,
-		limit:          func(g *spec.Global) *float64 { return g.MaxAvgCostRegression },
-		inFigures:      func(f *Figures) **float64 { return &f.AvgCostUSD },
-		inOutcome:      func(o *Outcome) **float64 { return &o.AvgCostUSD },
-		inBaselineCase: func(c *BaselineCase) **float64 { return &c.AvgCostUSD },
-		inComparison:   func(c *Comparison) **Change { return &c.AvgCostUSD },
-	},
+	of:          func(r *Result) *float64 { return r.CostUSD },
+	caseCap:     func(c *spec.Case) *float64 { return c.MaxCostUSD },
+	meanCap:     func(g *spec.Global) *float64 { return g.MaxAvgCostUSD },
+	inSummary:   func(s *Summary) **float64 { return &s.Unrounded.AvgCostUSD },
+	allowedRise: func(g *spec.Global) *float64 { return g.MaxAvgCostRegression },
+	inOutcome:   func(o *Outcome) **float64 { return &o.AvgCostUSD },
 }, {
 	name: "input_tokens", label: "input token count", needs: "input_tokens", unit: figure.Plain,
 	of:        func(r *Result) *float64 { return r.InputTokens },
@@ -103,59 +73,10 @@ var allSeries = [...]series{{
 // drifting yields the series that are compared with a baseline, with their indexes.
 func drifting(yield func(int, *series) bool) {
 	for i := range allSeries {
-		if allSeries[i].drift != nil && !yield(i, &allSeries[i]) {
+		if allSeries[i].inOutcome != nil && !yield(i, &allSeries[i]) {
 			return
 		}
 	}
-}
-
-// A watch is a series or a named score, as one run compares it with a baseline.
-type watch struct {
-	memory.Measure
-	label string
-	// rule is empty when no limit applies.
-	rule string
-	// One of these is set.
-	series *series
-	score  *ScoreTolerance
-}
-
-// scoreWobble is how much of its level a score is assumed to move for a whole run.
-const scoreWobble = 0.01
-
-// watches returns latency, cost, the gated scores and then the run's other scores.
-func (t *Tolerances) watches(cases []Outcome) []watch {
-	var watches []watch
-	for _, s := range drifting {
-		w := watch{Measure: memory.Measure{Name: s.name, Wobble: s.drift.wobble}, label: s.label, series: s}
-		if allowed, isLimited := t.Rises[s.name]; isLimited {
-			w.rule, w.Allowed = s.drift.rule, allowed
-		}
-		watches = append(watches, w)
-	}
-	ungated := map[string]bool{}
-	for i := range cases {
-		for name := range cases[i].Scores {
-			ungated[name] = true
-		}
-	}
-	scores := slices.Clone(t.Scores)
-	for _, score := range scores {
-		delete(ungated, score.Name)
-	}
-	for _, name := range sortedKeys(ungated) {
-		scores = append(scores, ScoreTolerance{Name: name})
-	}
-	for _, score := range scores {
-		w := watch{label: scoreLabel(score.Name), score: &score, Measure: memory.Measure{
-			Name: memory.ScorePrefix + score.Name, IsScore: true, MoreIsBetter: score.Worse != worseHigher, Wobble: scoreWobble,
-		}}
-		if score.Allowed != nil {
-			w.rule, w.Allowed = scoreRule(score.Name, "allowed_"+w.words().noun), *score.Allowed
-		}
-		watches = append(watches, w)
-	}
-	return watches
 }
 
 // measurements holds, for each of allSeries, the value of every result that has one.

@@ -158,3 +158,8 @@ func rounded(value *float64, decimals int) *float64 {
 	}
 	return new(figure.Round(*value, decimals))
 }
+
+// gated leaves out the cases that are in quarantine.
+func (g *caseGroup) gated() *caseGroup {
+	return &caseGroup{cases: slices.DeleteFunc(slices.Clone(g.cases), func(o *Outcome) bool { return o.Quarantine != nil })}
+}

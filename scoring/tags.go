@@ -3,7 +3,6 @@ package scoring
 import (
 	"strings"
 
-	"github.com/argate/argate/internal/history/memory"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/spec"
 )
@@ -14,7 +13,7 @@ func checkTagSpellings(s *spec.Spec, groups map[string]*caseGroup) error {
 	if len(s.Tags) == 0 {
 		return nil
 	}
-	fold := func(tag string) string { return strings.ToLower(memory.Key(strings.TrimSpace(tag))) }
+	fold := func(tag string) string { return strings.ToLower(spec.Key(strings.TrimSpace(tag))) }
 	isLimited, limitedAs := map[string]bool{}, map[string]string{}
 	for _, limits := range s.Tags {
 		isLimited[limits.Tag], limitedAs[fold(limits.Tag)] = true, limits.Tag

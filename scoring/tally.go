@@ -7,7 +7,7 @@ import (
 
 	"github.com/cespare/xxhash/v2"
 
-	"github.com/argate/argate/internal/history/memory"
+	"github.com/argate/argate/internal/check/checkid"
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/spec"
@@ -23,7 +23,7 @@ type tally struct {
 	passes int
 	// errors holds the note of each trial that gave no answer.
 	errors []string
-	checks memory.CheckResults
+	checks checkid.Results
 	// planned is how many trials argate run meant to make, and isUnfinished says that it stopped first.
 	planned      int
 	isUnfinished bool
@@ -46,7 +46,7 @@ type tally struct {
 	worst    witness
 	// variant is that of the first trial to name one.
 	variant         string
-	reruns, control *FurtherTrials
+	reruns, control *furtherTally
 }
 
 // A witness is the trial that a report shows for its case.
@@ -142,18 +142,19 @@ func (t *tally) outcome(book rulebook, shares *wholeShares) Outcome {
 	c := t.spec
 	o := Outcome{
 		ID: c.ID, Status: t.worst.status, Notes: orEmpty(t.worst.notes), Tags: orEmpty(c.Tags),
-		Trials: len(t.scores), Passes: t.passes, Errors: len(t.errors), Reruns: t.reruns.clone(), Control: t.control.clone(),
+		Trials: len(t.scores), Passes: t.passes, Errors: len(t.errors), Reruns: t.reruns.trials(), Control: t.control.trials(),
 		Critical: c.Critical, Description: safetext.Head(c.Description),
 		Input: cmp.Or(safetext.Head(c.Asked()), t.worst.input), Excerpt: t.worst.excerpt,
 		Whole: t.worst.whole.within(shares.room(t.worst.status)), JudgeReason: t.worst.judgeReason,
 		Place: Place{File: c.File, Line: c.Line}, ChecksHash: c.ChecksHash(), Spec: c, Scores: t.named.means(),
-		Checks: memory.CheckResults{All: book.allIDs(), Tolerated: t.checks.Tolerated, Failures: slices.Clone(t.checks.Failures)},
+		Checks:    checkid.Results{All: book.All(), Tolerated: t.checks.Tolerated, Failures: t.checks.Failures}.String(),
+		InputHash: digest(cmp.Or(c.Asked()+string(c.Input.JSON), t.worst.input)),
 	}
 	if t.isQuarantined {
 		o.Quarantine = &spec.Quarantine{Until: c.Quarantine.Until, Reason: safetext.Head(c.Quarantine.Reason)}
 	}
 	for i, s := range drifting {
-		*s.drift.inOutcome(&o) = mean(t.measured[i])
+		*s.inOutcome(&o) = mean(t.measured[i])
 	}
 	if o.Trials == 0 {
 		o.Status, o.Notes = StatusMissing, []string{noResultNote}

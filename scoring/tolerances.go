@@ -1,16 +1,16 @@
 package scoring
 
 import (
-	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/spec"
 )
 
 // Tolerances are the spec's rules on regression. A run carries them, so that
 // it can be compared with a baseline when its spec is no longer at hand.
 type Tolerances struct {
-	AllowedRegression float64  `json:"allowed_regression"`
-	Confidence        *float64 `json:"confidence,omitzero"`
-	MaxBrokenCases    *int     `json:"max_broken_cases,omitzero"`
+	AllowedRegression float64 `json:"allowed_regression"`
+	// Confidence is as in [spec.Global].
+	Confidence     *float64 `json:"confidence,omitzero"`
+	MaxBrokenCases *int     `json:"max_broken_cases,omitzero"`
 	// Rises maps a series, such as latency_ms, to the share by which its mean may rise.
 	Rises map[string]float64 `json:"rises,omitempty"`
 	Tags  []TagTolerance     `json:"tags,omitempty"`
@@ -55,17 +55,6 @@ func scoreToleranceOf(limits spec.ScoreLimits, file string) ScoreTolerance {
 	return t
 }
 
-// The keys and flags that name the rules.
-const (
-	resultsRule  = "--results"
-	baselineRule = "--baseline"
-	acceptRule   = "argate accept"
-	dropRule     = "global.allowed_regression"
-	brokenRule   = "global.max_broken_cases"
-)
-
-func tagDropRule(tag string) string { return "tags." + tag + ".allowed_regression" }
-
 func tolerancesOf(s *spec.Spec) *Tolerances {
 	g := &s.Global
 	t := &Tolerances{
@@ -73,7 +62,7 @@ func tolerancesOf(s *spec.Spec) *Tolerances {
 		Rises: map[string]float64{}, ListsCases: len(s.Cases) > 0,
 	}
 	for _, series := range drifting {
-		if limit := series.drift.limit(g); limit != nil {
+		if limit := series.allowedRise(g); limit != nil {
 			t.Rises[series.name] = *limit
 		}
 	}
@@ -86,40 +75,4 @@ func tolerancesOf(s *spec.Spec) *Tolerances {
 		t.Scores = append(t.Scores, scoreToleranceOf(limits, s.File))
 	}
 	return t
-}
-
-// usualConfidence stands in where a run names none.
-const usualConfidence = 0.95
-
-// tolerances gives a run that did not record its own the spec's defaults, with the usual confidence.
-func (e *Evaluation) tolerances() *Tolerances {
-	if e.Tolerances != nil {
-		return e.Tolerances
-	}
-	return &Tolerances{AllowedRegression: spec.Default().Global.AllowedRegression, Confidence: new(usualConfidence), ListsCases: true}
-}
-
-// optionalRules names the rules that the spec asks for beside the pass rate's.
-func (t *Tolerances) optionalRules() []string {
-	var rules []string
-	for _, w := range t.watches(nil) {
-		if w.rule != "" {
-			rules = append(rules, w.rule)
-		}
-	}
-	if t.MaxBrokenCases != nil {
-		rules = append(rules, brokenRule)
-	}
-	for _, tag := range t.Tags {
-		rules = append(rules, tagDropRule(tag.Tag))
-	}
-	return rules
-}
-
-// alpha is the share of unchanged runs that the whole gate may block.
-func (t *Tolerances) alpha() float64 {
-	if t.Confidence == nil {
-		return figure.Round(1-usualConfidence, 15)
-	}
-	return figure.Round(1-*t.Confidence, 15)
 }

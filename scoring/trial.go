@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/argate/argate/internal/history/memory"
+	"github.com/argate/argate/internal/check/checkid"
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
@@ -28,7 +28,7 @@ type trial struct {
 	notes  []string
 	answer *answer
 	// unmet are the conditions that the trial did not meet, even if it passed.
-	unmet []memory.Check
+	unmet []checkid.ID
 	// forbidden is the first forbidden phrase that the answer holds.
 	forbidden   string
 	wentToJudge bool
@@ -86,7 +86,7 @@ func (t trial) erred(why string) trial {
 	return t
 }
 
-func (t *trial) fail(unmet memory.Check, format string, args ...any) {
+func (t *trial) fail(unmet checkid.ID, format string, args ...any) {
 	t.unmet = append(t.unmet, unmet)
 	t.status = StatusFailed
 	t.notes = append(t.notes, fmt.Sprintf(format, args...))
@@ -95,27 +95,20 @@ func (t *trial) fail(unmet memory.Check, format string, args ...any) {
 func (t *trial) failAsMarked(reasons []string) {
 	const mostReasons = 5
 	if len(reasons) == 0 {
-		t.fail(memory.OwnVerdict, "The result is marked as not passed")
+		t.fail(checkid.OwnVerdict, "The result is marked as not passed")
 	}
 	for _, reason := range reasons[:min(len(reasons), mostReasons)] {
-		t.fail(memory.OwnVerdict, "Marked as not passed: %s", quoteLong(reason))
+		t.fail(checkid.OwnVerdict, "Marked as not passed: %s", quoteLong(reason))
 	}
 }
-
-// The spec's keys for phrases.
-const (
-	expectedAllKey = "expected_all"
-	expectedAnyKey = "expected_any"
-	forbiddenKey   = "forbidden"
-)
 
 // holds reports whether the answer holds a phrase, and notes which of the
 // phrase's conditions that leaves unmet.
 func (t *trial) holds(c rulebook, key, phrase string) (isPresent bool) {
 	for _, wholeWords := range []bool{false, true} {
 		isPresent = t.answer.searchable().Contains(phrase, wholeWords)
-		if isPresent == (key == forbiddenKey) {
-			t.unmet = append(t.unmet, c.phraseID(key, phrase, wholeWords))
+		if isPresent == (key == checkid.Forbidden) {
+			t.unmet = append(t.unmet, checkid.OfPhrase(key, phrase, wholeWords))
 		}
 		if !c.WholeWords {
 			break
@@ -127,22 +120,22 @@ func (t *trial) holds(c rulebook, key, phrase string) (isPresent bool) {
 func (t *trial) matchPhrases(c rulebook) {
 	forbidden := 0
 	for _, p := range c.Forbidden {
-		if t.holds(c, forbiddenKey, p) {
+		if t.holds(c, checkid.Forbidden, p) {
 			forbidden++
 			t.forbidden = cmp.Or(t.forbidden, p)
-			t.fail(c.phraseID(forbiddenKey, p, c.WholeWords), "Found forbidden phrase %s", problem.Quote(p))
+			t.fail(checkid.OfPhrase(checkid.Forbidden, p, c.WholeWords), "Found forbidden phrase %s", problem.Quote(p))
 		}
 	}
 	score := expectedAllWorth
 	for _, p := range c.ExpectedAll {
-		if !t.holds(c, expectedAllKey, p) {
+		if !t.holds(c, checkid.ExpectedAll, p) {
 			score -= expectedAllWorth / float64(len(c.ExpectedAll))
 			t.notes = append(t.notes, "Missing expected phrase "+problem.Quote(p))
 		}
 	}
 	hasAny := len(c.ExpectedAny) == 0
 	for _, p := range c.ExpectedAny {
-		hasAny = t.holds(c, expectedAnyKey, p) || hasAny
+		hasAny = t.holds(c, checkid.ExpectedAny, p) || hasAny
 	}
 	if hasAny {
 		score += expectedAnyWorth
@@ -165,10 +158,10 @@ func (t *trial) checkCap(c rulebook, s *series, r *Result) {
 	subject := strings.ToUpper(s.label[:1]) + s.label[1:]
 	switch value := s.of(r); {
 	case value == nil:
-		t.fail(numberID(s.name, *limit), "%s is capped at %s, but the result has no %s", subject, s.unit.Format(*limit), s.needs)
+		t.fail(checkid.OfNumber(s.name, *limit), "%s is capped at %s, but the result has no %s", subject, s.unit.Format(*limit), s.needs)
 	case figure.Above(*value, *limit):
 		valueText, limitText := s.unit.Apart(*value, *limit)
-		t.fail(numberID(s.name, *limit), "%s %s is above the cap of %s", subject, valueText, limitText)
+		t.fail(checkid.OfNumber(s.name, *limit), "%s %s is above the cap of %s", subject, valueText, limitText)
 	}
 }
 

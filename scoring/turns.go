@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/argate/argate/internal/check"
-	"github.com/argate/argate/internal/history/memory"
+	"github.com/argate/argate/internal/check/checkid"
 	"github.com/argate/argate/spec"
 )
 
@@ -36,7 +36,7 @@ func judgeConversation(c rulebook, r *Result, examiner Examiner) trial {
 		}
 	}
 	for i, turn := range slices.Backward(turns) {
-		turn.unmet = inTurn(i, turn.unmet)
+		turn.unmet = checkid.InTurn(i, turn.unmet)
 		whole.include(&turn, turnName(i)+": ")
 	}
 	return whole
@@ -69,8 +69,8 @@ func judgeTurn(c rulebook, i int, r *Result, exchanges []exchange, examiner Exam
 	case i < len(exchanges) && exchanges[i].hasAnswer():
 		turn = exchanges[i].resultIn(r)
 	case len(exchanges) > 0:
-		t.fail(memory.OwnVerdict, "The conversation ended without an answer to this turn")
-		t.score, t.unmet = 0, book.allIDs()
+		t.fail(checkid.OwnVerdict, "The conversation ended without an answer to this turn")
+		t.score, t.unmet = 0, book.All()
 		return t
 	case isLast:
 		turn = *r
@@ -102,7 +102,7 @@ func (t *trial) include(turn *trial, place string) {
 		notes[j] = place + note
 	}
 	t.notes = append(notes, t.notes...)
-	t.unmet = memory.SetOf(slices.Concat(turn.unmet, t.unmet))
+	t.unmet = checkid.SetOf(slices.Concat(turn.unmet, t.unmet))
 	t.unscored = append(t.unscored, turn.unscored...)
 	t.score = min(t.score, turn.score)
 	t.wentToJudge = t.wentToJudge || turn.wentToJudge
@@ -120,12 +120,6 @@ func (t *trial) include(turn *trial, place string) {
 func (b rulebook) turn(i int) rulebook {
 	b.Case = &b.Turns[i]
 	return b
-}
-
-// inTurn returns the ids that conditions have in one turn, so that the same
-// phrase in two turns is two conditions.
-func inTurn(i int, ids []memory.Check) []memory.Check {
-	return variantsOf(ids, turnName(i))
 }
 
 // An exchange is one turn of a transcript: what the user said, and all that followed.

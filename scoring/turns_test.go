@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/argate/argate/internal/check/checkid"
 	"github.com/argate/argate/spec"
 )
 
@@ -59,7 +60,7 @@ func TestTurns(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := judge(rulebook{Case: &s.Cases[0]}, &Result{Response: new("two"), Messages: transcript(test.messages)}, nil)
+		got := judge(rulebook{Book: checkid.Book{Case: &s.Cases[0]}}, &Result{Response: new("two"), Messages: transcript(test.messages)}, nil)
 		if got := strings.TrimSpace(string(got.status) + " " + strings.Join(got.notes, "; ")); got != test.want {
 			t.Errorf("%s: got %s\nwant %s", test.name, got, test.want)
 		}
@@ -72,7 +73,7 @@ func TestCallsOutsideTheTranscriptDoNotClearATurn(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := Result{Response: new("two"), ToolCalls: []ToolCall{{Name: "refund"}}, Messages: transcript("user: a | assistant: one | user: b | assistant: two")}
-	if got := judge(rulebook{Case: &s.Cases[0]}, &r, nil); got.status != StatusError {
+	if got := judge(rulebook{Book: checkid.Book{Case: &s.Cases[0]}}, &r, nil); got.status != StatusError {
 		t.Errorf("got %s %q, want an error", got.status, got.notes)
 	}
 }

@@ -39,7 +39,7 @@ func (g ErrorGroup) NeedsCalls() bool {
 
 // holdForErrors takes the blame off the change: a failed call says nothing about its quality.
 func (f *Finding) holdForErrors() {
-	f.Verdict, f.Code = Hold, codeErrors
+	f.Verdict, f.Code = Hold, CodeErrors
 	f.Message += ", but only because some trials have no answer"
 }
 
@@ -93,7 +93,7 @@ func groupErrors(tallies []*tally) []ErrorGroup {
 // explainErrors names the causes, when errors hold the run.
 func explainErrors(e *Evaluation) []Finding {
 	const mostCauses = 3
-	if !e.hasUnanswered() || !e.hasNoAnswer() && !slices.ContainsFunc(e.Findings, func(f Finding) bool { return f.Code == codeErrors }) {
+	if !e.hasUnanswered() || !e.hasNoAnswer() && !slices.ContainsFunc(e.Findings, func(f Finding) bool { return f.Code == CodeErrors }) {
 		return nil
 	}
 	var causes []string
@@ -105,7 +105,7 @@ func explainErrors(e *Evaluation) []Finding {
 	}
 	trials := e.Summary.ErrorTrials + e.Summary.MissingCases
 	f := Finding{
-		Rule: resultsRule, Subject: "Trials with no answer", Code: codeErrorCauses, Verdict: Hold, Evidence: fmt.Sprint(trials), Limit: "too few to matter",
+		Rule: resultsRule, Subject: "Trials with no answer", Code: CodeErrorCauses, Verdict: Hold, Evidence: fmt.Sprint(trials), Limit: "too few to matter",
 		Message: figure.Count(trials, "trial") + " gave no answer",
 	}
 	if len(causes) > 0 {

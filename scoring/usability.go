@@ -87,3 +87,6 @@ func (s *Scorer) judgeReliability() []Finding {
 	}
 	return []Finding{f}
 }
+
+// resultsRule names the findings about the results themselves.
+const resultsRule = "--results"

@@ -65,11 +65,12 @@ type Finding struct {
 	Code string `json:"code,omitzero"`
 }
 
+// The codes of an evaluation's findings.
 const (
-	codeErrors      = "errors"       // Only trials with no answer keep the rule from passing.
-	codeErrorCauses = "error_causes" // The finding lists why they have none.
-	codeLostCases   = "lost_cases"   // The results lack much of the baseline.
-	codeAccepted    = "accepted"     // The rule was waived.
+	CodeErrors      = "errors"       // Only trials with no answer keep the rule from passing.
+	CodeErrorCauses = "error_causes" // The finding lists why they have none.
+	CodeLostCases   = "lost_cases"   // The results lack much of the baseline.
+	CodeAccepted    = "accepted"     // The rule was waived.
 )
 
 // A Place is a line of a file. The zero Place is nowhere.
@@ -93,4 +94,23 @@ func Worst(findings []Finding) Verdict {
 		worst = max(worst, slices.Index(bestToWorst, finding.Verdict))
 	}
 	return bestToWorst[worst]
+}
+
+// Conclude gives the run its findings, and the verdict and reasons that follow from
+// them. If errors hold the run, it adds a finding that names their causes.
+func (e *Evaluation) Conclude(findings []Finding) {
+	e.Findings = slices.DeleteFunc(slices.Clone(findings), func(f Finding) bool { return f.Code == CodeErrorCauses })
+	e.Findings = append(e.Findings, explainErrors(e)...)
+	e.Verdict = Worst(e.Findings)
+	e.Summary.GatePassed, e.Summary.GateReasons = e.Verdict.Ships(), nil
+	if e.Verdict.Ships() {
+		e.Summary.GateReasons = []string{"Gate passed"}
+	}
+	for _, verdict := range []Verdict{Fail, Hold, Warn} {
+		for _, f := range e.Findings {
+			if f.Verdict == verdict {
+				e.Summary.GateReasons = append(e.Summary.GateReasons, f.Message)
+			}
+		}
+	}
 }

@@ -35,6 +35,8 @@ func (s *Scorer) warnings() []string {
 		"prices lacks %s: %s; such results have no cost")
 	aboutIDs(sortedKeys(s.unpricedCaches), "model",
 		"cached tokens are priced as other input for %s: %s; add cache_read_per_million and cache_write_per_million to prices")
+	aboutIDs(s.idsWhere(func(t *tally) bool { return t.spec.Quarantine != nil && !t.isQuarantined }), "case",
+		"the quarantine of %s has ended, so that counts again: %s; remove the key, or set a later day")
 	return append(warnings, s.measured.gaps(s.results, s.unmeasured)...)
 }
 

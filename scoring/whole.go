@@ -1,14 +1,11 @@
 package scoring
 
 import (
-	"cmp"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 	"sync/atomic"
 
-	"github.com/argate/argate/internal/history/memory"
 	"github.com/argate/argate/internal/text/safetext"
 )
 
@@ -135,25 +132,3 @@ func withoutMiddle(transcript []Utterance) []Utterance {
 
 // PassedEveryTrial reports whether the case's answer is one to show as Before in a later run.
 func (o *Outcome) PassedEveryTrial() bool { return o.Trials > 0 && o.Passes == o.Trials }
-
-// recallWholes gives each case that has a Before the whole of that answer.
-func recallWholes(cases []Outcome, passing iter.Seq2[string, *Whole]) {
-	wanted := map[string]*Before{}
-	for i := range cases {
-		switch c := &cases[i]; {
-		case c.Before == nil:
-		case c.Control != nil && c.Control.Passes > 0 && c.Before.Excerpt == c.Control.Excerpt:
-			c.Before.Whole = c.Control.Whole
-		default:
-			wanted[memory.Key(c.ID)] = c.Before
-		}
-	}
-	if len(wanted) == 0 || passing == nil {
-		return
-	}
-	for id, whole := range passing {
-		if before := wanted[memory.Key(id)]; before != nil {
-			before.Whole = cmp.Or(before.Whole, whole)
-		}
-	}
-}

@@ -3,6 +3,7 @@ package spec
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/argate/argate/internal/input/yamldoc"
 	"github.com/argate/argate/internal/text/figure"
@@ -21,7 +22,7 @@ var globalSection = yamldoc.Section[Global]{Where: "under global", Keys: []yamld
 	{Name: "max_avg_latency_regression_pct", Set: func(g *Global, v yamldoc.Value) { g.MaxAvgLatencyRegression = new(allowance(v)) }},
 	{Name: "max_avg_cost_regression_pct", Set: func(g *Global, v yamldoc.Value) { g.MaxAvgCostRegression = new(allowance(v)) }},
 	{Name: "max_broken_cases", Set: func(g *Global, v yamldoc.Value) { g.MaxBrokenCases = new(v.Count()) }},
-	{Name: "confidence", Lenient: true, Claims: yamldoc.Value.IsNumber, Set: func(g *Global, v yamldoc.Value) { g.Confidence = confidence(v) }},
+	{Name: "confidence", Lenient: true, Claims: isConfidence, Set: func(g *Global, v yamldoc.Value) { g.Confidence = confidence(v) }},
 }}
 
 var tagSection = yamldoc.Section[TagLimits]{Where: "under a tag", Closed: true, Keys: []yamldoc.Key[TagLimits]{
@@ -35,10 +36,19 @@ func tokens(v yamldoc.Value) *float64 { return new(v.Amount("tokens")) }
 
 func dollars(v yamldoc.Value) *float64 { return new(v.Amount("$", "usd")) }
 
+func isConfidence(v yamldoc.Value) bool { return v.IsNumber() || isOff(v) }
+
+func isOff(v yamldoc.Value) bool {
+	return v.IsScalar() && slices.Contains([]string{"off", "false", "no", "0"}, strings.ToLower(v.Text()))
+}
+
 func confidence(v yamldoc.Value) *float64 {
+	if isOff(v) {
+		return new(0.0)
+	}
 	level := v.Share()
 	if level < 0.5 || level == 1 {
-		v.Fail("confidence is %s, but runs from 0.5 to just under 1; 0.95 is usual", v.Text())
+		v.Fail("confidence is %s, but runs from 0.5 to just under 1; 0.95 is usual, and off allows for no noise", v.Text())
 	}
 	return &level
 }

@@ -7,7 +7,11 @@
 // own verdicts, and [JSONSchema] describes the file for editors.
 package spec
 
-import "github.com/argate/argate/internal/check"
+import (
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/argate/argate/internal/check"
+)
 
 // A Spec is a checked spec file, with defaults applied and case files read.
 // A nil limit is not in force.
@@ -67,8 +71,8 @@ type Global struct {
 	MaxAvgLatencyRegression *float64
 	MaxAvgCostRegression    *float64
 	MaxBrokenCases          *int
-	// Confidence, if set, lets a regression fail the gate only when it is
-	// significant at that level.
+	// Confidence lets a regression fail the gate only when it is significant at that
+	// level. Zero turns that off. Nil turns it on once the baseline shows a flake.
 	Confidence *float64
 }
 
@@ -162,3 +166,6 @@ func (c *Case) ChecksNothing() bool {
 	}
 	return !c.HasPhrases() && c.MaxLatencyMS == nil && c.MaxCostUSD == nil && c.MaxTokens == TokenCaps{} && len(c.Checks) == 0
 }
+
+// Key makes case ids that look the same compare equal.
+func Key(id string) string { return norm.NFC.String(id) }

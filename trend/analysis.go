@@ -170,6 +170,9 @@ func (a *Analysis) apply(r rule, runs []Run, start int, gated bool) {
 	for i, run := range runs {
 		values[i] = r.fitted(run)
 	}
+	if r.metric == PassRate {
+		r.recorded = runs
+	}
 	fit := r.fit(values, start, a.Confidence)
 	fit.Runs = runs
 	for i := range fit.Steps {

@@ -5,17 +5,14 @@ import (
 	"slices"
 
 	"github.com/argate/argate/internal/history"
+	"github.com/argate/argate/internal/stats"
 )
 
 // Off, as [Options.Confidence], makes no allowance for noise, whatever the history shows.
 const Off = -1.0
 
-const (
-	// usualConfidence is the default once the history shows a flake.
-	usualConfidence = 0.95
-	// mostAskedForFlake bounds the search for a run whose cases can be read.
-	mostAskedForFlake = 10
-)
+// mostAskedForFlake bounds the search for a run whose cases can be read.
+const mostAskedForFlake = 10
 
 // A Reason says why an analysis allows for noise, or why it does not.
 type Reason string
@@ -50,7 +47,7 @@ func (a *Analysis) chooseConfidence(asked float64, runs []Run) {
 		a.Warnings = append(a.Warnings, err.Error())
 	}
 	if a.ConfidenceReason = noiseSeen(runs); a.ConfidenceReason == Flake {
-		a.Confidence = usualConfidence
+		a.Confidence = stats.Default().Confidence
 	}
 }
 
@@ -66,7 +63,7 @@ func noiseSeen(runs []Run) Reason {
 		if err != nil {
 			continue
 		}
-		if stored.Teach(known); showsFlake(known) {
+		if known.Learn(stored.Evaluation); known.ShowsFlake() {
 			return Flake
 		}
 		return NoFlake

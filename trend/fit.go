@@ -37,7 +37,9 @@ type gauge struct {
 	// stableWithin is the steepest slope, up or down, that is not a trend.
 	stableWithin float64
 	// grain is how far one trial moves one run's value, where that is known.
-	grain        float64
+	grain float64
+	// recorded are the runs, for the one series that their cases add up to.
+	recorded     []Run
 	moreIsBetter bool
 	// neutral marks a value with no worse direction, which never regresses.
 	neutral          bool

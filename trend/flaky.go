@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/history"
-	"github.com/argate/argate/internal/history/memory"
 )
 
 const flakiestShown = 10
@@ -23,7 +23,7 @@ type FlakyCase struct {
 // FindFlakyCases sets FlakiestCases from the files of the window's latest 100
 // runs, by the rule that the gate uses. A file whose cases cannot be read adds a warning.
 func (a *Analysis) FindFlakyCases() {
-	known := &memory.Memory{Window: runsReadWhole}
+	known := &gate.Memory{Window: runsReadWhole}
 	for _, run := range a.Runs[max(0, len(a.Runs)-runsReadWhole):] {
 		if run.file == "" {
 			continue
@@ -32,13 +32,13 @@ func (a *Analysis) FindFlakyCases() {
 		if err != nil {
 			a.Warnings = append(a.Warnings, "The flakiest cases leave out "+err.Error())
 		} else if len(stored.Cases) > 0 {
-			stored.Teach(known)
+			known.Learn(stored.Evaluation)
 		}
 	}
 	flaky := []FlakyCase{}
+	showsFlake := known.ShowsFlake()
 	for _, c := range known.Cases {
-		if c.Standing() == memory.Flaky {
-			level, _ := known.Level(c)
+		if level := known.Level(c); showsFlake && c.Flips() > 0 {
 			flaky = append(flaky, FlakyCase{ID: c.ID, Passes: level.Passes, Trials: level.Trials, Flips: c.Flips()})
 		}
 	}
@@ -50,25 +50,3 @@ func (a *Analysis) FindFlakyCases() {
 
 // minority returns how many trials had the rarer outcome.
 func (c FlakyCase) minority() int { return min(c.Passes, c.Trials-c.Passes) }
-
-// showsFlake reports whether some case passed, failed and passed again, or had
-// mixed trials in a run, outside a confirmed break.
-func showsFlake(known *memory.Memory) bool {
-	for _, c := range known.Cases {
-		for _, t := range c.Tracks {
-			runs := t.Level
-			if !t.Confirmed {
-				runs = slices.Concat(runs, t.Break)
-			}
-			hasPassed, hasFailedSince := false, false
-			for _, run := range runs {
-				if run.IsMixed() || hasFailedSince && run.Passes > 0 {
-					return true
-				}
-				hasFailedSince = hasPassed && run.Passes == 0
-				hasPassed = hasPassed || run.Passes > 0
-			}
-		}
-	}
-	return false
-}

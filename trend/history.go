@@ -15,7 +15,9 @@ import (
 	"os"
 	"time"
 
+	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/history"
+	"github.com/argate/argate/internal/report/wording"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 )
@@ -145,9 +147,19 @@ func Record(dir string, e *scoring.Evaluation, s Stamp) (path string, err error)
 // LoadBaseline reads what a run is compared with. A file is a JSON report of
 // argate evaluate, or one run of a history. A folder is a history, in which
 // each case is held to its latest window runs; a window of zero or less means all.
-func LoadBaseline(path string, window int) (*scoring.Baseline, error) {
+func LoadBaseline(path string, window int) (scoring.Baseline, error) {
 	if window <= 0 {
 		window = history.AllRuns
 	}
-	return history.LoadBaseline(path, history.Lineage{}, window)
+	reference, err := history.LoadBaseline(path, history.Lineage{}, window)
+	if err != nil {
+		return nil, err
+	}
+	return baseline{reference}, nil
+}
+
+type baseline struct{ reference *gate.Reference }
+
+func (b baseline) Compare(run *scoring.Evaluation) *scoring.Evaluation {
+	return wording.Conclude(gate.Decide(run, b.reference))
 }

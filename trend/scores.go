@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/history/memory"
+	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -27,7 +27,7 @@ func (a *Analysis) fitScores(start int, failOn []Metric) {
 			}
 			return nil, false
 		})
-		rule.metric, rule.label = Metric(memory.ScorePrefix+name), "Score "+problem.Quote(name)
+		rule.metric, rule.label = Metric(gate.ScorePrefix+name), "Score "+problem.Quote(name)
 		gated := slices.Contains(failOn, Scores) || slices.Contains(failOn, rule.metric)
 		a.apply(rule, a.Runs, start, gated && !rule.neutral)
 	}
@@ -36,7 +36,7 @@ func (a *Analysis) fitScores(start int, failOn []Metric) {
 // scoreSlopes restates the scores' fits for the JSON report.
 func (a *Analysis) scoreSlopes() (slopes []namedSlope) {
 	for _, fit := range a.Fits {
-		if name, isScore := strings.CutPrefix(string(fit.Metric), memory.ScorePrefix); isScore {
+		if name, isScore := strings.CutPrefix(string(fit.Metric), gate.ScorePrefix); isScore {
 			slopes = append(slopes,
 				namedSlope{Metric(name), fit.Slope, fit.SlopeInterval, fit.Direction, fit.Regression})
 		}

@@ -2,6 +2,7 @@ package trend
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -42,7 +43,7 @@ type Step struct {
 // steps returns the clear steps in a series that are large enough to matter.
 func (g gauge) steps(s series, alpha float64) []Step {
 	var steps []Step
-	for _, step := range stats.Steps(s.values, alpha) {
+	for _, step := range stats.Steps(s.values, alpha, g.byCases(s)) {
 		fewTrials := trivialTrials * g.grain / float64(len(s.values)-step.Index)
 		trivial := max(trivialRuns*g.stableWithin, trivialShare*math.Abs(step.Before), fewTrials)
 		if figure.Above(math.Abs(step.After-step.Before), trivial) {
@@ -53,6 +54,41 @@ func (g gauge) steps(s series, alpha float64) []Step {
 		}
 	}
 	return steps
+}
+
+// byCases asks the gate's model about a step in the pass rate, where the runs record
+// their cases and some of those flake. The runs' totals hide most of what the cases show.
+func (g gauge) byCases(s series) stats.StepTest {
+	return func(first, at, end int, isFall bool, alpha float64) (float64, bool) {
+		if g.recorded == nil || end-first > runsReadWhole {
+			return 0, false
+		}
+		byKey := map[string]stats.Pair{}
+		for i := first; i < end; i++ {
+			got := g.recorded[s.runs[i]].answers()
+			if len(got.keys) == 0 {
+				return 0, false
+			}
+			for j, key := range got.keys {
+				pair := byKey[key]
+				if i < at {
+					pair.Before = pair.Before.Plus(got.tallies[j])
+				} else {
+					pair.After = pair.After.Plus(got.tallies[j])
+				}
+				byKey[key] = pair
+			}
+		}
+		pairs := slices.Collect(maps.Values(byKey))
+		if !slices.ContainsFunc(pairs, func(p stats.Pair) bool { return p.Before.IsMixed() || p.After.IsMixed() }) {
+			return 0, false
+		}
+		model := stats.Default().Fit(stats.Pooled(pairs))
+		if !isFall {
+			model = model.Reversed()
+		}
+		return min(1, 2*model.Shuffle(pairs, alpha/2)), true
+	}
 }
 
 // setback returns a series' last step if it is recent and for the worse.

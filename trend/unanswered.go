@@ -5,10 +5,10 @@ import (
 	"strings"
 
 	"github.com/argate/argate/internal/history"
-	"github.com/argate/argate/internal/history/memory"
 	"github.com/argate/argate/internal/stats"
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
 )
 
 const (
@@ -55,7 +55,7 @@ func (r Run) answers() (a answers) {
 			tally.Trials = c.Trials - c.Errors
 			a.unanswered++
 		}
-		a.keys, a.tallies = append(a.keys, memory.Key(c.ID)), append(a.tallies, tally)
+		a.keys, a.tallies = append(a.keys, spec.Key(c.ID)), append(a.tallies, tally)
 	}
 	return a
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/argate/argate/internal/evaluate"
+	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/history"
-	"github.com/argate/argate/internal/history/memory"
 	"github.com/argate/argate/internal/report"
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/system/files"
@@ -43,7 +43,7 @@ func pastFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "baseline", Usage: "compare with `PATH`: a JSON report, or a history folder", TakesFile: true},
 		&cli.BoolFlag{Name: "require-baseline", Usage: "exit 2 if there is no baseline, or no run in it yet", DisableDefaultText: true},
-		&cli.IntFlag{Name: "baseline-window", Value: memory.Runs, Base: 10, Usage: "compare each case with its latest `N` runs in a history; 0 means all"},
+		&cli.IntFlag{Name: "baseline-window", Value: gate.Window, Base: 10, Usage: "compare each case with its latest `N` runs in a history; 0 means all"},
 		&cli.StringFlag{Name: "record-history", Usage: "add this run to the history in `DIR`", TakesFile: true},
 		&cli.BoolFlag{Name: "accept", Usage: "accept this run's changes as intended, and record them in the history", DisableDefaultText: true},
 	}

@@ -21,11 +21,7 @@ var importRules = []struct{ from, never, except []string }{
 	{from: leaves, never: []string{"."}, except: leaves},
 	{from: []string{"./internal/stats"}, never: []string{"."}, except: []string{"./internal/stats"}},
 	{from: []string{"./spec"}, never: []string{"."}, except: append([]string{"./internal/check"}, leaves...)},
-	{
-		from:   []string{"./scoring"},
-		never:  []string{"./internal/gate", "./internal/history"},
-		except: []string{"./internal/history/memory"},
-	},
+	{from: []string{"./scoring"}, never: []string{"./internal/gate", "./internal/history"}},
 	{from: []string{"./internal/gate"}, never: []string{
 		"os", "net", "io/fs", "syscall", "./internal/system", "./internal/target", "./internal/check/judge",
 		"./internal/history", "./internal/report", "./report",

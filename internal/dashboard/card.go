@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/history/memory"
+	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/ledger"
 	"github.com/argate/argate/internal/report/web"
 	"github.com/argate/argate/internal/review"
@@ -113,7 +113,7 @@ func (c *card) addTrend(a *trend.Analysis, link func(id string) string) {
 	}
 }
 
-func isScore(f trend.Fit) bool { return strings.HasPrefix(string(f.Metric), memory.ScorePrefix) }
+func isScore(f trend.Fit) bool { return strings.HasPrefix(string(f.Metric), gate.ScorePrefix) }
 
 func varies(f trend.Fit) bool {
 	measured := slices.DeleteFunc(slices.Clone(f.Values), func(value *float64) bool { return value == nil })

@@ -57,7 +57,7 @@ func TestEveryRequestIsGuarded(t *testing.T) {
 
 func TestPages(t *testing.T) {
 	full, empty, damaged := t.TempDir(), t.TempDir(), t.TempDir()
-	ids := recordRuns(t, full, 8, 10)
+	ids := recordRuns(t, full, 12, 10)
 	must(t, files.Write(filepath.Join(damaged, "history/cut.json"), []byte(`{"summary": `)))
 	must(t, files.Write(filepath.Join(damaged, "history/python.json"), []byte(`{"summary": {"pass_rate": 0.5}}`)))
 	must(t, files.Write(filepath.Join(damaged, ledger.DefaultPath), []byte("not a ledger\n")))
@@ -68,18 +68,18 @@ func TestPages(t *testing.T) {
 		"projects/1/trend?window=0":   "Flakiest",
 		"projects/1/grid":             `breaks</code></a></th><td><span class="kind broken">`,
 		"projects/1/run?id=" + ids[7]: "global.minimum_pass_rate",
-		"projects/1/compare?before=" + ids[0] + "&after=" + ids[6]: "1 case broke",
-		"projects/1/run?id=" + ids[6]:                              "Compare with the run before",
-		"projects/1/case?id=%3Cb%3Eflaky":                          "is flaky",
-		"projects/1/case?id=none":                                  "has the case",
-		"projects/3/grid":                                          "These runs list no cases",
-		"projects/2/":                                              "No run is recorded yet",
-		"projects/2/trend":                                         "No run is recorded yet",
-		"projects/2/grid":                                          "No run is recorded yet",
-		"projects/2/record?id=1":                                   "ledger.jsonl",
-		"projects/3":                                               "cut.json:1: the file is cut off",
-		"projects/3/run?id=python":                                 "pass rate 50%",
-		"projects/3/compare?before=python&after=python":            "lists no cases",
+		"projects/1/compare?before=" + ids[0] + "&after=" + ids[10]: "1 case broke",
+		"projects/1/run?id=" + ids[6]:                               "Compare with the run before",
+		"projects/1/case?id=%3Cb%3Eflaky":                           "is flaky",
+		"projects/1/case?id=none":                                   "has the case",
+		"projects/3/grid":                                           "These runs list no cases",
+		"projects/2/":                                               "No run is recorded yet",
+		"projects/2/trend":                                          "No run is recorded yet",
+		"projects/2/grid":                                           "No run is recorded yet",
+		"projects/2/record?id=1":                                    "ledger.jsonl",
+		"projects/3":                                                "cut.json:1: the file is cut off",
+		"projects/3/run?id=python":                                  "pass rate 50%",
+		"projects/3/compare?before=python&after=python":             "lists no cases",
 	} {
 		if _, body := fetch(t, home+path, nil); !strings.Contains(body, want) || strings.Contains(body, "<b>") || strings.Contains(body, "<script>no") {
 			t.Errorf("%s lacks %q, or lets text become markup", path, want)

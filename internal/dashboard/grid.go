@@ -8,9 +8,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/history"
-	"github.com/argate/argate/internal/history/memory"
 	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
 )
 
 const casesPerPage = 200
@@ -45,6 +46,11 @@ type kind string
 
 // kinds is in the grid's order.
 var kinds = []kind{"broken", "flaky", "changed", "failing", "unanswered", "accepted", "quarantined", "new", "fixed", "steady", "removed"}
+
+// kindsByTrials goes by the class of a case's cell.
+var kindsByTrials = map[scoring.Verdict]kind{
+	scoring.Pass: "steady", scoring.Warn: "flaky", scoring.Fail: "failing", scoring.Skipped: "unanswered",
+}
 
 func gridPage(p *project, r *http.Request) (page, error) {
 	view := p.runs()
@@ -103,7 +109,7 @@ func (g *grid) fill(p *project, view historyView, indexes []int) (problems []str
 		}
 		for i := range stored.Cases {
 			c := &stored.Cases[i]
-			key, shown := memory.Key(c.ID), cellOf(c)
+			key, shown := spec.Key(c.ID), cellOf(c)
 			shown.URL = p.caseURL(c.ID, run.ID)
 			if byID[key] == nil {
 				absent := slices.Repeat([]cell{{Class: scoring.Skipped, Title: "not in this run"}}, len(indexes))
@@ -124,18 +130,13 @@ func (g *grid) fill(p *project, view historyView, indexes []int) (problems []str
 
 // label gives each case the kind that the gate gave it, and each break the start that the history remembers.
 func (g *grid) label(newest *history.Run, byID map[string]*gridCase) error {
-	caseOf := func(id string) *gridCase { return cmp.Or(byID[memory.Key(id)], &gridCase{}) }
+	caseOf := func(id string) *gridCase { return cmp.Or(byID[spec.Key(id)], &gridCase{}) }
 
 	// A case that the comparison does not name stands as its trials in this run do.
-	alone := &memory.Memory{}
-	newest.Teach(alone)
-	for _, c := range alone.Cases {
-		caseOf(c.ID).Kind = kind(c.Standing())
-		if c.Standing() == memory.Unknown {
-			caseOf(c.ID).Kind = "unanswered"
-		}
+	for i := range newest.Cases {
+		c := &newest.Cases[i]
+		caseOf(c.ID).Kind = kindsByTrials[cellOf(c).Class]
 	}
-
 	reported, err := newest.AsReported()
 	if err != nil {
 		return err
@@ -158,7 +159,7 @@ func (g *grid) label(newest *history.Run, byID map[string]*gridCase) error {
 	if err != nil {
 		return err
 	}
-	newest.Teach(known)
+	known.Learn(newest.Evaluation)
 	for _, remembered := range known.Cases {
 		if c := caseOf(remembered.ID); c.Kind == "broken" {
 			g.dateBreak(c, remembered)
@@ -178,11 +179,8 @@ func namedByGate(e *scoring.Evaluation) map[kind][]string {
 
 // dateBreak finds the column in which the open break began, if there is one.
 // The memory counts only the runs that had an answer.
-func (g *grid) dateBreak(c *gridCase, remembered *memory.Case) {
-	runs := 0
-	for _, track := range remembered.Tracks {
-		runs = max(runs, len(track.Break))
-	}
+func (g *grid) dateBreak(c *gridCase, remembered *gate.Case) {
+	runs := remembered.RunsBroken()
 	for column := 0; column < len(c.Cells) && runs > 0; column++ {
 		if c.Cells[column].Class != scoring.Skipped {
 			c.Since = &g.Runs[column]

@@ -11,9 +11,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/argate/argate/internal/evaluate"
+	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/history"
-	"github.com/argate/argate/internal/history/memory"
 	"github.com/argate/argate/internal/report"
+	"github.com/argate/argate/internal/report/wording"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
@@ -74,11 +75,11 @@ func (p *project) prepareAnswers(e *scoring.Evaluation, run history.Head) {
 	}
 	listed := make(map[string]*spec.Case, len(s.Cases))
 	for i := range s.Cases {
-		listed[memory.Key(s.Cases[i].ID)] = &s.Cases[i]
+		listed[spec.Key(s.Cases[i].ID)] = &s.Cases[i]
 	}
 	for i := range e.Cases {
 		c := &e.Cases[i]
-		if now := listed[memory.Key(c.ID)]; now != nil && now.ChecksHash() == c.ChecksHash {
+		if now := listed[spec.Key(c.ID)]; now != nil && now.ChecksHash() == c.ChecksHash {
 			c.Spec = now
 		}
 	}
@@ -127,11 +128,11 @@ func compare(before, after history.Head) (gated, compared *scoring.Evaluation, e
 	if err != nil {
 		return nil, nil, err
 	}
-	if len(run.Cases) == 0 || len(baseline.Cases) == 0 {
+	if len(run.Cases) == 0 || len(baseline.Memory.Cases) == 0 {
 		return nil, nil, errors.New("a run that lists no cases, as the Python tool's do not, cannot be compared case by case")
 	}
 	run.ReadAnswers()
-	return run.Evaluation, scoring.Compare(run.Evaluation, baseline), nil
+	return run.Evaluation, wording.Conclude(gate.Decide(run.Evaluation, baseline)), nil
 }
 
 // casePage is argate show for any run. Without one, it leads to the newest.

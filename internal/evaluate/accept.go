@@ -52,11 +52,11 @@ func Accept(job AcceptJob) (path string, err error) {
 	}
 	if len(known) == 0 && len(job.Cases) > 0 {
 		baseline, err := history.LoadBaseline(job.History, history.Lineage{}, 0)
-		if err != nil || len(baseline.Cases) == 0 {
+		if err != nil || baseline.Memory == nil || len(baseline.Memory.Cases) == 0 {
 			return "", problem.At(job.Spec, 0, "this lists no cases, so the ids cannot be checked; "+
 				"fetch the history with argate history pull, or pass the run's JSON report as --from")
 		}
-		for _, c := range baseline.Cases {
+		for _, c := range baseline.Memory.Cases {
 			known = append(known, spec.Case{ID: c.ID})
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"github.com/argate/argate/internal/evaluate/calibrate"
-	"github.com/argate/argate/internal/history/memory"
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
@@ -54,7 +53,7 @@ func (job Job) gather(ctx context.Context) (*spec.Spec, *calibrate.Suite, error)
 	}
 	listed := make(map[string]*spec.Case, len(s.Cases))
 	for i := range s.Cases {
-		listed[memory.Key(s.Cases[i].ID)] = &s.Cases[i]
+		listed[spec.Key(s.Cases[i].ID)] = &s.Cases[i]
 	}
 	ctx, stopReading := context.WithCancel(ctx)
 	defer stopReading()
@@ -63,7 +62,7 @@ func (job Job) gather(ctx context.Context) (*spec.Spec, *calibrate.Suite, error)
 	unlisted, others := map[string]bool{}, map[string]bool{}
 	var addErr error
 	readErr := startReading(ctx, results.Read(job.Results, job.Stdin, s.Results)).drain(ctx, 1, func(r scoring.Result) {
-		switch c := listed[memory.Key(r.ID)]; {
+		switch c := listed[spec.Key(r.ID)]; {
 		case r.Round > 1 || r.IsOfControl():
 		case job.Variant != "" && r.Variant != "" && r.Variant != job.Variant:
 			others[r.Variant] = true
@@ -131,11 +130,11 @@ func scoreAnswers(s *spec.Spec, answers []*calibrate.Answer, examiner *examiner)
 	}
 	outcomes := make(map[string]*scoring.Outcome, len(run.Cases))
 	for i := range run.Cases {
-		outcomes[memory.Key(run.Cases[i].ID)] = &run.Cases[i]
+		outcomes[spec.Key(run.Cases[i].ID)] = &run.Cases[i]
 	}
 	for _, a := range answers {
 		// An answer that nothing checked passes a gate, but that is no verdict.
-		if o := outcomes[memory.Key(a.ID)]; o != nil && o.Trials > o.Errors && (a.Passed != nil || a.Grades != nil || !o.Spec.ChecksNothing()) {
+		if o := outcomes[spec.Key(a.ID)]; o != nil && o.Trials > o.Errors && (a.Passed != nil || a.Grades != nil || !o.Spec.ChecksNothing()) {
 			a.Verdict = o
 		}
 	}

@@ -168,5 +168,5 @@ func scoresOf(opinion scoring.Opinion) map[string]float64 {
 	if opinion.Scores == nil {
 		return nil
 	}
-	return *opinion.Scores
+	return opinion.Scores
 }

@@ -10,7 +10,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/history"
+	"github.com/argate/argate/internal/report/wording"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/system/git"
 	"github.com/argate/argate/internal/text/problem"
@@ -40,7 +42,7 @@ type openPast struct {
 	stamp      history.Stamp
 	isFiltered bool
 	// baseline is nil until it is read, and when there is none. snapshot is set if it is a history's.
-	baseline *scoring.Baseline
+	baseline *gate.Reference
 	snapshot *history.Snapshot
 }
 
@@ -117,13 +119,13 @@ func (o *openPast) loadBaseline() (err error) {
 	case o.Accept && errors.Is(err, history.ErrOtherSuite): // The suite starts beside the others.
 	case err != nil:
 		return err
-	case o.baseline.FirstRun && o.RequiresBaseline:
+	case o.baseline.IsEmpty() && o.RequiresBaseline:
 		return problem.At(o.Baseline, 0, "this history has no run to compare with, and --require-baseline is set; "+
 			"fetch it with argate history pull, or record a first run without the flag")
 	case o.baseline.Filtered && !o.isFiltered:
 		return problem.At(o.Baseline, 0, "this reports on a filtered run, so it cannot judge a whole one; write the baseline without --tag and --id")
 	}
-	o.baseline.Superseded = o.Accept
+	o.baseline.Accepts = o.Accept
 	return nil
 }
 
@@ -143,7 +145,7 @@ func (o *openPast) decide(run *scoring.Evaluation, calls *callDigest) (*scoring.
 	if err != nil {
 		return nil, err
 	}
-	e := scoring.Compare(run, baseline)
+	e := wording.Conclude(gate.Decide(run, baseline))
 	e.Suite = o.lineage.Spec
 	e.Accept = o.acceptCommand(e)
 	if o.snapshot != nil && !o.stamp.SharesAnswers && slices.ContainsFunc(e.Cases, lacksEarlierAnswer(e)) {
@@ -160,7 +162,7 @@ func (o *openPast) decide(run *scoring.Evaluation, calls *callDigest) (*scoring.
 }
 
 // baselineWithout leaves out a run of the same calls, so that judging them again gives the same verdict.
-func (o *openPast) baselineWithout(calls *callDigest) (*scoring.Baseline, error) {
+func (o *openPast) baselineWithout(calls *callDigest) (*gate.Reference, error) {
 	if o.snapshot == nil || o.Accept {
 		return o.baseline, nil
 	}

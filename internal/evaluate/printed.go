@@ -124,8 +124,8 @@ func addScore(opinion *scoring.Opinion, name string, value jsontext.Value) error
 		return fmt.Errorf("the score %s must be a number", problem.Quote(name))
 	}
 	if opinion.Scores == nil {
-		opinion.Scores = &map[string]float64{}
+		opinion.Scores = map[string]float64{}
 	}
-	(*opinion.Scores)[safetext.Mask(name)] = score
+	opinion.Scores[safetext.Mask(name)] = score
 	return nil
 }

@@ -156,7 +156,7 @@ func readVerdict(reply []byte, scoreName string) (scoring.Opinion, error) {
 	}
 	opinion := scoring.Opinion{Passed: v.Verdict == "pass", Reason: *v.Reason}
 	if v.Score != nil {
-		opinion.Scores = &map[string]float64{scoreName: *v.Score}
+		opinion.Scores = map[string]float64{scoreName: *v.Score}
 	}
 	return opinion, nil
 }

@@ -9,7 +9,6 @@ import (
 	"slices"
 
 	"github.com/argate/argate/internal/history"
-	"github.com/argate/argate/internal/history/memory"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
@@ -86,14 +85,14 @@ func setBefore(c, earlier *scoring.Outcome) {
 	if earlier != nil && lacksBefore(c, earlier.Trials, earlier.Passes, earlier.Scores) {
 		c.Before = &scoring.Before{
 			Trials: earlier.Trials, Passes: earlier.Passes, Excerpt: earlier.Excerpt, ExcerptPassed: true, Whole: earlier.Whole,
-			Scores: &earlier.Scores,
+			Scores: earlier.Scores,
 		}
 	}
 }
 
 // Describe gives a case of a stored run what the spec now says of it.
 func Describe(c *scoring.Outcome, s *spec.Spec) {
-	if at := slices.IndexFunc(s.Cases, func(listed spec.Case) bool { return memory.Key(listed.ID) == memory.Key(c.ID) }); at >= 0 {
+	if at := slices.IndexFunc(s.Cases, func(listed spec.Case) bool { return spec.Key(listed.ID) == spec.Key(c.ID) }); at >= 0 {
 		// A history leaves these out for a case that passed.
 		c.Spec = &s.Cases[at]
 		c.Place = scoring.Place{File: c.Spec.File, Line: c.Spec.Line}

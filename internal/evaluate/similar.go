@@ -27,7 +27,7 @@ func (e *examiner) compareMeaning(q scoring.Question, occasion judge.Occasion) (
 		Reason: fmt.Sprintf("expected a similarity of at least %v, got %v", q.Check.MinSimilarity, similarity),
 	}
 	if q.Check.ScoreName != "" {
-		opinion.Scores = &map[string]float64{q.Check.ScoreName: similarity}
+		opinion.Scores = map[string]float64{q.Check.ScoreName: similarity}
 	}
 	return opinion, nil
 }

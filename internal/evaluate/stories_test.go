@@ -7,7 +7,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/history"
+	"github.com/argate/argate/internal/report/wording"
 	"github.com/argate/argate/scoring"
 )
 
@@ -102,9 +104,12 @@ func TestAPhraseThatWasNeverFoundIsNoBreak(t *testing.T) {
 	r.propose(healthy).is(warn).breaks(0, 0).says("Only edited checks fail in 8 cases")
 }
 
-func TestANewCheckHasARecordOfItsOwn(t *testing.T) {
+func TestInANoisySuiteANewCheckHasARecordOfItsOwn(t *testing.T) {
 	r := newRepository(t)
-	r.merge(10, healthy)
+	r.merge(1, failing(99, 100))
+	r.merge(1, healthy)
+	r.merge(1, failing(99, 100))
+	r.merge(7, healthy)
 	r.top = "defaults: {forbidden: um}"
 	mumbling := func(first int) system { return system(healthy).with(first, first+10, `"response": "um, good"`) }
 	r.merge(1, mumbling(0)).is(warn).breaks(0, 0)
@@ -267,7 +272,7 @@ func TestAStoredRunComparesAsTheLiveOneDid(t *testing.T) {
 	r.must(err)
 	baseline, err := history.LoadBaseline(before, history.Lineage{}, 0)
 	r.must(err)
-	again := scoring.Compare(stored.Evaluation, baseline)
+	again := wording.Conclude(gate.Decide(stored.Evaluation, baseline))
 	if got, want := strings.Join(again.Summary.GateReasons, "\n"), strings.Join(live.Summary.GateReasons, "\n"); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
@@ -281,14 +286,16 @@ func TestARunThatCannotBeRecordedHasNoVerdict(t *testing.T) {
 	}
 }
 
-func TestAnOpenBreakIsNotOffsetOrHidden(t *testing.T) {
+func TestAnOpenBreakIsNotHiddenAndFixesPayForIt(t *testing.T) {
 	for _, hasConfidence := range []bool{true, false} {
 		r := newRepository(t)
 		r.cases, r.lacksConfidence = 20, !hasConfidence
 		r.merge(5, failing(18, 20))
 		r.merge(4, failing(18, 20).with(0, 2, bad)).is(fail)
-		r.propose(failing(0, 2)).is(fail).says("still 10 points down")
-		r.propose(system(healthy).with(0, 2, outage)).is(hold)
+		r.propose(failing(18, 20).with(0, 2, bad)).is(fail).says("earlier runs still cost the pass rate 10 points")
+		r.propose(failing(18, 20).with(0, 2, outage)).is(hold)
+		r.merge(1, failing(0, 2)).is(warn).breaks(0, 2)
+		r.merge(3, failing(0, 2)).is(pass)
 	}
 }
 
@@ -296,8 +303,8 @@ func TestABreakAfterOneRunTurnsRed(t *testing.T) {
 	r := newRepository(t)
 	r.cases = 20
 	r.merge(1, healthy)
-	r.merge(1, failing(0, 4)).is(warn).breaks(0, 4)
-	r.merge(3, failing(0, 4)).is(fail)
+	r.merge(1, failing(0, 4)).is(warn)
+	r.merge(2, failing(0, 4)).is(fail).breaks(0, 4)
 }
 
 func TestWithoutConfidenceARetryChangesNoVerdict(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"runtime"
 
+	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/target/runner"
 	"github.com/argate/argate/internal/text/problem"
@@ -75,45 +76,45 @@ func (job *TestJob) readGiven() (given []scoring.Result, err error) {
 	return given, stale.Err()
 }
 
-// A gate is the [runner.Gate] of one test.
-type gate struct {
+// A testGate is the [runner.Gate] of one test.
+type testGate struct {
 	job      *TestJob
-	baseline *scoring.Baseline
+	baseline *gate.Reference
 	examiner *patientExaminer
 	scorer   *scoring.Scorer
 	calls    callDigest
 }
 
-func newGate(ctx context.Context, job *TestJob, baseline *scoring.Baseline) *gate {
+func newGate(ctx context.Context, job *TestJob, baseline *gate.Reference) *testGate {
 	e := newExaminer(ctx, job.Spec, os.Getenv)
 	e.isTesting = true
-	g := &gate{job: job, baseline: baseline}
+	g := &testGate{job: job, baseline: baseline}
 	g.examiner = newPatientExaminer(e, max(runtime.GOMAXPROCS(0), job.Concurrency))
 	g.scorer = scoring.NewScorer(job.Spec, scoring.Options{Filter: job.Filter, Examiner: g.examiner})
 	return g
 }
 
-func (g *gate) Add(r scoring.Result) {
+func (g *testGate) Add(r scoring.Result) {
 	g.calls.add(&r)
 	g.examiner.start(func() { g.scorer.Add(r) })
 }
 
-func (g *gate) score() (*scoring.Evaluation, error) {
+func (g *testGate) score() (*scoring.Evaluation, error) {
 	if err := g.examiner.wait(); err != nil {
 		return nil, err
 	}
 	return g.scorer.Score()
 }
 
-func (g *gate) Doubts() ([]scoring.Doubt, error) {
+func (g *testGate) Doubts() ([]scoring.Doubt, error) {
 	run, err := g.score()
 	if err != nil {
 		return nil, err
 	}
-	return scoring.Compare(run, g.baseline).Doubts, nil
+	return gate.Decide(run, g.baseline).Run.Doubts, nil
 }
 
-func (g *gate) CostUSD() (float64, error) {
+func (g *testGate) CostUSD() (float64, error) {
 	usage := g.examiner.JudgeUsage()
 	switch {
 	case usage != nil && usage.CostUSD != nil:

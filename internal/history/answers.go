@@ -14,9 +14,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/klauspost/compress/zstd"
 
-	"github.com/argate/argate/internal/history/memory"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
 )
 
 // A run's whole answers lie apart from it, as compressed JSON lines. No verdict
@@ -60,13 +60,13 @@ func writeAnswers(runFile string, cases []scoring.Outcome, passing iter.Seq2[str
 	before := map[string]*scoring.Whole{}
 	for i := range cases {
 		if c := &cases[i]; !c.PassedEveryTrial() {
-			before[memory.Key(c.ID)] = nil
+			before[spec.Key(c.ID)] = nil
 		}
 	}
 	if len(before) > 0 {
 		for id, whole := range passing {
-			if _, isWanted := before[memory.Key(id)]; isWanted {
-				before[memory.Key(id)] = whole
+			if _, isWanted := before[spec.Key(id)]; isWanted {
+				before[spec.Key(id)] = whole
 			}
 		}
 	}
@@ -78,7 +78,7 @@ func writeAnswers(runFile string, cases []scoring.Outcome, passing iter.Seq2[str
 	lines, isEmpty := jsontext.NewEncoder(packer, anyText), true
 	for i := range cases {
 		c := &cases[i]
-		line := storedAnswer{ID: c.ID, Passed: c.PassedEveryTrial(), Now: c.Whole, Before: before[memory.Key(c.ID)]}
+		line := storedAnswer{ID: c.ID, Passed: c.PassedEveryTrial(), Now: c.Whole, Before: before[spec.Key(c.ID)]}
 		if line.Before == nil && !line.Passed && c.Before != nil {
 			line.Before = c.Before.Whole
 		}
@@ -139,17 +139,6 @@ func (r *Run) ReadAnswers() {
 	for line := range storedAnswers(r.file) {
 		if c := byID[line.ID]; c != nil {
 			c.Whole = line.Now
-		}
-	}
-}
-
-// passingOf is lastPassing for a run that is in memory.
-func passingOf(cases []scoring.Outcome) iter.Seq2[string, *scoring.Whole] {
-	return func(yield func(string, *scoring.Whole) bool) {
-		for i := range cases {
-			if c := &cases[i]; c.PassedEveryTrial() && c.Whole != nil && !yield(c.ID, c.Whole) {
-				return
-			}
 		}
 	}
 }

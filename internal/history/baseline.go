@@ -11,7 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/montanaflynn/stats"
 
-	"github.com/argate/argate/internal/history/memory"
+	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
@@ -19,7 +19,7 @@ import (
 
 // LoadBaseline reads what a run is compared with: a JSON report, one run of a
 // history, or the runs of a lineage in a history's folder.
-func LoadBaseline(path string, lineage Lineage, window int) (*scoring.Baseline, error) {
+func LoadBaseline(path string, lineage Lineage, window int) (*gate.Reference, error) {
 	if files.IsMissing(path) {
 		return nil, problem.At(path, 0, "no such file or folder; check the path, or make an empty folder for a first run")
 	}
@@ -34,10 +34,10 @@ func LoadBaseline(path string, lineage Lineage, window int) (*scoring.Baseline, 
 }
 
 // Baseline returns a first run beside an error that is [ErrOtherSuite].
-func (s *Snapshot) Baseline() (*scoring.Baseline, error) {
-	baseline := scoring.BaselineOf(s.memory)
-	baseline.Wholes = lastPassing(s.newestFile)
-	if baseline.FirstRun {
+func (s *Snapshot) Baseline() (*gate.Reference, error) {
+	baseline := gate.OfHistory(s.memory)
+	baseline.Answers = lastPassing(s.newestFile)
+	if baseline.IsEmpty() {
 		baseline = poolSummaries(s.summaries, s.window)
 	}
 	baseline.Warnings = slices.Concat(s.warnings, baseline.Warnings)
@@ -62,7 +62,7 @@ func (s *Snapshot) Baseline() (*scoring.Baseline, error) {
 
 // poolSummaries averages the latest passing runs of a history that lists no
 // cases, as the Python tool's does not.
-func poolSummaries(runs []Head, window int) *scoring.Baseline {
+func poolSummaries(runs []Head, window int) *gate.Reference {
 	const usualWindow = 10
 	var pooled []Head
 	for _, run := range slices.Backward(runs) {
@@ -75,17 +75,17 @@ func poolSummaries(runs []Head, window int) *scoring.Baseline {
 		}
 	}
 	if len(pooled) == 0 {
-		baseline := &scoring.Baseline{FirstRun: true}
+		baseline := &gate.Reference{}
 		if len(runs) > 0 {
 			baseline.Warnings = []string{"no recorded run has passed, so none can be the baseline"}
 		}
 		return baseline
 	}
-	return &scoring.Baseline{Runs: len(pooled), MayBeRounded: true, TagPassRates: map[string]float64{}, Figures: scoring.Figures{
+	return &gate.Reference{Runs: len(pooled), Totals: &gate.Totals{MayBeRounded: true, Figures: scoring.Figures{
 		PassRate:     *meanOf(pooled, func(run Head) *float64 { return &run.PassRate }),
 		AvgLatencyMS: meanOf(pooled, func(run Head) *float64 { return run.AvgLatencyMS }),
 		AvgCostUSD:   meanOf(pooled, func(run Head) *float64 { return run.AvgCostUSD }),
-	}}
+	}}}
 }
 
 // meanOf returns nil when no run has the figure.
@@ -119,7 +119,7 @@ type storedReport struct {
 
 const writeBaseline = "write a baseline with argate evaluate --output"
 
-func loadReport(path string) (*scoring.Baseline, error) {
+func loadReport(path string) (*gate.Reference, error) {
 	text, err := files.ReadText(path, largestFile)
 	if err != nil {
 		return nil, err
@@ -140,25 +140,12 @@ func loadReport(path string) (*scoring.Baseline, error) {
 		return nil, problem.At(path, 1, "%v", err)
 	}
 	if !files.IsMissing(answersPath(path)) { // It is a run of a history.
-		baseline.Wholes = lastPassing(path)
+		baseline.Answers = lastPassing(path)
 	}
 	return baseline, nil
 }
 
-// BaselineOfRun makes one run the baseline, as its report would be.
-func BaselineOfRun(e *scoring.Evaluation) *scoring.Baseline {
-	known := &memory.Memory{}
-	e.Teach(known)
-	baseline := scoring.BaselineOf(known)
-	baseline.Wholes = passingOf(e.Cases)
-	baseline.Runs, baseline.FirstRun, baseline.Figures = 0, false, e.Summary.Unrounded
-	for _, tag := range e.Summary.TagSummaries {
-		baseline.TagPassRates[tag.Tag] = tag.PassRate
-	}
-	return baseline
-}
-
-func (s *storedReport) baseline() (*scoring.Baseline, error) {
+func (s *storedReport) baseline() (*gate.Reference, error) {
 	stated, err := s.Summary.figures()
 	if err != nil {
 		return nil, err
@@ -167,16 +154,17 @@ func (s *storedReport) baseline() (*scoring.Baseline, error) {
 	if err != nil {
 		return nil, err
 	}
-	baseline := BaselineOfRun(e)
-	baseline.Figures, baseline.MayBeRounded, baseline.Filtered = stated, true, s.Filter != "" && s.SchemaVersion > 0
+	baseline := gate.OfRun(e)
+	totals := baseline.Totals
+	totals.Figures, totals.MayBeRounded, baseline.Filtered = stated, true, s.Filter != "" && s.SchemaVersion > 0
 	if s.Summary.Unrounded != nil {
 		// A figure that someone has since edited by hand no longer rounds from its twin, and wins.
 		if exact, err := s.Summary.Unrounded.figures(); err == nil && reflect.DeepEqual(exact.Rounded(), stated) {
-			baseline.Figures, baseline.MayBeRounded = exact, false
+			totals.Figures, totals.MayBeRounded = exact, false
 		}
 	}
 	for _, tag := range s.Summary.TagSummaries {
-		baseline.TagPassRates[string(tag.Tag)] = tag.PassRate
+		totals.TagPassRates[string(tag.Tag)] = tag.PassRate
 	}
 	return baseline, nil
 }

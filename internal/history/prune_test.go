@@ -11,7 +11,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/history"
+	"github.com/argate/argate/internal/report/wording"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
@@ -52,11 +54,12 @@ func (p *project) evaluate(b build) *scoring.Evaluation {
 	}
 	baseline, err := history.LoadBaseline(p.dir, b.lineage(), 0)
 	if err != nil { // The suite starts beside another.
-		baseline = &scoring.Baseline{FirstRun: true}
+		baseline = &gate.Reference{}
 	}
 	baseline.Warnings = nil // They name old files.
-	e, err := scorer.Evaluate(baseline)
+	run, err := scorer.Score()
 	p.must(err)
+	e := wording.Conclude(gate.Decide(run, baseline))
 	e.Variant, e.Accepted = b.variant, b.isAccepted
 	return e
 }

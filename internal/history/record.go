@@ -13,9 +13,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/argate/argate/internal/history/memory"
+	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
 )
 
 // A Stamp says when a run was made, and of which commit if that is known.
@@ -85,7 +86,7 @@ func (s *Snapshot) Record(e *scoring.Evaluation, stamp Stamp) (path string, err 
 		return "", errors.New("a filtered run cannot be recorded, since it would skew the trend and the baseline")
 	}
 	before, follows := s.replay, ""
-	if s.window == AllRuns || s.window > memory.Runs { // A file holds the memory of the usual window.
+	if s.window == AllRuns || s.window > gate.Window { // A file holds the memory of the usual window.
 		before = s.lineage.replay(s.runs, 0, nil)
 	}
 	if len(s.runs) > 0 {
@@ -143,7 +144,7 @@ type encoder struct {
 	err     error
 }
 
-func (file *encoder) encode(head recordedHead, e *scoring.Evaluation, before *memory.Memory) error {
+func (file *encoder) encode(head recordedHead, e *scoring.Evaluation, before *gate.Memory) error {
 	opening, err := json.Marshal(head, jsontext.WithIndent("  "), anyText, json.Deterministic(true))
 	file.err = err
 	file.text(strings.TrimSuffix(string(opening), "\n}"))
@@ -175,14 +176,14 @@ func recordedCase(c scoring.Outcome) scoring.Outcome {
 }
 
 // withoutWhatIsRestated drops from a case's memory the answer that the run is about to replace.
-func withoutWhatIsRestated(now []scoring.Outcome) func(*memory.Case) memory.Case {
+func withoutWhatIsRestated(now []scoring.Outcome) func(*gate.Case) gate.Case {
 	hasPassed := make(map[string]bool, len(now))
 	for i := range now {
-		hasPassed[memory.Key(now[i].ID)] = now[i].PassedEveryTrial()
+		hasPassed[spec.Key(now[i].ID)] = now[i].PassedEveryTrial()
 	}
-	return func(known *memory.Case) memory.Case {
+	return func(known *gate.Case) gate.Case {
 		c := *known
-		if hasPassed[memory.Key(c.ID)] {
+		if hasPassed[spec.Key(c.ID)] {
 			c.Answer, c.AnswerPassed, c.Tags = "", false, nil
 		}
 		return c

@@ -6,9 +6,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/argate/argate/internal/history/memory"
+	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
 )
 
 // storedComparison is what the gate made of a run's cases. It cannot be worked
@@ -20,7 +21,7 @@ type storedComparison struct {
 }
 
 // comparisonToStore is nil for a run that had no baseline.
-func comparisonToStore(e *scoring.Evaluation, known *memory.Memory) *storedComparison {
+func comparisonToStore(e *scoring.Evaluation, known *gate.Memory) *storedComparison {
 	if e.Comparison == nil {
 		return nil
 	}
@@ -32,7 +33,7 @@ func comparisonToStore(e *scoring.Evaluation, known *memory.Memory) *storedCompa
 			continue
 		}
 		before := scoring.Before{Trials: c.Before.Trials, Passes: c.Before.Passes, Broken: c.Before.Broken}
-		if _, ok := remembered[memory.Key(c.ID)]; !ok && c.Before.ExcerptPassed && !c.PassedEveryTrial() {
+		if _, ok := remembered[spec.Key(c.ID)]; !ok && c.Before.ExcerptPassed && !c.PassedEveryTrial() {
 			before.Excerpt, before.ExcerptPassed = c.Before.Excerpt, true
 		}
 		stored.Before[c.ID] = before
@@ -40,11 +41,11 @@ func comparisonToStore(e *scoring.Evaluation, known *memory.Memory) *storedCompa
 	return stored
 }
 
-func passingAnswers(known *memory.Memory) map[string]string {
+func passingAnswers(known *gate.Memory) map[string]string {
 	answers := map[string]string{}
 	for _, c := range known.Cases {
 		if c.AnswerPassed {
-			answers[memory.Key(c.ID)] = c.Answer
+			answers[spec.Key(c.ID)] = c.Answer
 		}
 	}
 	return answers
@@ -86,11 +87,11 @@ func (r *Run) restoreComparison(e *scoring.Evaluation) error {
 	return nil
 }
 
-func compareAfresh(e *scoring.Evaluation, known *memory.Memory) {
+func compareAfresh(e *scoring.Evaluation, known *gate.Memory) {
 	if len(e.Cases) == 0 || len(known.Cases) == 0 {
 		return
 	}
-	compared := scoring.Compare(e, scoring.BaselineOf(known))
+	compared := gate.Decide(e, gate.OfHistory(known)).Run
 	e.Comparison = compared.Comparison
 	for i := range e.Cases {
 		e.Cases[i].Before = compared.Cases[i].Before
@@ -100,10 +101,10 @@ func compareAfresh(e *scoring.Evaluation, known *memory.Memory) {
 }
 
 // recallAnswers gives each case that failed its last passing answer.
-func (r *Run) recallAnswers(cases []scoring.Outcome, known *memory.Memory) {
+func (r *Run) recallAnswers(cases []scoring.Outcome, known *gate.Memory) {
 	answers, wanted := passingAnswers(known), map[string]*scoring.Before{}
 	for i := range cases {
-		c, key := &cases[i], memory.Key(cases[i].ID)
+		c, key := &cases[i], spec.Key(cases[i].ID)
 		if c.Before == nil || c.PassedEveryTrial() {
 			continue
 		}
@@ -113,7 +114,7 @@ func (r *Run) recallAnswers(cases []scoring.Outcome, known *memory.Memory) {
 		wanted[key] = c.Before
 	}
 	for id, whole := range lastPassing(r.file) {
-		if before := wanted[memory.Key(id)]; before != nil {
+		if before := wanted[spec.Key(id)]; before != nil {
 			before.Whole = whole
 		}
 	}
@@ -121,7 +122,7 @@ func (r *Run) recallAnswers(cases []scoring.Outcome, known *memory.Memory) {
 
 // Recall is like Before, and makes up for what the file leaves out: the tags
 // that the run restates, or else all of the memory, from the earlier files.
-func (r *Run) Recall() (*memory.Memory, error) {
+func (r *Run) Recall() (*gate.Memory, error) {
 	if r.memory == nil && len(r.Cases) > 0 {
 		return r.recallFromFolder()
 	}
@@ -132,25 +133,25 @@ func (r *Run) Recall() (*memory.Memory, error) {
 	tags := make(map[string][]string, len(r.Cases))
 	for i := range r.Cases {
 		if c := &r.Cases[i]; c.PassedEveryTrial() {
-			tags[memory.Key(c.ID)] = c.Tags
+			tags[spec.Key(c.ID)] = c.Tags
 		}
 	}
 	for _, c := range known.Cases {
 		if c.Tags == nil {
-			c.Tags = tags[memory.Key(c.ID)]
+			c.Tags = tags[spec.Key(c.ID)]
 		}
 	}
 	return known, nil
 }
 
-func (r *Run) recallFromFolder() (*memory.Memory, error) {
+func (r *Run) recallFromFolder() (*gate.Memory, error) {
 	listing, err := List(filepath.Dir(r.file))
 	if err != nil {
 		return nil, err
 	}
 	at := slices.IndexFunc(listing.Runs, func(run Head) bool { return run.File == filepath.Clean(r.file) })
 	if at < 0 {
-		return &memory.Memory{}, nil
+		return &gate.Memory{}, nil
 	}
 	earlier := Ancestry(listing.Runs[:at+1], "")
 	return Lineage{CaseIDs: CaseIDs(r.Evaluation)}.replay(earlier[:len(earlier)-1], 0, nil).memory, nil

@@ -8,7 +8,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/argate/argate/internal/history/memory"
+	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
@@ -74,8 +74,8 @@ func Read(path string) (*Run, error) {
 }
 
 // Before returns the memory of the runs before this one, which is empty if the file holds none.
-func (r *Run) Before() (*memory.Memory, error) {
-	m := &memory.Memory{}
+func (r *Run) Before() (*gate.Memory, error) {
+	m := &gate.Memory{}
 	if r.memory == nil {
 		return m, nil
 	}

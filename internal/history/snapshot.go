@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/argate/argate/internal/history/memory"
+	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -39,7 +39,7 @@ type Snapshot struct {
 
 // A replay is the memory of some runs.
 type replay struct {
-	memory *memory.Memory
+	memory *gate.Memory
 	// newestFile is that of the newest run that was learned.
 	newestFile string
 	// summaries are the runs that list no cases, and foreign those that list another suite's.
@@ -121,7 +121,7 @@ func oldestNeeded(runs []Head, window int) int {
 	switch {
 	case window == AllRuns:
 		start = 0
-	case window > memory.Runs:
+	case window > gate.Window:
 		start = min(start, len(runs)-window)
 	}
 	// Without a memory, go back to some runs that passed, so that an open break is not taken for the norm.
@@ -136,7 +136,7 @@ func oldestNeeded(runs []Head, window int) int {
 
 // replay learns some runs but skipped, which may be nil. A damaged file costs only its own run.
 func (l Lineage) replay(runs []Head, window int, skipped *Head) replay {
-	r := replay{memory: &memory.Memory{}}
+	r := replay{memory: &gate.Memory{}}
 	if len(runs) == 0 {
 		return r
 	}
@@ -146,7 +146,7 @@ func (l Lineage) replay(runs []Head, window int, skipped *Head) replay {
 		oldest = min(oldest, at)
 	}
 	if window == AllRuns {
-		window = len(runs) + memory.Runs
+		window = len(runs) + gate.Window
 	}
 	learn := func(head Head, run *Run) {
 		switch {
@@ -156,10 +156,10 @@ func (l Lineage) replay(runs []Head, window int, skipped *Head) replay {
 		case !head.hasSuite() && !l.sharesCases(run):
 			r.foreign = append(r.foreign, head)
 		default:
-			if window > memory.Runs {
+			if window > gate.Window {
 				r.memory.Window = window
 			}
-			run.Teach(r.memory)
+			r.memory.Learn(run.Evaluation)
 			r.newestFile = head.File
 		}
 	}
@@ -183,7 +183,7 @@ func (l Lineage) replay(runs []Head, window int, skipped *Head) replay {
 	return r
 }
 
-func readWithMemory(path string) (*Run, *memory.Memory, error) {
+func readWithMemory(path string) (*Run, *gate.Memory, error) {
 	run, err := Read(path)
 	if err != nil {
 		return nil, nil, err

@@ -7,10 +7,10 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/argate/argate/internal/history/memory"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
 )
 
 // ErrOtherSuite says that a history holds runs, and none of the suite at hand.
@@ -115,10 +115,10 @@ func (l Lineage) mayBeOf(head Head) bool {
 func (l Lineage) sharesCases(run *Run) bool {
 	ours, shared := make(map[string]bool, len(l.CaseIDs)), 0
 	for _, id := range l.CaseIDs {
-		ours[memory.Key(id)] = true
+		ours[spec.Key(id)] = true
 	}
 	for i := range run.Cases {
-		if ours[memory.Key(run.Cases[i].ID)] {
+		if ours[spec.Key(run.Cases[i].ID)] {
 			shared++
 		}
 	}

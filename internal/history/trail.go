@@ -3,8 +3,8 @@ package history
 import (
 	"slices"
 
-	"github.com/argate/argate/internal/history/memory"
 	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
 )
 
 // A Trail is one case through a history's latest runs.
@@ -66,8 +66,8 @@ func TrailOf(id string, runs []Head) *Trail {
 
 // Find returns a run's case, or nil.
 func Find(e *scoring.Evaluation, id string) *scoring.Outcome {
-	key := memory.Key(id)
-	if at := slices.IndexFunc(e.Cases, func(c scoring.Outcome) bool { return memory.Key(c.ID) == key }); at >= 0 {
+	key := spec.Key(id)
+	if at := slices.IndexFunc(e.Cases, func(c scoring.Outcome) bool { return spec.Key(c.ID) == key }); at >= 0 {
 		return &e.Cases[at]
 	}
 	return nil

@@ -102,7 +102,7 @@ func worsenedScores(c *scoring.Outcome, baseline map[string]float64) (sentences 
 func caseScoresTable(c *scoring.Outcome, baseline map[string]float64) table {
 	var before map[string]float64
 	if c.Before != nil && c.Before.Scores != nil {
-		before = *c.Before.Scores
+		before = c.Before.Scores
 	}
 	names := map[string]float64{}
 	maps.Copy(names, before)

@@ -98,7 +98,7 @@ func evaluationReasons(e *scoring.Evaluation) []string {
 		return append(reasons, "Accepted: what changed is the new level")
 	}
 	for _, f := range e.Findings {
-		if f.Code == "accepted" {
+		if f.Code == scoring.CodeAccepted && f.Verdict == scoring.Skipped {
 			reasons = append(reasons, f.Message)
 		}
 	}
@@ -154,7 +154,7 @@ func retryAdvice(e *scoring.Evaluation) string {
 // namesErrorCauses reports whether a finding gives every cause.
 func namesErrorCauses(e *scoring.Evaluation) bool {
 	const mostCauses = 3
-	return len(e.Errors) <= mostCauses && slices.ContainsFunc(e.Findings, func(f scoring.Finding) bool { return f.Code == "error_causes" })
+	return len(e.Errors) <= mostCauses && slices.ContainsFunc(e.Findings, func(f scoring.Finding) bool { return f.Code == scoring.CodeErrorCauses })
 }
 
 func errorsTable(e *scoring.Evaluation) table {

@@ -61,15 +61,17 @@ func (a Audit) LabelledRate() Estimate {
 // passing verdicts, had they been picked at random.
 func (a Audit) ChanceOfSample() float64 {
 	whole := func(count float64) int { return int(math.Round(count)) }
-	u := urn{size: a.Cases, marked: whole(a.PassRate * float64(a.Cases)), drawn: whole(a.Passed.Labelled + a.Failed.Labelled)}
-	chances := u.chances()
-	seen := min(max(whole(a.Passed.Labelled)-u.least(), 0), len(chances)-1)
+	all := Tally{Trials: a.Cases, Passes: whole(a.PassRate * float64(a.Cases))}
+	drawn := whole(a.Passed.Labelled + a.Failed.Labelled)
+	least, most := max(0, drawn-all.Failures()), min(drawn, all.Passes)
+	seen := min(max(whole(a.Passed.Labelled), least), most)
 	var atMost, atLeast float64
-	for i, chance := range chances {
-		if i <= seen {
+	for passes := least; passes <= most; passes++ {
+		chance := hypergeometric(all, Tally{Trials: drawn, Passes: passes})
+		if passes <= seen {
 			atMost += chance
 		}
-		if i >= seen {
+		if passes >= seen {
 			atLeast += chance
 		}
 	}

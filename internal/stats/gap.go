@@ -4,13 +4,16 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
 const (
-	// shareSteps is the grid that differences are rounded to. It is exact for up
-	// to six trials a case, and rounding both signs alike keeps the test valid.
-	shareSteps = 60
+	// sizeSteps is the grid that differences are rounded to, up to the largest. It is exact
+	// for up to six trials a case, and rounding both signs alike keeps the test valid.
+	sizeSteps = 60
+	// floatError is the difference that is taken for a tie.
+	floatError = 1e-12
 	// mostExactCases is the most differing cases whose signs are counted exactly.
 	mostExactCases = 500
 )
@@ -39,31 +42,30 @@ func GapAmong(pairs []Pair, systems int, alpha float64) Gap {
 		sum += differences[i]
 		squares += differences[i] * differences[i]
 	}
-	pValue := signFlip(differences)
+	pValue, orderedPairs := SignFlip(differences), float64(systems*(systems-1))
 	// Unequal trials skew the differences between equal systems, which flipping
 	// signs takes for a gap. Permuting the trials within each case does not.
 	if slices.ContainsFunc(pairs, func(p Pair) bool { return p.Before.Trials != p.After.Trials }) {
-		pValue = max(pValue, Drop(pairs))
+		pValue = max(pValue, Default().Fit(Pooled(pairs)).Shuffle(pairs, alpha/orderedPairs))
 	}
 	n := float64(len(pairs))
 	mean := sum / n
-	orderedPairs := float64(systems * (systems - 1))
 	z := distuv.UnitNormal.Quantile(1 - alpha/orderedPairs)
 	// The padding keeps a few cases that happen to agree from ruling out a gap.
 	margin := z * math.Sqrt(squares-sum*mean+z*z) / n
 	return Gap{Mean: mean, Low: max(mean-margin, -1), High: min(mean+margin, 1), PValue: min(pValue*orderedPairs, 1)}
 }
 
-// signFlip returns the chance that the differences would add up to as much, if
-// a coin chose the sign of each.
-func signFlip(differences []float64) float64 {
+// SignFlip returns the chance that the differences would add up to as much, if
+// a coin chose the sign of each. So one outlier, however large, is only one flip.
+func SignFlip(differences []float64) float64 {
 	var sizes []int
-	ahead := 0
+	ahead, largest := 0, floats.Norm(differences, math.Inf(1))
 	for _, d := range differences {
-		size := int(math.Round(math.Abs(d) * shareSteps))
-		if size == 0 {
+		if math.Abs(d) <= floatError {
 			continue
 		}
+		size := max(1, int(math.Round(math.Abs(d)/largest*sizeSteps)))
 		sizes = append(sizes, size)
 		if d > 0 {
 			ahead += size

@@ -29,8 +29,8 @@ func TestSignFlipAgreesWithBruteForce(t *testing.T) {
 			}
 		}
 		want := float64(asLarge) / float64(int(1)<<len(thirds))
-		if got := signFlip(differences); math.Abs(got-want) > 1e-12 {
-			t.Fatalf("signFlip(%v) = %v, want %v", differences, got, want)
+		if got := SignFlip(differences); math.Abs(got-want) > 1e-12 {
+			t.Fatalf("SignFlip(%v) = %v, want %v", differences, got, want)
 		}
 	}
 }

@@ -21,12 +21,16 @@ type Step struct {
 	PValue float64
 }
 
+// A StepTest gives the two-sided p-value of a change at one place in a stretch of a series, from
+// more than its values. It need only be precise near alpha. Where it is not ok, a t-test stands in.
+type StepTest func(first, at, end int, isFall bool, alpha float64) (pValue float64, ok bool)
+
 // Steps returns, in order, the jumps in a series that have a p-value of at most
 // alpha and that a straight line does not explain. It splits the series where
-// two levels fit best, and then searches each side.
-func Steps(values []float64, alpha float64) []Step {
+// two levels fit best, and then searches each side. test may be nil.
+func Steps(values []float64, alpha float64, test StepTest) []Step {
 	scaled, scale := scaleDown(values)
-	steps := splitAtSteps(scaled, 0, alpha)
+	steps := splitAtSteps(scaled, 0, alpha, test)
 	for i := range steps {
 		start, at, end := 0, steps[i].Index, len(values)
 		if i > 0 {
@@ -42,21 +46,30 @@ func Steps(values []float64, alpha float64) []Step {
 }
 
 // splitAtSteps searches the part of a series that begins at the index first.
-func splitAtSteps(values []float64, first int, alpha float64) []Step {
+func splitAtSteps(values []float64, first int, alpha float64, test StepTest) []Step {
 	if len(values) < fewestForStep {
 		return nil
 	}
 	at, before, after := bestSplit(values)
 	squaredError, freedom := before.squaredError+after.squaredError, float64(len(values)-2)
 	scatter := squaredError / freedom
-	p := float64(len(values)-1) * studentTails(after.mean-before.mean, scatter*(1/before.size+1/after.size), freedom)
-	if p > alpha || FitLine(values).squaredError-squaredError <= stepOverLine*scatter {
+	if FitLine(values).squaredError-squaredError <= stepOverLine*scatter {
+		return nil
+	}
+	places := float64(len(values) - 1)
+	p := studentTails(after.mean-before.mean, scatter*(1/before.size+1/after.size), freedom)
+	if test != nil {
+		if better, ok := test(first, first+at, first+len(values), after.mean < before.mean, alpha/places); ok {
+			p = better
+		}
+	}
+	if p *= places; p > alpha {
 		return nil
 	}
 	return slices.Concat(
-		splitAtSteps(values[:at], first, alpha),
+		splitAtSteps(values[:at], first, alpha, test),
 		[]Step{{Index: first + at, PValue: p}},
-		splitAtSteps(values[at:], first+at, alpha),
+		splitAtSteps(values[at:], first+at, alpha, test),
 	)
 }
 

@@ -21,14 +21,14 @@ func TestSteps(t *testing.T) {
 		{"huge", []float64{0, 0, 0, 1e308, 1e308}, []Step{{3, 0, 1e308, 0}}},
 	}
 	for _, test := range tests {
-		if got := Steps(test.values, 0.05); !slices.Equal(got, test.want) {
+		if got := Steps(test.values, 0.05, nil); !slices.Equal(got, test.want) {
 			t.Errorf("%s: got %v, want %v", test.name, got, test.want)
 		}
 	}
 }
 
 func TestLargeStepDoesNotHideALaterOne(t *testing.T) {
-	got := Steps([]float64{1, 1, 1, 1, 1, 90, 90, 90, 90, 90, 80, 80}, 0.05)
+	got := Steps([]float64{1, 1, 1, 1, 1, 90, 90, 90, 90, 90, 80, 80}, 0.05, nil)
 	if len(got) != 2 || got[0].Index != 5 || got[0].After != 90 || got[1] != (Step{10, 90, 80, 0}) {
 		t.Errorf("got %v", got)
 	}
@@ -39,7 +39,7 @@ func TestStepPValueCountsEverySplit(t *testing.T) {
 	score := 10 / math.Sqrt(2.0/3)
 	x := score / math.Sqrt(4+score*score)
 	want := 5 * (1 - x*(3-x*x)/2)
-	if got := Steps([]float64{11, 10, 12, 0, 2, 1}, 0.05); len(got) != 1 || math.Abs(got[0].PValue-want) > 1e-9 {
+	if got := Steps([]float64{11, 10, 12, 0, 2, 1}, 0.05, nil); len(got) != 1 || math.Abs(got[0].PValue-want) > 1e-9 {
 		t.Errorf("got %v, want a p-value of %g", got, want)
 	}
 }

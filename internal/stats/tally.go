@@ -1,5 +1,7 @@
 package stats
 
+import "cmp"
+
 // Tally counts one case's trials in one run, or in several pooled.
 type Tally struct{ Trials, Passes int }
 
@@ -20,12 +22,26 @@ func (t Tally) Plus(other Tally) Tally {
 // Minus takes a part out of a pooled tally.
 func (t Tally) Minus(part Tally) Tally { return Tally{t.Trials - part.Trials, t.Passes - part.Passes} }
 
-func (t Tally) times(factor int) Tally { return Tally{t.Trials * factor, t.Passes * factor} }
+// Reversed swaps passes and failures.
+func (t Tally) Reversed() Tally { return Tally{t.Trials, t.Failures()} }
 
-// Pair is one case in the baseline and now. Each side has at least one trial.
+// Pair is one case in the baseline and now.
 type Pair struct{ Before, After Tally }
 
-// Inverse swaps passes and failures, so that a test for a drop finds a rise.
-func (p Pair) Inverse() Pair {
-	return Pair{Tally{p.Before.Trials, p.Before.Failures()}, Tally{p.After.Trials, p.After.Failures()}}
+func (p Pair) both() Tally { return p.Before.Plus(p.After) }
+
+func (t Tally) compare(other Tally) int { return cmp.Or(t.Trials-other.Trials, t.Passes-other.Passes) }
+
+// compare keeps together the pairs that differ only in which trials fell on which side.
+func (p Pair) compare(other Pair) int {
+	return cmp.Or(p.both().compare(other.both()), p.After.compare(other.After))
+}
+
+// Pooled returns each pair's trials on both sides together.
+func Pooled(pairs []Pair) []Tally {
+	pooled := make([]Tally, len(pairs))
+	for i, p := range pairs {
+		pooled[i] = p.both()
+	}
+	return pooled
 }

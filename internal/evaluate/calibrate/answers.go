@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/argate/argate/internal/history/memory"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
@@ -44,7 +43,7 @@ func (s *Suite) Add(r scoring.Result, c *spec.Case) error {
 	if s.byID == nil {
 		s.byID = map[string]*Case{}
 	}
-	key := memory.Key(r.ID)
+	key := spec.Key(r.ID)
 	if s.byID[key] == nil {
 		s.byID[key] = &Case{Spec: c}
 		s.Cases = append(s.Cases, s.byID[key])

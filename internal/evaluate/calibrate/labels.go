@@ -7,12 +7,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/history/memory"
 	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
 )
 
 const (
@@ -51,7 +51,7 @@ func ReadLabels(path string, s *Suite) error {
 	defer file.Close()
 	reader := labelReader{suite: s, byID: map[string]*Case{}}
 	for _, c := range s.Cases {
-		reader.byID[memory.Key(cell(c.id()))] = c
+		reader.byID[spec.Key(cell(c.id()))] = c
 	}
 	for key, c := range s.byID {
 		reader.byID[key] = c
@@ -116,7 +116,7 @@ func (r *labelReader) add(record rows.Record) error {
 		return nil
 	}
 	passed, ok := rows.ParseBool(get(passedColumn))
-	c := r.byID[memory.Key(id)]
+	c := r.byID[spec.Key(id)]
 	switch {
 	case !ok:
 		return fmt.Errorf(`"passed" cannot be %s; write yes or no, or leave it empty`, problem.Quote(get(passedColumn)))

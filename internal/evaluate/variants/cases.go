@@ -5,10 +5,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/argate/argate/internal/history/memory"
 	"github.com/argate/argate/internal/stats"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
 )
 
 // answered counts only the trials with an answer: an error says nothing of quality.
@@ -38,10 +38,10 @@ func align(runs []Run) []Case {
 	for v, run := range runs {
 		for i := range run.Cases {
 			o := &run.Cases[i]
-			at, isKnown := indexOf[memory.Key(o.ID)]
+			at, isKnown := indexOf[spec.Key(o.ID)]
 			if !isKnown {
 				at = len(cases)
-				indexOf[memory.Key(o.ID)] = at
+				indexOf[spec.Key(o.ID)] = at
 				cases = append(cases, Case{ID: o.ID, Description: o.Description, Spec: o.Spec, Answers: slices.Clone(missing)})
 			}
 			c := &cases[at]

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	descriptive "github.com/montanaflynn/stats"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/argate/argate/internal/stats"
 	"github.com/argate/argate/internal/text/figure"
@@ -78,7 +79,7 @@ func (s sample) behindOn(score scoring.ScoreTolerance, v, other int, tests float
 	if gap <= 0 || score.Allowed != nil && !figure.Above(gap, *score.Allowed) {
 		return ""
 	}
-	pValue := stats.Rise(low, high) * tests
+	pValue := stats.SignFlip(floats.SubTo(make([]float64, len(low)), high, low)) * tests
 	if pValue > alpha {
 		return ""
 	}

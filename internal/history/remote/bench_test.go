@@ -8,7 +8,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/history"
+	"github.com/argate/argate/internal/report/wording"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -35,7 +37,7 @@ func (m *team) recordRun(dir string, cases, number int) {
 	baseline, err := history.LoadBaseline(dir, lineage, 0)
 	m.must(err)
 	stamp := history.Stamp{Time: time.Unix(int64(number)*60, 0), SharesAnswers: true}
-	_, err = history.Record(dir, scoring.Compare(run, baseline), stamp, lineage)
+	_, err = history.Record(dir, wording.Conclude(gate.Decide(run, baseline)), stamp, lineage)
 	m.must(err)
 }
 

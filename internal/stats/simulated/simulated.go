@@ -29,6 +29,8 @@ var (
 	GPT4o = fit("GPT-4o", 129, 69, 61, 83, 87, 978)
 	// Agent is four runs of GPT-4o on the airline tasks of github.com/sierra-research/tau-bench.
 	Agent = fit("Airline agent", 14, 12, 10, 4, 10)
+	// Third is made up: a third of the cases flake in five runs.
+	Third = fit("A third flake", 10, 7, 7, 8, 11, 57)
 	// Calm is made up: one case in fifty ever flakes.
 	Calm = fit("Nearly steady", 50, 2, 2, 4, 12, 930)
 )

@@ -1,0 +1,185 @@
+package checkid
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/argate/argate/spec"
+)
+
+// The spec's keys for phrases.
+const (
+	ExpectedAll = "expected_all"
+	ExpectedAny = "expected_any"
+	Forbidden   = "forbidden"
+)
+
+// A Book is a case with the judge that reads its rubrics.
+type Book struct {
+	*spec.Case
+	JudgeHash string
+}
+
+// OfPhrase ignores letter case, as matching does. With match: word a phrase
+// is two conditions, so that the one on substrings outlives that edit.
+func OfPhrase(key, phrase string, wholeWords bool) ID {
+	if wholeWords {
+		key += "+word"
+	}
+	return Of(key, strings.ToLower(phrase))
+}
+
+// OfNumber is the id of a cap or a setting.
+func OfNumber(key string, value float64) ID { return Of(key, strconv.FormatFloat(value, 'g', -1, 64)) }
+
+// CheckID is the id of one entry of the case's checks. How long a command may run is no part of it.
+func (b Book) CheckID(k *spec.Check) ID {
+	settings := k.Settings
+	if command, _, hasTimeout := strings.Cut(settings, `;timeout="`); hasTimeout && k.Command != "" {
+		settings = command + ";"
+	}
+	if k.Rubric != "" {
+		settings += b.JudgeHash
+	}
+	if k.SeesReference {
+		settings += b.Reference
+	}
+	return Of(k.Kind, settings)
+}
+
+// WithReasoning returns the ids of the same conditions when the reasoning
+// counts as part of the answer. With keep_thinking a case has both.
+func WithReasoning(ids []ID) []ID { return inSetting("keep_thinking", ids) }
+
+// InTurn returns the ids that conditions have in one turn, so that the same
+// phrase in two turns is two conditions.
+func InTurn(i int, ids []ID) []ID { return inSetting("turn "+strconv.Itoa(i+1), ids) }
+
+func inSetting(setting string, ids []ID) []ID {
+	twins := make([]ID, len(ids))
+	for i, id := range ids {
+		if id != OwnVerdict {
+			twins[i] = Of(setting, strconv.Itoa(int(id)))
+		}
+	}
+	return twins
+}
+
+func (b Book) turn(i int) Book { return Book{&b.Turns[i], b.JudgeHash} }
+
+// All returns every id of the case and of its turns.
+func (b Book) All() Set {
+	ids := append(b.Own(), OwnVerdict)
+	if b.KeepThinking {
+		ids = append(ids, WithReasoning(ids)...)
+	}
+	for i := range b.Turns {
+		ids = append(ids, InTurn(i, b.turn(i).All())...)
+	}
+	return SetOf(ids)
+}
+
+// Own returns the ids of what the case itself asks. That includes the settings which
+// no trial can fail, so that changing one counts as an edit.
+func (b Book) Own() []ID {
+	ids := make([]ID, 0, 8)
+	addPhrases := func(key string, phrases []string) {
+		for _, phrase := range phrases {
+			ids = append(ids, OfPhrase(key, phrase, false))
+			if b.WholeWords {
+				ids = append(ids, OfPhrase(key, phrase, true))
+			}
+		}
+	}
+	addCap := func(series string, limit *float64) {
+		if limit != nil {
+			ids = append(ids, OfNumber(series, *limit))
+		}
+	}
+	addPhrases(ExpectedAll, b.ExpectedAll)
+	addPhrases(ExpectedAny, b.ExpectedAny)
+	addPhrases(Forbidden, b.Forbidden)
+	if b.HasPhrases() {
+		ids = append(ids, OfNumber("min_score", b.MinScore))
+	}
+	if len(b.ExpectedAny) > 0 { // One more alternative loosens the case.
+		ids = append(ids, OfNumber("alternatives", float64(len(b.ExpectedAny))))
+	}
+	addCap("latency_ms", b.MaxLatencyMS)
+	addCap("cost_usd", b.MaxCostUSD)
+	addCap("input_tokens", b.MaxTokens.Input)
+	addCap("output_tokens", b.MaxTokens.Output)
+	addCap("total_tokens", b.MaxTokens.Total)
+	for i := range b.Checks {
+		ids = append(ids, b.CheckID(&b.Checks[i]))
+	}
+	return ids
+}
+
+// Moved finds the added checks that are removed ones in another place: in another turn,
+// or as format 1.1 stored them, with a command's timeout in the id.
+func (b Book) Moved(removed, added Set) (heirs Heirs) {
+	const noTurn, mostTurnsDeleted = -1, 32
+	at := func(turn int, id ID) ID {
+		if turn == noTurn {
+			return id
+		}
+		return InTurn(turn, []ID{id})[0]
+	}
+	for turn := noTurn; turn < len(b.Turns); turn++ {
+		part := b
+		if turn != noTurn {
+			part = b.turn(turn)
+		}
+		for _, alias := range part.aliases() {
+			heir := at(turn, alias.Heir)
+			for was := noTurn; added.Has(heir) && was < len(b.Turns)+mostTurnsDeleted; was++ {
+				if old := at(was, alias.Of); removed.Has(old) {
+					heirs = append(heirs, Heir{Of: old, Heir: heir})
+					removed, added = removed.Without(Set{old}), added.Without(Set{heir})
+				}
+			}
+		}
+	}
+	return heirs
+}
+
+// aliases pairs each of the case's own ids with those that it may have been stored under.
+func (b Book) aliases() (aliases Heirs) {
+	for _, id := range slices.Concat(b.Own(), WithReasoning(b.Own())) {
+		aliases = append(aliases, Heir{Of: id, Heir: id})
+	}
+	for i := range b.Checks {
+		k := &b.Checks[i]
+		aliases = append(aliases, Heir{Of: Of(k.Kind, k.Settings), Heir: b.CheckID(k)})
+	}
+	return aliases
+}
+
+// An Heir is a check that takes over the record of another.
+type Heir struct{ Of, Heir ID }
+
+// Heirs are those of one case in one run.
+type Heirs []Heir
+
+// String returns the pairs as in "a>b c>d".
+func (heirs Heirs) String() string {
+	words := make([]string, len(heirs))
+	for i, h := range heirs {
+		words[i] = string(Set{h.Heir}.appendTo(append(Set{h.Of}.appendTo(nil), '>')))
+	}
+	return strings.Join(words, " ")
+}
+
+// ParseHeirs reads what [Heirs.String] wrote, and skips any other word.
+func ParseHeirs(text string) (heirs Heirs) {
+	for word := range strings.FieldsSeq(text) {
+		var of, heir Set
+		before, after, _ := strings.Cut(word, ">")
+		if of.parse(before) == nil && heir.parse(after) == nil && len(of)*len(heir) == 1 {
+			heirs = append(heirs, Heir{Of: of[0], Heir: heir[0]})
+		}
+	}
+	return heirs
+}

@@ -1,0 +1,93 @@
+package gate
+
+import (
+	"slices"
+
+	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
+)
+
+// acceptRun waives what the comparison objects to. Missing answers stay held, since there
+// is nothing in them to accept. The run is accepted only if it then ships.
+func (g *gate) acceptRun() {
+	isHeld := false
+	for i := range g.findings {
+		if f := &g.findings[i]; f.Code == scoring.CodeErrors {
+			isHeld = true
+		} else if f.Verdict != scoring.Pass && f.Verdict != scoring.Skipped {
+			f.Verdict, f.Code = scoring.Skipped, scoring.CodeAccepted
+		}
+	}
+	summary := g.run.Summary
+	g.run.Accepted = !isHeld && scoring.Worst(g.run.Findings).Ships() && summary.ErrorTrials < summary.TotalTrials
+	if !g.run.Accepted || summary.ErrorTrials+summary.MissingCases > 0 {
+		g.remark(NotAccepted{IsPartly: g.run.Accepted})
+	}
+}
+
+// applyAcceptances sets aside the cases that an acceptance file still covers. A file is in
+// force until a recorded run has taken the new level, so that it excuses no later break.
+// With only a control no run ever does, so it warns.
+func (g *gate) applyAcceptances() {
+	for i := range g.cases {
+		g.cases[i].AcceptedFor = ""
+	}
+	verdict := scoring.Skipped
+	if g.reference.IsEmpty() {
+		verdict = scoring.Warn
+	}
+	for a, named := range g.acceptances {
+		accepted := Acceptance{Reason: a.Reason, IsNeverSpent: verdict == scoring.Warn}
+		for _, c := range named {
+			if (c.known == nil || !slices.Contains(c.known.Spent, a.ID)) && hasFailure(c.answered()) {
+				c.AcceptedFor = a.Reason
+				accepted.IDs = append(accepted.IDs, c.ID)
+			}
+		}
+		if len(accepted.IDs) > 0 {
+			g.add(Finding{Rule: acceptRule, Verdict: verdict, Code: scoring.CodeAccepted, Fact: accepted})
+		}
+	}
+}
+
+// acceptances yields each acceptance file with the cases that it names.
+func (g *gate) acceptances(yield func(spec.Acceptance, []*pairedCase) bool) {
+	if len(g.run.Acceptances) == 0 {
+		return
+	}
+	byID := make(map[string]*pairedCase, len(g.cases))
+	for i := range g.cases {
+		byID[spec.Key(g.cases[i].ID)] = &g.cases[i]
+	}
+	for _, a := range g.run.Acceptances {
+		var named []*pairedCase
+		for _, id := range a.Cases {
+			if c := byID[spec.Key(id)]; c != nil {
+				named = append(named, c)
+			}
+		}
+		if !yield(a, named) {
+			return
+		}
+	}
+}
+
+// acceptancesOf returns the files that name a series, and that it has not spent.
+func (g *gate) acceptancesOf(s series) (unspent []spec.Acceptance) {
+	for _, a := range g.run.Acceptances {
+		names := a.Rises
+		if s.IsScore {
+			names = a.Scores
+		}
+		if slices.Contains(names, s.Label) && !slices.Contains(g.memory.series(s.name).Spent, a.ID) {
+			unspent = append(unspent, a)
+		}
+	}
+	return unspent
+}
+
+// lacksAcceptance reports whether the run has none of the files that a case has spent.
+func (g *gate) lacksAcceptance(c *pairedCase) bool {
+	isSpent := func(a spec.Acceptance) bool { return slices.Contains(c.known.Spent, a.ID) }
+	return len(c.known.Spent) > 0 && !slices.ContainsFunc(g.run.Acceptances, isSpent)
+}

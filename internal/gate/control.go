@@ -1,0 +1,79 @@
+package gate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/argate/argate/internal/stats"
+	"github.com/argate/argate/scoring"
+)
+
+// mayAskControl reports whether the control gets what the case was asked when it last passed.
+// A control that gets a changed prompt shares the change, and so says nothing about it.
+func (c *pairedCase) mayAskControl() bool {
+	return c.Control == nil || c.known == nil || c.known.Asked == "" || c.known.Asked == c.InputHash+c.Control.PromptHash
+}
+
+// useControl holds each case to the control's answers, where it has any.
+func (g *gate) useControl() {
+	g.isAgainstControl, g.run.Doubts = true, nil
+	for _, u := range g.units {
+		if u.asksControl = u.of.mayAskControl(); u.asksControl && u.control.Trials > 0 {
+			u.level, u.open = Tallies{u.control}, nil
+		}
+	}
+}
+
+// askControl is for a run that is worse than its history. It reports whether the control
+// works and is worse too, so that the history is out of date. Until that is known, it asks.
+func (g *gate) askControl() bool {
+	if !slices.ContainsFunc(g.drops, func(r *dropRule) bool { return r.isWorse }) &&
+		!slices.ContainsFunc(g.cases, func(c pairedCase) bool { return c.is(worse) }) {
+		return false
+	}
+	var suspects []*unit
+	var pairs []stats.Pair
+	for _, u := range g.drops[0].units {
+		if hasFailure(u.first) && hasPass(u.usual()) && u.of.mayAskControl() {
+			suspects, pairs = append(suspects, u), append(pairs, stats.Pair{Before: u.usual(), After: u.control})
+		}
+	}
+	if g.models[worse].Weigh(pairs).Worse < g.params.Likely {
+		for _, u := range suspects {
+			if !hasPass(u.control) && u.control.Trials < g.params.Repeats && (u.control.Trials == 0 || u.beliefs[worse].isNamed) {
+				g.doubt(u, 1+u.control.Trials, true)
+			}
+		}
+		return false
+	}
+	if !g.controlWorks() {
+		return false
+	}
+	shared := g.idsWhere(func(c *pairedCase) bool {
+		return c.Control != nil && c.Control.Passes+c.Passes == 0 && c.mayAskControl() && hasPass(c.units[0].usual())
+	})
+	g.add(Finding{Rule: controlRule, Verdict: scoring.Warn, Fact: ControlIsWorse{Name: g.run.Control, Shared: shared}})
+	return true
+}
+
+// controlWorks asks the control about the steadiest cases that the target passes. It must pass most.
+func (g *gate) controlWorks() bool {
+	probes := slices.DeleteFunc(slices.Clone(g.drops[0].units), func(u *unit) bool { return hasFailure(u.now()) })
+	slices.SortStableFunc(probes, func(a, b *unit) int { return cmp.Compare(b.usual().Share(), a.usual().Share()) })
+	probes = probes[:min(len(probes), g.params.Batch)]
+	passed, asked := 0, 0
+	for _, u := range probes {
+		if u.control.Trials == 0 {
+			g.doubt(u, 1, true)
+			continue
+		}
+		if asked++; hasPass(u.control) {
+			passed++
+		}
+	}
+	works := 2*passed > len(probes)
+	if !works && asked == len(probes) {
+		g.remark(ControlFails{Name: g.run.Control, Passed: passed, Asked: asked})
+	}
+	return works
+}

@@ -1,0 +1,176 @@
+package gate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/argate/argate/internal/stats"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
+)
+
+// describe gives the run its comparison, and each case that is worth a look its Before.
+func (g *gate) describe() {
+	totals, now, whole := g.totals(), &g.run.Summary.Unrounded, g.measureDrop(g.drops[0])
+	c := &scoring.Comparison{
+		BaselineRuns: max(g.reference.Runs, 1),
+		Broken:       []string{}, Fixed: []string{}, Flaky: []string{}, New: []string{}, Removed: []string{}, Changed: []string{},
+		PassRate:     scoring.Change{Before: totals.PassRate, After: now.PassRate},
+		AvgLatencyMS: changeOf(totals.AvgLatencyMS, now.AvgLatencyMS),
+		AvgCostUSD:   changeOf(totals.AvgCostUSD, now.AvgCostUSD),
+		Tags:         tagChanges(totals.TagPassRates, g.run.Summary.TagSummaries),
+	}
+	g.run.Comparison = c
+	if g.reference.IsEmpty() { // The control's own pass rate may not be measured, so it is estimated.
+		c.BaselineRuns, c.PassRate.Before = 0, min(1, max(0, now.PassRate+whole.Net()))
+	}
+	if !g.hasRecords && !g.isAgainstControl {
+		return
+	}
+	for i := range g.cases {
+		if list := g.listOf(&g.cases[i], c); list != nil {
+			*list = append(*list, g.cases[i].ID)
+		}
+	}
+	for _, known := range g.removed {
+		c.Removed = append(c.Removed, known.ID)
+	}
+	if r := g.drops[0]; whole.Compared > 0 {
+		c.Evidence = &scoring.Evidence{
+			ComparedCases: whole.Compared, PassRate: whole.Rate,
+			PValue: figure.Round(r.test.PValue, 6), EValue: figure.Round(r.weighing.EValue, 2), Confidence: g.noise.confidence,
+		}
+	}
+	for _, s := range g.series()[len(telemetry):] {
+		if moved := g.shiftOf(s, true); len(moved.cases) > 0 {
+			c.Scores = append(c.Scores, scoring.ScoreChange{
+				Name: s.Label, Rule: s.Rule, Change: moved.mean, ComparedCases: len(moved.cases), Worst: moved.worst(),
+			})
+		}
+	}
+	g.recallAnswers()
+}
+
+// listOf returns the list of the comparison that names a case, if any does.
+func (g *gate) listOf(c *pairedCase, lists *scoring.Comparison) *[]string {
+	has := func(holds func(*unit) bool) bool {
+		return c.isCompared() && slices.ContainsFunc(c.units, func(u unit) bool { return u.isCompared() && holds(&u) })
+	}
+	wasFailing := func(u *unit) bool {
+		isInBreak := u.open.streak(hasFailure) > 0 || !g.noise.inRecord && u.level.streak(hasFailure) > 0
+		return isInBreak || u.beliefs[better].isNamed && u.beliefs[better].runs == 0 || len(u.level) > 0 && !hasPass(u.level.sum())
+	}
+	switch {
+	case c.known == nil && g.hasRecords:
+		return &lists.New
+	case c.is(worse):
+		return &lists.Broken
+	case c.edit != unedited:
+		return &lists.Changed
+	case has(wasFailing) && !has(func(u *unit) bool { return hasFailure(u.now()) }):
+		return &lists.Fixed
+	case has(func(u *unit) bool { return u.usual().Plus(u.now()).IsMixed() }):
+		return &lists.Flaky
+	}
+	return nil
+}
+
+// recallAnswers skips a case that is new, or that passed every trial on both sides.
+func (g *gate) recallAnswers() {
+	wanted := map[string]*scoring.Before{}
+	for i := range g.cases {
+		c, usual := &g.cases[i], stats.Tally{}
+		for j := range c.units {
+			if level := c.units[j].usual(); level.Trials > 0 && (usual.Trials == 0 || level.Share() < usual.Share()) {
+				usual = level
+			}
+		}
+		if c.Before = nil; usual.Trials == 0 || !hasFailure(usual) && c.PassedEveryTrial() {
+			continue
+		}
+		c.Before = &scoring.Before{Trials: usual.Trials, Passes: usual.Passes, Broken: c.wasBroken() || c.units[0].open.streak(hasFailure) > 0}
+		if c.units[0].asksControl && c.Control != nil && c.Control.Passes > 0 {
+			c.Before.Excerpt, c.Before.Whole = c.Control.Excerpt, c.Control.Whole
+		} else if c.known != nil {
+			c.Before.Excerpt, c.Before.ExcerptPassed = c.known.Answer, c.known.AnswerPassed
+			wanted[spec.Key(c.known.ID)] = c.Before
+		}
+	}
+	if len(wanted) == 0 || g.reference.Answers == nil {
+		return
+	}
+	for id, whole := range g.reference.Answers {
+		if before := wanted[spec.Key(id)]; before != nil {
+			before.Whole = cmp.Or(before.Whole, whole)
+		}
+	}
+}
+
+// totals returns those that the reference states, or else those of its cases' levels. A
+// filtered run is held only to the cases that it has.
+func (g *gate) totals() Totals {
+	if stated := g.reference.Totals; stated != nil && (g.run.Filter.IsZero() || g.judgesTotals()) {
+		return *stated
+	}
+	var rate, latency, cost average
+	tags := map[string]*average{}
+	add := func(known *Case, share float64) {
+		rate.add(share)
+		for i, tag := range known.Tags {
+			if tags[tag] = cmp.Or(tags[tag], &average{}); !slices.Contains(known.Tags[:i], tag) {
+				tags[tag].add(share)
+			}
+		}
+		for i, sum := range []*average{&latency, &cost} {
+			if mean := known.mean(telemetry[i].name); mean != nil {
+				sum.add(mean.Value)
+			}
+		}
+	}
+	for i := range g.cases {
+		if c := &g.cases[i]; c.known != nil && c.hasRecord() {
+			before, _ := c.shares()
+			add(c.known, before)
+		}
+	}
+	for _, known := range g.removed {
+		add(known, g.memory.Level(known).Share())
+	}
+	totals := Totals{TagPassRates: map[string]float64{}}
+	totals.Figures = scoring.Figures{PassRate: *cmp.Or(rate.value(), new(0.0)), AvgLatencyMS: latency.value(), AvgCostUSD: cost.value()}
+	for tag, rate := range tags {
+		totals.TagPassRates[tag] = *rate.value()
+	}
+	return totals
+}
+
+type average struct{ sum, count float64 }
+
+func (a *average) add(value float64) { a.sum, a.count = a.sum+value, a.count+1 }
+
+func (a *average) value() *float64 {
+	if a.count == 0 {
+		return nil
+	}
+	return new(a.sum / a.count)
+}
+
+func tagChanges(before map[string]float64, now []scoring.TagSummary) []scoring.TagChange {
+	changes := []scoring.TagChange{}
+	for _, tag := range now {
+		if rate, ok := before[tag.Tag]; ok {
+			change := scoring.Change{Before: figure.Round(rate, rateDecimals), After: tag.PassRate}
+			changes = append(changes, scoring.TagChange{Tag: tag.Tag, Change: change})
+		}
+	}
+	slices.SortStableFunc(changes, func(a, b scoring.TagChange) int { return cmp.Compare(a.After-a.Before, b.After-b.Before) })
+	return changes
+}
+
+func changeOf(before, after *float64) *scoring.Change {
+	if before == nil || after == nil {
+		return nil
+	}
+	return &scoring.Change{Before: *before, After: *after}
+}

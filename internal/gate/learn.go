@@ -1,0 +1,212 @@
+package gate
+
+import (
+	"slices"
+
+	"github.com/argate/argate/internal/check/checkid"
+	"github.com/argate/argate/internal/stats"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/scoring"
+)
+
+// Learn adds a run to the memory. It judges the run afresh, and reads nothing of the
+// verdict that the run got. Every answered trial of the first round joins its case's
+// level, unless it is part of a break.
+func (m *Memory) Learn(run *scoring.Evaluation) {
+	g := newGate(run, OfHistory(m))
+	g.pair()
+	g.applyAcceptances()
+	if run.Control != "" && !g.hasRecords {
+		g.useControl()
+	}
+	g.believe()
+	lost, isLost := g.lostCases()
+	if isLost = isLost && !run.Accepted; isLost && len(lost.IDs) == lost.Total {
+		return // It is another suite's.
+	}
+
+	whole := g.drops[0]
+	isThin, isLoss := whole.isWorse && whole.weighing.Thin >= g.params.Sure, g.isLost(whole, g.measureDrop(whole))
+	m.Frozen = (isThin || m.Frozen && whole.isWorse) && isLoss && !run.Accepted && g.hasRecords
+	isOverhaul := isThin && run.Accepted || !isLoss && g.isOverhaul(whole)
+	accepted, series := g.acceptedUnits(run.Accepted), g.measureSeries(run.Accepted)
+	for _, u := range g.units {
+		switch t := u.track; {
+		case u.first.Trials == 0:
+		case isOverhaul && !t.Level.sum().IsMixed(): // The flaky keep their record, which is all that shows the noise.
+			t.Level, t.Break, t.Former = Tallies{u.first}, nil, nil
+		default:
+			// The fixes of a run that fails are not the level yet, so that they can still pay for its breaks.
+			u.beliefs[better].isKept = u.beliefs[better].isKept && !isLoss
+			g.learnUnit(u, accepted[u])
+		}
+	}
+	g.learnCases(isLost)
+	for _, s := range series {
+		g.learnSeries(s)
+	}
+	if run.JudgeHash != "" {
+		m.Judge = run.JudgeHash
+	}
+	m.Runs++
+}
+
+// acceptedUnits returns those whose result in this run is their new level: what a person
+// accepted, and what the run's own fixes paid for.
+func (g *gate) acceptedUnits(isRunAccepted bool) map[*unit]bool {
+	accepted := g.paidFor()
+	for _, u := range g.units {
+		isNamed := u.beliefs[worse].isNamed
+		isSuspect := isNamed || g.drops[0].isWorse || !g.noise.isSeen()
+		if (u.of.AcceptedFor != "" || isRunAccepted && isSuspect) && u.isCompared() && (isNamed || g.fallOf(u, 0) > 0) {
+			accepted[u] = true
+		}
+	}
+	return accepted
+}
+
+// paidFor trades the run's fixes for its breaks, if it ships. The fixes become the level, so
+// the breaks must too, or the next run would fail with nothing changed. An earlier break is
+// paid for only if the run would not ship otherwise.
+func (g *gate) paidFor() map[*unit]bool {
+	paid, whole := map[*unit]bool{}, g.drops[0]
+	limit := g.limits.MaxBrokenCases
+	if limit != nil && len(g.idsWhere(func(c *pairedCase) bool { return c.is(worse) })) > *limit ||
+		slices.ContainsFunc(g.drops, func(r *dropRule) bool { return g.isLost(r, g.measureDrop(r)) }) {
+		return paid
+	}
+	_, earlier, gain := g.shownChange(whole)
+	likelyGain := max(whole.likelyGain, 0)
+	pay := func(isDue func(*unit) bool) {
+		for _, u := range whole.units {
+			if fall := g.fallOf(u, 0); isDue(u) && fall > 0 && gain > fall/2 {
+				paid[u], gain = true, gain-fall
+			}
+		}
+	}
+	if whole.betterChance < g.params.Likely {
+		gain, likelyGain = gain-likelyGain, 0
+	}
+	pay(func(u *unit) bool {
+		isSuspect := u.beliefs[worse].isNamed || likelyGain > 0 && u.beliefs[worse].chance >= g.params.Leaning
+		return isSuspect && !u.wasBroken()
+	})
+	if whole.betterChance < g.params.Sure { // Luck must not close a break that has stood for many runs.
+		gain -= likelyGain
+	}
+	if g.hasLoss() || figure.Above(earlier, whole.AllowedRegression*float64(len(whole.cases))) {
+		pay((*unit).wasBroken)
+	}
+	for _, u := range whole.units {
+		if b := &u.beliefs[better]; b.isNamed && len(paid) > 0 {
+			b.isKept = true
+		}
+	}
+	return paid
+}
+
+// learnUnit is the only place where a record is cut.
+func (g *gate) learnUnit(u *unit, isAccepted bool) {
+	t, broke, fixed := u.track, u.beliefs[worse], u.beliefs[better]
+	if broke.isKept && len(t.Level) == 0 { // The control showed the level. Without it, a retry would pass.
+		t.Level = u.level
+	}
+	if len(u.open) == 0 { // Any break was flakiness.
+		t.Level, t.Break = slices.Concat(t.Level, t.Break), nil
+	}
+	kept, recovered := len(t.Level)-broke.runs, t.Recovered
+	t.Recovered = 0
+	switch {
+	case len(t.Level) == 0:
+		t.Level = Tallies{u.first}
+	case isAccepted:
+		t.Former, t.Level, t.Break = t.Level[:kept], slices.Concat(t.Level[kept:], t.Break).with(u.first), nil
+		if hasPass(t.Level.sum()) {
+			t.Former = nil
+		}
+	case len(t.Break) > 0:
+		t.Break = t.Break.with(u.first)
+		if runs := g.recovery(u); runs > 0 {
+			t.Level, t.Break = slices.Concat(t.Level, t.Break.latest(runs)), nil
+		}
+	case broke.isKept:
+		t.Level, t.Break, t.Former = t.Level[:kept], t.Level[kept:].with(u.first), nil
+	case t.Former != nil && !hasFailure(u.first) && recovered == 0 && g.lacksAcceptance(u.of):
+		t.Recovered = 1
+	case t.Former != nil && !hasFailure(u.first):
+		t.Level, t.Former = t.Former.with(u.first), nil
+	case fixed.isKept:
+		t.Level = t.Level.latest(fixed.runs).with(u.first)
+	case !g.memory.Frozen:
+		t.Level = t.Level.with(u.first)
+	}
+	most := max(g.params.Window, g.memory.Window)
+	t.Level, t.Break = t.Level.latest(most), t.Break.latest(most)
+}
+
+// recovery returns how many of a break's latest runs are surely as good as the level, or 0.
+func (g *gate) recovery(u *unit) int {
+	pair := stats.Pair{Before: u.usual()}
+	for i, run := range slices.Backward(u.track.Break) {
+		pair.After = pair.After.Plus(run)
+		if stats.ChanceOf(g.models[worse].Ratio(pair)) <= 1-g.params.Sure {
+			return len(u.track.Break) - i
+		}
+	}
+	return 0
+}
+
+// learnCases stores each case's tracks, and ages what the run lacks, unless that was lost and not removed.
+func (g *gate) learnCases(isLost bool) {
+	m := g.memory
+	for _, known := range m.Cases {
+		if !isLost {
+			known.Absent++
+		}
+	}
+	for i := range g.cases {
+		c := &g.cases[i]
+		if c.known == nil {
+			c.known = &Case{}
+			m.Cases = append(m.Cases, c.known)
+		}
+		c.known.ID, c.known.InputHash, c.known.Tags, c.known.Absent = c.ID, c.InputHash, c.Tags, 0
+		if c.answered().Trials > 0 {
+			g.learnCase(c)
+		}
+	}
+	for a, named := range g.acceptances {
+		for _, c := range named {
+			if c.answered().Trials > 0 && !slices.Contains(c.known.Spent, a.ID) {
+				c.known.Spent = append(c.known.Spent, a.ID)
+			}
+		}
+	}
+	m.Cases = slices.DeleteFunc(m.Cases, func(known *Case) bool { return known.Absent > g.params.Window })
+}
+
+func (g *gate) learnCase(c *pairedCase) {
+	known, passed := c.known, !hasFailure(c.answered())
+	switch {
+	case passed:
+		known.Answer, known.AnswerPassed, known.Asked = c.Excerpt, true, c.InputHash+c.PromptHash
+	case g.isAgainstControl && c.is(worse) && c.Control != nil:
+		known.Answer, known.AnswerPassed = c.Control.Excerpt, true
+	case !known.AnswerPassed:
+		known.Answer = c.Excerpt
+	}
+	present, checks := c.presentTracks(), checkid.Parse(c.Checks)
+	for _, f := range checks.Failures {
+		i, failed := blame(present, f.Unmet)
+		present[i].Failed = present[i].Failed.Union(failed)
+	}
+	for i := range c.tracks {
+		if t := &c.tracks[i]; i >= len(present) {
+			t.Absent++
+		} else if len(checks.Tolerated) > 0 {
+			t.Tolerated = t.Tolerated.Union(checks.Tolerated.Within(t.Checks))
+		}
+	}
+	known.ChecksHash = c.ChecksHash
+	known.Tracks = slices.DeleteFunc(c.tracks, func(t Track) bool { return t.Absent > g.params.Window })
+}

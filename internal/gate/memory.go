@@ -1,0 +1,143 @@
+package gate
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/argate/argate/internal/stats"
+)
+
+// A Memory is what a suite's runs have shown, case by case, and what people have
+// accepted. It holds results and no labels. The zero Memory knows nothing.
+//
+// It is a function of the runs that it has learned, and a history stores it only so
+// that those need not all be read, or kept.
+type Memory struct {
+	// Runs counts the runs that were learned.
+	Runs int `json:"runs"`
+	// Judge identifies the judge of the latest run that had one.
+	Judge string `json:"judge,omitzero"`
+	// Frozen says that the latest run was left out of the levels, since it was worse
+	// as a whole and not in cases that could be named. It is the suite's own open break.
+	Frozen bool      `json:"frozen,omitzero"`
+	Series []*Series `json:"series,omitempty"`
+	Cases  []*Case   `json:"cases,omitempty"`
+
+	// Window is how many runs make up a level, and Params are those to decide by.
+	// Their zero values mean the defaults.
+	Window int           `json:"-"`
+	Params *stats.Params `json:"-"`
+}
+
+// A Case is the memory of one case.
+type Case struct {
+	ID         string   `json:"id"`
+	ChecksHash string   `json:"checks_hash,omitzero"`
+	Tags       []string `json:"tags,omitempty"`
+	// InputHash is the latest run's. Asked is that of the input and the prompt when it last passed.
+	InputHash string `json:"input_hash,omitzero"`
+	Asked     string `json:"asked,omitzero"`
+	// Absent counts the runs since the case was removed. It is remembered for a
+	// while, so that removing and restoring it does not hide a break.
+	Absent int `json:"absent,omitzero"`
+	// Tracks has one entry for the case's first checks, and one for each edit since.
+	Tracks []Track `json:"tracks"`
+	Means  []Mean  `json:"means,omitempty"`
+	// Spent are the acceptances that the case has taken.
+	Spent []string `json:"spent,omitempty"`
+	// Answer is the latest answer that passed, or the latest of all if none has.
+	Answer       string `json:"answer,omitzero"`
+	AnswerPassed bool   `json:"answer_passed,omitzero"`
+}
+
+var defaultParams = stats.Default()
+
+// Window is how many runs make up a level, unless [Memory.Window] says otherwise.
+var Window = defaultParams.Window
+
+func (m *Memory) params() *stats.Params { return cmp.Or(m.Params, defaultParams) }
+
+func (m *Memory) window() int { return cmp.Or(m.Window, m.params().Window) }
+
+func (m *Memory) hasRecords() bool {
+	return slices.ContainsFunc(m.Cases, func(c *Case) bool { return c.Absent == 0 && len(c.Tracks) > 0 })
+}
+
+// ShowsFlake reports whether the levels hold noise: a run whose trials disagree, a case
+// that changed and changed back, or one that fell beside one that rose. A change that
+// is beyond doubt leaves no such trace, since a level starts anew after it.
+func (m *Memory) ShowsFlake() bool {
+	hasFallen, hasRisen := false, false
+	for _, c := range m.Cases {
+		for i := range c.Tracks {
+			if c.Absent > 0 || c.Tracks[i].Absent > 0 {
+				continue
+			}
+			mixed, falls, rises := c.Tracks[i].Level.latest(m.window()).flips()
+			hasFallen, hasRisen = hasFallen || falls > 0, hasRisen || rises > 0
+			if mixed > 0 || hasFallen && hasRisen {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Level returns the trials that the case is held to, on the checks that it fails most.
+func (m *Memory) Level(c *Case) (trials stats.Tally) {
+	for _, t := range c.Tracks {
+		level := t.Level.latest(m.window()).sum()
+		if t.Absent == 0 && level.Trials > 0 && (trials.Trials == 0 || level.Share() < trials.Share()) {
+			trials = level
+		}
+	}
+	return trials
+}
+
+// Flips counts how often the case went between passing and failing, within a run or
+// from one to the next. It is zero for a case that is removed, has an open break,
+// or changed only once.
+func (c *Case) Flips() (flips int) {
+	for _, t := range c.Tracks {
+		if c.Absent > 0 || len(t.Break) > 0 {
+			return 0
+		}
+		mixed, falls, rises := t.Level.flips()
+		if mixed > 0 || falls+rises > 1 {
+			flips += mixed + falls + rises
+		}
+	}
+	return flips
+}
+
+// RunsBroken returns for how many answered runs a broken case has been so.
+func (c *Case) RunsBroken() (runs int) {
+	for _, t := range c.Tracks {
+		if streak := t.Level.streak(hasFailure); t.Absent == 0 {
+			runs = max(runs, cmp.Or(len(t.Break), streak%max(len(t.Level), 1)))
+		}
+	}
+	return runs
+}
+
+// Validate refuses a memory that was damaged in a way that JSON allows.
+func (m *Memory) Validate() error {
+	if slices.Contains(m.Cases, nil) || slices.Contains(m.Series, nil) {
+		return errors.New("its memory has an empty entry")
+	}
+	cannotBe := func(mean Mean) bool {
+		return mean.Runs < 1 || mean.Value < 0 && !strings.HasPrefix(mean.Name, ScorePrefix)
+	}
+	for _, c := range m.Cases {
+		if slices.ContainsFunc(c.Means, cannotBe) {
+			return errors.New("its memory has a mean that cannot be")
+		}
+	}
+	return nil
+}
+
+func hasFailure(t stats.Tally) bool { return t.Failures() > 0 }
+
+func hasPass(t stats.Tally) bool { return t.Passes > 0 }

@@ -1,0 +1,173 @@
+package gate
+
+import (
+	"slices"
+
+	"github.com/argate/argate/internal/check/checkid"
+	"github.com/argate/argate/internal/stats"
+	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
+)
+
+// A pairedCase is one case in the memory and now.
+type pairedCase struct {
+	*scoring.Outcome
+	// known is nil for a new case.
+	known  *Case
+	edit   edit
+	tracks []Track
+	// units has an entry for each track whose checks the case has now.
+	units []unit
+}
+
+// A unit is one track in the memory and now. It is what the model takes for a case.
+type unit struct {
+	of    *pairedCase
+	track *Track
+	// level and open are the track's level and its break, unless the control stands in for them.
+	level, open Tallies
+	// first has the answered trials that every case gets. The others were made because of how it did.
+	first, reruns, control stats.Tally
+	// asksControl says that the control is the judge of this unit.
+	asksControl bool
+	// isInBreak says that an open break goes on in this run.
+	isInBreak bool
+	beliefs   [len(directions)]belief
+}
+
+// pair sets each of the run's cases beside its memory.
+func (g *gate) pair() {
+	g.run.Cases = slices.Clone(g.run.Cases) // The gate writes in them.
+	g.cases = make([]pairedCase, len(g.run.Cases))
+	unmatched := make(map[string]*Case, len(g.memory.Cases))
+	for _, known := range g.memory.Cases {
+		unmatched[spec.Key(known.ID)] = known
+	}
+	for i := range g.cases {
+		key := spec.Key(g.run.Cases[i].ID)
+		g.cases[i] = pairedCase{Outcome: &g.run.Cases[i], known: unmatched[key]}
+		delete(unmatched, key)
+	}
+	g.followRenames(unmatched)
+	for _, known := range g.memory.Cases {
+		if len(unmatched) > 0 && unmatched[spec.Key(known.ID)] != nil && known.Absent == 0 && g.run.Filter.IsZero() {
+			g.removed = append(g.removed, known)
+		}
+	}
+
+	g.findHeirs()
+	g.units = make([]*unit, 0, len(g.cases))
+	for i := range g.cases {
+		c := &g.cases[i]
+		c.split(g.memory.window())
+		for j := range c.units {
+			g.units = append(g.units, &c.units[j])
+		}
+	}
+}
+
+// followRenames gives a new case the memory of one that is gone, if those two alone have their input.
+func (g *gate) followRenames(unmatched map[string]*Case) {
+	if len(unmatched) == 0 {
+		return
+	}
+	gone, inputs := map[string]*Case{}, map[string]int{}
+	for _, known := range g.memory.Cases {
+		if known.Absent == 0 && known.InputHash != "" {
+			gone[known.InputHash] = unmatched[spec.Key(known.ID)]
+			inputs[known.InputHash]++
+		}
+	}
+	for i := range g.cases {
+		inputs[g.cases[i].InputHash]++
+	}
+	for i := range g.cases {
+		c := &g.cases[i]
+		if known := gone[c.InputHash]; c.known == nil && known != nil && inputs[c.InputHash] == 2 {
+			c.known = known
+			delete(unmatched, spec.Key(known.ID))
+		}
+	}
+}
+
+// split deals the case's trials out to its tracks.
+func (c *pairedCase) split(window int) {
+	known := c.known
+	if known == nil {
+		known = &Case{}
+	}
+	c.tracks, c.edit = known.tracksFor(checkid.Parse(c.Checks).All, c.ChecksHash, checkid.ParseHeirs(c.Heirs))
+	present := c.presentTracks()
+	further := func(at int, f *scoring.FurtherTrials) stats.Tally {
+		if f == nil {
+			return stats.Tally{}
+		}
+		return share(present, at, stats.Tally{Trials: f.Trials, Passes: f.Passes}, f.Checks)
+	}
+	c.units = make([]unit, len(present))
+	for i := range present {
+		t := &present[i]
+		c.units[i] = unit{
+			of: c, track: t, level: t.Level.latest(window), open: t.Break,
+			first: share(present, i, c.answered(), c.Checks), reruns: further(i, c.Reruns), control: further(i, c.Control),
+		}
+	}
+}
+
+func (c *pairedCase) presentTracks() []Track {
+	present := 1
+	for present < len(c.tracks) && c.tracks[present].Absent == 0 {
+		present++
+	}
+	return c.tracks[:present]
+}
+
+func (c *pairedCase) answered() stats.Tally {
+	return stats.Tally{Trials: c.Trials - c.Errors, Passes: c.Passes}
+}
+
+// unanswered is the share of the case's trials that gave no answer.
+func (c *pairedCase) unanswered() float64 {
+	return 1 - float64(c.answered().Trials)/float64(max(c.Trials, 1))
+}
+
+// isSetAside says that no rule of the gate sees the case.
+func (c *pairedCase) isSetAside() bool { return c.Quarantine != nil || c.AcceptedFor != "" }
+
+func (c *pairedCase) hasRecord() bool { return len(c.units[0].level) > 0 }
+
+// isCompared reports whether the case has answers now, and something to hold them to.
+func (c *pairedCase) isCompared() bool { return !c.isSetAside() && c.units[0].isCompared() }
+
+func (u *unit) isCompared() bool { return u.first.Trials > 0 && (len(u.level) > 0 || u.asksControl) }
+
+// shares returns how often the case passes the checks that both sides have, before and now.
+func (c *pairedCase) shares() (before, after float64) {
+	before, after = 1, 1
+	for i := range c.units {
+		u := &c.units[i]
+		if len(u.level) > 0 {
+			before *= u.usual().Share()
+		} else if u.isCompared() { // The control was not asked.
+			before *= u.first.Share()
+		}
+		if u.isCompared() {
+			after *= u.first.Share()
+		}
+	}
+	return before, after
+}
+
+// is reports whether the case is named as having changed in a direction.
+func (c *pairedCase) is(d direction) bool {
+	return !c.isSetAside() && slices.ContainsFunc(c.units, func(u unit) bool { return u.beliefs[d].isNamed })
+}
+
+func (g *gate) idsWhere(holds func(*pairedCase) bool) (ids []string) {
+	for i := range g.cases {
+		if holds(&g.cases[i]) {
+			ids = append(ids, g.cases[i].ID)
+		}
+	}
+	return ids
+}

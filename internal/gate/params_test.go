@@ -1,0 +1,129 @@
+//go:build !race
+
+package gate_test
+
+import (
+	"flag"
+	"fmt"
+	"maps"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/argate/argate/internal/stats"
+	"github.com/argate/argate/internal/stats/simulated"
+	"github.com/argate/argate/scoring"
+)
+
+var update = flag.Bool("update", false, "rewrite the golden file")
+
+// decisions yields a line for each verdict in the lives of a few seeded teams.
+func decisions(p *stats.Params, yield func(string) bool) {
+	goesOn := true
+	for seed, world := range []simulated.World{simulated.GPT4o, simulated.Agent, simulated.Calm, simulated.Third, simulated.GPT4o} {
+		m := newTeam(p, world, []int{100, 40, 20, 8, 100}[seed], seed).withScore(0.01)
+		if seed < 2 {
+			m.addEveryRule()
+			m.spec.Global.MaxBrokenCases = nil
+		}
+		note := func(what string, e *scoring.Evaluation) {
+			line := fmt.Sprint(world.Name, ", ", what, ": ", e.Verdict, ", broken ", e.Comparison.Broken)
+			if e.Calls != nil {
+				line += fmt.Sprint(", ", e.Calls.Total, " calls")
+			}
+			for _, f := range e.Findings {
+				if f.Verdict != scoring.Pass {
+					line += "; " + f.Evidence
+				}
+			}
+			goesOn = goesOn && yield(line)
+		}
+		m.age(1)
+		for run := 1; run < 36 && goesOn; run++ {
+			if run%7 == 1 {
+				note("a break", m.evaluate(m.broken(simulated.AnyCase)))
+				note("a break, with reruns", m.test(m.broken(simulated.AnyCase), nil))
+				note("a thin loss, with reruns", m.test(simulated.Weaken(m.chances, 0.06*float64(len(m.chances))), nil))
+			}
+			if run == 9 && seed == 4 {
+				m.chances = m.swapped(3)
+				note("another model", m.merge(m.test(m.chances, nil)))
+			}
+			m.scoreLoss += 0.001
+			if e := m.merge(m.evaluate(m.chances)); e.Verdict != scoring.Pass {
+				note(fmt.Sprint("run ", run), e)
+			}
+		}
+	}
+}
+
+const goldenDecisions = "testdata/decisions.txt"
+
+func TestDecisionsAreAsRecorded(t *testing.T) {
+	var got strings.Builder
+	decisions(stats.Default(), func(line string) bool { got.WriteString(line + "\n"); return true })
+	if *update {
+		if err := os.WriteFile(goldenDecisions, []byte(got.String()), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	if want, err := os.ReadFile(goldenDecisions); err != nil || got.String() != string(want) {
+		t.Errorf("the gate decides otherwise; if that is meant, run with -update and measure the error rates again: %v\n%s", err, &got)
+	}
+}
+
+// So any change to a parameter fails the test above, and none is without effect.
+func TestEveryParameterBearsOnADecision(t *testing.T) {
+	text, err := os.ReadFile(goldenDecisions)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for i, name := range numbersOf(stats.Default(), -1) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			p, want := stats.Default(), strings.Split(string(text), "\n")
+			numbersOf(p, i)
+			isSame := true
+			decisions(p, func(line string) bool {
+				isSame, want = line == want[0], want[1:]
+				return isSame
+			})
+			if isSame && len(want) == 1 {
+				t.Error("no decision changes with it")
+			}
+		})
+	}
+}
+
+// numbersOf names every number in the parameters, and lowers one of them by a fifth or so.
+func numbersOf(p *stats.Params, changed int) (names []string) {
+	var walk func(name string, v reflect.Value)
+	walk = func(name string, v reflect.Value) {
+		switch v.Kind() {
+		case reflect.Struct:
+			for i := range v.NumField() {
+				walk(name+"."+v.Type().Field(i).Name, v.Field(i))
+			}
+		case reflect.Slice:
+			for i := range v.Len() {
+				walk(fmt.Sprint(name, ".", i), v.Index(i))
+			}
+		case reflect.Map:
+			for _, key := range slices.Sorted(maps.Keys(p.Wobble)) {
+				value := p.Wobble[key]
+				walk(name+"."+key, reflect.ValueOf(&value).Elem())
+				p.Wobble[key] = value
+			}
+		default:
+			if names = append(names, name); len(names)-1 == changed && v.CanInt() {
+				v.SetInt(v.Int() * 3 / 4)
+			} else if len(names)-1 == changed {
+				v.SetFloat(max(0.8*v.Float(), 0.2-100*v.Float()))
+			}
+		}
+	}
+	walk("Params", reflect.ValueOf(p).Elem())
+	return names
+}

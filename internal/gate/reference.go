@@ -1,0 +1,86 @@
+package gate
+
+import (
+	"iter"
+	"math"
+
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/scoring"
+)
+
+// A Reference is what a run is compared with: a history or a report. The zero
+// Reference is a history with no run yet.
+type Reference struct {
+	// Memory is nil when no case is known.
+	Memory *Memory
+	// Totals are a report's, or the mean of runs that list no cases. Any other history has none.
+	Totals *Totals
+	// Runs is how many runs of a history it stands on. It is zero for a report.
+	Runs int
+	// Answers yields cases' ids, each with its last passing trial. It may be nil, and
+	// is called only when one is needed.
+	Answers iter.Seq2[string, *scoring.Whole]
+	// Filtered says that the report left some of its spec's cases out.
+	Filtered bool
+	// Accepts says that the run is an intended change, and is to be the new level.
+	Accepts bool
+	// Warnings are doubts about the files that it was read from.
+	Warnings []string
+}
+
+// Totals are the figures that a reference states.
+type Totals struct {
+	scoring.Figures
+	TagPassRates map[string]float64
+	// MayBeRounded allows the figures a report's rounding as slack. The Python tool's
+	// reports hold no others.
+	MayBeRounded bool
+}
+
+// OfHistory returns the reference that a history's memory makes.
+func OfHistory(m *Memory) *Reference { return &Reference{Memory: m, Runs: m.Runs} }
+
+// OfRun makes one run the reference, as its report would be.
+func OfRun(run *scoring.Evaluation) *Reference {
+	r := &Reference{Memory: &Memory{}, Totals: &Totals{Figures: run.Summary.Unrounded, TagPassRates: map[string]float64{}}}
+	r.Memory.Learn(run)
+	for _, tag := range run.Summary.TagSummaries {
+		r.Totals.TagPassRates[tag.Tag] = tag.PassRate
+	}
+	r.Answers = func(yield func(string, *scoring.Whole) bool) {
+		for i := range run.Cases {
+			if c := &run.Cases[i]; c.PassedEveryTrial() && c.Whole != nil && !yield(c.ID, c.Whole) {
+				return
+			}
+		}
+	}
+	return r
+}
+
+// IsEmpty reports whether there is nothing to compare with yet.
+func (r *Reference) IsEmpty() bool {
+	return r.Totals == nil && (r.Memory == nil || !r.Memory.hasRecords())
+}
+
+func (r *Reference) isReport() bool { return r.Totals != nil && r.Runs == 0 }
+
+// The decimals of the figures in a report of the Python tool.
+const rateDecimals, latencyDecimals, costDecimals = 4, 2, 6
+
+// slack returns how far a figure may lie from the value that it was rounded from.
+func slack(value float64, decimals int, mayBeRounded bool) float64 {
+	if !mayBeRounded || figure.Round(value, decimals) != value {
+		return 0
+	}
+	return math.Pow10(-decimals) / 2
+}
+
+// judgesTotals reports whether the rules compare totals, as the Python tool does. That
+// is so for a report and the plain limits, unless the run leaves some cases out.
+func (g *gate) judgesTotals() bool {
+	if g.isAgainstControl || g.reference.Totals == nil {
+		return false
+	}
+	isWhole := g.run.Filter.IsZero() && len(g.idsWhere((*pairedCase).isSetAside)) == 0
+	return !g.hasRecords || g.noise.isPlain() && isWhole || len(g.idsWhere((*pairedCase).hasRecord)) == 0
+}

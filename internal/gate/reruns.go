@@ -1,0 +1,183 @@
+package gate
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/argate/argate/internal/stats"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/scoring"
+)
+
+// doubt asks for more trials of a unit's case.
+func (g *gate) doubt(u *unit, trials int, ofControl bool) {
+	isSafe := ofControl || !u.of.Critical || hasFailure(u.first) // One failure of a critical case fails the gate.
+	if g.run.Calls != nil && isSafe && (ofControl || u.rerunsMade() < g.params.MostReruns) {
+		g.run.Doubts = append(g.run.Doubts, scoring.Doubt{ID: u.of.ID, Trials: trials, OfControl: ofControl})
+	}
+}
+
+// rerunsMade also counts those that are no evidence.
+func (u *unit) rerunsMade() int {
+	if u.of.Reruns == nil {
+		return 0
+	}
+	return u.of.Reruns.Trials
+}
+
+// planReruns lists the calls of argate test that could change the verdict or name a case,
+// most useful first. Each round doubles a case's reruns, so that few rounds are needed.
+func (g *gate) planReruns() {
+	if g.run.Calls == nil {
+		return
+	}
+	whole := g.drops[0]
+	suspects := g.suspects(worse)
+	isAtStake := len(suspects) > 0 || whole.isWorse || slices.ContainsFunc(g.cases, func(c pairedCase) bool { return c.is(worse) && !c.wasBroken() })
+	if isAtStake {
+		g.probeNoise(whole.units)
+	}
+	if g.noise.isCached {
+		if g.remark(RepeatedReruns{}); !g.fails() && g.measureDrop(whole).HasFallen() {
+			g.add(Finding{Rule: rerunsRule, Verdict: scoring.Warn, Fact: RepeatedReruns{}})
+		}
+		return
+	}
+
+	isUndecided := false
+	for _, u := range suspects {
+		g.settle(u)
+		isUntried := !hasFailure(u.usual()) && !hasPass(u.now()) && u.now().Trials <= g.params.Repeats
+		isUndecided = isUndecided || !u.beliefs[worse].isNamed && (isUntried || u.beliefs[worse].chance >= g.params.Leaning)
+	}
+	isLeaning := !whole.isWorse && whole.weighing.Worse >= g.params.Leaning &&
+		figure.Above(whole.likelyLoss, whole.AllowedRegression*float64(len(whole.cases)))
+	switch {
+	case g.hasLoss():
+		g.seekGains()
+	case isLeaning && len(g.run.Doubts) == 0 && !g.isAgainstControl && !g.fails():
+		g.probe(whole.units, func(u *unit) float64 { return g.usualChance(u, worse) / float64(1+u.rerunsMade()) })
+	}
+
+	seen := map[scoring.Doubt]bool{}
+	g.run.Doubts = slices.DeleteFunc(g.run.Doubts, func(d scoring.Doubt) bool {
+		key := scoring.Doubt{ID: d.ID, OfControl: d.OfControl}
+		defer func() { seen[key] = true }()
+		return seen[key]
+	})
+	if (isUndecided || isLeaning) && len(g.run.Doubts) > 0 && !g.fails() {
+		g.warnOfDoubts()
+	}
+}
+
+// stake is the loss, or the gain, that reruns of a unit are expected to show. It is zero for one that is settled.
+func (g *gate) stake(u *unit, d direction) float64 {
+	b, now := u.beliefs[d], d.of(u.now())
+	switch {
+	case u.isInBreak || !hasFailure(d.of(u.first)):
+		return 0
+	case u.asksControl && u.control.Trials == 0:
+		return 1
+	case !g.noise.isSeen() && hasPass(d.of(u.usual())):
+		if now.Trials < g.params.Repeats || u.asksControl && u.control.Trials < g.params.Repeats {
+			return 1
+		}
+		return 0
+	case b.isNamed && b.chance >= g.params.Sure && now.Trials > 1, now.Share() >= g.usualChance(u, d):
+		return 0
+	}
+	usual := g.usualChance(u, d) // It is both the size of a break, and the chance that a rerun rules one out.
+	return max(b.chance, b.suspicion) * usual * usual
+}
+
+// suspects returns the units to rerun next, highest stake first. While the run looks well, the
+// bar rises with what each has cost. Low stakes wait for a later round, to leave budget for the high.
+func (g *gate) suspects(d direction) []*unit {
+	suspects := slices.DeleteFunc(slices.Clone(g.drops[0].units), func(u *unit) bool {
+		bar := g.params.WorthRerunning
+		if g.drops[0].weighing.EValue <= 1 {
+			bar *= float64(2 + 2*u.rerunsMade())
+		}
+		return g.stake(u, d) < bar
+	})
+	slices.SortStableFunc(suspects, func(a, b *unit) int { return cmp.Compare(g.stake(b, d), g.stake(a, d)) })
+	for i := max(g.params.Batch, len(g.units)/8); i < len(suspects); i++ {
+		if g.stake(suspects[i], d) < g.stake(suspects[0], d)/2 {
+			return suspects[:i]
+		}
+	}
+	return suspects
+}
+
+// settle asks the control, if that is the unit's judge and has had fewer trials, or else the target.
+func (g *gate) settle(u *unit) {
+	if behind := u.now().Trials - u.control.Trials; u.asksControl && behind > 0 {
+		g.doubt(u, behind, true)
+	} else {
+		g.doubt(u, 1+u.rerunsMade(), false)
+	}
+}
+
+// hasLoss reports whether a rule's cases have lost more than it allows, before any gain.
+func (g *gate) hasLoss() bool {
+	return slices.ContainsFunc(g.drops, func(r *dropRule) bool {
+		loss, _, _ := g.shownChange(r)
+		return figure.Above(loss, r.AllowedRegression*float64(len(r.cases)))
+	})
+}
+
+// seekGains looks at the surprising passes, since the limit is on the net loss.
+func (g *gate) seekGains() {
+	if scoring.Worst(g.run.Findings) == scoring.Fail {
+		return
+	}
+	for _, u := range g.suspects(better) {
+		g.settle(u)
+	}
+}
+
+// probeNoise finds out what reruns are worth, while none has differed from its first trial.
+// In a suite that flakes, they may come from a cache. In a young one, it may only seem steady.
+func (g *gate) probeNoise(units []*unit) {
+	isYoung := func(u *unit) bool {
+		return u.beliefs[worse].isSure && !u.asksControl && u.usual().Trials < g.params.Repeats
+	}
+	switch n := g.noise; {
+	case n.inRun || n.repetition < 1-g.params.Sure:
+	case n.inRecord && (n.hasReruns || n.isCached):
+		g.probe(units, func(u *unit) float64 {
+			if !u.level.sum().IsMixed() || hasFailure(u.first) {
+				return 0
+			}
+			return g.models[worse].Predict(stats.Pair{Before: u.level.sum().Plus(u.now()), After: stats.Tally{Trials: 1}})
+		})
+	case !n.inRecord && slices.ContainsFunc(units, isYoung):
+		for _, u := range units[:min(len(units), g.params.Batch)] {
+			if u.rerunsMade() == 0 {
+				g.doubt(u, 1, false)
+			}
+		}
+	}
+}
+
+// probe reruns the units that say most, by a measure from 0 to 1.
+func (g *gate) probe(units []*unit, worth func(*unit) float64) {
+	units = slices.DeleteFunc(slices.Clone(units), func(u *unit) bool { return worth(u) <= 1-g.params.Sure })
+	slices.SortStableFunc(units, func(a, b *unit) int { return cmp.Compare(worth(b), worth(a)) })
+	for _, u := range units[:min(len(units), max(g.params.Batch, len(g.units)/4))] {
+		g.doubt(u, 1+u.rerunsMade(), false)
+	}
+}
+
+// warnOfDoubts is for a run that would ship, though more calls could well change that.
+func (g *gate) warnOfDoubts() {
+	f, undecided := Finding{Rule: rerunsRule, Verdict: scoring.Warn}, Undecided{Calls: *g.run.Calls}
+	for _, doubt := range g.run.Doubts {
+		undecided.IDs, undecided.Needed = append(undecided.IDs, doubt.ID), undecided.Needed+doubt.Trials
+	}
+	if g.run.Calls.Failed > 0 {
+		f.holdForErrors()
+	}
+	f.Fact = undecided
+	g.add(f)
+}

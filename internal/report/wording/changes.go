@@ -1,0 +1,164 @@
+package wording
+
+import (
+	"fmt"
+	"strconv"
+
+	"github.com/argate/argate/internal/gate"
+	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/scoring"
+)
+
+const onlyErrors = ", but only because some trials have no answer"
+
+var lacks = map[gate.Lack]string{
+	gate.NoCaseHasTag:     " has a limit on its drop, but no case has that tag",
+	gate.NotInBaseline:    " has a limit on its drop, but the baseline has no figure for that tag",
+	gate.NoCaseInBaseline: " has a limit on its drop, but none of its cases is in the baseline yet",
+	gate.AllSetAside:      " is not judged, as all its cases are set aside",
+}
+
+// drop says that a rate fell only if it was seen to. Otherwise it speaks of the cases.
+func drop(f gate.Finding, d gate.Drop) scoring.Finding {
+	subject, against := "Pass rate", " against baseline"
+	if d.Tag != "" {
+		subject += " of tag " + problem.Quote(d.Tag)
+	}
+	if d.AgainstControl {
+		against = " against the control"
+	}
+	before, after := figure.Percent.Apart(d.Rate.Before, d.Rate.After)
+	fall, allowed := figure.Points.Apart(d.Rate.Before-d.Rate.After, d.Allowed)
+	worded := scoring.Finding{Subject: subject + scope(d) + against, Evidence: before + " → " + after, Limit: "falls at most " + allowed}
+	if d.Lack != 0 {
+		worded.Evidence, worded.Message = notMeasured, subject+lacks[d.Lack]
+		return worded
+	}
+
+	over := func(loss float64) string {
+		text, allowed := figure.Points.Apart(figure.Round(loss, 4), d.Allowed)
+		return text + ", over the " + allowed + " allowed"
+	}
+	if d.AgainstControl {
+		before = "the control's " + before
+	}
+	fell := fmt.Sprintf("%s%s fell from %s to %s: a drop of %s, over the %s allowed", subject, scope(d), before, after, fall, allowed)
+	switch isBlocked := f.Verdict == scoring.Fail || f.Code == scoring.CodeAccepted; {
+	case f.Code == scoring.CodeErrors && d.Cases == 0:
+		worded.Message = fell + onlyErrors
+	case f.Code == scoring.CodeErrors:
+		worded.Evidence = "up to " + figure.Points.Format(d.Net()+d.Unanswered) + " down"
+		worded.Message = subject + " may be down by " + over(d.Net()+d.Unanswered) + ", since cases that used to pass have no answer"
+		return worded
+	case isBlocked && figure.Above(d.Earlier, d.Allowed) && !figure.Above(d.Loss-d.Earlier, d.Allowed):
+		worded.Message = "Cases that broke in earlier runs still cost the " + lower(subject) + " " + over(d.Earlier)
+		return worded
+	case d.HasFallen():
+		worded.Message = fell
+	case isBlocked:
+		worded.Message = "The cases that got worse cost the " + lower(subject) + " about " + over(d.Net()) + ", though luck in the others hides that"
+	default:
+		worded.Message = fmt.Sprintf("%s%s went from %s to %s, within the allowed drop of %s", subject, scope(d), before, after, allowed)
+	}
+	if d.Test != nil {
+		weigh(&worded, f, *d.Test, d.HasFallen())
+	}
+	return worded
+}
+
+func lower(subject string) string { return "p" + subject[1:] }
+
+// scope says what a rate counts, where it is not the one that the report leads with.
+func scope(d gate.Drop) (text string) {
+	if d.Compared < d.Cases {
+		text = " on the " + figure.Count(d.Compared, "case") + " compared"
+	} else if d.LeavesOutErrors {
+		text = " of answered trials"
+	}
+	switch {
+	case !d.LeavesOutEdits:
+	case text == "":
+		text = " on unedited checks"
+	default:
+		text += " and unedited checks"
+	}
+	return text
+}
+
+// weigh adds what the test made of a figure. A verdict may rest on single cases, and then no p-value backs it.
+func weigh(worded *scoring.Finding, f gate.Finding, test gate.Test, isOver bool) {
+	p, isSignificant := figure.PValue(test.PValue, test.Alpha), test.PValue <= test.Alpha
+	worded.Limit += ", or is noise"
+	if f.Verdict == scoring.Fail && !isSignificant {
+		return
+	}
+	switch worded.Evidence += ", " + p; {
+	case f.Verdict == scoring.Fail:
+		worded.Message += ". It is not likely to be noise (" + p + ")"
+	case !isOver || f.Code != "":
+	case isSignificant:
+		worded.Message += ". The part of it that is not noise is within the limit"
+	case f.Verdict == scoring.Warn:
+		worded.Message += fmt.Sprintf(". It could be noise (%s, and %s or less fails). More runs would settle it", p, figure.Plain.Format(test.Alpha))
+	default:
+		worded.Message += ". That is within the noise (" + p + ")"
+	}
+}
+
+func shift(f gate.Finding, s gate.Shift) scoring.Finding {
+	label, meanUnit, changeUnit, field := s.Label, figure.Milliseconds, figure.Percent, "latency_ms"
+	size := s.Mean.After/s.Mean.Before - 1
+	if s.IsScore {
+		label, meanUnit, changeUnit = "score "+problem.Quote(s.Label), figure.Plain, figure.Plain
+		size = s.Worse() * (s.Mean.After - s.Mean.Before)
+	} else if s.Label == "cost" {
+		meanUnit, field = figure.Dollars, "cost_usd"
+	}
+	noun, present, past := "rise", "rises", "rose"
+	if s.MoreIsBetter {
+		noun, present, past = "drop", "falls", "fell"
+	}
+	subject := "Average " + label
+	before, after := meanUnit.Apart(s.Mean.Before, s.Mean.After)
+	change, allowed := changeUnit.Apart(size, s.Allowed)
+	worded := scoring.Finding{
+		Subject: subject + " against baseline", Evidence: before + " → " + after, Limit: present + " at most " + changeUnit.Format(s.Allowed),
+	}
+	switch {
+	case s.AcceptedFor != "":
+		worded.Message = fmt.Sprintf("Accepted a %s in %s (%s): %s", noun, label, worded.Evidence, strconv.Quote(s.AcceptedFor))
+		return worded
+	case s.Lost != nil:
+		worded.Evidence = fmt.Sprintf("lost from %d of %d", len(s.Lost.IDs), s.Lost.Total)
+		worded.Limit = "at most " + figure.Percent.Format(s.Lost.Limit) + " lost"
+		worded.Message = fmt.Sprintf("The %s is missing from %d of the %s that had it in the baseline: %s",
+			label, len(s.Lost.IDs), figure.Count(s.Lost.Total, "case"), problem.QuoteSome(s.Lost.IDs))
+		return worded
+	case s.Lack != 0:
+		worded.Evidence, worded.Message = notMeasured, subject+" has a limit on its "+noun+", but "+map[gate.Lack]string{
+			gate.NotInRun:         "no result has " + field,
+			gate.NotInBaseline:    "the baseline has no avg_" + field,
+			gate.NoCaseInBaseline: "no case has it in both this run and the baseline",
+		}[s.Lack]
+	case !s.IsOver:
+		worded.Message = fmt.Sprintf("%s went from %s to %s, within the allowed %s of %s", subject, before, after, noun, changeUnit.Format(s.Allowed))
+	case s.Mean.Before == 0 && !s.IsScore:
+		worded.Message = fmt.Sprintf("%s rose from %s to %s, and any rise from nothing is over the limit", subject, before, after)
+	default:
+		worded.Message = fmt.Sprintf("%s %s from %s to %s: a %s of %s, over the %s allowed", subject, past, before, after, noun, change, allowed)
+	}
+	if f.Code == scoring.CodeErrors {
+		worded.Message += onlyErrors
+	} else if s.Test != nil {
+		weigh(&worded, f, *s.Test, s.IsOver)
+	}
+	if len(s.Worst) > 0 && f.Verdict != scoring.Pass {
+		var ids []string
+		for _, moved := range s.Worst {
+			ids = append(ids, moved.ID)
+		}
+		worded.Message += fmt.Sprintf(". It %s most in %s", past, problem.QuoteSome(ids))
+	}
+	return worded
+}
