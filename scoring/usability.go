@@ -60,7 +60,7 @@ func (s *Scorer) completeness() []Finding {
 	}
 	fix := "finish it with argate run --resume"
 	if s.spending.Total > 0 {
-		fix = "finish it with argate test --resume, and raise --max-cost if that stopped it"
+		fix = "finish it with argate test --resume, once the target answers and --max-cost allows"
 	}
 	return []Finding{{
 		Rule: resultsRule, Subject: "Usable results", Verdict: Hold, Evidence: "unfinished", Limit: "every planned trial",

@@ -80,11 +80,11 @@ func (r *repository) try(s system, past Past) (*scoring.Evaluation, error) {
 			fmt.Fprintf(&rows, "{\"id\": \"%s%d\", %s}\n", r.prefix, i, s(i, trial))
 		}
 	}
-	confidence := "0.95"
+	confidence := "confidence: 0.95"
 	if r.lacksConfidence {
-		confidence = "null"
+		confidence = ""
 	}
-	r.write(r.specFile, "global:\n  minimum_pass_rate: 0\n  confidence: "+confidence+"\n  "+r.global+"\n"+r.top+"\ncases:\n"+cases.String())
+	r.write(r.specFile, "global:\n  minimum_pass_rate: 0\n  "+confidence+"\n  "+r.global+"\n"+r.top+"\ncases:\n"+cases.String())
 	r.must(os.MkdirAll("h", 0o777))
 	job := Job{Spec: r.specFile, Results: []string{"-"}, Stdin: strings.NewReader(rows.String()), Past: past}
 	job.CheckCaseFiles = func([]string) error { return nil }

@@ -3,6 +3,7 @@
 package gate_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"maps"
@@ -22,8 +23,8 @@ var update = flag.Bool("update", false, "rewrite the golden file")
 // decisions yields a line for each verdict in the lives of a few seeded teams.
 func decisions(p *stats.Params, yield func(string) bool) {
 	goesOn := true
-	for seed, world := range []simulated.World{simulated.GPT4o, simulated.Agent, simulated.Calm, simulated.Third, simulated.GPT4o} {
-		m := newTeam(p, world, []int{100, 40, 20, 8, 100}[seed], seed).withScore(0.01)
+	for seed, world := range []simulated.World{simulated.GPT4o, simulated.Agent, simulated.Calm, simulated.Third, simulated.GPT4o, simulated.Agent} {
+		m := newTeam(p, world, []int{100, 40, 20, 8, 100, 60}[seed], seed).withScore(0.01)
 		if seed < 2 {
 			m.addEveryRule()
 			m.spec.Global.MaxBrokenCases = nil
@@ -33,9 +34,10 @@ func decisions(p *stats.Params, yield func(string) bool) {
 			if e.Calls != nil {
 				line += fmt.Sprint(", ", e.Calls.Total, " calls")
 			}
+			line += fmt.Sprint(", a level of ", m.memory.Level(m.memory.Cases[0]).Trials)
 			for _, f := range e.Findings {
 				if f.Verdict != scoring.Pass {
-					line += "; " + f.Evidence
+					line += "; " + string(f.Verdict) + " " + f.Evidence
 				}
 			}
 			goesOn = goesOn && yield(line)
@@ -47,8 +49,19 @@ func decisions(p *stats.Params, yield func(string) bool) {
 				note("a break, with reruns", m.test(m.broken(simulated.AnyCase), nil))
 				note("a thin loss, with reruns", m.test(simulated.Weaken(m.chances, 0.06*float64(len(m.chances))), nil))
 			}
-			if run == 9 && seed == 4 {
-				m.chances = m.swapped(3)
+			if run == 3 && seed < 2 {
+				for i := range m.sizes {
+					m.sizes[i] *= 1.25
+				}
+			}
+			if run%6 == 2 && seed == 5 { // These show only over several runs.
+				m.chances = simulated.Break(m.Rand, m.chances, 3, simulated.AnyCase)
+			}
+			if run%9 == 2 && seed == 4 {
+				m.chances = m.traded(3, 4)
+				note("a trade", m.merge(m.test(m.chances, nil)))
+			} else if run%9 == 6 && seed == 4 {
+				m.chances = m.swapped(0)
 				note("another model", m.merge(m.test(m.chances, nil)))
 			}
 			m.scoreLoss += 0.001
@@ -80,25 +93,27 @@ func TestEveryParameterBearsOnADecision(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for i, name := range numbersOf(stats.Default(), -1) {
+	for i, name := range numbersOf(stats.Default(), -1, 1) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			p, want := stats.Default(), strings.Split(string(text), "\n")
-			numbersOf(p, i)
-			isSame := true
-			decisions(p, func(line string) bool {
-				isSame, want = line == want[0], want[1:]
-				return isSame
-			})
-			if isSame && len(want) == 1 {
+			isSame := func(factor float64) bool {
+				p, want, isSame := stats.Default(), strings.Split(string(text), "\n"), true
+				numbersOf(p, i, factor)
+				decisions(p, func(line string) bool {
+					isSame, want = line == want[0], want[1:]
+					return isSame
+				})
+				return isSame && len(want) == 1
+			}
+			if isSame(0.45) && isSame(2) {
 				t.Error("no decision changes with it")
 			}
 		})
 	}
 }
 
-// numbersOf names every number in the parameters, and lowers one of them by a fifth or so.
-func numbersOf(p *stats.Params, changed int) (names []string) {
+// numbersOf names every number in the parameters, and scales one of them.
+func numbersOf(p *stats.Params, changed int, factor float64) (names []string) {
 	var walk func(name string, v reflect.Value)
 	walk = func(name string, v reflect.Value) {
 		switch v.Kind() {
@@ -118,9 +133,9 @@ func numbersOf(p *stats.Params, changed int) (names []string) {
 			}
 		default:
 			if names = append(names, name); len(names)-1 == changed && v.CanInt() {
-				v.SetInt(v.Int() * 3 / 4)
+				v.SetInt(int64(factor * float64(v.Int())))
 			} else if len(names)-1 == changed {
-				v.SetFloat(max(0.8*v.Float(), 0.2-100*v.Float()))
+				v.SetFloat(cmp.Or(factor*v.Float(), 0.2))
 			}
 		}
 	}

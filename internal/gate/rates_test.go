@@ -154,7 +154,7 @@ func TestRatesInOtherSituations(t *testing.T) {
 		least, most float64
 		judge       func(m *team) *scoring.Evaluation
 	}{
-		{"Four cases break, and seven are fixed", 0, 0.03, func(m *team) *scoring.Evaluation { return m.age(6).test(m.traded(), nil) }},
+		{"Four cases break, and seven are fixed", 0, 0.03, func(m *team) *scoring.Evaluation { return m.age(6).test(m.traded(4, 7), nil) }},
 		{"Another model is 2 points better", 0, 0.05, func(m *team) *scoring.Evaluation { return m.age(4).test(m.swapped(2), nil) }},
 		{"The run after that model was merged", 0, 0.06, func(m *team) *scoring.Evaluation {
 			after := m.age(4).swapped(2)

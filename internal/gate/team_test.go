@@ -154,14 +154,14 @@ func (m *team) broken(weight func(float64) float64) []float64 {
 	return simulated.Break(m.Rand, m.chances, max(3, len(m.chances)/20), weight)
 }
 
-// traded breaks the four best cases and fixes the seven worst.
-func (m *team) traded() []float64 {
+// traded breaks the best cases and fixes the worst.
+func (m *team) traded(broken, fixed int) []float64 {
 	order, after := m.Perm(len(m.chances)), slices.Clone(m.chances)
 	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(m.chances[a], m.chances[b]) })
 	for rank, i := range order {
-		if rank < 7 {
+		if rank < fixed {
 			after[i] = 1
-		} else if rank >= len(order)-4 {
+		} else if rank >= len(order)-broken {
 			after[i] = 0
 		}
 	}

@@ -25,7 +25,7 @@ type Params struct {
 	// Confidence applies when the spec names none, once a flake has been seen.
 	Confidence float64
 	// Starts share out the pass rate's error budget among the runs at which a change
-	// may have begun: this one, the one before, and so on.
+	// may have begun: this one, and the one before.
 	Starts []float64
 	// PassRateShare is the pass rate's part of the error budget, and OthersShare the
 	// part that the other rules divide. The rest pays for breaks that stay open, and
@@ -73,7 +73,7 @@ func Default() *Params {
 		Overhaul: 0.12, Repeats: 3,
 
 		Confidence:    0.95,
-		Starts:        []float64{0.85, 0.1, 0.05},
+		Starts:        []float64{0.88, 0.12},
 		PassRateShare: 0.4, OthersShare: 0.2,
 		RerunSlack: 2.5, Suggestive: 3,
 

@@ -5,8 +5,8 @@ target: {command: sh bot.sh}
 
 global:
   minimum_pass_rate: 0.8
-  # Against a baseline, a drop fails the gate only when it is unlikely to be noise.
-  confidence: 0.95
+  # The net loss against a baseline. Once cases have flaked, it must also be more than noise.
+  allowed_regression: 0.02
   # max_p95_latency_ms: 3000
   # max_avg_cost_usd: 0.01
 
