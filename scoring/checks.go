@@ -7,11 +7,48 @@ import (
 	"strconv"
 
 	"github.com/argate/argate/internal/check"
-	"github.com/argate/argate/internal/check/checkid"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/spec"
 )
+
+// An Examiner runs the checks that have effects: a command, the judge and
+// embeddings. Once a trial has failed, it is asked only for named scores. It is
+// asked from several goroutines at once. An error makes a passing trial an error.
+type Examiner interface {
+	Examine(Question) (Opinion, error)
+	// JudgeUsage returns nil when the judge was never needed.
+	JudgeUsage() *JudgeUsage
+}
+
+// A Question asks whether a result meets one check of its case.
+type Question struct {
+	Case   *spec.Case
+	Check  *spec.Check
+	Result *Result
+	// Answer is the response without its reasoning.
+	Answer string
+}
+
+// An Opinion answers a Question.
+type Opinion struct {
+	Passed bool
+	Reason string
+	// Scores are the named scores that the check gives. NaN says that one could not be measured.
+	Scores map[string]float64
+}
+
+// JudgeUsage is what judging a run took, embeddings included.
+type JudgeUsage struct {
+	Calls  int `json:"calls"`
+	Cached int `json:"cached"`
+	// OverBudget counts the questions that were not asked, because of max_calls.
+	OverBudget   int     `json:"over_budget"`
+	InputTokens  float64 `json:"input_tokens"`
+	OutputTokens float64 `json:"output_tokens"`
+	// CostUSD is nil when calls were made and the judge's model has no price.
+	CostUSD *float64 `json:"cost_usd"`
+}
 
 // reads reports whether a check of the case, or of one of its turns, reads a part.
 func reads(c *spec.Case, part check.Part) bool {
@@ -70,8 +107,10 @@ func stageOf(k *spec.Check) stage {
 // applyChecks runs every check without effects, and the others while the trial
 // still passes. Those that may give a needed score run on a failed trial too, as
 // a mean over only the trials that passed would flatter.
-func (t *trial) applyChecks(c rulebook, r *Result, examiner Examiner) {
-	reply := check.Reply{Text: t.answer.original, ToolCalls: r.ToolCalls, Scores: r.Scores, Messages: r.Messages, Extras: r.Extras}
+func (t *trial) applyChecks(c rulebook, r *Result) {
+	reply := check.Reply{
+		Text: t.answer.original, ToolCalls: r.ToolCalls, Scores: r.Scores, Messages: r.Messages, Extras: r.Extras,
+	}
 	given := map[string][]float64{}
 	for now := range stages {
 		for i := range c.Checks {
@@ -82,9 +121,9 @@ func (t *trial) applyChecks(c rulebook, r *Result, examiner Examiner) {
 				if failure := k.Test(&reply); failure != "" {
 					t.fail(c.CheckID(k), "%s", failure)
 				}
-			case t.status == StatusPassed, now == scoringModels, now == commands && (c.gatesScores || reads(c.Case, check.Scores)):
-				scores := t.examine(examiner, c.CheckID(k), Question{Case: c.Case, Check: k, Result: r, Answer: reply.Text})
-				for name, score := range scores {
+			case t.status == StatusPassed, now == scoringModels,
+				now == commands && (c.gatesScores || reads(c.Case, check.Scores)):
+				for name, score := range t.examine(c, Question{Case: c.Case, Check: k, Result: r, Answer: reply.Text}) {
 					if math.IsNaN(score) {
 						t.unscored = append(t.unscored, name)
 					} else {
@@ -114,7 +153,7 @@ func withGiven(scores map[string]float64, given map[string][]float64, promised s
 }
 
 // examine applies one check that has effects, and returns the scores that it gave.
-func (t *trial) examine(examiner Examiner, id checkid.ID, q Question) map[string]float64 {
+func (t *trial) examine(c rulebook, q Question) map[string]float64 {
 	who, what := "The command", q.Check.Command
 	switch k := q.Check; {
 	case k.Similar != "":
@@ -125,11 +164,11 @@ func (t *trial) examine(examiner Examiner, id checkid.ID, q Question) map[string
 		who, what = "The judge", k.Rubric
 	}
 	t.wentToJudge = t.wentToJudge || q.Check.Command == ""
-	if examiner == nil {
+	if c.examiner == nil {
 		t.lackVerdict(who + " cannot run without an Examiner")
 		return nil
 	}
-	opinion, err := examiner.Examine(q)
+	opinion, err := c.examiner.Examine(q)
 	if err != nil {
 		t.lackVerdict(who + " gave no verdict: " + quoteLong(err.Error()))
 		return nil
@@ -138,7 +177,7 @@ func (t *trial) examine(examiner Examiner, id checkid.ID, q Question) map[string
 	if q.Check.Rubric != "" && (t.status == StatusPassed || !opinion.Passed || t.judgeReason == "") {
 		t.judgeReason = safetext.Head(opinion.Reason)
 	}
-	switch {
+	switch id := c.CheckID(q.Check); {
 	case opinion.Passed:
 	case opinion.Reason == "":
 		t.fail(id, "%s failed %s", who, problem.Quote(what))

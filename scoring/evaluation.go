@@ -1,8 +1,6 @@
 package scoring
 
-import (
-	"github.com/argate/argate/spec"
-)
+import "github.com/argate/argate/spec"
 
 // SchemaVersion is the version of the JSON reports and history files written
 // today. Keys are added without raising it.
@@ -61,6 +59,13 @@ type Figures struct {
 	AvgLatencyMS *float64 `json:"avg_latency_ms"`
 	P95LatencyMS *float64 `json:"p95_latency_ms"`
 	AvgCostUSD   *float64 `json:"avg_cost_usd"`
+}
+
+// Tokens are the mean counts of a run's results. A nil count was not measured.
+type Tokens struct {
+	AvgInputTokens  *float64 `json:"avg_input_tokens,omitzero"`
+	AvgOutputTokens *float64 `json:"avg_output_tokens,omitzero"`
+	AvgTotalTokens  *float64 `json:"avg_total_tokens,omitzero"`
 }
 
 // A Summary totals a run.
@@ -183,6 +188,45 @@ type Outcome struct {
 	Before *Before `json:"before,omitzero"`
 	// Spec is the case that was judged. It is nil in an Outcome read from JSON.
 	Spec *spec.Case `json:"-"`
+}
+
+// PassedEveryTrial reports whether the case's answer is one to show as Before in a later run.
+func (o *Outcome) PassedEveryTrial() bool { return o.Trials > 0 && o.Passes == o.Trials }
+
+// FurtherTrials are answered trials of a case that were made because of how it
+// did. They are evidence, and count in no figure.
+type FurtherTrials struct {
+	Trials int `json:"trials"`
+	Passes int `json:"passes"`
+	// Excerpt and Whole are from a trial that passed, and are kept only for the control.
+	Excerpt string `json:"excerpt,omitzero"`
+	Whole   *Whole `json:"-"`
+	// These are as in [Outcome].
+	Checks     string `json:"checks,omitzero"`
+	PromptHash string `json:"prompt_hash,omitzero"`
+}
+
+// A Doubt is a case that more trials would settle.
+type Doubt struct {
+	ID string `json:"id"`
+	// Trials is how many to make before looking again.
+	Trials int `json:"trials"`
+	// OfControl says that they are to be asked of the control.
+	OfControl bool `json:"of_control,omitzero"`
+}
+
+// Calls is what argate test spent on a run.
+type Calls struct {
+	// Total counts the first round, the reruns and the control's calls.
+	Total   int `json:"total"`
+	Reruns  int `json:"reruns"`
+	Control int `json:"control"`
+	Rounds  int `json:"rounds"`
+	// Failed counts the reruns and calls to the control that gave no answer, and Failure says why one did not.
+	Failed  int    `json:"failed,omitzero"`
+	Failure string `json:"failure,omitzero"`
+	// CostUSD includes the judge's. It is nil when no call has a cost.
+	CostUSD *float64 `json:"cost_usd"`
 }
 
 // Before is how a case fared in the baseline.

@@ -1,111 +1,110 @@
 package scoring
 
 import (
+	"cmp"
 	"fmt"
 
+	"github.com/argate/argate/internal/check/series"
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/internal/text/problem"
-	"github.com/argate/argate/spec"
 )
+
+// This file has the rules on a run's figures that need no baseline.
 
 const notMeasured = "not measured"
 
-// A limiter applies the rules that need no baseline, and gathers a finding from each.
-type limiter struct {
-	spec     *spec.Spec
-	run      *Evaluation
-	tags     map[string]*caseGroup
-	findings []Finding
+// A bound is the side from which a limit holds a figure, with its words.
+type bound struct {
+	// worse is the sign of a change for the worse.
+	worse                  float64
+	prefix, within, beyond string
 }
 
-func (l *limiter) add(f Finding) { l.findings = append(l.findings, f) }
+var (
+	floor   = bound{-1, "at least ", "which meets the minimum", "below the minimum"}
+	ceiling = bound{1, "at most ", "within the cap", "above the cap"}
+)
 
-func (l *limiter) apply() []Finding {
-	l.add(minimumRate("global.minimum_pass_rate", "Pass rate", groupOf(l.run.Cases), l.spec.Global.MinimumPassRate))
-	if len(groupOf(l.run.Cases).gated().cases) == 0 {
-		l.add(Finding{
+func (b bound) isBroken(value, limit float64) bool { return figure.Above(b.worse*value, b.worse*limit) }
+
+// judge returns a finding that passes or fails.
+func (b bound) judge(rule, subject string, unit figure.Unit, value, limit float64) Finding {
+	verdict, standing := Pass, b.within
+	if b.isBroken(value, limit) {
+		verdict, standing = Fail, b.beyond
+	}
+	valueText, limitText := unit.Apart(value, limit)
+	return Finding{
+		Rule: rule, Subject: subject, Verdict: verdict, Evidence: valueText, Limit: b.prefix + limitText,
+		Message: fmt.Sprintf("%s is %s, %s of %s", subject, valueText, standing, limitText),
+	}
+}
+
+// unmeasured fails a limit that has no data.
+func unmeasured(rule, subject, limit, message string) Finding {
+	return Finding{Rule: rule, Subject: subject, Verdict: Fail, Evidence: notMeasured, Limit: limit, Message: message}
+}
+
+func allSetAside(rule, subject string) Finding {
+	return Finding{
+		Rule: rule, Subject: subject, Verdict: Skipped, Evidence: notMeasured, Limit: "none",
+		Message: subject + " is not judged, as all its cases are set aside",
+	}
+}
+
+// limitRates applies the rules on which cases passed.
+func (s *Scorer) limitRates(run *Evaluation, tags map[string]caseGroup) []Finding {
+	all := groupOf(run.Cases)
+	findings := []Finding{minimumRate("global.minimum_pass_rate", "Pass rate", all, s.spec.Global.MinimumPassRate)}
+	if len(all.gated()) == 0 {
+		findings = append(findings, Finding{
 			Rule: "quarantine", Subject: "Cases that gate", Verdict: Warn, Evidence: "0", Limit: "at least 1",
 			Message: "Every case is in quarantine, so the gate checks nothing",
 		})
 	}
-	l.requireCriticalCases()
-	for _, limits := range l.spec.Tags {
-		isFilteredOut := !l.run.Filter.IsZero() && l.tags[limits.Tag] == nil
+	findings = append(findings, requireCriticalCases(all)...)
+	for _, limits := range s.spec.Tags {
+		isFilteredOut := !run.Filter.IsZero() && tags[limits.Tag] == nil
 		if limits.MinimumPassRate != nil && !isFilteredOut {
-			l.requireTagRate(limits)
+			f := minimumTagRate(tags, limits.Tag, *limits.MinimumPassRate)
+			f.Place = Place{File: s.spec.File, Line: limits.Line}
+			findings = append(findings, f)
 		}
 	}
-	for i := range allSeries {
-		s := &allSeries[i]
-		l.capFigure("global.max_avg_"+s.name, "Average "+s.label, s, *s.inSummary(&l.run.Summary), s.meanCap(&l.spec.Global))
-		if i == latency {
-			l.capFigure("global.max_p95_latency_ms", "p95 latency", s, l.run.Summary.Unrounded.P95LatencyMS, l.spec.Global.MaxP95LatencyMS)
-		}
-	}
-	l.limitJudge()
-	return l.findings
+	return findings
 }
 
-// limitJudge holds a run that was not fully judged, since which trials were
-// left out is a matter of chance.
-func (l *limiter) limitJudge() {
-	usage := l.run.Judge
-	if usage == nil || usage.OverBudget == 0 {
-		return
-	}
-	l.add(Finding{
-		Rule: "judge.max_calls", Subject: "Judge calls", Verdict: Hold,
-		Evidence: fmt.Sprint(usage.Calls+usage.OverBudget, " needed"), Limit: fmt.Sprint("at most ", usage.Calls),
-		Message: fmt.Sprintf("The judge's budget ran out with %s left; raise judge.max_calls, or run again to go on from the cache",
-			figure.Count(usage.OverBudget, "question")),
-	})
-}
-
-func minimumRate(rule, subject string, all *caseGroup, minimum float64) Finding {
+func minimumRate(rule, subject string, all caseGroup, minimum float64) Finding {
 	cases := all.gated()
-	if len(cases.cases) == 0 {
+	if len(cases) == 0 {
 		return allSetAside(rule, subject)
 	}
-	if len(cases.cases) < len(all.cases) {
+	if len(cases) < len(all) {
 		subject += " outside quarantine"
 	}
-	rateText, minimumText := figure.Percent.Apart(cases.passRate(), minimum)
-	f := Finding{Rule: rule, Subject: subject, Verdict: Pass, Evidence: rateText, Limit: "at least " + minimumText}
-	f.Message = fmt.Sprintf("%s is %s, which meets the minimum of %s", subject, rateText, minimumText)
-	if !figure.Above(minimum, cases.passRate()) {
-		return f
-	}
-	f.Verdict = Fail
-	f.Message = fmt.Sprintf("%s is %s, below the minimum of %s", subject, rateText, minimumText)
-	if !figure.Above(minimum, cases.bestRate()) {
+	f := floor.judge(rule, subject, figure.Percent, cases.rate((*Outcome).passShare), minimum)
+	if f.Verdict == Fail && !floor.isBroken(cases.rate((*Outcome).bestShare), minimum) {
 		f.holdForErrors()
 	}
 	return f
 }
 
-func (l *limiter) requireTagRate(limits spec.TagLimits) {
-	rule, subject := "tags."+limits.Tag+".minimum_pass_rate", "Pass rate of tag "+problem.Quote(limits.Tag)
-	var f Finding
-	if group := l.tags[limits.Tag]; group != nil {
-		f = minimumRate(rule, subject, group, *limits.MinimumPassRate)
-	} else {
-		f = Finding{
-			Rule: rule, Subject: subject, Verdict: Fail, Evidence: notMeasured, Limit: "at least " + figure.Percent.Format(*limits.MinimumPassRate),
-			Message: subject + " has a minimum, but no case has that tag",
-		}
-		if meant := problem.Closest(limits.Tag, sortedKeys(l.tags)); meant != "" {
-			f.Message += "; did you mean " + problem.Quote(meant) + "?"
-		}
+func minimumTagRate(tags map[string]caseGroup, tag string, minimum float64) Finding {
+	rule, subject := "tags."+tag+".minimum_pass_rate", "Pass rate of tag "+problem.Quote(tag)
+	if tags[tag] != nil {
+		return minimumRate(rule, subject, tags[tag], minimum)
 	}
-	f.Place = Place{File: l.spec.File, Line: limits.Line}
-	l.add(f)
+	message := subject + " has a minimum, but no case has that tag"
+	if meant := problem.Closest(tag, sortedKeys(tags)); meant != "" {
+		message += "; did you mean " + problem.Quote(meant) + "?"
+	}
+	return unmeasured(rule, subject, floor.prefix+figure.Percent.Format(minimum), message)
 }
 
-func (l *limiter) requireCriticalCases() {
+func requireCriticalCases(cases caseGroup) []Finding {
 	total, isAnyWrong := 0, false
 	var failing []string
-	for i := range l.run.Cases {
-		c := &l.run.Cases[i]
+	for _, c := range cases {
 		if !c.Critical {
 			continue
 		}
@@ -117,7 +116,7 @@ func (l *limiter) requireCriticalCases() {
 		}
 	}
 	if total == 0 {
-		return
+		return nil
 	}
 	f := Finding{
 		Rule: "critical", Subject: "Critical cases", Verdict: Pass, Limit: "all pass",
@@ -125,49 +124,53 @@ func (l *limiter) requireCriticalCases() {
 	}
 	if len(failing) > 0 {
 		f.Verdict = Fail
-		f.Message = fmt.Sprintf("%s did not pass: %s", figure.Count(len(failing), "critical case"), problem.QuoteSome(failing))
+		f.Message = figure.Count(len(failing), "critical case") + " did not pass: " + problem.QuoteSome(failing)
 		if !isAnyWrong {
 			f.holdForErrors()
 		}
 	}
-	l.add(f)
+	return []Finding{f}
 }
 
 // couldPass reports whether the case would pass if its unanswered trials did.
 func (o *Outcome) couldPass() bool {
-	needed := 1.0
-	if o.Spec.MinPassShare != nil {
-		needed = *o.Spec.MinPassShare
-	}
-	return !figure.Above(needed, o.bestShare())
+	return !figure.Above(*cmp.Or(o.Spec.MinPassShare, new(1.0)), o.bestShare())
 }
 
-func (l *limiter) capFigure(rule, subject string, s *series, value, limit *float64) {
-	if limit == nil {
-		return
-	}
-	f := Finding{Rule: rule, Subject: subject, Verdict: Fail}
-	if value == nil {
-		f.Evidence, f.Limit = notMeasured, "at most "+s.unit.Format(*limit)
-		f.Message = fmt.Sprintf("%s is capped at %s, but no result has %s", subject, s.unit.Format(*limit), s.needs)
-		if l.run.hasNoAnswer() {
-			f.holdForErrors()
+// limitFigures applies the caps on each series, and on the judge's calls.
+func (s *Scorer) limitFigures(run *Evaluation) (findings []Finding) {
+	global, caps := &s.spec.Global, series.MeanCaps(&s.spec.Global)
+	for i, stated := range run.Summary.means() {
+		measure := series.All[i]
+		if caps[i] != nil {
+			findings = append(findings, capFigure(run, "avg", "Average", measure, *stated, *caps[i]))
 		}
-		l.add(f)
-		return
+		if limit := global.MaxP95LatencyMS; i == series.Latency && limit != nil {
+			findings = append(findings, capFigure(run, "p95", "p95", measure, run.Summary.Unrounded.P95LatencyMS, *limit))
+		}
 	}
-	valueText, limitText := s.unit.Apart(*value, *limit)
-	f.Evidence, f.Limit = valueText, "at most "+limitText
-	f.Message = fmt.Sprintf("%s is %s, above the cap of %s", subject, valueText, limitText)
-	if !figure.Above(*value, *limit) {
-		f.Verdict, f.Message = Pass, fmt.Sprintf("%s is %s, within the cap of %s", subject, valueText, limitText)
+	// A run that was not fully judged is held, since which trials were left out is a matter of chance.
+	if usage := run.Judge; usage != nil && usage.OverBudget > 0 {
+		findings = append(findings, Finding{
+			Rule: "judge.max_calls", Subject: "Judge calls", Verdict: Hold,
+			Evidence: fmt.Sprint(usage.Calls+usage.OverBudget, " needed"), Limit: fmt.Sprint("at most ", usage.Calls),
+			Message: "The judge's budget ran out with " + figure.Count(usage.OverBudget, "question") +
+				" left; raise judge.max_calls, or run again to go on from the cache",
+		})
 	}
-	l.add(f)
+	return findings
 }
 
-func allSetAside(rule, subject string) Finding {
-	return Finding{
-		Rule: rule, Subject: subject, Verdict: Skipped, Evidence: notMeasured, Limit: "none",
-		Message: subject + " is not judged, as all its cases are set aside",
+// capFigure caps one statistic of a series. key and label name the statistic.
+func capFigure(run *Evaluation, key, label string, s series.Series, value *float64, limit float64) Finding {
+	rule, subject := "global.max_"+key+"_"+s.Name, label+" "+s.Label
+	if value != nil {
+		return ceiling.judge(rule, subject, s.Unit, *value, limit)
 	}
+	f := unmeasured(rule, subject, ceiling.prefix+s.Unit.Format(limit),
+		fmt.Sprintf("%s is capped at %s, but no result has %s", subject, s.Unit.Format(limit), s.Needs))
+	if run.hasNoAnswer() {
+		f.holdForErrors()
+	}
+	return f
 }

@@ -1,6 +1,10 @@
 package scoring
 
-import "github.com/argate/argate/internal/check"
+import (
+	"github.com/argate/argate/internal/check"
+	"github.com/argate/argate/internal/check/series"
+	"github.com/argate/argate/spec"
+)
 
 // A ToolCall is a call that a model asked for: its Name, and its Arguments as JSON.
 type ToolCall = check.ToolCall
@@ -90,6 +94,16 @@ type Result struct {
 	prepared *answer
 }
 
+// A Grade is one of a result's Scores that stands in for a verdict, since the
+// tool that recorded it sets no pass mark.
+type Grade struct {
+	Name string
+	// IsWord says that the tool gave the score as a verdict in words, such as "incorrect".
+	IsWord bool
+	// Reason, if set, is the note for a grade that fails.
+	Reason string
+}
+
 // IsOfControl reports whether the result is an answer of the control itself.
 func (r *Result) IsOfControl() bool { return r.Control != "" && r.Control == r.Variant }
 
@@ -99,4 +113,24 @@ func (r *Result) IsOfControl() bool { return r.Control != "" && r.Control == r.V
 func (r *Result) Prepare() {
 	r.prepared = answerOf(r, false)
 	r.prepared.head()
+}
+
+func (r *Result) isFurther() bool { return r.Round > 1 || r.IsOfControl() }
+
+// Tokens returns what a result is billed for, and false if a count is missing.
+func (r *Result) Tokens() (spec.Tokens, bool) {
+	if r.InputTokens == nil || r.OutputTokens == nil {
+		return spec.Tokens{}, false
+	}
+	return spec.Tokens{
+		Input: *r.InputTokens, Output: *r.OutputTokens, CacheRead: r.CacheReadTokens, CacheWrite: r.CacheWriteTokens,
+	}, true
+}
+
+func (r *Result) measures() series.Values {
+	var total *float64
+	if tokens, isCounted := r.Tokens(); isCounted {
+		total = new(tokens.Input + tokens.Output)
+	}
+	return series.Values{r.LatencyMS, r.CostUSD, r.InputTokens, r.OutputTokens, total}
 }

@@ -9,14 +9,13 @@ package scoring
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
-	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/internal/check/checkid"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/spec"
 )
@@ -43,20 +42,7 @@ type Scorer struct {
 	tallies []*tally
 	// byID holds nil for a case that the filter leaves out.
 	byID map[string]*tally
-
-	// These also cover the results that the spec does not list.
-	results, failedCalls, unmeasured, withEvidence, withVerdict, withToolCalls int
-	measured                                                                   measurements
-	spending                                                                   spending
-	// variants says of each one named whether it is scored, and clash is a case that several answer.
-	variants                                 map[string]bool
-	clash, control                           string
-	unlistedIDs, fieldsFound, unpricedModels map[string]bool
-	// unpricedCaches names the models whose cached tokens were priced as other input.
-	unpricedCaches map[string]bool
-	// ownScores names the scores that results bring, as opposed to those that only checks give.
-	ownScores map[string]bool
-	notices   notices
+	census
 }
 
 // NewScorer returns a Scorer for the cases of s, which it does not change. If s
@@ -65,11 +51,8 @@ func NewScorer(s *spec.Spec, o Options) *Scorer {
 	if o.Now.IsZero() {
 		o.Now = time.Now()
 	}
-	scorer := &Scorer{
-		spec: s, options: o, judgeHash: judgeHashOf(s.Judge), byID: make(map[string]*tally, len(s.Cases)),
-		variants: map[string]bool{}, unlistedIDs: map[string]bool{}, fieldsFound: map[string]bool{}, unpricedModels: map[string]bool{},
-		unpricedCaches: map[string]bool{}, ownScores: map[string]bool{}, notices: newNotices(),
-	}
+	scorer := &Scorer{spec: s, options: o, judgeHash: checkid.JudgeHash(s.Judge)}
+	scorer.byID = make(map[string]*tally, len(s.Cases))
 	for i := range s.Cases {
 		scorer.track(&s.Cases[i])
 	}
@@ -90,7 +73,8 @@ func (s *Scorer) track(c *spec.Case) *tally {
 // compareIDs puts "task-9" before "task-10".
 func compareIDs(a, b string) int {
 	const digits = "0123456789"
-	return cmp.Or(cmp.Compare(strings.TrimRight(a, digits), strings.TrimRight(b, digits)), len(a)-len(b), cmp.Compare(a, b))
+	stemA, stemB := strings.TrimRight(a, digits), strings.TrimRight(b, digits)
+	return cmp.Or(cmp.Compare(stemA, stemB), len(a)-len(b), cmp.Compare(a, b))
 }
 
 // Add judges one result. Several goroutines may call it at once.
@@ -101,13 +85,17 @@ func (s *Scorer) Add(r Result) {
 		return
 	}
 	s.applyGrades(t.spec, &r)
-	judged := judge(s.rulebook(t.spec), &r, s.options.Examiner)
+	judged := judge(rulebook{s.book(t), s.options.Examiner, len(s.spec.Scores) > 0}, &r)
 	defer judged.answer.release()
 	if r.isFurther() {
 		t.addFurther(&r, judged)
 	} else {
 		t.add(&r, judged, &s.shares)
 	}
+}
+
+func (s *Scorer) book(t *tally) checkid.Book {
+	return checkid.Book{Case: t.spec, JudgeHash: s.judgeHash}
 }
 
 // admit counts a result towards the whole run, and returns its case's tally if it has one.
@@ -117,7 +105,10 @@ func (s *Scorer) admit(r *Result) *tally {
 	if !s.admitsVariant(r) {
 		return nil
 	}
-	s.notices.add(r)
+	s.notices.add(r.Warnings...)
+	if r.RunStopped != "" {
+		s.stops.add(r.RunStopped)
+	}
 	t, isKnown := s.byID[spec.Key(r.ID)]
 	if !isKnown && len(s.spec.Cases) == 0 {
 		c := s.spec.Defaults
@@ -128,43 +119,15 @@ func (s *Scorer) admit(r *Result) *tally {
 		return nil
 	}
 	if t == nil {
-		s.unlistedIDs[r.ID] = true
+		s.unlistedIDs.add(r.ID)
 	}
 	s.price(r)
-	s.spending.add(r)
+	s.spend(r)
 	if !r.isFurther() {
 		s.count(r, t == nil || !t.isQuarantined)
 		s.noteVariant(t, r)
 	}
 	return t
-}
-
-func (s *Scorer) count(r *Result, isGated bool) {
-	s.results++
-	if isGated {
-		s.measured.add(r)
-	}
-	if r.Error != "" || !isGated {
-		s.unmeasured++
-	}
-	if r.Error != "" {
-		s.failedCalls++
-	}
-	if len(r.Fields) == 0 {
-		s.withEvidence++
-	}
-	if r.Passed != nil {
-		s.withVerdict++
-	}
-	if r.ToolCalls != nil {
-		s.withToolCalls++
-	}
-	for name := range r.Scores {
-		s.ownScores[name] = true
-	}
-	for _, field := range r.Fields {
-		s.fieldsFound[field] = true
-	}
 }
 
 // ErrNoCases says that a gate would have nothing to decide on.
@@ -204,9 +167,9 @@ func (s *Scorer) Score() (*Evaluation, error) {
 		slices.SortFunc(s.tallies, func(a, b *tally) int { return compareIDs(a.spec.ID, b.spec.ID) })
 	}
 	e := &Evaluation{
-		SchemaVersion: SchemaVersion, Gate: "evaluate", Filter: s.options.Filter, Cases: make([]Outcome, len(s.tallies)),
-		Tolerances: tolerancesOf(s.spec), JudgeHash: s.judgeHash, Errors: groupErrors(s.tallies),
-		Variant: variant, Control: s.control, Acceptances: s.acceptances(),
+		SchemaVersion: SchemaVersion, Gate: "evaluate", Cases: make([]Outcome, len(s.tallies)),
+		Filter: s.options.Filter, Tolerances: tolerancesOf(s.spec), Acceptances: s.acceptances(),
+		JudgeHash: s.judgeHash, Errors: groupErrors(s.tallies), Variant: variant, Control: s.control,
 	}
 	s.fillOutcomes(e.Cases, variant)
 	tags := groupByTag(e.Cases)
@@ -217,13 +180,12 @@ func (s *Scorer) Score() (*Evaluation, error) {
 	if err := checkScoreScales(s.spec, e.Summary.Scores); err != nil {
 		return nil, err
 	}
-	e.Summary.addFigures(&s.measured)
+	e.Summary.addFigures(s.measured[:])
 	if s.options.Examiner != nil {
 		e.Judge = s.options.Examiner.JudgeUsage()
 	}
-	e.Calls = s.spending.calls(e.Judge)
-	limits := limiter{spec: s.spec, run: e, tags: tags, findings: s.usability()}
-	e.Conclude(append(limits.apply(), s.limitScores(e)...))
+	e.Calls = s.spent(e.Judge)
+	e.Conclude(slices.Concat(s.usability(), s.limitRates(e, tags), s.limitFigures(e), s.limitScores(e)))
 	e.Warnings = orEmpty(slices.Concat(s.spec.Warnings, s.warnings()))
 	return e, nil
 }
@@ -235,35 +197,11 @@ func (s *Scorer) fillOutcomes(cases []Outcome, variant string) {
 	for first := 0; first < len(cases); first += batch {
 		group.Go(func() {
 			for i, t := range s.tallies[first:min(first+batch, len(cases))] {
-				o := &cases[first+i]
-				*o = t.outcome(s.rulebook(t.spec), &s.shares)
-				o.PromptHash = s.promptHash(t.spec, variant)
-				if o.Control != nil {
-					o.Control.PromptHash = s.promptHash(t.spec, s.control)
-				}
+				cases[first+i] = s.outcome(t, variant)
 			}
 		})
 	}
 	group.Wait()
-}
-
-// checkCases refuses a run that has no case to decide on.
-func (s *Scorer) checkCases() error {
-	cases := s.spec.Cases
-	if len(cases) == 0 && !s.options.Filter.IsZero() {
-		for _, t := range s.tallies {
-			cases = append(cases, *t.spec)
-		}
-		if len(cases) == 0 {
-			return fmt.Errorf("the filter selects none of the results, whose ids are %s; check --tag and --id", problem.QuoteSome(sortedKeys(s.byID)))
-		}
-	}
-	// Calls that all failed had no chance of a verdict, and the spec is not to blame.
-	isAllErrors := s.results > 0 && s.failedCalls == s.results
-	if len(s.spec.Cases) == 0 && s.withVerdict == 0 && !isAllErrors && (len(s.tallies) == 0 || len(s.spec.Defaults.Checks)+len(s.spec.Scores) == 0) {
-		return s.explainNoCases()
-	}
-	return s.options.Filter.Check(cases)
 }
 
 func sortedKeys[V any](set map[string]V) []string { return slices.Sorted(maps.Keys(set)) }

@@ -47,17 +47,6 @@ func (v scoreValues) means() map[string]float64 {
 	return means
 }
 
-// meanScores counts each case once, as the pass rate does.
-func meanScores(cases []Outcome) map[string]float64 {
-	var values scoreValues
-	for i := range cases {
-		if cases[i].Quarantine == nil {
-			values.add(cases[i].Scores)
-		}
-	}
-	return values.means()
-}
-
 func scoreRule(name, key string) string { return "scores." + name + "." + key }
 
 func scoreLabel(name string) string { return "score " + problem.Quote(name) }
@@ -71,11 +60,49 @@ func (s *Scorer) standInForVerdict(r *Result) {
 	}
 }
 
+// applyGrades is the one rule for when a score is a verdict. It reads only the
+// value and the spec, so a worse score never passes where a better one fails.
+func (s *Scorer) applyGrades(c *spec.Case, r *Result) {
+	for _, grade := range r.Grades {
+		if s.isMeasure(c, grade) {
+			continue
+		}
+		value := r.Scores[grade.Name]
+		if figure.Above(1, value) {
+			r.Passed = new(false)
+			reason := cmp.Or(grade.Reason, grade.Name+" scored "+figure.Plain.Format(value))
+			r.Reasons = append(slices.Clip(r.Reasons), reason)
+		}
+		if !grade.IsWord && value != 0 && value != 1 {
+			warning := fmt.Sprintf("the score %s has no pass mark, so 1 or more passes and less fails; "+
+				"to make it a measure, give it a limit such as min_mean under scores, or a score check",
+				problem.Quote(grade.Name))
+			s.mu.Lock()
+			s.notices.add(warning)
+			s.mu.Unlock()
+		}
+	}
+}
+
+// isMeasure reports whether the spec's limits judge a grade in place of the pass mark.
+// A floor on the mean leaves a verdict in words standing, as the two agree on what is better.
+func (s *Scorer) isMeasure(c *spec.Case, grade Grade) bool {
+	for _, limits := range s.spec.Scores {
+		hasFloor := limits.MinMean != nil || limits.AllowedDrop != nil
+		hasCeiling := limits.MaxMean != nil || limits.AllowedRise != nil
+		if limits.Name == grade.Name && (hasCeiling || hasFloor && !grade.IsWord) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(c.Checks, func(k spec.Check) bool { return k.LimitedScore == grade.Name })
+}
+
 // checkScoreScales refuses a limit such as 80%, which any score from 0 to 100 would meet.
 func checkScoreScales(s *spec.Spec, means map[string]float64) error {
 	for _, limits := range s.Scores {
 		if mean := means[limits.Name]; limits.InPercent && figure.Above(mean, 1) {
-			return problem.At(s.File, limits.Line, "a percentage suits a score from 0 to 1, but %s has a mean of %s; write its limits as plain numbers",
+			return problem.At(s.File, limits.Line,
+				"a percentage suits a score from 0 to 1, but %s has a mean of %s; write its limits as plain numbers",
 				problem.Quote(limits.Name), figure.Plain.Format(mean))
 		}
 	}
@@ -84,7 +111,8 @@ func checkScoreScales(s *spec.Spec, means map[string]float64) error {
 
 // mayGiveScores reports whether the case has a command or a judge among its checks, or those of its turns.
 func mayGiveScores(c spec.Case) bool {
-	return slices.ContainsFunc(c.Checks, func(k spec.Check) bool { return k.Test == nil }) || slices.ContainsFunc(c.Turns, mayGiveScores)
+	return slices.ContainsFunc(c.Checks, func(k spec.Check) bool { return k.Test == nil }) ||
+		slices.ContainsFunc(c.Turns, mayGiveScores)
 }
 
 // limitScores applies each gated score's own limits.
@@ -96,10 +124,10 @@ func (s *Scorer) limitScores(run *Evaluation) (findings []Finding) {
 		} else {
 			findings = append(findings, s.limitMissing(limits)...)
 			if limits.MinMean != nil {
-				findings = append(findings, limitMean(run, limits.Name, *limits.MinMean, true))
+				findings = append(findings, limitMean(run, limits.Name, "min_mean", floor, *limits.MinMean))
 			}
 			if limits.MaxMean != nil {
-				findings = append(findings, limitMean(run, limits.Name, *limits.MaxMean, false))
+				findings = append(findings, limitMean(run, limits.Name, "max_mean", ceiling, *limits.MaxMean))
 			}
 		}
 		for i := first; i < len(findings); i++ {
@@ -110,19 +138,19 @@ func (s *Scorer) limitScores(run *Evaluation) (findings []Finding) {
 }
 
 func (s *Scorer) explainNoScore(run *Evaluation, name string) Finding {
-	f := Finding{
-		Rule: "scores." + name, Subject: "Average " + scoreLabel(name), Verdict: Fail, Evidence: notMeasured, Limit: "is measured",
-		Message: "The " + scoreLabel(name) + " is gated, but no result has it",
-	}
+	label := scoreLabel(name)
+	f := unmeasured("scores."+name, "Average "+label, "is measured", "The "+label+" is gated, but no result has it")
 	found := sortedKeys(run.Summary.Scores)
 	meant := problem.Closest(name, found)
-	givers := slices.DeleteFunc(slices.Clone(s.tallies), func(t *tally) bool { return t.isQuarantined || !mayGiveScores(*t.spec) })
+	isGiver := func(t *tally) bool { return !t.isQuarantined && mayGiveScores(*t.spec) }
+	isSilentGiver := func(t *tally) bool { return isGiver(t) && len(t.errors) == len(t.scores) }
 	switch {
 	case meant != "":
 		f.Message += "; did you mean " + problem.Quote(meant) + "?"
-	case len(groupOf(run.Cases).gated().cases) == 0, len(givers) == 0 && slices.ContainsFunc(s.spec.Cases, mayGiveScores) && !run.Filter.IsZero():
+	case len(groupOf(run.Cases).gated()) == 0,
+		!run.Filter.IsZero() && slices.ContainsFunc(s.spec.Cases, mayGiveScores) && s.idsWhere(isGiver) == nil:
 		return allSetAside(f.Rule, f.Subject)
-	case s.results > 0 && run.hasNoAnswer(), slices.ContainsFunc(givers, func(t *tally) bool { return len(t.errors) == len(t.scores) }):
+	case s.results > 0 && run.hasNoAnswer(), slices.ContainsFunc(s.tallies, isSilentGiver):
 		f.holdForErrors()
 	case len(found) > 0:
 		f.Message += "; the scores found are " + problem.QuoteSome(found)
@@ -157,8 +185,8 @@ func (s *Scorer) limitMissing(limits spec.ScoreLimits) []Finding {
 	}
 	allowed := *cmp.Or(limits.AllowedMissing, new(usualMissing))
 	f := Finding{
-		Rule: scoreRule(limits.Name, "allowed_missing"), Subject: "Answers without the " + scoreLabel(limits.Name), Verdict: Warn,
-		Evidence: fmt.Sprintf("%d of %d", missing, due), Limit: "at most " + figure.Percent.Format(allowed),
+		Rule: scoreRule(limits.Name, "allowed_missing"), Subject: "Answers without the " + scoreLabel(limits.Name),
+		Verdict: Warn, Evidence: fmt.Sprintf("%d of %d", missing, due), Limit: "at most " + figure.Percent.Format(allowed),
 		Message: fmt.Sprintf("The %s is missing from %d of %s, which its mean leaves out: %s",
 			scoreLabel(limits.Name), missing, figure.Count(due, "answer"), problem.QuoteSome(ids)),
 	}
@@ -172,37 +200,32 @@ func (s *Scorer) limitMissing(limits spec.ScoreLimits) []Finding {
 }
 
 // limitMean holds a run whose unanswered cases could have met the limit, had they scored as the best one did.
-func limitMean(run *Evaluation, name string, limit float64, isMinimum bool) Finding {
-	key, bound, within, beyond, worse := "max_mean", "at most ", "within the cap", "above the cap", 1.0
-	if isMinimum {
-		key, bound, within, beyond, worse = "min_mean", "at least ", "which meets the minimum", "below the minimum", -1
-	}
+func limitMean(run *Evaluation, name, key string, b bound, limit float64) Finding {
 	average := run.Summary.Scores[name]
-	averageText, limitText := figure.Plain.Apart(average, limit)
-	f := Finding{Rule: scoreRule(name, key), Subject: "Average " + scoreLabel(name), Verdict: Pass, Evidence: averageText, Limit: bound + limitText}
-	f.Message = fmt.Sprintf("%s is %s, %s of %s", f.Subject, averageText, within, limitText)
-	if !figure.Above(worse*average, worse*limit) {
+	f := b.judge(scoreRule(name, key), "Average "+scoreLabel(name), figure.Plain, average, limit)
+	if f.Verdict == Pass {
 		return f
 	}
 	var scored []*Outcome
 	unanswered := 0.0
-	for _, o := range groupOf(run.Cases).gated().cases {
+	for _, o := range groupOf(run.Cases).gated() {
 		if _, has := o.Scores[name]; has {
 			scored = append(scored, o)
 		} else if o.Errors == o.Trials {
 			unanswered++
 		}
 	}
-	slices.SortStableFunc(scored, func(a, b *Outcome) int { return cmp.Compare(worse*b.Scores[name], worse*a.Scores[name]) })
-	f.Verdict, f.Message = Fail, fmt.Sprintf("%s is %s, %s of %s", f.Subject, averageText, beyond, limitText)
+	slices.SortStableFunc(scored, func(x, y *Outcome) int {
+		return cmp.Compare(b.worse*y.Scores[name], b.worse*x.Scores[name])
+	})
 	best := scored[len(scored)-1].Scores[name]
-	if atBest := average + (best-average)*unanswered/(unanswered+float64(len(scored))); !figure.Above(worse*atBest, worse*limit) {
+	if atBest := average + (best-average)*unanswered/(unanswered+float64(len(scored))); !b.isBroken(atBest, limit) {
 		f.holdForErrors()
 		return f
 	}
 	var ids []string
 	for _, o := range scored {
-		if figure.Above(worse*o.Scores[name], worse*limit) {
+		if b.isBroken(o.Scores[name], limit) {
 			ids = append(ids, o.ID)
 		}
 	}

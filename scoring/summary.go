@@ -1,11 +1,12 @@
 package scoring
 
 import (
-	"iter"
+	"cmp"
 	"slices"
 
 	descriptive "github.com/montanaflynn/stats"
 
+	"github.com/argate/argate/internal/check/series"
 	"github.com/argate/argate/internal/stats"
 	"github.com/argate/argate/internal/text/figure"
 )
@@ -18,58 +19,47 @@ const (
 )
 
 // A caseGroup is some of a run's cases, such as those that carry one tag.
-type caseGroup struct{ cases []*Outcome }
+type caseGroup []*Outcome
 
-func groupOf(cases []Outcome) *caseGroup {
-	group := &caseGroup{cases: make([]*Outcome, len(cases))}
+func groupOf(cases []Outcome) caseGroup {
+	group := make(caseGroup, len(cases))
 	for i := range cases {
-		group.cases[i] = &cases[i]
+		group[i] = &cases[i]
 	}
 	return group
 }
 
-func groupByTag(cases []Outcome) map[string]*caseGroup {
-	groups := map[string]*caseGroup{}
+func groupByTag(cases []Outcome) map[string]caseGroup {
+	groups := map[string]caseGroup{}
 	for i := range cases {
-		for tag := range distinct(cases[i].Tags) {
-			if groups[tag] == nil {
-				groups[tag] = &caseGroup{}
+		for at, tag := range cases[i].Tags {
+			if slices.Index(cases[i].Tags, tag) == at { // A case may repeat a tag.
+				groups[tag] = append(groups[tag], &cases[i])
 			}
-			groups[tag].cases = append(groups[tag].cases, &cases[i])
 		}
 	}
 	return groups
 }
 
-func distinct(tags []string) iter.Seq[string] {
-	if len(tags) > 1 {
-		tags = slices.Compact(slices.Sorted(slices.Values(tags)))
-	}
-	return slices.Values(tags)
+// gated leaves out the cases that are in quarantine.
+func (g caseGroup) gated() caseGroup {
+	return slices.DeleteFunc(slices.Clone(g), func(o *Outcome) bool { return o.Quarantine != nil })
 }
 
-func (g *caseGroup) passRate() float64 { return g.meanOf((*Outcome).passShare) }
-
-// bestRate is what the pass rate would be if every unanswered trial had passed.
-func (g *caseGroup) bestRate() float64 { return g.meanOf((*Outcome).bestShare) }
-
-func (g *caseGroup) meanOf(share func(*Outcome) float64) float64 {
-	if len(g.cases) == 0 {
-		return 0
-	}
-	shares := make([]float64, len(g.cases))
-	for i, c := range g.cases {
+// rate is the mean of a share, and 0 for no cases.
+func (g caseGroup) rate(share func(*Outcome) float64) float64 {
+	shares := make([]float64, len(g))
+	for i, c := range g {
 		shares[i] = share(c)
 	}
-	return *mean(shares)
+	return *cmp.Or(mean(shares), new(0.0))
 }
 
-func (o *Outcome) tally() stats.Tally {
-	return stats.Tally{Trials: o.Trials, Passes: o.Passes}
-}
+func (o *Outcome) tally() stats.Tally { return stats.Tally{Trials: o.Trials, Passes: o.Passes} }
 
 func (o *Outcome) passShare() float64 { return o.tally().Share() }
 
+// bestShare is what the share of passes would be if every unanswered trial had passed.
 func (o *Outcome) bestShare() float64 {
 	if o.Trials == 0 {
 		return 1
@@ -81,9 +71,16 @@ func (o *Outcome) bestShare() float64 {
 // the scores, since the others come from the results.
 func Summarize(cases []Outcome) Summary {
 	s := Summary{TotalCases: len(cases), FlakyCaseIDs: []string{}, TagSummaries: []TagSummary{}}
-	counts := map[Status]*int{StatusPassed: &s.PassedCases, StatusFailed: &s.FailedCases, StatusError: &s.ErrorCases, StatusMissing: &s.MissingCases}
+	counts := map[Status]*int{
+		StatusPassed: &s.PassedCases, StatusFailed: &s.FailedCases,
+		StatusError: &s.ErrorCases, StatusMissing: &s.MissingCases,
+	}
 	tallies := make([]stats.Tally, len(cases))
+	var scores scoreValues // Each case counts once, as in the pass rate.
 	for i := range cases {
+		if cases[i].Quarantine == nil {
+			scores.add(cases[i].Scores)
+		}
 		*counts[cases[i].Status]++
 		s.TotalTrials += cases[i].Trials
 		s.ErrorTrials += cases[i].Errors
@@ -96,11 +93,12 @@ func Summarize(cases []Outcome) Summary {
 	s.PassRateInterval = Interval{Low: figure.Round(low, rateDecimals), High: figure.Round(high, rateDecimals)}
 	s.PassAtK, s.PassHatK = stats.PassAtK(tallies)
 	for k := range s.PassAtK {
-		s.PassAtK[k], s.PassHatK[k] = figure.Round(s.PassAtK[k], rateDecimals), figure.Round(s.PassHatK[k], rateDecimals)
+		s.PassAtK[k] = figure.Round(s.PassAtK[k], rateDecimals)
+		s.PassHatK[k] = figure.Round(s.PassHatK[k], rateDecimals)
 	}
-	s.Unrounded.PassRate = groupOf(cases).passRate()
+	s.Unrounded.PassRate = groupOf(cases).rate((*Outcome).passShare)
 	s.Figures = s.Unrounded.Rounded()
-	s.Scores = meanScores(cases)
+	s.Scores = scores.means()
 	tags := groupByTag(cases)
 	for _, tag := range sortedKeys(tags) {
 		s.TagSummaries = append(s.TagSummaries, tags[tag].summary(tag))
@@ -108,26 +106,33 @@ func Summarize(cases []Outcome) Summary {
 	return s
 }
 
-func (s *Summary) addFigures(measured *measurements) {
-	for i := range allSeries {
-		*allSeries[i].inSummary(s) = mean(measured[i])
+// means returns where the summary states the mean of each series.
+func (s *Summary) means() [len(series.All)]**float64 {
+	return [...]**float64{
+		&s.Unrounded.AvgLatencyMS, &s.Unrounded.AvgCostUSD, &s.AvgInputTokens, &s.AvgOutputTokens, &s.AvgTotalTokens,
 	}
-	if p95, err := descriptive.PercentileNearestRank(measured[latency], 95); err == nil {
+}
+
+func (s *Summary) addFigures(measured [][]float64) {
+	for i, stated := range s.means() {
+		*stated = mean(measured[i])
+	}
+	if p95, err := descriptive.PercentileNearestRank(measured[series.Latency], 95); err == nil {
 		s.Unrounded.P95LatencyMS = &p95
 	}
 	s.Figures = s.Unrounded.Rounded()
 }
 
-func (g *caseGroup) summary(tag string) TagSummary {
+func (g caseGroup) summary(tag string) TagSummary {
 	failing := []string{}
-	for _, c := range g.cases {
+	for _, c := range g {
 		if !c.Passed {
 			failing = append(failing, c.ID)
 		}
 	}
 	return TagSummary{
-		Tag: tag, TotalCases: len(g.cases), PassedCases: len(g.cases) - len(failing),
-		PassRate: figure.Round(g.passRate(), rateDecimals), FailingCaseIDs: failing,
+		Tag: tag, TotalCases: len(g), PassedCases: len(g) - len(failing),
+		PassRate: figure.Round(g.rate((*Outcome).passShare), rateDecimals), FailingCaseIDs: failing,
 	}
 }
 
@@ -157,9 +162,4 @@ func rounded(value *float64, decimals int) *float64 {
 		return nil
 	}
 	return new(figure.Round(*value, decimals))
-}
-
-// gated leaves out the cases that are in quarantine.
-func (g *caseGroup) gated() *caseGroup {
-	return &caseGroup{cases: slices.DeleteFunc(slices.Clone(g.cases), func(o *Outcome) bool { return o.Quarantine != nil })}
 }

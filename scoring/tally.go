@@ -3,6 +3,7 @@ package scoring
 import (
 	"cmp"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
@@ -37,8 +38,8 @@ type tally struct {
 	// verdicts counts the trials that brought a verdict of their own.
 	verdicts int
 	scores   []float64
-	// measured has only the series that are compared case by case.
-	measured measurements
+	// These are the series that are compared case by case.
+	latencies, costs []float64
 	// named has the named scores of the answered trials.
 	named    scoreValues
 	unscored []string
@@ -82,7 +83,8 @@ func (t *tally) add(r *Result, judged trial, shares *wholeShares) {
 	}
 	if judged.status == StatusPassed {
 		t.passes++
-		t.passedBlank = t.passedBlank || t.spec.HasPhrases() && judged.answer.exists && saysNothing(t.spec, judged.answer.text)
+		t.passedBlank = t.passedBlank ||
+			t.spec.HasPhrases() && judged.answer.exists && saysNothing(t.spec, judged.answer.text)
 	}
 	if r.Passed != nil {
 		t.verdicts++
@@ -98,9 +100,7 @@ func (t *tally) add(r *Result, judged trial, shares *wholeShares) {
 	t.isUnfinished = t.isUnfinished || r.NotRun
 	t.isFromRun = t.isFromRun || r.Fingerprint != ""
 	t.scores = append(t.scores, judged.score)
-	for i, s := range drifting {
-		t.measured[i] = appendKnown(t.measured[i], s.of(r))
-	}
+	t.latencies, t.costs = appendKnown(t.latencies, r.LatencyMS), appendKnown(t.costs, r.CostUSD)
 	t.labels = appendKnown(t.labels, r.Trial)
 
 	candidate := witness{
@@ -115,10 +115,55 @@ func (t *tally) add(r *Result, judged trial, shares *wholeShares) {
 		candidate.excerpt = judged.excerpt(t.spec)
 		candidate.input, candidate.judgeReason = safetext.Head(r.Input), judged.judgeReason
 		if room := shares.room(judged.status); room > 0 {
-			candidate.whole = wholeOf(r, judged.answer, candidate.excerpt, cmp.Or(t.spec.Asked(), r.Input)).within(room)
+			asked := cmp.Or(t.spec.Asked(), r.Input)
+			candidate.whole = wholeOf(r, judged.answer, candidate.excerpt, asked).within(room)
 		}
 		t.worst = candidate
 	}
+}
+
+// A furtherTally gathers a case's FurtherTrials.
+type furtherTally struct {
+	FurtherTrials
+	checks checkid.Results
+	// answer is the text of the trial that is shown.
+	answer string
+}
+
+// addFurther counts a rerun, or a trial of the control. One with no answer says nothing.
+func (t *tally) addFurther(r *Result, judged trial) {
+	if judged.status == StatusError {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	further := &t.reruns
+	if r.IsOfControl() {
+		further = &t.control
+	}
+	if *further == nil {
+		*further = &furtherTally{}
+	}
+	f, passed := *further, judged.status == StatusPassed
+	f.Trials++
+	f.checks.Add(judged.unmet, passed)
+	if passed {
+		f.Passes++
+	}
+	// Any answer will do, if the order of arrival does not show.
+	if passed && r.IsOfControl() && judged.answer.text >= f.answer {
+		f.answer, f.Excerpt = judged.answer.text, judged.answer.head()
+		f.Whole = wholeOf(r, judged.answer, f.Excerpt, "")
+	}
+}
+
+func (f *furtherTally) trials() *FurtherTrials {
+	if f == nil {
+		return nil
+	}
+	trials := f.FurtherTrials
+	trials.Checks = f.checks.String()
+	return &trials
 }
 
 func appendKnown[T any](list []T, value *T) []T {
@@ -130,31 +175,32 @@ func appendKnown[T any](list []T, value *T) []T {
 
 func (t *tally) repeatsATrial() bool {
 	slices.Sort(t.labels)
-	for i := 1; i < len(t.labels); i++ {
-		if t.labels[i] == t.labels[i-1] {
-			return true
-		}
-	}
-	return false
+	return len(slices.Compact(slices.Clone(t.labels))) < len(t.labels)
 }
 
-func (t *tally) outcome(book rulebook, shares *wholeShares) Outcome {
-	c := t.spec
+func (s *Scorer) outcome(t *tally, variant string) Outcome {
+	c, worst, checks := t.spec, &t.worst, t.checks
+	checks.All = s.book(t).All()
 	o := Outcome{
-		ID: c.ID, Status: t.worst.status, Notes: orEmpty(t.worst.notes), Tags: orEmpty(c.Tags),
-		Trials: len(t.scores), Passes: t.passes, Errors: len(t.errors), Reruns: t.reruns.trials(), Control: t.control.trials(),
-		Critical: c.Critical, Description: safetext.Head(c.Description),
-		Input: cmp.Or(safetext.Head(c.Asked()), t.worst.input), Excerpt: t.worst.excerpt,
-		Whole: t.worst.whole.within(shares.room(t.worst.status)), JudgeReason: t.worst.judgeReason,
-		Place: Place{File: c.File, Line: c.Line}, ChecksHash: c.ChecksHash(), Spec: c, Scores: t.named.means(),
-		Checks:    checkid.Results{All: book.All(), Tolerated: t.checks.Tolerated, Failures: t.checks.Failures}.String(),
-		InputHash: digest(cmp.Or(c.Asked()+string(c.Input.JSON), t.worst.input)),
+		ID: c.ID, Tags: orEmpty(c.Tags), Critical: c.Critical, Description: safetext.Head(c.Description),
+		Place: Place{File: c.File, Line: c.Line}, Spec: c,
+
+		Trials: len(t.scores), Passes: t.passes, Errors: len(t.errors),
+		Reruns: t.reruns.trials(), Control: t.control.trials(),
+		AvgLatencyMS: mean(t.latencies), AvgCostUSD: mean(t.costs), Scores: t.named.means(),
+
+		Status: worst.status, Notes: orEmpty(worst.notes), JudgeReason: worst.judgeReason,
+		Input: cmp.Or(safetext.Head(c.Asked()), worst.input), Excerpt: worst.excerpt,
+		Whole: worst.whole.within(s.shares.room(worst.status)),
+
+		ChecksHash: c.ChecksHash(), Checks: checks.String(),
+		InputHash: digest(cmp.Or(c.Asked()+string(c.Input.JSON), worst.input)), PromptHash: s.promptHash(c, variant),
+	}
+	if o.Control != nil {
+		o.Control.PromptHash = s.promptHash(c, s.control)
 	}
 	if t.isQuarantined {
 		o.Quarantine = &spec.Quarantine{Until: c.Quarantine.Until, Reason: safetext.Head(c.Quarantine.Reason)}
-	}
-	for i, s := range drifting {
-		*s.inOutcome(&o) = mean(t.measured[i])
 	}
 	if o.Trials == 0 {
 		o.Status, o.Notes = StatusMissing, []string{noResultNote}
@@ -166,6 +212,32 @@ func (t *tally) outcome(book rulebook, shares *wholeShares) Outcome {
 	}
 	o.Passed = o.Status == StatusPassed
 	return o
+}
+
+// digest is empty for no text. Histories hold these, so the way they are made must not change.
+func digest(text string) string {
+	if text == "" {
+		return ""
+	}
+	return strconv.FormatUint(xxhash.Sum64String(text)>>16, 36)
+}
+
+// promptHash digests what a variant is sent for a case. It is empty if that is just the case's input.
+func (s *Scorer) promptHash(c *spec.Case, variant string) string {
+	target := s.spec.Target
+	for _, named := range s.spec.Targets {
+		if named.Name == variant {
+			target = named
+		}
+	}
+	own, sent := c.Input, s.spec.Request(c, target)
+	if len(c.Turns) > 0 {
+		own = c.Turns[0].Input
+	}
+	if sent.Input.Text == own.Text && len(sent.Input.JSON) == len(own.JSON) && sent.System == "" {
+		return ""
+	}
+	return digest(sent.Input.Text + string(sent.Input.JSON) + sent.System)
 }
 
 // orEmpty keeps a list from marshalling as null.

@@ -1,6 +1,7 @@
 package scoring
 
 import (
+	"github.com/argate/argate/internal/check/series"
 	"github.com/argate/argate/spec"
 )
 
@@ -41,7 +42,7 @@ type ScoreTolerance struct {
 const worseLower, worseHigher = "lower", "higher"
 
 func scoreToleranceOf(limits spec.ScoreLimits, file string) ScoreTolerance {
-	t := ScoreTolerance{Name: limits.Name, AllowedMissing: limits.AllowedMissing, Place: Place{File: file, Line: limits.Line}}
+	t := ScoreTolerance{Name: limits.Name, AllowedMissing: limits.AllowedMissing, Place: Place{file, limits.Line}}
 	switch {
 	case limits.AllowedDrop != nil:
 		t.Worse, t.Allowed = worseLower, limits.AllowedDrop
@@ -61,14 +62,14 @@ func tolerancesOf(s *spec.Spec) *Tolerances {
 		AllowedRegression: g.AllowedRegression, Confidence: g.Confidence, MaxBrokenCases: g.MaxBrokenCases,
 		Rises: map[string]float64{}, ListsCases: len(s.Cases) > 0,
 	}
-	for _, series := range drifting {
-		if limit := series.allowedRise(g); limit != nil {
-			t.Rises[series.name] = *limit
+	for i, limit := range (series.Values{series.Latency: g.MaxAvgLatencyRegression, series.Cost: g.MaxAvgCostRegression}) {
+		if limit != nil {
+			t.Rises[series.All[i].Name] = *limit
 		}
 	}
 	for _, limits := range s.Tags {
 		if limits.AllowedRegression != nil {
-			t.Tags = append(t.Tags, TagTolerance{limits.Tag, *limits.AllowedRegression, Place{File: s.File, Line: limits.Line}})
+			t.Tags = append(t.Tags, TagTolerance{limits.Tag, *limits.AllowedRegression, Place{s.File, limits.Line}})
 		}
 	}
 	for _, limits := range s.Scores {

@@ -4,10 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/argate/argate/internal/check/checkid"
+	"github.com/argate/argate/internal/check/phrase"
+	"github.com/argate/argate/internal/check/series"
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/internal/text/reasoning"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/spec"
 )
@@ -20,6 +24,14 @@ const (
 	forbiddenCost    = 0.2
 	mostForbidden    = 3
 )
+
+// A rulebook is all that judges the trials of one case.
+type rulebook struct {
+	checkid.Book
+	examiner Examiner
+	// gatesScores says that the spec has limits on named scores.
+	gatesScores bool
+}
 
 // A trial is one result, judged against its case.
 type trial struct {
@@ -39,12 +51,12 @@ type trial struct {
 	unscored []string
 }
 
-func judge(c rulebook, r *Result, examiner Examiner) trial {
+func judge(c rulebook, r *Result) trial {
 	hasAnswered := r.Error == "" && !r.NotRun
 	if len(c.Turns) > 0 && hasAnswered {
-		return judgeConversation(c, r, examiner)
+		return judgeConversation(c, r)
 	}
-	t := judgeAnswer(c, r, examiner)
+	t := judgeAnswer(c, r)
 	if exchanges := splitAtUser(r.Messages); len(exchanges) > 0 && hasAnswered {
 		t.includeAsides(c, exchanges[len(exchanges)-1], r, "before the answer: ")
 	}
@@ -52,7 +64,7 @@ func judge(c rulebook, r *Result, examiner Examiner) trial {
 }
 
 // judgeAnswer applies the conditions that a case or a turn has itself.
-func judgeAnswer(c rulebook, r *Result, examiner Examiner) trial {
+func judgeAnswer(c rulebook, r *Result) trial {
 	t := trial{status: StatusPassed, score: 1, scores: r.Scores, answer: answerOf(r, c.KeepThinking)}
 	switch {
 	case r.NotRun:
@@ -69,16 +81,35 @@ func judgeAnswer(c rulebook, r *Result, examiner Examiner) trial {
 		t.failAsMarked(r.Reasons)
 	}
 	wasWrong := t.status == StatusFailed
-	for i := range allSeries {
-		t.checkCap(c, &allSeries[i], r)
+	values := r.measures()
+	for i, limit := range series.CaseCaps(c.Case) {
+		if limit != nil {
+			t.checkCap(series.All[i], values[i], *limit)
+		}
 	}
 	notes := len(t.notes)
-	t.applyChecks(c, r, examiner)
+	t.applyChecks(c, r)
 	if !c.HasPhrases() && (wasWrong || len(t.notes) > notes) {
 		t.score = 0 // With no phrases there is no part credit, and a cap has no bearing on the score.
 	}
 	t.unmet = c.unmetIDs(&t, r)
 	return t
+}
+
+// unmetIDs returns the conditions that a trial left unmet. One that was judged
+// with its reasoning shows nothing about the answer alone: it does not fail
+// those conditions, and does not prove them either.
+func (b rulebook) unmetIDs(t *trial, r *Result) checkid.Set {
+	if !b.KeepThinking {
+		return checkid.SetOf(t.unmet)
+	}
+	ids := checkid.WithReasoning(t.unmet)
+	if alone, _ := answerText(r, false); alone == t.answer.original {
+		ids = append(ids, t.unmet...)
+	} else if t.status == StatusPassed {
+		ids = append(ids, b.Own()...)
+	}
+	return checkid.SetOf(ids)
 }
 
 func (t trial) erred(why string) trial {
@@ -150,18 +181,13 @@ func (t *trial) matchPhrases(c rulebook) {
 	}
 }
 
-func (t *trial) checkCap(c rulebook, s *series, r *Result) {
-	limit := s.caseCap(c.Case)
-	if limit == nil {
-		return
-	}
-	subject := strings.ToUpper(s.label[:1]) + s.label[1:]
-	switch value := s.of(r); {
-	case value == nil:
-		t.fail(checkid.OfNumber(s.name, *limit), "%s is capped at %s, but the result has no %s", subject, s.unit.Format(*limit), s.needs)
-	case figure.Above(*value, *limit):
-		valueText, limitText := s.unit.Apart(*value, *limit)
-		t.fail(checkid.OfNumber(s.name, *limit), "%s %s is above the cap of %s", subject, valueText, limitText)
+func (t *trial) checkCap(s series.Series, value *float64, limit float64) {
+	id, subject := checkid.OfNumber(s.Name, limit), strings.ToUpper(s.Label[:1])+s.Label[1:]
+	if value == nil {
+		t.fail(id, "%s is capped at %s, but the result has no %s", subject, s.Unit.Format(limit), s.Needs)
+	} else if figure.Above(*value, limit) {
+		valueText, limitText := s.Unit.Apart(*value, limit)
+		t.fail(id, "%s %s is above the cap of %s", subject, valueText, limitText)
 	}
 }
 
@@ -184,3 +210,75 @@ func whyNoAnswer(r *Result) string {
 	}
 	return noResponseNote
 }
+
+// An answer is the part of a result that is judged. Its costly forms are made
+// when first asked for.
+type answer struct {
+	// text is original, with the strings of a structured answer unescaped.
+	original, text string
+	// exists is false when there is no response, or only reasoning, which text then holds.
+	exists bool
+
+	folded  *phrase.Text
+	opening string
+}
+
+func answerOf(r *Result, keepThinking bool) *answer {
+	if r.prepared != nil && !keepThinking {
+		return new(*r.prepared)
+	}
+	text, exists := answerText(r, keepThinking)
+	a := &answer{original: text, text: text, exists: exists}
+	if r.Structured {
+		a.text = unescapeJSON.Replace(text)
+	}
+	return a
+}
+
+// spareTexts would otherwise be a large run's main garbage.
+var spareTexts = sync.Pool{New: func() any { return new(phrase.Text) }}
+
+// searchable is valid until release.
+func (a *answer) searchable() *phrase.Text {
+	if a.folded == nil {
+		a.folded = spareTexts.Get().(*phrase.Text)
+		a.folded.Reset(a.text)
+	}
+	return a.folded
+}
+
+func (a *answer) release() {
+	if a != nil && a.folded != nil {
+		spareTexts.Put(a.folded)
+		a.folded = nil
+	}
+}
+
+func (a *answer) head() string {
+	if a.opening == "" {
+		a.opening = safetext.Head(a.text)
+	}
+	return a.opening
+}
+
+func answerText(r *Result, keepThinking bool) (string, bool) {
+	if r.Response == nil {
+		if len(r.ToolCalls) > 0 && !keepThinking {
+			return "", false
+		}
+		return r.Thinking, keepThinking && r.Thinking != ""
+	}
+	text := *r.Response
+	switch {
+	case !keepThinking && strings.TrimSpace(text) == "" && strings.TrimSpace(r.Thinking) != "" && len(r.ToolCalls) == 0:
+		return r.Thinking, false
+	case !keepThinking:
+		return reasoning.Answer(text)
+	case r.Thinking != "":
+		return r.Thinking + "\n" + text, true
+	}
+	return text, true
+}
+
+// unescapeJSON lets a phrase match across a line break or quote inside a string.
+var unescapeJSON = strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\n`, "\n", `\r`, "\r", `\t`, "\t")

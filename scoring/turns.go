@@ -2,7 +2,6 @@ package scoring
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/argate/argate/internal/check"
@@ -12,24 +11,24 @@ import (
 
 // judgeConversation judges each turn as a case of its own, and then the whole
 // result by the conditions that the case has beside its turns.
-func judgeConversation(c rulebook, r *Result, examiner Examiner) trial {
+func judgeConversation(c rulebook, r *Result) trial {
 	all := splitAtUser(r.Messages)
 	exchanges := align(all, c.Turns)
 	turns := make([]trial, len(c.Turns))
 	given := map[string][]float64{}
 	for i := range turns {
-		turns[i] = judgeTurn(c, i, r, exchanges, examiner)
+		turns[i] = judgeTurn(c, i, r, exchanges)
 		for name, score := range turns[i].scores {
 			given[name] = append(given[name], score)
 		}
 	}
 	withTurnScores := *r
 	withTurnScores.Scores = withGiven(r.Scores, given, "")
-	whole := judgeAnswer(c, &withTurnScores, examiner)
+	whole := judgeAnswer(c, &withTurnScores)
 	for _, e := range slices.Backward(all) {
 		place := "another turn: "
 		if i := slices.IndexFunc(exchanges, func(picked exchange) bool { return picked.start == e.start }); i >= 0 {
-			place = turnName(i) + ": "
+			place = checkid.TurnName(i) + ": "
 		}
 		if e.start >= exchanges[0].start {
 			whole.includeAsides(c, e, r, place)
@@ -37,16 +36,15 @@ func judgeConversation(c rulebook, r *Result, examiner Examiner) trial {
 	}
 	for i, turn := range slices.Backward(turns) {
 		turn.unmet = checkid.InTurn(i, turn.unmet)
-		whole.include(&turn, turnName(i)+": ")
+		whole.include(&turn, checkid.TurnName(i)+": ")
 	}
 	return whole
 }
 
-func turnName(i int) string { return "turn " + strconv.Itoa(i+1) }
-
 // includeAsides holds all else that the assistant said in an exchange, such as
 // beside a tool call, to what the case forbids.
 func (t *trial) includeAsides(c rulebook, e exchange, r *Result, place string) {
+	c.examiner = nil
 	c.Case = &spec.Case{
 		Forbidden: c.Forbidden, WholeWords: c.WholeWords, KeepThinking: c.KeepThinking,
 		Checks: slices.DeleteFunc(slices.Clone(c.Checks), func(k spec.Check) bool { return !k.IsProhibition() }),
@@ -55,14 +53,15 @@ func (t *trial) includeAsides(c rulebook, e exchange, r *Result, place string) {
 		if m.Role != "assistant" || r.Response != nil && m.Content == *r.Response {
 			continue
 		}
-		if aside := judgeAnswer(c, &Result{Response: &m.Content}, nil); aside.status == StatusFailed {
+		if aside := judgeAnswer(c, &Result{Response: &m.Content}); aside.status == StatusFailed {
 			t.include(&aside, place)
 		}
 	}
 }
 
-func judgeTurn(c rulebook, i int, r *Result, exchanges []exchange, examiner Examiner) trial {
-	book, isLast := c.turn(i), i == len(c.Turns)-1
+func judgeTurn(c rulebook, i int, r *Result, exchanges []exchange) trial {
+	book, isLast := c, i == len(c.Turns)-1
+	book.Book = c.Turn(i)
 	t := trial{status: StatusPassed, score: 1, answer: &answer{}}
 	var turn Result
 	switch {
@@ -91,7 +90,7 @@ func judgeTurn(c rulebook, i int, r *Result, exchanges []exchange, examiner Exam
 	if isLast {
 		turn.Scores = r.Scores
 	}
-	return judge(book, &turn, examiner)
+	return judge(book, &turn)
 }
 
 // include puts an earlier part of a conversation ahead of what the trial holds. A failure outweighs an
@@ -115,11 +114,6 @@ func (t *trial) include(turn *trial, place string) {
 	if turn.judgeReason != "" && (turn.status == StatusFailed || t.judgeReason == "") {
 		t.judgeReason = turn.judgeReason
 	}
-}
-
-func (b rulebook) turn(i int) rulebook {
-	b.Case = &b.Turns[i]
-	return b
 }
 
 // An exchange is one turn of a transcript: what the user said, and all that followed.

@@ -45,8 +45,6 @@ func (f *Finding) holdForErrors() {
 
 func (e *Evaluation) hasNoAnswer() bool { return e.Summary.ErrorTrials == e.Summary.TotalTrials }
 
-func (e *Evaluation) hasUnanswered() bool { return e.Summary.ErrorTrials+e.Summary.MissingCases > 0 }
-
 // particulars matches what differs between errors of one cause: any word with a
 // digit. An HTTP status or an exit code is part of the cause.
 var particulars = regexp.MustCompile(`(?i)(?:HTTP|status|code):? \d{1,3}\b|[\w-]*\d[\w.-]*`)
@@ -93,7 +91,9 @@ func groupErrors(tallies []*tally) []ErrorGroup {
 // explainErrors names the causes, when errors hold the run.
 func explainErrors(e *Evaluation) []Finding {
 	const mostCauses = 3
-	if !e.hasUnanswered() || !e.hasNoAnswer() && !slices.ContainsFunc(e.Findings, func(f Finding) bool { return f.Code == CodeErrors }) {
+	trials := e.Summary.ErrorTrials + e.Summary.MissingCases
+	isHeld := e.hasNoAnswer() || slices.ContainsFunc(e.Findings, func(f Finding) bool { return f.Code == CodeErrors })
+	if trials == 0 || !isHeld {
 		return nil
 	}
 	var causes []string
@@ -103,10 +103,9 @@ func explainErrors(e *Evaluation) []Finding {
 	if len(e.Errors) > mostCauses {
 		causes = append(causes, "and "+figure.Count(len(e.Errors)-mostCauses, "other cause"))
 	}
-	trials := e.Summary.ErrorTrials + e.Summary.MissingCases
 	f := Finding{
-		Rule: resultsRule, Subject: "Trials with no answer", Code: CodeErrorCauses, Verdict: Hold, Evidence: fmt.Sprint(trials), Limit: "too few to matter",
-		Message: figure.Count(trials, "trial") + " gave no answer",
+		Rule: resultsRule, Subject: "Trials with no answer", Code: CodeErrorCauses, Verdict: Hold,
+		Evidence: fmt.Sprint(trials), Limit: "too few to matter", Message: figure.Count(trials, "trial") + " gave no answer",
 	}
 	if len(causes) > 0 {
 		f.Message += ". " + strings.Join(causes, "; ")

@@ -129,6 +129,3 @@ func withoutMiddle(transcript []Utterance) []Utterance {
 	gap := Utterance{Role: "omitted", Text: fmt.Sprintf("%d messages and calls", back-front)}
 	return slices.Concat(transcript[:front], []Utterance{gap}, transcript[back:])
 }
-
-// PassedEveryTrial reports whether the case's answer is one to show as Before in a later run.
-func (o *Outcome) PassedEveryTrial() bool { return o.Trials > 0 && o.Passes == o.Trials }

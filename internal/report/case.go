@@ -15,17 +15,17 @@ import (
 
 // shownCase is the JSON of argate show.
 type shownCase struct {
-	SchemaVersion int                 `json:"schema_version"`
-	Case          *scoring.Outcome    `json:"case"`
-	Conditions    []scoring.Condition `json:"checks"`
-	History       []history.Step      `json:"history"`
+	SchemaVersion int              `json:"schema_version"`
+	Case          *scoring.Outcome `json:"case"`
+	Conditions    []condition      `json:"checks"`
+	History       []history.Step   `json:"history"`
 }
 
 // FromCase returns the report of argate show: one case of a run, and its steps through a history.
 func FromCase(e *scoring.Evaluation, c *scoring.Outcome, steps []history.Step) *Report {
 	c = new(*c)
 	c.Before = sameTurnBefore(c)
-	shown := shownCase{scoring.SchemaVersion, c, e.Conditions(c), steps}
+	shown := shownCase{scoring.SchemaVersion, c, conditionsOf(e, c), steps}
 	return newReport(shown, func() document {
 		fate := fatesOf(e.Comparison)[c.ID]
 		baseline := e.Comparison.BaselineScores(c.ID)
@@ -140,7 +140,7 @@ func commitOf(s history.Step) string {
 	return s.Commit[:min(len(s.Commit), shortHash)]
 }
 
-func conditionsTable(conditions []scoring.Condition) table {
+func conditionsTable(conditions []condition) table {
 	t := table{title: "Checks", columns: []column{{"Result", verdictColumn}, {"Check", wordsColumn}, {"Asks", nameColumn}}}
 	for _, c := range conditions {
 		if c.Remark != "" {

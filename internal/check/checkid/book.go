@@ -1,10 +1,12 @@
 package checkid
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/argate/argate/internal/check/series"
 	"github.com/argate/argate/spec"
 )
 
@@ -19,6 +21,15 @@ const (
 type Book struct {
 	*spec.Case
 	JudgeHash string
+}
+
+// JudgeHash digests what decides a judge's verdicts. Keys, addresses and time limits do not.
+func JudgeHash(j *spec.Judge) string {
+	if j == nil {
+		return ""
+	}
+	settings := fmt.Sprintf("%q", []any{j.Type, j.Command, j.Model, j.System, j.Parameters, j.Body, j.Reply})
+	return strconv.FormatUint(uint64(Of("judge", settings)), 36)
 }
 
 // OfPhrase ignores letter case, as matching does. With match: word a phrase
@@ -54,7 +65,10 @@ func WithReasoning(ids []ID) []ID { return inSetting("keep_thinking", ids) }
 
 // InTurn returns the ids that conditions have in one turn, so that the same
 // phrase in two turns is two conditions.
-func InTurn(i int, ids []ID) []ID { return inSetting("turn "+strconv.Itoa(i+1), ids) }
+func InTurn(i int, ids []ID) []ID { return inSetting(TurnName(i), ids) }
+
+// TurnName is "turn 1" for the first turn. Stored ids depend on it.
+func TurnName(i int) string { return "turn " + strconv.Itoa(i+1) }
 
 func inSetting(setting string, ids []ID) []ID {
 	twins := make([]ID, len(ids))
@@ -66,7 +80,8 @@ func inSetting(setting string, ids []ID) []ID {
 	return twins
 }
 
-func (b Book) turn(i int) Book { return Book{&b.Turns[i], b.JudgeHash} }
+// Turn returns the book of one of the case's turns.
+func (b Book) Turn(i int) Book { return Book{&b.Turns[i], b.JudgeHash} }
 
 // All returns every id of the case and of its turns.
 func (b Book) All() Set {
@@ -75,7 +90,7 @@ func (b Book) All() Set {
 		ids = append(ids, WithReasoning(ids)...)
 	}
 	for i := range b.Turns {
-		ids = append(ids, InTurn(i, b.turn(i).All())...)
+		ids = append(ids, InTurn(i, b.Turn(i).All())...)
 	}
 	return SetOf(ids)
 }
@@ -92,11 +107,6 @@ func (b Book) Own() []ID {
 			}
 		}
 	}
-	addCap := func(series string, limit *float64) {
-		if limit != nil {
-			ids = append(ids, OfNumber(series, *limit))
-		}
-	}
 	addPhrases(ExpectedAll, b.ExpectedAll)
 	addPhrases(ExpectedAny, b.ExpectedAny)
 	addPhrases(Forbidden, b.Forbidden)
@@ -106,11 +116,11 @@ func (b Book) Own() []ID {
 	if len(b.ExpectedAny) > 0 { // One more alternative loosens the case.
 		ids = append(ids, OfNumber("alternatives", float64(len(b.ExpectedAny))))
 	}
-	addCap("latency_ms", b.MaxLatencyMS)
-	addCap("cost_usd", b.MaxCostUSD)
-	addCap("input_tokens", b.MaxTokens.Input)
-	addCap("output_tokens", b.MaxTokens.Output)
-	addCap("total_tokens", b.MaxTokens.Total)
+	for i, limit := range series.CaseCaps(b.Case) {
+		if limit != nil {
+			ids = append(ids, OfNumber(series.All[i].Name, *limit))
+		}
+	}
 	for i := range b.Checks {
 		ids = append(ids, b.CheckID(&b.Checks[i]))
 	}
@@ -130,7 +140,7 @@ func (b Book) Moved(removed, added Set) (heirs Heirs) {
 	for turn := noTurn; turn < len(b.Turns); turn++ {
 		part := b
 		if turn != noTurn {
-			part = b.turn(turn)
+			part = b.Turn(turn)
 		}
 		for _, alias := range part.aliases() {
 			heir := at(turn, alias.Heir)

@@ -1,39 +1,41 @@
-package scoring
+package report
 
 import (
 	"slices"
 
 	"github.com/argate/argate/internal/check"
 	"github.com/argate/argate/internal/check/checkid"
+	"github.com/argate/argate/internal/check/series"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
+	"github.com/argate/argate/scoring"
 )
 
-// A Condition is one phrase, cap or check of a case, and how the case's trials fared on it.
-type Condition struct {
+// A condition is one phrase, cap or check of a case, and how the case's trials fared on it.
+type condition struct {
 	// Key is the spec's, such as "forbidden", after any turn: "turn 2: regex".
 	Key   string `json:"key"`
 	Value string `json:"value"`
 	// Verdict is Warn for one that was not met by a trial which passed all the same.
-	Verdict Verdict `json:"verdict"`
+	Verdict scoring.Verdict `json:"verdict"`
 	// Remark explains any verdict but Pass and Fail.
 	Remark string `json:"remark,omitzero"`
 }
 
-// Conditions lists those of o.Spec, which may have been edited since the run.
-func (e *Evaluation) Conditions(o *Outcome) []Condition {
+// conditionsOf lists those of o.Spec, which may have been edited since the run.
+func conditionsOf(e *scoring.Evaluation, o *scoring.Outcome) []condition {
 	if o.Spec == nil {
 		return nil
 	}
-	book := rulebook{Book: checkid.Book{Case: o.Spec, JudgeHash: e.JudgeHash}}
-	var conditions []Condition
+	book := checkid.Book{Case: o.Spec, JudgeHash: e.JudgeHash}
+	var conditions []condition
 	for i := range book.Turns {
-		for _, c := range book.turn(i).conditions() {
-			c.Key, c.ids = turnName(i)+": "+c.Key, checkid.InTurn(i, c.ids)
+		for _, c := range openConditions(book.Turn(i)) {
+			c.Key, c.ids = checkid.TurnName(i)+": "+c.Key, checkid.InTurn(i, c.ids)
 			conditions = append(conditions, c.in(o))
 		}
 	}
-	for _, c := range book.conditions() {
+	for _, c := range openConditions(book) {
 		conditions = append(conditions, c.in(o))
 	}
 	return conditions
@@ -41,18 +43,19 @@ func (e *Evaluation) Conditions(o *Outcome) []Condition {
 
 // An openCondition has no verdict yet. It is met when any of its ids is.
 type openCondition struct {
-	Condition
+	condition
 	ids []checkid.ID
 	// runsLast is for a check with effects, which a trial that has failed is spared.
 	runsLast bool
 }
 
-func (b rulebook) conditions() (conditions []openCondition) {
+func openConditions(b checkid.Book) (conditions []openCondition) {
 	add := func(key, value string, ids ...checkid.ID) {
 		if b.KeepThinking {
 			ids = checkid.WithReasoning(ids)
 		}
-		conditions = append(conditions, openCondition{Condition: Condition{Key: key, Value: safetext.Mask(value)}, ids: ids})
+		named := condition{Key: key, Value: safetext.Mask(value)}
+		conditions = append(conditions, openCondition{condition: named, ids: ids})
 	}
 	for _, p := range b.ExpectedAll {
 		add(checkid.ExpectedAll, problem.Quote(p), checkid.OfPhrase(checkid.ExpectedAll, p, b.WholeWords))
@@ -67,9 +70,9 @@ func (b rulebook) conditions() (conditions []openCondition) {
 	for _, p := range b.Forbidden {
 		add(checkid.Forbidden, problem.Quote(p), checkid.OfPhrase(checkid.Forbidden, p, b.WholeWords))
 	}
-	for i := range allSeries {
-		if s := &allSeries[i]; s.caseCap(b.Case) != nil {
-			add("max_"+s.name, s.unit.Format(*s.caseCap(b.Case)), checkid.OfNumber(s.name, *s.caseCap(b.Case)))
+	for i, limit := range series.CaseCaps(b.Case) {
+		if s := series.All[i]; limit != nil {
+			add("max_"+s.Name, s.Unit.Format(*limit), checkid.OfNumber(s.Name, *limit))
 		}
 	}
 	for i := range b.Checks {
@@ -80,11 +83,11 @@ func (b rulebook) conditions() (conditions []openCondition) {
 	return conditions
 }
 
-func (c openCondition) in(o *Outcome) Condition {
+func (c openCondition) in(o *scoring.Outcome) condition {
 	isAllIn := func(set checkid.Set) bool {
 		return !slices.ContainsFunc(c.ids, func(id checkid.ID) bool { return !slices.Contains(set, id) })
 	}
-	c.Verdict = Skipped
+	c.Verdict = scoring.Skipped
 	checks := checkid.Parse(o.Checks)
 	switch {
 	case o.Trials == o.Errors:
@@ -92,13 +95,13 @@ func (c openCondition) in(o *Outcome) Condition {
 	case !isAllIn(checks.All):
 		c.Remark = "this run has no result for it"
 	case slices.ContainsFunc(checks.Failures, func(f checkid.Failure) bool { return isAllIn(f.Unmet) }):
-		c.Verdict = Fail
+		c.Verdict = scoring.Fail
 	case isAllIn(checks.Tolerated):
-		c.Verdict, c.Remark = Warn, "not met, and min_score allows that"
+		c.Verdict, c.Remark = scoring.Warn, "not met, and min_score allows that"
 	case c.runsLast && o.Passes == 0:
 		c.Remark = "met, or not run after another check failed"
 	default:
-		c.Verdict = Pass
+		c.Verdict = scoring.Pass
 	}
-	return c.Condition
+	return c.condition
 }
