@@ -186,7 +186,8 @@ func (s *Scorer) limitMissing(limits spec.ScoreLimits) []Finding {
 	allowed := *cmp.Or(limits.AllowedMissing, new(usualMissing))
 	f := Finding{
 		Rule: scoreRule(limits.Name, "allowed_missing"), Subject: "Answers without the " + scoreLabel(limits.Name),
-		Verdict: Warn, Evidence: fmt.Sprintf("%d of %d", missing, due), Limit: "at most " + figure.Percent.Format(allowed),
+		Verdict: Warn, Evidence: fmt.Sprintf("%d of %d", missing, due),
+		Limit: "at most " + figure.Percent.Format(allowed),
 		Message: fmt.Sprintf("The %s is missing from %d of %s, which its mean leaves out: %s",
 			scoreLabel(limits.Name), missing, figure.Count(due, "answer"), problem.QuoteSome(ids)),
 	}

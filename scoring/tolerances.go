@@ -62,7 +62,8 @@ func tolerancesOf(s *spec.Spec) *Tolerances {
 		AllowedRegression: g.AllowedRegression, Confidence: g.Confidence, MaxBrokenCases: g.MaxBrokenCases,
 		Rises: map[string]float64{}, ListsCases: len(s.Cases) > 0,
 	}
-	for i, limit := range (series.Values{series.Latency: g.MaxAvgLatencyRegression, series.Cost: g.MaxAvgCostRegression}) {
+	rises := series.Values{series.Latency: g.MaxAvgLatencyRegression, series.Cost: g.MaxAvgCostRegression}
+	for i, limit := range rises {
 		if limit != nil {
 			t.Rises[series.All[i].Name] = *limit
 		}

@@ -80,8 +80,7 @@ func judgeTurn(c rulebook, i int, r *Result, exchanges []exchange) trial {
 	if book.ChecksNothing() {
 		return t
 	}
-	// Calls that are listed apart from the transcript belong to no known turn.
-	if len(r.ToolCalls) > 0 && !slices.ContainsFunc(r.Messages, func(m Message) bool { return len(m.ToolCalls) > 0 }) {
+	if r.listsCallsApart() {
 		if len(c.Turns) > 1 && reads(book.Case, check.ToolCalls) {
 			return t.erred("The result does not say which turn made its tool calls; record them in its messages")
 		}
@@ -91,6 +90,12 @@ func judgeTurn(c rulebook, i int, r *Result, exchanges []exchange) trial {
 		turn.Scores = r.Scores
 	}
 	return judge(book, &turn)
+}
+
+// listsCallsApart reports whether the tool calls are outside the transcript, and so belong to no known turn.
+func (r *Result) listsCallsApart() bool {
+	return len(r.ToolCalls) > 0 &&
+		!slices.ContainsFunc(r.Messages, func(m Message) bool { return len(m.ToolCalls) > 0 })
 }
 
 // include puts an earlier part of a conversation ahead of what the trial holds. A failure outweighs an

@@ -60,7 +60,8 @@ func TestTurns(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := judge(rulebook{Book: checkid.Book{Case: &s.Cases[0]}}, &Result{Response: new("two"), Messages: transcript(test.messages)})
+		got := judge(rulebook{Book: checkid.Book{Case: &s.Cases[0]}},
+			&Result{Response: new("two"), Messages: transcript(test.messages)})
 		if got := strings.TrimSpace(string(got.status) + " " + strings.Join(got.notes, "; ")); got != test.want {
 			t.Errorf("%s: got %s\nwant %s", test.name, got, test.want)
 		}

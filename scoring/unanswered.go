@@ -105,7 +105,8 @@ func explainErrors(e *Evaluation) []Finding {
 	}
 	f := Finding{
 		Rule: resultsRule, Subject: "Trials with no answer", Code: CodeErrorCauses, Verdict: Hold,
-		Evidence: fmt.Sprint(trials), Limit: "too few to matter", Message: figure.Count(trials, "trial") + " gave no answer",
+		Evidence: fmt.Sprint(trials), Limit: "too few to matter",
+		Message: figure.Count(trials, "trial") + " gave no answer",
 	}
 	if len(causes) > 0 {
 		f.Message += ". " + strings.Join(causes, "; ")

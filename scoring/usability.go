@@ -67,8 +67,8 @@ func (s *Scorer) usability() []Finding {
 
 func (s *Scorer) adviseLimits() string {
 	names := sortedKeys(s.ownScores)
-	return fmt.Sprintf("the results have the scores %s, so set a limit in the spec, as in scores: {%s: {min_mean: 0.8}}",
-		problem.QuoteSome(names), problem.Quote(names[0]))
+	return fmt.Sprintf("the results have the scores %s, so set a limit in the spec, "+
+		"as in scores: {%s: {min_mean: 0.8}}", problem.QuoteSome(names), problem.Quote(names[0]))
 }
 
 // completeness holds a run that argate run or another tool did not finish, whatever
@@ -121,7 +121,8 @@ const resultsRule = "--results"
 
 func aboutResults(verdict Verdict, evidence, limit, message string) []Finding {
 	return []Finding{{
-		Rule: resultsRule, Subject: "Usable results", Verdict: verdict, Evidence: evidence, Limit: limit, Message: message,
+		Rule: resultsRule, Subject: "Usable results", Verdict: verdict,
+		Evidence: evidence, Limit: limit, Message: message,
 	}}
 }
 
@@ -156,8 +157,8 @@ func (s *Scorer) warnings() []string {
 		"the quarantine of %s has ended, so that counts again: %s; remove the key, or set a later day")
 	for i, measure := range series.All {
 		if known := len(s.measured[i]); measure.Name == measure.Needs && known > 0 && known < s.measurable {
-			warnings = append(warnings,
-				fmt.Sprintf("%s is in only %d of %d results; its figures cover just those", measure.Name, known, s.results))
+			warnings = append(warnings, fmt.Sprintf("%s is in only %d of %d results; its figures cover just those",
+				measure.Name, known, s.results))
 		}
 	}
 	return warnings
@@ -175,8 +176,8 @@ func (s *Scorer) idsWhere(holds func(*tally) bool) []string {
 
 // standIn matches what a script records when it has no answer: a null as some
 // language prints it, an API's error, or the question.
-var standIn = regexp.MustCompile(`(?i)^((nan|n/?a|<na>|#n/a|\\n|null|nil|none|undefined|\[\]|\{\}|\[object object\])$|` +
-	`\{\s*("type":\s*"error"|"error":\s*[{"])|\[?\{"role": "user")`)
+var standIn = regexp.MustCompile(`(?i)^((nan|n/?a|<na>|#n/a|\\n|null|nil|none|undefined|\[\]|\{\}|` +
+	`\[object object\])$|\{\s*("type":\s*"error"|"error":\s*[{"])|\[?\{"role": "user")`)
 
 // saysNothing leaves a stand-in alone where the case expects something of it.
 func saysNothing(c *spec.Case, text string) bool {

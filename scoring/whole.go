@@ -92,18 +92,21 @@ func wholeOf(r *Result, a *answer, excerpt, input string) *Whole {
 }
 
 func transcriptOf(r *Result) (transcript []Utterance) {
+	add := func(role, tool, text string) {
+		transcript = append(transcript, Utterance{safetext.Head(role), safetext.Head(tool), safetext.Whole(text)})
+	}
 	addCalls := func(calls []ToolCall) {
 		for _, call := range calls {
-			transcript = append(transcript, Utterance{"call", safetext.Head(call.Name), safetext.Whole(string(call.Arguments))})
+			add("call", call.Name, string(call.Arguments))
 		}
 	}
 	for _, m := range r.Messages {
 		if m.Content != "" || len(m.ToolCalls) == 0 {
-			transcript = append(transcript, Utterance{safetext.Head(m.Role), safetext.Head(m.Tool), safetext.Whole(m.Content)})
+			add(m.Role, m.Tool, m.Content)
 		}
 		addCalls(m.ToolCalls)
 	}
-	if !slices.ContainsFunc(r.Messages, func(m Message) bool { return len(m.ToolCalls) > 0 }) {
+	if r.listsCallsApart() {
 		addCalls(r.ToolCalls)
 	}
 	return withoutMiddle(transcript)
