@@ -22,9 +22,6 @@ import (
 	"github.com/argate/argate/spec"
 )
 
-// largeSpec is the number of cases from which a collection after loading pays.
-const largeSpec = 5000
-
 // A Job names the files of one evaluation.
 type Job struct {
 	// Spec is empty for results that bring their own verdicts.
@@ -41,24 +38,13 @@ type Job struct {
 }
 
 // Run scores the job's results, decides the gate, and records the run if asked.
-// The results are never all in memory. Files are read ahead while the spec loads,
-// and again if it maps them.
+// The results are never all in memory.
 func Run(ctx context.Context, job Job) (*scoring.Evaluation, error) {
 	ctx, stopReading := context.WithCancel(ctx)
 	defer stopReading()
-	aheadCtx, stopAhead := context.WithCancel(ctx)
-	defer stopAhead()
-	batchesAhead, heapBytes := roomToLoad(job.Spec)
-	heap.Expect(heapBytes)
-	var stream *stream
-	if !slices.ContainsFunc(job.Results, isReadOnce) {
-		stream = readAhead(aheadCtx, results.ReadFiles(aheadCtx, job.Results), batchesAhead)
-	}
-
+	expectSpec(job.Spec)
 	loaded, specErr := job.loadSpec()
-	if len(loaded.Cases) > largeSpec {
-		heap.Collect() // The parsed YAML is now garbage.
-	}
+	heap.Collect() // The parsed YAML is now garbage.
 	if specErr == nil && len(loaded.Cases) > 0 {
 		specErr = job.Filter.Check(loaded.Cases)
 	}
@@ -66,10 +52,7 @@ func Run(ctx context.Context, job Job) (*scoring.Evaluation, error) {
 	if err := errors.Join(specErr, pastErr); err != nil {
 		return nil, err
 	}
-	if stream == nil || loaded.Results != nil {
-		stopAhead()
-		stream = startReading(ctx, results.Read(job.Results, job.Stdin, loaded.Results))
-	}
+	stream := startReading(ctx, results.Read(job.Results, job.Stdin, loaded.Results))
 	calls := &callDigest{}
 	run, err := job.score(ctx, loaded, stream, calls)
 	if err != nil {
@@ -78,27 +61,13 @@ func Run(ctx context.Context, job Job) (*scoring.Evaluation, error) {
 	return past.decide(run, calls)
 }
 
-// roomToLoad returns how many batches to read while a spec loads, and how large the
-// heap will then be. A long spec earns more batches, as one core would idle while it is parsed.
-func roomToLoad(spec string) (batches int, heapBytes uint64) {
-	const (
-		// These are fitted to 10,000 cases, which then load with no collection and peak under 115 MiB.
-		mostSpecBytes     = 1400 << 10
-		specBytesPerBatch = 24 << 10
-		heapPerSpecByte   = 60
-	)
-	info, err := os.Stat(spec)
-	if err != nil {
-		return fewBatches, 0
+// expectSpec spares a spec of up to about 10,000 cases the collections that would
+// free nothing while it loads. They would add a sixth to the whole run's CPU time.
+func expectSpec(path string) {
+	const heapPerSpecByte, mostHeap = 60, 82 << 20
+	if info, err := os.Stat(path); err == nil {
+		heap.Expect(uint64(min(info.Size()*heapPerSpecByte, mostHeap)))
 	}
-	size := min(info.Size(), mostSpecBytes)
-	return fewBatches + int(size/specBytesPerBatch), uint64(size * heapPerSpecByte)
-}
-
-// isReadOnce reports whether a path may be a pipe, which must wait for the spec's mapping.
-func isReadOnce(path string) bool {
-	info, err := os.Lstat(path)
-	return path == "-" || err != nil || !info.Mode().IsRegular()
 }
 
 func (job Job) score(

@@ -18,8 +18,6 @@ const (
 	leastGrowth = 40
 	// goMinimumHeap is the runtime's least goal at GOGC 100. It scales with GOGC.
 	goMinimumHeap = 4 << 20
-	// largeHeap is the size from which handing pages back is worth faulting them in again.
-	largeHeap = 128 << 20
 )
 
 var pacer struct {
@@ -51,23 +49,22 @@ func Expect(bytes uint64) {
 	pacer.Lock()
 	defer pacer.Unlock()
 	if pacer.goal > 0 {
-		live := liveBytes()
+		live := read("/gc/heap/live:bytes")
 		pacer.goal = max(pacer.goal, bytes, live)
 		debug.SetGCPercent(growthTo(pacer.goal, live))
 	}
 }
 
-// Collect frees what has just become garbage, so that the heap does not grow on top of it.
+// Collect frees what has just become garbage, so that the heap does not grow on top
+// of it. It leaves a small heap alone.
 func Collect() {
-	if liveBytes() < largeHeap {
+	if read("/memory/classes/heap/objects:bytes") > leastGoal {
 		runtime.GC()
-	} else {
-		debug.FreeOSMemory() // Its freed pages are too scattered for large buffers to reuse.
 	}
 }
 
-func liveBytes() uint64 {
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+func read(metric string) uint64 {
+	sample := []metrics.Sample{{Name: metric}}
 	metrics.Read(sample)
 	return sample[0].Value.Uint64()
 }
