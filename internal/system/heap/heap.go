@@ -59,7 +59,7 @@ func Expect(bytes uint64) {
 // of it. It leaves a small heap alone.
 func Collect() {
 	if read("/memory/classes/heap/objects:bytes") > leastGoal {
-		runtime.GC()
+		debug.FreeOSMemory() // The freed pages are too scattered for large buffers to reuse.
 	}
 }
 
