@@ -8,7 +8,7 @@ import (
 	"github.com/argate/argate/internal/stats"
 )
 
-// Off, as [Options.Confidence], makes no allowance for noise, whatever the history shows.
+// Off is the [Options.Confidence] that makes no allowance for noise, whatever the history shows.
 const Off = -1.0
 
 // mostAskedForFlake bounds the search for a run whose cases can be read.

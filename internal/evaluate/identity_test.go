@@ -72,9 +72,11 @@ func TestACaseWithANewIDKeepsItsRecord(t *testing.T) {
 
 func TestACheckKeepsItsRecord(t *testing.T) {
 	for name, keys := range map[string][2]string{
-		"its turn moved":      {"turns: [hi, {input: q, expected_all: good}]", "turns: [hi, thanks, {input: q, expected_all: good}]"},
-		"it became a turn's":  {"input: q, expected_all: good", "turns: [hi, {input: q, expected_all: good}]"},
-		"its timeout changed": {"checks: [{command: grep -q good, timeout: 5s}]", "checks: [{command: grep -q good, timeout: 9s}]"},
+		"its turn moved": {"turns: [hi, {input: q, expected_all: good}]",
+			"turns: [hi, thanks, {input: q, expected_all: good}]"},
+		"it became a turn's": {"input: q, expected_all: good", "turns: [hi, {input: q, expected_all: good}]"},
+		"its timeout changed": {"checks: [{command: grep -q good, timeout: 5s}]",
+			"checks: [{command: grep -q good, timeout: 9s}]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRepository(t)
@@ -112,7 +114,50 @@ func TestFailingAnEditedCheckThatTheLastAnswerMeetsIsABreak(t *testing.T) {
 	r.top = "history: {keep_answers: false}"
 	r.merge(3, healthy)
 	r.edit(0, 100, "expected_all: goo")
-	if v := r.propose(failing(0, 5)).is(warn); !strings.Contains(strings.Join(v.Summary.GateReasons, ""), "Only edited checks") {
+	if v := r.propose(failing(0, 5)).is(warn); !strings.Contains(strings.Join(v.Summary.GateReasons, ""),
+		"Only edited checks") {
 		t.Error(v.Summary.GateReasons)
 	}
+}
+
+func TestInASteadySuiteNoBreakGoesGreenByItself(t *testing.T) {
+	known := failing(27, 30)
+	for name, runs := range map[string][]system{
+		"reverted, and landed again": {known, known.with(0, 3, bad), known, known.with(0, 3, bad)},
+		"soon after a fix": {known, known, known, failing(28, 30), failing(28, 30),
+			failing(28, 30).with(0, 1, bad)},
+		"beside a smaller fix": {known, failing(28, 30).with(0, 3, bad)},
+		"a fix that is undone": {known, known, known, failing(28, 30), known},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newRepository(t)
+			r.cases, r.lacksConfidence = 30, true
+			for _, run := range runs[:len(runs)-1] {
+				r.merge(1, run)
+			}
+			for range 5 {
+				r.merge(1, runs[len(runs)-1]).is(fail)
+			}
+		})
+	}
+}
+
+func TestFixesPayForBreaksOfEarlierRunsAndNotForErrors(t *testing.T) {
+	r := newRepository(t)
+	r.cases, r.lacksConfidence = 50, true
+	r.merge(4, failing(44, 50))
+	r.propose(system(healthy).with(0, 3, outage)).is(hold)
+	r.merge(1, failing(44, 50).with(0, 4, bad)).is(fail)
+	r.merge(1, failing(46, 50).with(0, 4, bad)).is(fail).says("pass rate 4 points")
+	r.propose(failing(44, 50)).is(pass) // Reverting both is no break.
+	r.merge(1, failing(47, 50).with(1, 4, bad)).is(warn)
+	r.merge(3, failing(47, 50).with(1, 4, bad)).is(pass)
+}
+
+func TestAYoungSuiteThatChangesBackIsNoisy(t *testing.T) {
+	r := newRepository(t)
+	r.lacksConfidence = true
+	r.merge(1, failing(0, 6))
+	r.merge(1, failing(4, 14)).is(fail)
+	r.merge(1, failing(0, 2).with(10, 19, bad)).is(pass)
 }

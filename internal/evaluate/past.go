@@ -110,7 +110,7 @@ func (o *openPast) loadBaseline() (err error) {
 	if o.Baseline == "" || o.baseline != nil {
 		return nil
 	}
-	if !files.IsFolder(o.Baseline) && !(files.IsMissing(o.Baseline) && o.recordsInBaseline()) {
+	if !files.IsFolder(o.Baseline) && (!files.IsMissing(o.Baseline) || !o.recordsInBaseline()) {
 		o.baseline, err = history.LoadBaseline(o.Baseline, o.lineage, o.Window)
 	} else if o.snapshot, err = history.Open(o.Baseline, o.lineage, o.Window); err == nil {
 		o.baseline, err = o.snapshot.Baseline()

@@ -24,8 +24,8 @@ func (g *gate) limitBrokenCases() {
 	limit := g.limits.MaxBrokenCases
 	broken := BrokenCases{
 		Limit:   limit,
-		Now:     g.idsWhere(func(c *pairedCase) bool { return c.is(worse) && !c.wasBroken() }),
-		Earlier: g.idsWhere(func(c *pairedCase) bool { return c.is(worse) && c.wasBroken() }),
+		Now:     g.idsWhere(func(c *pairedCase) bool { return c.isBroken() && !c.wasBroken() }),
+		Earlier: g.idsWhere(func(c *pairedCase) bool { return c.isBroken() && c.wasBroken() }),
 	}
 	unanswered := g.idsWhere(func(c *pairedCase) bool { return c.usedToPass() && c.answered().Trials == 0 })
 	f, count := Finding{Rule: brokenRule, Verdict: scoring.Pass}, len(broken.Now)+len(broken.Earlier)
@@ -82,9 +82,12 @@ func (g *gate) pointOutChanges() {
 	warn(kind, g.idsWhere(func(c *pairedCase) bool { return c.edit == replaced }))
 	warnWhere(FailingEdits, func(c *pairedCase) bool {
 		newest := c.units[len(c.units)-1]
-		return c.edit != unedited && !c.is(worse) && len(newest.level) == 0 && newest.first.Trials > 0 && !hasPass(newest.first)
+		return c.edit != unedited && !c.isBroken() && len(newest.level) == 0 && newest.first.Trials > 0 &&
+			!hasPass(newest.first)
 	})
-	warnWhere(NewAndFailing, func(c *pairedCase) bool { return c.edit == unedited && !c.hasRecord() && hasFailure(c.answered()) })
+	warnWhere(NewAndFailing, func(c *pairedCase) bool {
+		return c.edit == unedited && !c.hasRecord() && hasFailure(c.answered())
+	})
 }
 
 // lostCases reports whether the run lacks too much of the reference to be taken for an edit of the suite.
@@ -94,9 +97,11 @@ func (g *gate) lostCases() (lost LostCases, isLost bool) {
 	}
 	lost.Total = len(lost.IDs) + len(g.idsWhere(func(c *pairedCase) bool { return c.known != nil }))
 	// The Python tool compares totals whatever the cases, and its reports have no digests.
-	if lost.Total == len(lost.IDs) && slices.ContainsFunc(g.removed, func(known *Case) bool { return known.ChecksHash != "" }) {
+	if lost.Total == len(lost.IDs) &&
+		slices.ContainsFunc(g.removed, func(known *Case) bool { return known.ChecksHash != "" }) {
 		return lost, true
 	}
 	lost.Limit = lostShare
-	return lost, !g.limits.ListsCases && len(lost.IDs) > 0 && !figure.Above(lostShare*float64(lost.Total), float64(len(lost.IDs)))
+	return lost, !g.limits.ListsCases && len(lost.IDs) > 0 &&
+		!figure.Above(lostShare*float64(lost.Total), float64(len(lost.IDs)))
 }

@@ -11,7 +11,8 @@ import (
 // mayAskControl reports whether the control gets what the case was asked when it last passed.
 // A control that gets a changed prompt shares the change, and so says nothing about it.
 func (c *pairedCase) mayAskControl() bool {
-	return c.Control == nil || c.known == nil || c.known.Asked == "" || c.known.Asked == c.InputHash+c.Control.PromptHash
+	return c.Control == nil || c.known == nil || c.known.Asked == "" ||
+		c.known.Asked == c.InputHash+c.Control.PromptHash
 }
 
 // useControl holds each case to the control's answers, where it has any.
@@ -28,7 +29,7 @@ func (g *gate) useControl() {
 // works and is worse too, so that the history is out of date. Until that is known, it asks.
 func (g *gate) askControl() bool {
 	if !slices.ContainsFunc(g.drops, func(r *dropRule) bool { return r.isWorse }) &&
-		!slices.ContainsFunc(g.cases, func(c pairedCase) bool { return c.is(worse) }) {
+		!slices.ContainsFunc(g.cases, func(c pairedCase) bool { return c.isBroken() }) {
 		return false
 	}
 	var suspects []*unit
@@ -40,13 +41,17 @@ func (g *gate) askControl() bool {
 	}
 	if g.models[worse].Weigh(pairs).Worse < g.params.Likely {
 		for _, u := range suspects {
-			if !hasPass(u.control) && u.control.Trials < g.params.Repeats && (u.control.Trials == 0 || u.beliefs[worse].isNamed) {
+			if !hasPass(u.control) && u.control.Trials < g.params.Repeats &&
+				(u.control.Trials == 0 || u.beliefs[worse].isNamed) {
 				g.doubt(u, 1+u.control.Trials, true)
 			}
 		}
 		return false
 	}
-	if !g.controlWorks() {
+	if probes, passed := g.probeControl(); 2*passed <= probes {
+		if len(g.run.Doubts) == 0 {
+			g.remark(ControlFails{Name: g.run.Control, Passed: passed, Asked: probes})
+		}
 		return false
 	}
 	shared := g.idsWhere(func(c *pairedCase) bool {
@@ -56,24 +61,28 @@ func (g *gate) askControl() bool {
 	return true
 }
 
-// controlWorks asks the control about the steadiest cases that the target passes. It must pass most.
-func (g *gate) controlWorks() bool {
-	probes := slices.DeleteFunc(slices.Clone(g.drops[0].units), func(u *unit) bool { return hasFailure(u.now()) })
-	slices.SortStableFunc(probes, func(a, b *unit) int { return cmp.Compare(b.usual().Share(), a.usual().Share()) })
-	probes = probes[:min(len(probes), g.params.Batch)]
-	passed, asked := 0, 0
-	for _, u := range probes {
+// probeControl asks the control about the steadiest cases that the target passes.
+func (g *gate) probeControl() (probes, passed int) {
+	units := slices.DeleteFunc(slices.Clone(g.drops[0].units), func(u *unit) bool { return hasFailure(u.first) })
+	slices.SortStableFunc(units, func(a, b *unit) int { return cmp.Compare(b.usual().Share(), a.usual().Share()) })
+	probes = min(len(units), g.params.Batch)
+	for _, u := range units[:probes] {
 		if u.control.Trials == 0 {
 			g.doubt(u, 1, true)
-			continue
-		}
-		if asked++; hasPass(u.control) {
+		} else if hasPass(u.control) {
 			passed++
 		}
 	}
-	works := 2*passed > len(probes)
-	if !works && asked == len(probes) {
-		g.remark(ControlFails{Name: g.run.Control, Passed: passed, Asked: asked})
+	return probes, passed
+}
+
+// requireLiveControl holds a run whose only reference has failed every case that it was asked.
+func (g *gate) requireLiveControl() {
+	asked := g.idsWhere(func(c *pairedCase) bool { return c.Control != nil })
+	if len(asked) == 0 || slices.ContainsFunc(g.units, func(u *unit) bool { return hasPass(u.control) }) {
+		return
 	}
-	return works
+	if probes, _ := g.probeControl(); probes > 0 {
+		g.add(Finding{Rule: controlRule, Verdict: scoring.Hold, Fact: ControlFails{Name: g.run.Control, Asked: probes}})
+	}
 }

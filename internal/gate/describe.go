@@ -15,7 +15,8 @@ func (g *gate) describe() {
 	totals, now, whole := g.totals(), &g.run.Summary.Unrounded, g.measureDrop(g.drops[0])
 	c := &scoring.Comparison{
 		BaselineRuns: max(g.reference.Runs, 1),
-		Broken:       []string{}, Fixed: []string{}, Flaky: []string{}, New: []string{}, Removed: []string{}, Changed: []string{},
+		Broken:       []string{}, Fixed: []string{}, Flaky: []string{}, New: []string{}, Removed: []string{},
+		Changed:      []string{},
 		PassRate:     scoring.Change{Before: totals.PassRate, After: now.PassRate},
 		AvgLatencyMS: changeOf(totals.AvgLatencyMS, now.AvgLatencyMS),
 		AvgCostUSD:   changeOf(totals.AvgCostUSD, now.AvgCostUSD),
@@ -39,7 +40,8 @@ func (g *gate) describe() {
 	if r := g.drops[0]; whole.Compared > 0 {
 		c.Evidence = &scoring.Evidence{
 			ComparedCases: whole.Compared, PassRate: whole.Rate,
-			PValue: figure.Round(r.test.PValue, 6), EValue: figure.Round(r.weighing.EValue, 2), Confidence: g.noise.confidence,
+			PValue: figure.Round(r.test.PValue, 6), EValue: figure.Round(r.weighing.EValue, 2),
+			Confidence: g.noise.confidence,
 		}
 	}
 	for _, s := range g.series()[len(telemetry):] {
@@ -58,13 +60,14 @@ func (g *gate) listOf(c *pairedCase, lists *scoring.Comparison) *[]string {
 		return c.isCompared() && slices.ContainsFunc(c.units, func(u unit) bool { return u.isCompared() && holds(&u) })
 	}
 	wasFailing := func(u *unit) bool {
-		isInBreak := u.open.streak(hasFailure) > 0 || !g.noise.inRecord && u.level.streak(hasFailure) > 0
-		return isInBreak || u.beliefs[better].isNamed && u.beliefs[better].runs == 0 || len(u.level) > 0 && !hasPass(u.level.sum())
+		isInBreak := u.open.streak(hasFailure) > 0
+		return isInBreak || u.beliefs[better].isNamed && u.beliefs[better].runs == 0 ||
+			len(u.level) > 0 && !hasPass(u.level.sum())
 	}
 	switch {
 	case c.known == nil && g.hasRecords:
 		return &lists.New
-	case c.is(worse):
+	case c.isBroken():
 		return &lists.Broken
 	case c.edit != unedited:
 		return &lists.Changed
@@ -89,7 +92,8 @@ func (g *gate) recallAnswers() {
 		if c.Before = nil; usual.Trials == 0 || !hasFailure(usual) && c.PassedEveryTrial() {
 			continue
 		}
-		c.Before = &scoring.Before{Trials: usual.Trials, Passes: usual.Passes, Broken: c.wasBroken() || c.units[0].open.streak(hasFailure) > 0}
+		c.Before = &scoring.Before{Trials: usual.Trials, Passes: usual.Passes, Broken: c.wasBroken() ||
+			c.units[0].open.streak(hasFailure) > 0}
 		if c.units[0].asksControl && c.Control != nil && c.Control.Passes > 0 {
 			c.Before.Excerpt, c.Before.Whole = c.Control.Excerpt, c.Control.Whole
 		} else if c.known != nil {
@@ -138,7 +142,8 @@ func (g *gate) totals() Totals {
 		add(known, g.memory.Level(known).Share())
 	}
 	totals := Totals{TagPassRates: map[string]float64{}}
-	totals.Figures = scoring.Figures{PassRate: *cmp.Or(rate.value(), new(0.0)), AvgLatencyMS: latency.value(), AvgCostUSD: cost.value()}
+	totals.Figures = scoring.Figures{PassRate: *cmp.Or(rate.value(), new(0.0)), AvgLatencyMS: latency.value(),
+		AvgCostUSD: cost.value()}
 	for tag, rate := range tags {
 		totals.TagPassRates[tag] = *rate.value()
 	}
@@ -164,7 +169,9 @@ func tagChanges(before map[string]float64, now []scoring.TagSummary) []scoring.T
 			changes = append(changes, scoring.TagChange{Tag: tag.Tag, Change: change})
 		}
 	}
-	slices.SortStableFunc(changes, func(a, b scoring.TagChange) int { return cmp.Compare(a.After-a.Before, b.After-b.Before) })
+	slices.SortStableFunc(changes, func(a, b scoring.TagChange) int {
+		return cmp.Compare(a.After-a.Before, b.After-b.Before)
+	})
 	return changes
 }
 

@@ -139,7 +139,7 @@ type Undecided struct {
 // FirstRun says that the history has nothing to compare with.
 type FirstRun struct{}
 
-// These are remarks.
+// These are remarks, unless a finding has them.
 type (
 	// NotApplied is a rule that needs a baseline.
 	NotApplied struct {

@@ -4,8 +4,8 @@
 //
 // Start with [Decide]. It pairs the run's cases with the [Memory] of earlier runs
 // (pair.go), asks the model of package stats which of them changed (belief.go), and
-// applies each rule. [Memory.Learn] asks the same questions, so what a report calls
-// broken is what later runs remember. docs/reference/statistics.md explains the method.
+// applies each rule. [Memory.Learn] starts from the same beliefs, and knows nothing of
+// verdicts. docs/reference/statistics.md explains the method.
 package gate
 
 import (
@@ -61,6 +61,8 @@ type gate struct {
 	cases   []pairedCase
 	units   []*unit
 	removed []*Case
+	// filteredOut has the levels of the cases that a filter left out, which still show how the suite flakes.
+	filteredOut []stats.Tally
 	// hasRecords says that the memory knows some cases.
 	hasRecords bool
 	// isAgainstControl says that the control's answers stand in for the record, where it has any.
@@ -76,7 +78,8 @@ type gate struct {
 }
 
 func newGate(run *scoring.Evaluation, reference *Reference) *gate {
-	g := &gate{run: new(*run), reference: reference, memory: cmp.Or(reference.Memory, &Memory{}), limits: run.Tolerances}
+	g := &gate{run: new(*run), reference: reference, memory: cmp.Or(reference.Memory, &Memory{}),
+		limits: run.Tolerances}
 	g.params, g.hasRecords = g.memory.params(), g.memory.hasRecords()
 	g.run.Findings = slices.DeleteFunc(slices.Clone(run.Findings), isOfGate)
 	g.run.Comparison, g.run.Doubts, g.run.Accepted = nil, nil, false
@@ -103,15 +106,22 @@ func (g *gate) fails() bool {
 		slices.ContainsFunc(g.findings, func(f Finding) bool { return f.Verdict == scoring.Fail })
 }
 
-// compare applies every rule, in the order of a report.
-func (g *gate) compare() {
+// weigh forms the beliefs about each case, against the history, or else against the control.
+func (g *gate) weigh() {
 	g.pair()
 	g.applyAcceptances()
 	if g.run.Control != "" && !g.hasRecords {
 		g.useControl()
 	}
 	g.believe()
-	if g.run.Control != "" && g.hasRecords && g.askControl() {
+}
+
+// compare applies every rule, in the order of a report.
+func (g *gate) compare() {
+	g.weigh()
+	if g.isAgainstControl {
+		g.requireLiveControl()
+	} else if g.run.Control != "" && g.askControl() {
 		g.useControl()
 		g.believe()
 	}
@@ -122,6 +132,13 @@ func (g *gate) compare() {
 	}
 	for _, s := range g.series() {
 		g.limitSeries(s)
+	}
+	if slices.ContainsFunc(g.findings, func(f Finding) bool { return f.Code == scoring.CodeErrors }) {
+		// A run that errors hold names their cases with their causes.
+		g.findings = slices.DeleteFunc(g.findings, func(f Finding) bool {
+			cases, isList := f.Fact.(Cases)
+			return isList && cases.Kind == Unanswered
+		})
 	}
 }
 

@@ -74,7 +74,9 @@ func metBy(answer string, c *spec.Case) checkid.Set {
 	s.Cases = []spec.Case{{
 		ID: c.ID, ExpectedAll: c.ExpectedAll, ExpectedAny: c.ExpectedAny, Forbidden: c.Forbidden,
 		WholeWords: c.WholeWords, MinScore: c.MinScore,
-		Checks: slices.DeleteFunc(slices.Clone(c.Checks), func(k spec.Check) bool { return k.Test == nil || k.Reads != check.Text }),
+		Checks: slices.DeleteFunc(slices.Clone(c.Checks), func(k spec.Check) bool {
+			return k.Test == nil || k.Reads != check.Text
+		}),
 	}}
 	scorer := scoring.NewScorer(s, scoring.Options{})
 	scorer.Add(scoring.Result{ID: c.ID, Response: &answer})

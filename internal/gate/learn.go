@@ -14,12 +14,7 @@ import (
 // level, unless it is part of a break.
 func (m *Memory) Learn(run *scoring.Evaluation) {
 	g := newGate(run, OfHistory(m))
-	g.pair()
-	g.applyAcceptances()
-	if run.Control != "" && !g.hasRecords {
-		g.useControl()
-	}
-	g.believe()
+	g.weigh()
 	lost, isLost := g.lostCases()
 	if isLost = isLost && !run.Accepted; isLost && len(lost.IDs) == lost.Total {
 		return // It is another suite's.
@@ -35,9 +30,9 @@ func (m *Memory) Learn(run *scoring.Evaluation) {
 		case u.first.Trials == 0:
 		case isOverhaul && !t.Level.sum().IsMixed(): // The flaky keep their record, which is all that shows the noise.
 			t.Level, t.Break, t.Former = Tallies{u.first}, nil, nil
+		case isLoss && u.beliefs[better].isNamed && len(u.open) == 0 && u.level.sum().Trials >= g.params.Repeats:
+			// The fixes of a run that fails wait, so that they can still pay for its breaks.
 		default:
-			// The fixes of a run that fails are not the level yet, so that they can still pay for its breaks.
-			u.beliefs[better].isKept = u.beliefs[better].isKept && !isLoss
 			g.learnUnit(u, accepted[u])
 		}
 	}
@@ -71,7 +66,7 @@ func (g *gate) acceptedUnits(isRunAccepted bool) map[*unit]bool {
 func (g *gate) paidFor() map[*unit]bool {
 	paid, whole := map[*unit]bool{}, g.drops[0]
 	limit := g.limits.MaxBrokenCases
-	if limit != nil && len(g.idsWhere(func(c *pairedCase) bool { return c.is(worse) })) > *limit ||
+	if limit != nil && len(g.idsWhere(func(c *pairedCase) bool { return c.isBroken() })) > *limit ||
 		slices.ContainsFunc(g.drops, func(r *dropRule) bool { return g.isLost(r, g.measureDrop(r)) }) {
 		return paid
 	}
@@ -88,7 +83,8 @@ func (g *gate) paidFor() map[*unit]bool {
 		gain, likelyGain = gain-likelyGain, 0
 	}
 	pay(func(u *unit) bool {
-		isSuspect := u.beliefs[worse].isNamed || likelyGain > 0 && u.beliefs[worse].chance >= g.params.Leaning
+		b := u.beliefs[worse]
+		isSuspect := b.isNamed || b.isCut || likelyGain > 0 && b.chance >= g.params.Leaning
 		return isSuspect && !u.wasBroken()
 	})
 	if whole.betterChance < g.params.Sure { // Luck must not close a break that has stood for many runs.
@@ -99,7 +95,7 @@ func (g *gate) paidFor() map[*unit]bool {
 	}
 	for _, u := range whole.units {
 		if b := &u.beliefs[better]; b.isNamed && len(paid) > 0 {
-			b.isKept = true
+			b.isCut = true
 		}
 	}
 	return paid
@@ -108,7 +104,7 @@ func (g *gate) paidFor() map[*unit]bool {
 // learnUnit is the only place where a record is cut.
 func (g *gate) learnUnit(u *unit, isAccepted bool) {
 	t, broke, fixed := u.track, u.beliefs[worse], u.beliefs[better]
-	if broke.isKept && len(t.Level) == 0 { // The control showed the level. Without it, a retry would pass.
+	if broke.isCut && len(t.Level) == 0 { // The control showed the level. Without it, a retry would pass.
 		t.Level = u.level
 	}
 	if len(u.open) == 0 { // Any break was flakiness.
@@ -129,16 +125,18 @@ func (g *gate) learnUnit(u *unit, isAccepted bool) {
 		if runs := g.recovery(u); runs > 0 {
 			t.Level, t.Break = slices.Concat(t.Level, t.Break.latest(runs)), nil
 		}
-	case broke.isKept:
+	case broke.isCut:
 		t.Level, t.Break, t.Former = t.Level[:kept], t.Level[kept:].with(u.first), nil
 	case t.Former != nil && !hasFailure(u.first) && recovered == 0 && g.lacksAcceptance(u.of):
 		t.Recovered = 1
 	case t.Former != nil && !hasFailure(u.first):
 		t.Level, t.Former = t.Former.with(u.first), nil
-	case fixed.isKept:
+	case fixed.isCut && g.noise.isSeen():
 		t.Level = t.Level.latest(fixed.runs).with(u.first)
 	case !g.memory.Frozen:
-		t.Level = t.Level.with(u.first)
+		if t.Level = t.Level.with(u.first); broke.from > 0 && t.Level.streak(hasPass) >= g.params.Repeats {
+			t.Level = t.Level.latest(t.Level.streak(hasPass)) // A steady suite's fix has lasted.
+		}
 	}
 	most := max(g.params.Window, g.memory.Window)
 	t.Level, t.Break = t.Level.latest(most), t.Break.latest(most)
@@ -190,7 +188,7 @@ func (g *gate) learnCase(c *pairedCase) {
 	switch {
 	case passed:
 		known.Answer, known.AnswerPassed, known.Asked = c.Excerpt, true, c.InputHash+c.PromptHash
-	case g.isAgainstControl && c.is(worse) && c.Control != nil:
+	case g.isAgainstControl && c.isBroken() && c.Control != nil:
 		known.Answer, known.AnswerPassed = c.Control.Excerpt, true
 	case !known.AnswerPassed:
 		known.Answer = c.Excerpt

@@ -65,24 +65,16 @@ func (m *Memory) hasRecords() bool {
 	return slices.ContainsFunc(m.Cases, func(c *Case) bool { return c.Absent == 0 && len(c.Tracks) > 0 })
 }
 
-// ShowsFlake reports whether the levels hold noise: a run whose trials disagree, a case
-// that changed and changed back, or one that fell beside one that rose. A change that
-// is beyond doubt leaves no such trace, since a level starts anew after it.
+// ShowsFlake reports whether the levels hold noise: a failure after or beside a pass. A break
+// leaves no such trace, since it is kept apart, and nor does a fix.
 func (m *Memory) ShowsFlake() bool {
-	hasFallen, hasRisen := false, false
-	for _, c := range m.Cases {
-		for i := range c.Tracks {
-			if c.Absent > 0 || c.Tracks[i].Absent > 0 {
-				continue
-			}
-			mixed, falls, rises := c.Tracks[i].Level.latest(m.window()).flips()
-			hasFallen, hasRisen = hasFallen || falls > 0, hasRisen || rises > 0
-			if mixed > 0 || hasFallen && hasRisen {
-				return true
-			}
-		}
+	hasFlake := func(t Track) bool {
+		mixed, falls, _ := t.Level.latest(m.window()).flips()
+		return t.Absent == 0 && mixed+falls > 0
 	}
-	return false
+	return slices.ContainsFunc(m.Cases, func(c *Case) bool {
+		return c.Absent == 0 && slices.ContainsFunc(c.Tracks, hasFlake)
+	})
 }
 
 // Level returns the trials that the case is held to, on the checks that it fails most.
@@ -115,8 +107,8 @@ func (c *Case) Flips() (flips int) {
 // RunsBroken returns for how many answered runs a broken case has been so.
 func (c *Case) RunsBroken() (runs int) {
 	for _, t := range c.Tracks {
-		if streak := t.Level.streak(hasFailure); t.Absent == 0 {
-			runs = max(runs, cmp.Or(len(t.Break), streak%max(len(t.Level), 1)))
+		if t.Absent == 0 && hasPass(t.Level.sum()) {
+			runs = max(runs, cmp.Or(len(t.Break), t.Level.streak(hasFailure)))
 		}
 	}
 	return runs

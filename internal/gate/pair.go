@@ -50,8 +50,12 @@ func (g *gate) pair() {
 	}
 	g.followRenames(unmatched)
 	for _, known := range g.memory.Cases {
-		if len(unmatched) > 0 && unmatched[spec.Key(known.ID)] != nil && known.Absent == 0 && g.run.Filter.IsZero() {
+		switch {
+		case len(unmatched) == 0 || unmatched[spec.Key(known.ID)] == nil || known.Absent > 0:
+		case g.run.Filter.IsZero():
 			g.removed = append(g.removed, known)
+		default:
+			g.filteredOut = append(g.filteredOut, g.memory.Level(known))
 		}
 	}
 
@@ -109,7 +113,8 @@ func (c *pairedCase) split(window int) {
 		t := &present[i]
 		c.units[i] = unit{
 			of: c, track: t, level: t.Level.latest(window), open: t.Break,
-			first: share(present, i, c.answered(), c.Checks), reruns: further(i, c.Reruns), control: further(i, c.Control),
+			first: share(present, i, c.answered(), c.Checks), reruns: further(i, c.Reruns),
+			control: further(i, c.Control),
 		}
 	}
 }
@@ -158,9 +163,8 @@ func (c *pairedCase) shares() (before, after float64) {
 	return before, after
 }
 
-// is reports whether the case is named as having changed in a direction.
-func (c *pairedCase) is(d direction) bool {
-	return !c.isSetAside() && slices.ContainsFunc(c.units, func(u unit) bool { return u.beliefs[d].isNamed })
+func (c *pairedCase) isBroken() bool {
+	return !c.isSetAside() && slices.ContainsFunc(c.units, func(u unit) bool { return u.beliefs[worse].isNamed })
 }
 
 func (g *gate) idsWhere(holds func(*pairedCase) bool) (ids []string) {

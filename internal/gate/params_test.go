@@ -20,49 +20,56 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden file")
 
-// decisions yields a line for each verdict in the lives of a few seeded teams.
+// lives are those of a few teams. Each may have something happen before a run.
+var lives = []struct {
+	world     simulated.World
+	cases     int
+	everyRule bool
+	happen    func(m *team, run int)
+}{
+	{simulated.GPT4o, 100, true, slowDown},
+	{simulated.Agent, 40, true, slowDown},
+	{simulated.Calm, 20, false, func(*team, int) {}},
+	{simulated.Third, 8, false, func(*team, int) {}},
+	{simulated.GPT4o, 100, false, func(m *team, run int) {
+		if run%14 == 2 {
+			m.chances = m.traded(3, 4)
+		} else if run%14 == 9 {
+			m.chances = m.swapped(2)
+		}
+	}},
+	{simulated.Agent, 60, false, func(m *team, run int) {
+		if run%6 == 2 {
+			m.chances = m.broken(simulated.AnyCase)
+		}
+	}},
+}
+
+func slowDown(m *team, run int) {
+	for i := 0; run == 3 && i < len(m.sizes); i++ {
+		m.sizes[i] *= 1.5
+	}
+}
+
+// decisions yields a line for each verdict in those lives.
 func decisions(p *stats.Params, yield func(string) bool) {
 	goesOn := true
-	for seed, world := range []simulated.World{simulated.GPT4o, simulated.Agent, simulated.Calm, simulated.Third, simulated.GPT4o, simulated.Agent} {
-		m := newTeam(p, world, []int{100, 40, 20, 8, 100, 60}[seed], seed).withScore(0.01)
-		if seed < 2 {
+	for seed, life := range lives {
+		m := newTeam(p, life.world, life.cases, seed).withScore(0.01)
+		if life.everyRule {
 			m.addEveryRule()
-			m.spec.Global.MaxBrokenCases = nil
 		}
 		note := func(what string, e *scoring.Evaluation) {
-			line := fmt.Sprint(world.Name, ", ", what, ": ", e.Verdict, ", broken ", e.Comparison.Broken)
-			if e.Calls != nil {
-				line += fmt.Sprint(", ", e.Calls.Total, " calls")
-			}
-			line += fmt.Sprint(", a level of ", m.memory.Level(m.memory.Cases[0]).Trials)
-			for _, f := range e.Findings {
-				if f.Verdict != scoring.Pass {
-					line += "; " + string(f.Verdict) + " " + f.Evidence
-				}
-			}
-			goesOn = goesOn && yield(line)
+			goesOn = goesOn && yield(fmt.Sprintf("%s, %s: %s", life.world.Name, what, m.sumUp(e)))
 		}
 		m.age(1)
 		for run := 1; run < 36 && goesOn; run++ {
-			if run%7 == 1 {
+			life.happen(m, run)
+			if run%7 == 2 {
 				note("a break", m.evaluate(m.broken(simulated.AnyCase)))
 				note("a break, with reruns", m.test(m.broken(simulated.AnyCase), nil))
-				note("a thin loss, with reruns", m.test(simulated.Weaken(m.chances, 0.06*float64(len(m.chances))), nil))
-			}
-			if run == 3 && seed < 2 {
-				for i := range m.sizes {
-					m.sizes[i] *= 1.25
-				}
-			}
-			if run%6 == 2 && seed == 5 { // These show only over several runs.
-				m.chances = simulated.Break(m.Rand, m.chances, 3, simulated.AnyCase)
-			}
-			if run%9 == 2 && seed == 4 {
-				m.chances = m.traded(3, 4)
-				note("a trade", m.merge(m.test(m.chances, nil)))
-			} else if run%9 == 6 && seed == 4 {
-				m.chances = m.swapped(0)
-				note("another model", m.merge(m.test(m.chances, nil)))
+				note("a thin loss, with reruns", m.test(simulated.Weaken(m.chances, 0.06*float64(life.cases)), nil))
+				note("a merge, with reruns", m.merge(m.test(m.chances, nil)))
 			}
 			m.scoreLoss += 0.001
 			if e := m.merge(m.evaluate(m.chances)); e.Verdict != scoring.Pass {
@@ -70,6 +77,20 @@ func decisions(p *stats.Params, yield func(string) bool) {
 			}
 		}
 	}
+}
+
+func (m *team) sumUp(e *scoring.Evaluation) string {
+	text := fmt.Sprint(e.Verdict, ", broken ", e.Comparison.Broken, ", level of ",
+		m.memory.Level(m.memory.Cases[0]).Trials)
+	if e.Calls != nil {
+		text += fmt.Sprint(", ", e.Calls.Total, " calls")
+	}
+	for _, f := range e.Findings {
+		if f.Verdict != scoring.Pass {
+			text += "; " + string(f.Verdict) + " " + f.Evidence
+		}
+	}
+	return text
 }
 
 const goldenDecisions = "testdata/decisions.txt"
@@ -83,7 +104,8 @@ func TestDecisionsAreAsRecorded(t *testing.T) {
 		}
 	}
 	if want, err := os.ReadFile(goldenDecisions); err != nil || got.String() != string(want) {
-		t.Errorf("the gate decides otherwise; if that is meant, run with -update and measure the error rates again: %v\n%s", err, &got)
+		t.Errorf("the gate decides otherwise; if that is meant, run with -update and measure the error rates again: "+
+			"%v\n%s", err, &got)
 	}
 }
 

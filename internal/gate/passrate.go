@@ -30,7 +30,8 @@ type dropRule struct {
 func tagDropRule(tag string) string { return "tags." + tag + ".allowed_regression" }
 
 func (g *gate) dropRules() []*dropRule {
-	rules := []*dropRule{{rule: passRateRule, TagTolerance: scoring.TagTolerance{AllowedRegression: g.limits.AllowedRegression}}}
+	rules := []*dropRule{{rule: passRateRule,
+		TagTolerance: scoring.TagTolerance{AllowedRegression: g.limits.AllowedRegression}}}
 	for _, tolerance := range g.limits.Tags {
 		rules = append(rules, &dropRule{rule: tagDropRule(tolerance.Tag), TagTolerance: tolerance})
 	}
@@ -51,7 +52,9 @@ func (g *gate) dropRules() []*dropRule {
 			}
 		}
 	}
-	return slices.DeleteFunc(rules, func(r *dropRule) bool { return r.allCases == 0 && r.rule != passRateRule && !g.run.Filter.IsZero() })
+	return slices.DeleteFunc(rules, func(r *dropRule) bool {
+		return r.allCases == 0 && r.rule != passRateRule && !g.run.Filter.IsZero()
+	})
 }
 
 // limitDrop limits the net loss. Errors count against it too, with no allowance for noise,
@@ -151,12 +154,14 @@ func (u *unit) wasBroken() bool {
 // isLost reports whether the net loss is over the limit. Where cases changed both ways, the
 // estimates of the two sides are least sure, so the rate itself must have fallen too.
 func (g *gate) isLost(r *dropRule, d Drop) bool {
-	return figure.Above(d.Net(), d.Allowed) && (r.betterChance < g.params.Leaning || figure.Above(d.Rate.Before, d.Rate.After))
+	return figure.Above(d.Net(), d.Allowed) &&
+		(r.betterChance < g.params.Leaning || figure.Above(d.Rate.Before, d.Rate.After))
 }
 
 // errorsMatter leaves a report its own errors, so that a run is never held against itself.
+// Fixes do not pay for errors, which never become the level.
 func (g *gate) errorsMatter(r *dropRule, d Drop) bool {
-	if d.Unanswered == 0 || !figure.Above(d.Net()+d.Unanswered, d.Allowed) {
+	if d.Unanswered == 0 || !figure.Above(max(d.Net(), 0)+d.Unanswered, d.Allowed) {
 		return false
 	}
 	before, isStated := g.statedRate(r)
@@ -190,7 +195,8 @@ func (g *gate) limitTotalDrop(r *dropRule, f *Finding, d *Drop) {
 	before, isStated := g.statedRate(r)
 	if isStated {
 		rate, atBest := ratesOf(r.cases)
-		*d = Drop{Tag: d.Tag, Allowed: d.Allowed, Rate: scoring.Change{Before: before, After: rate}, Unanswered: atBest - rate}
+		*d = Drop{Tag: d.Tag, Allowed: d.Allowed, Rate: scoring.Change{Before: before, After: rate},
+			Unanswered: atBest - rate}
 		// Reports state a tag's rate only rounded.
 		before -= slack(before, rateDecimals, g.reference.Totals.MayBeRounded || r.rule != passRateRule)
 		d.Loss = before - rate
@@ -223,5 +229,6 @@ func (g *gate) isOverhaul(r *dropRule) bool {
 	for _, u := range r.units {
 		changed += max(u.beliefs[worse].chance, u.beliefs[better].chance)
 	}
-	return r.isWorse && r.betterChance >= g.params.Likely && g.noise.isSeen() && changed >= g.params.Overhaul*float64(len(r.units))
+	return r.isWorse && r.betterChance >= g.params.Likely && g.noise.isSeen() &&
+		changed >= g.params.Overhaul*float64(len(r.units))
 }

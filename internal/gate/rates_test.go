@@ -137,7 +137,8 @@ func TestRatesOfTest(t *testing.T) {
 			caught.want(t, "caught", w.leastCaught, 1)
 			named.want(t, "named", w.leastName, 1)
 			wrong.want(t, "wrong", 0, 0.2)
-			row(t, "statistics.md", w.world.Name, w.cases, w.runs, blocked, fmt.Sprintf("%.2f", calls.value()), caught, flaky, thin, named, wrong)
+			row(t, "statistics.md", w.world.Name, w.cases, w.runs, blocked, fmt.Sprintf("%.2f", calls.value()), caught,
+				flaky, thin, named, wrong)
 		})
 	}
 }
@@ -154,19 +155,29 @@ func TestRatesInOtherSituations(t *testing.T) {
 		least, most float64
 		judge       func(m *team) *scoring.Evaluation
 	}{
-		{"Four cases break, and seven are fixed", 0, 0.03, func(m *team) *scoring.Evaluation { return m.age(6).test(m.traded(4, 7), nil) }},
-		{"Another model is 2 points better", 0, 0.05, func(m *team) *scoring.Evaluation { return m.age(4).test(m.swapped(2), nil) }},
+		{"Four cases break, and seven are fixed", 0, 0.03, func(m *team) *scoring.Evaluation {
+			return m.age(6).test(m.traded(4, 7), nil)
+		}},
+		{"Another model is 2 points better", 0, 0.05, func(m *team) *scoring.Evaluation {
+			return m.age(4).test(m.swapped(2), nil)
+		}},
 		{"The run after that model was merged", 0, 0.06, func(m *team) *scoring.Evaluation {
 			after := m.age(4).swapped(2)
 			m.merge(m.test(after, nil))
 			return m.test(after, nil)
 		}},
-		{"Another model is 5 points worse", 0.7, 1, func(m *team) *scoring.Evaluation { return m.age(4).test(m.swapped(-5), nil) }},
-		{"Behind a cache, nothing changed", 0, 0.05, func(m *team) *scoring.Evaluation { return m.age(8).test(m.cached(m.chances), nil) }},
+		{"Another model is 5 points worse", 0.7, 1, func(m *team) *scoring.Evaluation {
+			return m.age(4).test(m.swapped(-5), nil)
+		}},
+		{"Behind a cache, nothing changed", 0, 0.05, func(m *team) *scoring.Evaluation {
+			return m.age(8).test(m.cached(m.chances), nil)
+		}},
 		{"Behind a cache, five cases break", 0.85, 1, func(m *team) *scoring.Evaluation {
 			return m.age(8).test(m.cached(m.broken(simulated.AnyCase)), nil)
 		}},
-		{"A control and no history, nothing changed", 0, 0.03, func(m *team) *scoring.Evaluation { return m.test(m.chances, m.chances) }},
+		{"A control and no history, nothing changed", 0, 0.03, func(m *team) *scoring.Evaluation {
+			return m.test(m.chances, m.chances)
+		}},
 		{"A control and no history, five cases break", 0.9, 1, func(m *team) *scoring.Evaluation {
 			return m.test(m.broken(simulated.AnyCase), m.chances)
 		}},
@@ -211,9 +222,10 @@ func TestRatesOfADriftingScore(t *testing.T) {
 		hasFailed := false
 		for range 10 {
 			m.scoreLoss += 0.005
-			hasFailed = hasFailed || slices.ContainsFunc(m.merge(m.evaluate(m.chances)).Findings, func(f scoring.Finding) bool {
-				return f.Rule == "scores.faithfulness.allowed_drop" && f.Verdict == scoring.Fail
-			})
+			hasFailed = hasFailed ||
+				slices.ContainsFunc(m.merge(m.evaluate(m.chances)).Findings, func(f scoring.Finding) bool {
+					return f.Rule == "scores.faithfulness.allowed_drop" && f.Verdict == scoring.Fail
+				})
 		}
 		drifted.claim(hasFailed)
 	}

@@ -42,7 +42,8 @@ func OfHistory(m *Memory) *Reference { return &Reference{Memory: m, Runs: m.Runs
 
 // OfRun makes one run the reference, as its report would be.
 func OfRun(run *scoring.Evaluation) *Reference {
-	r := &Reference{Memory: &Memory{}, Totals: &Totals{Figures: run.Summary.Unrounded, TagPassRates: map[string]float64{}}}
+	r := &Reference{Memory: &Memory{},
+		Totals: &Totals{Figures: run.Summary.Unrounded, TagPassRates: map[string]float64{}}}
 	r.Memory.Learn(run)
 	for _, tag := range run.Summary.TagSummaries {
 		r.Totals.TagPassRates[tag.Tag] = tag.PassRate

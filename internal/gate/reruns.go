@@ -33,7 +33,9 @@ func (g *gate) planReruns() {
 	}
 	whole := g.drops[0]
 	suspects := g.suspects(worse)
-	isAtStake := len(suspects) > 0 || whole.isWorse || slices.ContainsFunc(g.cases, func(c pairedCase) bool { return c.is(worse) && !c.wasBroken() })
+	isAtStake := len(suspects) > 0 || whole.isWorse || slices.ContainsFunc(g.cases, func(c pairedCase) bool {
+		return c.isBroken() && !c.wasBroken()
+	})
 	if isAtStake {
 		g.probeNoise(whole.units)
 	}
@@ -48,7 +50,8 @@ func (g *gate) planReruns() {
 	for _, u := range suspects {
 		g.settle(u)
 		isUntried := !hasFailure(u.usual()) && !hasPass(u.now()) && u.now().Trials <= g.params.Repeats
-		isUndecided = isUndecided || !u.beliefs[worse].isNamed && (isUntried || u.beliefs[worse].chance >= g.params.Leaning)
+		isUndecided = isUndecided ||
+			!u.beliefs[worse].isNamed && (isUntried || u.beliefs[worse].chance >= g.params.Leaning)
 	}
 	isLeaning := !whole.isWorse && whole.weighing.Worse >= g.params.Leaning &&
 		figure.Above(whole.likelyLoss, whole.AllowedRegression*float64(len(whole.cases)))
@@ -149,7 +152,8 @@ func (g *gate) probeNoise(units []*unit) {
 			if !u.level.sum().IsMixed() || hasFailure(u.first) {
 				return 0
 			}
-			return g.models[worse].Predict(stats.Pair{Before: u.level.sum().Plus(u.now()), After: stats.Tally{Trials: 1}})
+			return g.models[worse].Predict(stats.Pair{Before: u.level.sum().Plus(u.now()),
+				After: stats.Tally{Trials: 1}})
 		})
 	case !n.inRecord && slices.ContainsFunc(units, isYoung):
 		for _, u := range units[:min(len(units), g.params.Batch)] {

@@ -49,9 +49,12 @@ func said(e *scoring.Evaluation) string {
 }
 
 func TestEachCaseHasOneFate(t *testing.T) {
-	before := evaluate(t, "cases: [{id: c0}, {id: c1}, {id: c2}, {id: c3}, {id: c4}, {id: c5}]", nil, trials("11 00 10 11 11 11")...)
-	e := evaluate(t, "global: {confidence: off}\ncases: [{id: c0}, {id: c1}, {id: c2}, {id: c3, max_cost_usd: 1}, {id: c5}, {id: c6}]", gate.OfRun(before), trials("00 11 00 11 11")...)
-	if !strings.Contains(said(e), `not counted as broken: "c3"`) || !strings.Contains(said(e), `no answer for 2 cases: "c5"`) {
+	before := evaluate(t, "cases: [{id: c0}, {id: c1}, {id: c2}, {id: c3}, {id: c4}, {id: c5}]", nil,
+		trials("11 00 10 11 11 11")...)
+	e := evaluate(t, "global: {confidence: off}\ncases: [{id: c0}, {id: c1}, {id: c2}, {id: c3, max_cost_usd: 1}, "+
+		"{id: c5}, {id: c6}]", gate.OfRun(before), trials("00 11 00 11 11")...)
+	if !strings.Contains(said(e), `not counted as broken: "c3"`) ||
+		!strings.Contains(said(e), `no answer for 2 cases: "c5"`) {
 		t.Error(said(e))
 	}
 	c := e.Comparison
@@ -90,7 +93,8 @@ func TestRegressionRules(t *testing.T) {
 		{"confidence: 0.95", strings.Repeat("1", 60), "0", scoring.Fail, "not likely to be noise"},
 		{"confidence: 0.95, allowed_regression: 0.2", steady, "0 0 1 1 1 1 1 1 1 1", scoring.Warn, "2 cases broke"},
 		{"confidence: 0.95", "1 1 1", "0 0 0", scoring.Warn, "More runs would settle it"},
-		{"confidence: 0.95", "1", "1 0 0", scoring.Warn, `2 cases failed, with no earlier run to compare with: "c1", "c2"`},
+		{"confidence: 0.95", "1", "1 0 0", scoring.Warn,
+			`2 cases failed, with no earlier run to compare with: "c1", "c2"`},
 		{"confidence: 0.95", steady, "1 1 1 1 1 1 1 1 1 1 1 1", scoring.Pass, "Gate passed"},
 	} {
 		specText := "global: {minimum_pass_rate: 0, " + test.global + "}"
@@ -125,8 +129,10 @@ func TestErrorsHoldAndWrongAnswersFail(t *testing.T) {
 		"global: {minimum_pass_rate: 0, confidence: 0.95}",
 		"global: {minimum_pass_rate: 0, allowed_regression: 1, max_broken_cases: 2}",
 		"global: {minimum_pass_rate: 0, allowed_regression: 1}\ndefaults: {critical: true}",
-		"global: {minimum_pass_rate: 0, allowed_regression: 1}\ndefaults: {tags: t}\ntags: {t: {minimum_pass_rate: 0.9}}",
-		"global: {minimum_pass_rate: 0, allowed_regression: 1}\ndefaults: {tags: t}\ntags: {t: {allowed_regression: 0}}",
+		"global: {minimum_pass_rate: 0, allowed_regression: 1}\ndefaults: {tags: t}\ntags: {t: {minimum_pass_rate: " +
+			"0.9}}",
+		"global: {minimum_pass_rate: 0, allowed_regression: 1}\ndefaults: {tags: t}\ntags: {t: {allowed_regression: " +
+			"0}}",
 	} {
 		baseline := gate.OfRun(evaluate(t, rules, nil, trials(steady)...))
 		now := trials("0 0 0 1 1 1 1 1 1 1")
@@ -137,14 +143,16 @@ func TestErrorsHoldAndWrongAnswersFail(t *testing.T) {
 			now[i] = scoring.Result{ID: now[i].ID, Error: cause}
 		}
 		e := evaluate(t, rules, baseline, now...)
-		if e.Verdict != scoring.Hold || len(e.Comparison.Broken) > 0 || len(e.Errors) != 2 || !strings.Contains(said(e), `req_1a" (2 cases)`) {
+		if e.Verdict != scoring.Hold || len(e.Comparison.Broken) > 0 || len(e.Errors) != 2 ||
+			!strings.Contains(said(e), `req_1a" (2 cases)`) {
 			t.Errorf("%s, with errors: got %s\n%s", rules, e.Verdict, said(e))
 		}
 	}
 }
 
 func TestATagHasItsOwnAllowance(t *testing.T) {
-	const specText = "global: {minimum_pass_rate: 0, confidence: off}\ntags: {t: {allowed_regression: 0}}\ncases: [{id: c0, tags: t}, {id: c1}]"
+	const specText = "global: {minimum_pass_rate: 0, confidence: off}\ntags: {t: {allowed_regression: 0}}\ncases: " +
+		"[{id: c0, tags: t}, {id: c1}]"
 	baseline := gate.OfRun(evaluate(t, specText, nil, trials("110 100")...))
 	for now, want := range map[string]scoring.Verdict{"110 100": scoring.Pass, "100 110": scoring.Fail} {
 		if e := evaluate(t, specText, baseline, trials(now)...); e.Verdict != want {
@@ -181,9 +189,11 @@ func BenchmarkCompare(b *testing.B) {
 	s := spec.Default()
 	s.Global.Confidence = new(0.95)
 	for i := range cases {
-		s.Cases = append(s.Cases, spec.Case{ID: fmt.Sprint("c", i), Tags: []string{"t"}, ExpectedAll: []string{"the", "done"}, MinScore: 1})
+		s.Cases = append(s.Cases,
+			spec.Case{ID: fmt.Sprint("c", i), Tags: []string{"t"}, ExpectedAll: []string{"the", "done"}, MinScore: 1})
 	}
-	replies := []string{strings.Repeat("the order is on its way. ", 40), strings.Repeat("the order is on its way. ", 40) + "done"}
+	replies := []string{strings.Repeat("the order is on its way. ", 40),
+		strings.Repeat("the order is on its way. ", 40) + "done"}
 	score := func(oneFailureIn int) *scoring.Scorer {
 		scorer := scoring.NewScorer(s, scoring.Options{})
 		for i := range cases {

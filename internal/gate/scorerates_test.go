@@ -49,7 +49,8 @@ func (w scoredWorld) draw(seed int) *scoredSuite {
 func (s *scoredSuite) run(t *testing.T, loss float64, baseline *gate.Reference) *scoring.Evaluation {
 	scorer, wobble := scoring.NewScorer(s.spec, scoring.Options{}), s.wobble*s.random.NormFloat64()
 	for i, level := range s.levels {
-		r := scoring.Result{ID: strconv.Itoa(i), Passed: new(!s.flaky || i%3 > 0 || s.random.Float64() < 0.7), Scores: map[string]float64{}}
+		r := scoring.Result{ID: strconv.Itoa(i), Passed: new(!s.flaky || i%3 > 0 || s.random.Float64() < 0.7),
+			Scores: map[string]float64{}}
 		for k, limits := range s.spec.Scores {
 			mean := level + wobble
 			if k == 0 {
@@ -109,10 +110,13 @@ func TestRatesOfScores(t *testing.T) {
 		{name: "A history of one run", cases: 60, scores: 1, runs: 1, mostBlocked: 0.05, leastCaught: 0.3},
 		{name: "A report", cases: 60, scores: 1, mostBlocked: 0.05, leastCaught: 0.4},
 		{name: "10 cases", cases: 10, scores: 1, runs: 5, mostBlocked: 0.05, leastCaught: 0.1},
-		{name: "Three scores, and a third of the cases flaky", cases: 60, scores: 3, runs: 5, flaky: true, mostBlocked: 0.05, leastCaught: 0.7},
+		{name: "Three scores, and a third of the cases flaky", cases: 60, scores: 3, runs: 5, flaky: true,
+			mostBlocked: 0.05, leastCaught: 0.7},
 		{name: "A score of 0 or 1", cases: 60, scores: 1, runs: 5, isBinary: true, mostBlocked: 0.05},
-		{name: "Whole runs wobble by 0.02", cases: 60, scores: 1, runs: 5, wobble: 0.02, mostBlocked: 0.05, leastCaught: 0.5},
-		{name: "The same, with one run", cases: 60, scores: 1, runs: 1, wobble: 0.02, mostBlocked: 0.05, leastCaught: 0.3},
+		{name: "Whole runs wobble by 0.02", cases: 60, scores: 1, runs: 5, wobble: 0.02, mostBlocked: 0.05,
+			leastCaught: 0.5},
+		{name: "The same, with one run", cases: 60, scores: 1, runs: 1, wobble: 0.02, mostBlocked: 0.05,
+			leastCaught: 0.3},
 		{name: "The same, against a report", cases: 60, scores: 1, wobble: 0.02, mostBlocked: 0.05, leastCaught: 0.4},
 	} {
 		blocked, caught := w.measure(t)

@@ -69,7 +69,8 @@ func (g *gate) series() []series {
 }
 
 func scoreSeries(t scoring.ScoreTolerance) series {
-	s := series{Measure: Measure{Label: t.Name, IsScore: true, MoreIsBetter: t.Worse != "higher"}, name: ScorePrefix + t.Name, tolerance: t}
+	s := series{Measure: Measure{Label: t.Name, IsScore: true, MoreIsBetter: t.Worse != "higher"}, name: ScorePrefix +
+		t.Name, tolerance: t}
 	s.value = func(o *scoring.Outcome) *float64 {
 		if value, has := o.Scores[t.Name]; has {
 			return &value
@@ -151,7 +152,8 @@ func (g *gate) shiftOf(s series, withErrors bool) shift {
 		case now == nil && s.IsScore && c.Passes > 0 && c.edit != replaced:
 			moved.lost = append(moved.lost, c.ID)
 		case now != nil && (s.IsScore || c.Errors == 0 || withErrors && *now > before.Value):
-			moved.cases = append(moved.cases, scoring.CaseChange{ID: c.ID, Change: scoring.Change{Before: before.Value, After: *now}})
+			moved.cases = append(moved.cases,
+				scoring.CaseChange{ID: c.ID, Change: scoring.Change{Before: before.Value, After: *now}})
 			moved.mean.Before, moved.mean.After = moved.mean.Before+before.Value, moved.mean.After+*now
 			moved.runsBefore += before.Runs
 		}
@@ -215,7 +217,9 @@ func (g *gate) pValue(s shift, sign float64) float64 {
 func (s shift) worst() []scoring.CaseChange {
 	const most = 5
 	harm := func(c scoring.CaseChange) float64 { return s.Worse() * (c.After - c.Before) }
-	worse := slices.DeleteFunc(append([]scoring.CaseChange{}, s.cases...), func(c scoring.CaseChange) bool { return harm(c) <= 1e-9*math.Abs(c.Before) })
+	worse := slices.DeleteFunc(append([]scoring.CaseChange{}, s.cases...), func(c scoring.CaseChange) bool {
+		return harm(c) <= 1e-9*math.Abs(c.Before)
+	})
 	slices.SortStableFunc(worse, func(a, b scoring.CaseChange) int { return cmp.Compare(harm(b), harm(a)) })
 	return slices.Clone(worse[:min(len(worse), most)])
 }

@@ -27,18 +27,23 @@ func TestScoresOverAHistory(t *testing.T) {
 		levels   []float64
 		verdicts string
 	}{
-		{"allowed_drop: 0.03", []float64{0.9, 0.9, 0.9, 0.7, 0.7, 0.7, 0.7, 0.9}, "warn pass pass fail fail fail fail pass"},
-		{"allowed_drop: 0.03", []float64{0.6, 0.6, 0.6, 0.6, 0.6, 0.9, 0.9, 0.9, 0.8}, "warn pass pass pass pass pass pass pass fail"},
-		{"allowed_drop: 0.03", []float64{0.6, 0.6, 0.6, 0.6, 0.6, 0.6, 0.7, 0.6}, "warn pass pass pass pass pass pass pass"},
+		{"allowed_drop: 0.03", []float64{0.9, 0.9, 0.9, 0.7, 0.7, 0.7, 0.7, 0.9},
+			"warn pass pass fail fail fail fail pass"},
+		{"allowed_drop: 0.03", []float64{0.6, 0.6, 0.6, 0.6, 0.6, 0.9, 0.9, 0.9, 0.8},
+			"warn pass pass pass pass pass pass pass fail"},
+		{"allowed_drop: 0.03", []float64{0.6, 0.6, 0.6, 0.6, 0.6, 0.6, 0.7, 0.6},
+			"warn pass pass pass pass pass pass pass"},
 		{"allowed_drop: 0.01", []float64{0.9, 0.88}, "warn warn"},
-		{"allowed_drop: 0.03", []float64{0.9, 0.9, 0.895, 0.89, 0.885, 0.88, 0.87, 0.86, 0.85}, "warn pass pass pass pass pass pass pass fail"},
+		{"allowed_drop: 0.03", []float64{0.9, 0.9, 0.895, 0.89, 0.885, 0.88, 0.87, 0.86, 0.85},
+			"warn pass pass pass pass pass pass pass fail"},
 		{"allowed_drop: 0.5", []float64{-2, -2, -2.2, -4}, "warn pass pass fail"},
 		{"allowed_rise: 0.03", []float64{0, 0, 0, 0.2, 0}, "warn pass pass fail pass"},
 	} {
 		known := &gate.Memory{}
 		var verdicts []string
 		for _, level := range test.levels {
-			e := evaluate(t, "{global: {confidence: 0.95}, scores: {f: {"+test.limit+"}}}", gate.OfHistory(known), scored(level, 0, nil)...)
+			e := evaluate(t, "{global: {confidence: 0.95}, scores: {f: {"+test.limit+"}}}", gate.OfHistory(known),
+				scored(level, 0, nil)...)
 			known.Learn(e)
 			verdicts = append(verdicts, string(e.Verdict))
 		}
@@ -58,7 +63,8 @@ func TestAScoreLostFromTheBaseline(t *testing.T) {
 		before.Cases[i].Scores = nil
 	}
 	e := decide(before, gate.OfHistory(known))
-	if reason := e.Summary.GateReasons[0]; e.Verdict != scoring.Fail || !strings.Contains(reason, "missing from 5 of the 20 cases") {
+	if reason := e.Summary.GateReasons[0]; e.Verdict != scoring.Fail ||
+		!strings.Contains(reason, "missing from 5 of the 20 cases") {
 		t.Errorf("got %s: %s", e.Verdict, reason)
 	}
 	if again := decide(e, nil); again.Verdict != scoring.Pass {

@@ -89,7 +89,8 @@ func (g *gate) judgeScore(s shift) (Shift, scoring.Verdict) {
 	if len(s.cases) == 0 { // Failing would keep a new score from ever reaching the baseline.
 		fact.Lack, verdict = NoCaseInBaseline, scoring.Warn
 	}
-	lost := LostCases{IDs: s.lost, Total: len(s.lost) + len(s.cases), Limit: *cmp.Or(s.tolerance.AllowedMissing, new(lostShare))}
+	lost := LostCases{IDs: s.lost, Total: len(s.lost) + len(s.cases),
+		Limit: *cmp.Or(s.tolerance.AllowedMissing, new(lostShare))}
 	if verdict != scoring.Fail && figure.Above(float64(len(lost.IDs)), lost.Limit*float64(lost.Total)) {
 		fact.Lost, verdict = &lost, scoring.Fail
 	}
@@ -152,7 +153,8 @@ func (g *gate) isClearlyBetter(s shift) bool {
 	if s.IsScore && (len(recent) == 0 || sign*recent[len(recent)-1] <= sign*size/2) {
 		return false
 	}
-	return s.isOver(scoring.Change{Before: s.mean.After, After: s.mean.Before}, 0) && g.pValue(s, sign) <= g.alpha(s.Rule)
+	return s.isOver(scoring.Change{Before: s.mean.After, After: s.mean.Before}, 0) &&
+		g.pValue(s, sign) <= g.alpha(s.Rule)
 }
 
 // learnSeries lets a level follow the runs while no limit watches it, and otherwise anchors it.

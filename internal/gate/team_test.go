@@ -23,6 +23,8 @@ type team struct {
 	chances []float64
 	// sizes scale each case's latency and cost, if the spec limits those.
 	sizes []float64
+	// day is how much slower the provider is for the whole of the present run.
+	day float64
 	// scores are the cases' true means of a score, if the spec gates one. Each has lost scoreLoss.
 	scores    []float64
 	scoreLoss float64
@@ -62,7 +64,15 @@ func (m *team) withScore(allowedDrop float64) *team {
 func (m *team) logNormal(sigma float64) float64 { return math.Exp(sigma * m.NormFloat64()) }
 
 func (m *team) answer(i int, chances []float64) scoring.Result {
-	return scoring.Result{ID: m.spec.Cases[i].ID, Passed: new(m.Float64() < chances[i])}
+	result := scoring.Result{ID: m.spec.Cases[i].ID, Passed: new(m.Float64() < chances[i])}
+	if m.sizes != nil {
+		result.LatencyMS = new(900 * m.sizes[i] * m.day * m.logNormal(0.5))
+		result.CostUSD = new(0.01 * m.sizes[i] * m.logNormal(0.4))
+	}
+	if m.scores != nil {
+		result.Scores = map[string]float64{"faithfulness": min(1, m.scores[i]-m.scoreLoss+0.1*m.NormFloat64())}
+	}
+	return result
 }
 
 func (m *team) decide(scorer *scoring.Scorer) *scoring.Evaluation {
@@ -75,16 +85,10 @@ func (m *team) decide(scorer *scoring.Scorer) *scoring.Evaluation {
 
 // evaluate is argate evaluate on one trial of each case.
 func (m *team) evaluate(chances []float64) *scoring.Evaluation {
-	scorer, day := scoring.NewScorer(m.spec, scoring.Options{}), m.logNormal(0.1)
+	scorer := scoring.NewScorer(m.spec, scoring.Options{})
+	m.day = m.logNormal(0.1)
 	for i := range chances {
-		result := m.answer(i, chances)
-		if m.sizes != nil {
-			result.LatencyMS, result.CostUSD = new(900*m.sizes[i]*day*m.logNormal(0.5)), new(0.01*m.sizes[i]*m.logNormal(0.4))
-		}
-		if m.scores != nil {
-			result.Scores = map[string]float64{"faithfulness": min(1, m.scores[i]-m.scoreLoss+0.1*m.NormFloat64())}
-		}
-		scorer.Add(result)
+		scorer.Add(m.answer(i, chances))
 	}
 	return m.decide(scorer)
 }
@@ -115,6 +119,14 @@ func (m *team) test(target, control []float64) *scoring.Evaluation {
 		}
 		scorer.Add(result)
 	}
+	spend := func(i int, ofControl bool) bool {
+		if ofControl && !isAsked[i] { // The first call to the control is free.
+			isAsked[i] = true
+			return true
+		}
+		budget--
+		return budget >= 0
+	}
 	for i := range target {
 		call(i, 1, false)
 	}
@@ -122,11 +134,7 @@ func (m *team) test(target, control []float64) *scoring.Evaluation {
 		e, made := m.decide(scorer), 0
 		for trial := range 16 {
 			for _, doubt := range e.Doubts {
-				i, _ := strconv.Atoi(doubt.ID)
-				if isFree := doubt.OfControl && !isAsked[i]; trial < doubt.Trials && (isFree || budget > 0) {
-					if isAsked[i] = isAsked[i] || doubt.OfControl; !isFree {
-						budget--
-					}
+				if i, _ := strconv.Atoi(doubt.ID); trial < doubt.Trials && spend(i, doubt.OfControl) {
 					call(i, round, doubt.OfControl)
 					made++
 				}

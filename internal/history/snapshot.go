@@ -16,7 +16,7 @@ const (
 	// recentRuns is how far back a baseline looks for runs that a later file's
 	// memory lacks, as when jobs recorded in parallel.
 	recentRuns = 50
-	// ElsewhereFolder, in a history, holds copies of the runs of other places on the
+	// ElsewhereFolder is where a history holds copies of the runs of other places on the
 	// branch. A suite with no run of its own looks there, since it may have moved.
 	ElsewhereFolder = ".elsewhere"
 )

@@ -50,7 +50,9 @@ func (p *Params) Fit(cases []Tally) *Model {
 	for _, a := range p.Alternatives {
 		m.odds[a.Keeps] = oddsKeeping(a.Keeps)
 	}
-	m.prior = fitPrior(p, cases, Tally.compare, func(t Tally) perChance { return perChance{}.add(t, unchanged).scaled() })
+	m.prior = fitPrior(p, cases, Tally.compare, func(t Tally) perChance {
+		return perChance{}.add(t, unchanged).scaled()
+	})
 	m.priorIfWorse = m.prior
 	return m
 }
@@ -113,7 +115,8 @@ func (m *Model) Refit(pairs []Pair) *Model {
 
 // Reversed returns the model in which "worse" means better, and "broken" means fixed.
 func (m *Model) Reversed() *Model {
-	reversed := &Model{params: m.params, odds: m.odds, prior: m.prior, isReversed: !m.isReversed, cases: map[Pair]*caseEvidence{}}
+	reversed := &Model{params: m.params, odds: m.odds, prior: m.prior, isReversed: !m.isReversed,
+		cases: map[Pair]*caseEvidence{}}
 	slices.Reverse(reversed.prior[:])
 	reversed.priorIfWorse = reversed.prior
 	return reversed

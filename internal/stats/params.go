@@ -1,6 +1,6 @@
 package stats
 
-// Params are every number that the model and the gate decide by.
+// Params are the numbers that the model and the gate decide by.
 // docs/reference/statistics.md explains them, and measures what they lead to.
 type Params struct {
 	// Window is how many runs of a case are kept as its record.
@@ -16,7 +16,8 @@ type Params struct {
 	OddsOfChange, OddsAlone float64
 	// A case is called broken or fixed at the chance Likely, in a run that is shown to
 	// have changed. By itself it must reach Sure, at which its reruns also stop.
-	Likely, Sure float64
+	// Below Leaning, a possibility is not worth a call, a warning or a word in the verdict.
+	Leaning, Likely, Sure float64
 	// Overhaul is the share of cases that must change, in a run that ships, for steady records to start afresh.
 	Overhaul float64
 	// Repeats is how many equal trials in a row settle a case, in a suite that has never flaked.
@@ -39,8 +40,6 @@ type Params struct {
 	// WorthRerunning is the expected loss, in passes, from which a case is rerun, up to MostReruns times.
 	WorthRerunning float64
 	MostReruns     int
-	// Leaning is the chance of being worse from which a run is not a plain pass while reruns could settle it.
-	Leaning float64
 	// Batch is how many cases a round calls in a small suite, to settle them or to probe for noise.
 	Batch int
 
@@ -69,7 +68,7 @@ func Default() *Params {
 			{1, 0.9}, {1, 0.8}, // or all lose a little.
 		},
 		OddsOfChange: 0.25, OddsAlone: 0.3,
-		Likely: 0.7, Sure: 0.95,
+		Leaning: 0.3, Likely: 0.7, Sure: 0.95,
 		Overhaul: 0.12, Repeats: 3,
 
 		Confidence:    0.95,
@@ -78,8 +77,7 @@ func Default() *Params {
 		RerunSlack: 2.5, Suggestive: 3,
 
 		WorthRerunning: 0.007, MostReruns: 15,
-		Leaning: 0.3,
-		Batch:   12,
+		Batch: 12,
 
 		AnchorRuns:  10,
 		Wobble:      map[string]float64{"latency_ms": 0.1, "cost_usd": 0.02, "scores": 0.01},

@@ -90,7 +90,8 @@ func (m *Model) newPool(both Tally, now int) *pool {
 	for passes := max(0, now-both.Failures()); passes <= min(now, both.Passes); passes++ {
 		after := Tally{Trials: now, Passes: passes}
 		sum += hypergeometric(both, after)
-		p.cumulative, p.evidence = append(p.cumulative, sum), append(p.evidence, m.evidence(Pair{both.Minus(after), after}))
+		p.cumulative, p.evidence = append(p.cumulative, sum),
+			append(p.evidence, m.evidence(Pair{both.Minus(after), after}))
 	}
 	return p
 }
@@ -98,5 +99,6 @@ func (m *Model) newPool(both Tally, now int) *pool {
 // hypergeometric is the chance that trials drawn at random from all have as many passes as drawn has.
 func hypergeometric(all, drawn Tally) float64 {
 	logChoose := func(n, k int) float64 { return combin.LogGeneralizedBinomial(float64(n), float64(k)) }
-	return math.Exp(logChoose(all.Passes, drawn.Passes) + logChoose(all.Failures(), drawn.Failures()) - logChoose(all.Trials, drawn.Trials))
+	return math.Exp(logChoose(all.Passes, drawn.Passes) + logChoose(all.Failures(),
+		drawn.Failures()) - logChoose(all.Trials, drawn.Trials))
 }

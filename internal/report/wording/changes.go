@@ -30,7 +30,8 @@ func drop(f gate.Finding, d gate.Drop) scoring.Finding {
 	}
 	before, after := figure.Percent.Apart(d.Rate.Before, d.Rate.After)
 	fall, allowed := figure.Points.Apart(d.Rate.Before-d.Rate.After, d.Allowed)
-	worded := scoring.Finding{Subject: subject + scope(d) + against, Evidence: before + " → " + after, Limit: "falls at most " + allowed}
+	worded := scoring.Finding{Subject: subject + scope(d) + against, Evidence: before + " → " + after,
+		Limit: "falls at most " + allowed}
 	if d.Lack != 0 {
 		worded.Evidence, worded.Message = notMeasured, subject+lacks[d.Lack]
 		return worded
@@ -43,23 +44,28 @@ func drop(f gate.Finding, d gate.Drop) scoring.Finding {
 	if d.AgainstControl {
 		before = "the control's " + before
 	}
-	fell := fmt.Sprintf("%s%s fell from %s to %s: a drop of %s, over the %s allowed", subject, scope(d), before, after, fall, allowed)
+	fell := fmt.Sprintf("%s%s fell from %s to %s: a drop of %s, over the %s allowed", subject, scope(d), before, after,
+		fall, allowed)
 	switch isBlocked := f.Verdict == scoring.Fail || f.Code == scoring.CodeAccepted; {
 	case f.Code == scoring.CodeErrors && d.Cases == 0:
 		worded.Message = fell + onlyErrors
 	case f.Code == scoring.CodeErrors:
-		worded.Evidence = "up to " + figure.Points.Format(d.Net()+d.Unanswered) + " down"
-		worded.Message = subject + " may be down by " + over(d.Net()+d.Unanswered) + ", since cases that used to pass have no answer"
+		worded.Evidence = "up to " + figure.Points.Format(max(d.Net(), 0)+d.Unanswered) + " down"
+		worded.Message = subject + " may be down by " + over(max(d.Net(), 0)+d.Unanswered) +
+			", since cases that used to pass have no answer"
 		return worded
 	case isBlocked && figure.Above(d.Earlier, d.Allowed) && !figure.Above(d.Loss-d.Earlier, d.Allowed):
-		worded.Message = "Cases that broke in earlier runs still cost the " + lower(subject) + " " + over(d.Earlier)
+		worded.Message = "Cases that broke in earlier runs still cost the " + lower(subject) + " " +
+			over(min(d.Earlier, d.Net()))
 		return worded
 	case d.HasFallen():
 		worded.Message = fell
 	case isBlocked:
-		worded.Message = "The cases that got worse cost the " + lower(subject) + " about " + over(d.Net()) + ", though luck in the others hides that"
+		worded.Message = "The cases that got worse cost the " + lower(subject) + " about " + over(d.Net()) +
+			", though luck in the others leaves it at " + after + " against " + before
 	default:
-		worded.Message = fmt.Sprintf("%s%s went from %s to %s, within the allowed drop of %s", subject, scope(d), before, after, allowed)
+		worded.Message = fmt.Sprintf("%s%s went from %s to %s, within the allowed drop of %s", subject, scope(d),
+			before, after, allowed)
 	}
 	if d.Test != nil {
 		weigh(&worded, f, *d.Test, d.HasFallen())
@@ -100,7 +106,8 @@ func weigh(worded *scoring.Finding, f gate.Finding, test gate.Test, isOver bool)
 	case isSignificant:
 		worded.Message += ". The part of it that is not noise is within the limit"
 	case f.Verdict == scoring.Warn:
-		worded.Message += fmt.Sprintf(". It could be noise (%s, and %s or less fails). More runs would settle it", p, figure.Plain.Format(test.Alpha))
+		worded.Message += fmt.Sprintf(". It could be noise (%s, and %s or less fails). More runs would settle it", p,
+			figure.Plain.Format(test.Alpha))
 	default:
 		worded.Message += ". That is within the noise (" + p + ")"
 	}
@@ -123,11 +130,13 @@ func shift(f gate.Finding, s gate.Shift) scoring.Finding {
 	before, after := meanUnit.Apart(s.Mean.Before, s.Mean.After)
 	change, allowed := changeUnit.Apart(size, s.Allowed)
 	worded := scoring.Finding{
-		Subject: subject + " against baseline", Evidence: before + " → " + after, Limit: present + " at most " + changeUnit.Format(s.Allowed),
+		Subject: subject + " against baseline", Evidence: before + " → " + after, Limit: present + " at most " +
+			changeUnit.Format(s.Allowed),
 	}
 	switch {
 	case s.AcceptedFor != "":
-		worded.Message = fmt.Sprintf("Accepted a %s in %s (%s): %s", noun, label, worded.Evidence, strconv.Quote(s.AcceptedFor))
+		worded.Message = fmt.Sprintf("Accepted a %s in %s (%s): %s", noun, label, worded.Evidence,
+			strconv.Quote(s.AcceptedFor))
 		return worded
 	case s.Lost != nil:
 		worded.Evidence = fmt.Sprintf("lost from %d of %d", len(s.Lost.IDs), s.Lost.Total)
@@ -136,17 +145,21 @@ func shift(f gate.Finding, s gate.Shift) scoring.Finding {
 			label, len(s.Lost.IDs), figure.Count(s.Lost.Total, "case"), problem.QuoteSome(s.Lost.IDs))
 		return worded
 	case s.Lack != 0:
-		worded.Evidence, worded.Message = notMeasured, subject+" has a limit on its "+noun+", but "+map[gate.Lack]string{
-			gate.NotInRun:         "no result has " + field,
-			gate.NotInBaseline:    "the baseline has no avg_" + field,
-			gate.NoCaseInBaseline: "no case has it in both this run and the baseline",
-		}[s.Lack]
+		worded.Evidence, worded.Message = notMeasured,
+			subject+" has a limit on its "+noun+", but "+map[gate.Lack]string{
+				gate.NotInRun:         "no result has " + field,
+				gate.NotInBaseline:    "the baseline has no avg_" + field,
+				gate.NoCaseInBaseline: "no case has it in both this run and the baseline",
+			}[s.Lack]
 	case !s.IsOver:
-		worded.Message = fmt.Sprintf("%s went from %s to %s, within the allowed %s of %s", subject, before, after, noun, changeUnit.Format(s.Allowed))
+		worded.Message = fmt.Sprintf("%s went from %s to %s, within the allowed %s of %s", subject, before, after, noun,
+			changeUnit.Format(s.Allowed))
 	case s.Mean.Before == 0 && !s.IsScore:
-		worded.Message = fmt.Sprintf("%s rose from %s to %s, and any rise from nothing is over the limit", subject, before, after)
+		worded.Message = fmt.Sprintf("%s rose from %s to %s, and any rise from nothing is over the limit", subject,
+			before, after)
 	default:
-		worded.Message = fmt.Sprintf("%s %s from %s to %s: a %s of %s, over the %s allowed", subject, past, before, after, noun, change, allowed)
+		worded.Message = fmt.Sprintf("%s %s from %s to %s: a %s of %s, over the %s allowed", subject, past, before,
+			after, noun, change, allowed)
 	}
 	if f.Code == scoring.CodeErrors {
 		worded.Message += onlyErrors
