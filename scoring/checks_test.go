@@ -31,7 +31,7 @@ func TestChecksAndTokenCaps(t *testing.T) {
 		{"max_output_tokens: 10", says("", "x"), "failed 1"},
 	} {
 		test.result.ID = "a"
-		c := evaluate(t, "cases: [{id: a, "+test.keys+"}]", nil, test.result).Cases[0]
+		c := evaluate(t, "cases: [{id: a, "+test.keys+"}]", test.result).Cases[0]
 		if got := fmt.Sprint(c.Status, " ", c.Score); got != test.want {
 			t.Errorf("%s: got %s %q, want %s", test.keys, got, c.Notes, test.want)
 		}
@@ -41,7 +41,7 @@ func TestChecksAndTokenCaps(t *testing.T) {
 func TestPricesFillInCost(t *testing.T) {
 	const specText = "prices: {m: {input_per_million: 2, output_per_million: 10}}\ncases: [{id: a, forbidden: x}]"
 	for model, want := range map[string]string{"m": "0.003", "m-2026-01-15": "0.003", "": "0.003", "m-mini": "prices lacks 1 model"} {
-		e := evaluate(t, specText, nil, scoring.Result{ID: "a", Response: new("ok"), Model: model, InputTokens: new(1000.0), OutputTokens: new(100.0)})
+		e := evaluate(t, specText, scoring.Result{ID: "a", Response: new("ok"), Model: model, InputTokens: new(1000.0), OutputTokens: new(100.0)})
 		got := said(e)
 		if cost := e.Summary.AvgCostUSD; cost != nil {
 			got = fmt.Sprint(*cost)
@@ -106,12 +106,12 @@ func TestEvidenceThatIsNotThereBlocksTheLaxestGate(t *testing.T) {
 		"checks: [tool_not_called: delete]": `No result has "tool_calls"`,
 		"checks: [judge: polite]":           "The judge gave no verdict on 1 of 1 trial",
 	} {
-		if e := evaluate(t, lax+"cases: [{id: a, "+keys+"}]", nil, says("a", "ok")); e.Verdict.Ships() || !strings.Contains(said(e), want) {
+		if e := evaluate(t, lax+"cases: [{id: a, "+keys+"}]", says("a", "ok")); e.Verdict.Ships() || !strings.Contains(said(e), want) {
 			t.Errorf("%s: %s\n%s", keys, e.Verdict, said(e))
 		}
 	}
 	killed := scoring.Result{ID: "a", Passed: new(true), PlannedTrials: 2}
-	if e := evaluate(t, lax, nil, killed); e.Verdict != scoring.Hold || evaluate(t, lax, nil, killed, killed).Verdict != scoring.Pass {
+	if e := evaluate(t, lax, killed); e.Verdict != scoring.Hold || evaluate(t, lax, killed, killed).Verdict != scoring.Pass {
 		t.Errorf("an unfinished run: %s", said(e))
 	}
 }
@@ -120,7 +120,7 @@ func TestAnOutageIsNotBlamedOnMissingToolCalls(t *testing.T) {
 	const cases = "cases: [{id: a, checks: [tool_called: refund]}, {id: b, expected_all: ok}]"
 	failed := func(id string) scoring.Result { return scoring.Result{ID: id, Error: "HTTP 503"} }
 	for _, other := range []scoring.Result{failed("b"), says("b", "ok")} {
-		if e := evaluate(t, cases, nil, failed("a"), other); e.Verdict != scoring.Hold || strings.Contains(said(e), "tool_calls") {
+		if e := evaluate(t, cases, failed("a"), other); e.Verdict != scoring.Hold || strings.Contains(said(e), "tool_calls") {
 			t.Errorf("%s\n%s", e.Verdict, said(e))
 		}
 	}

@@ -22,7 +22,7 @@ func TestCachedTokensHaveTheirOwnPrices(t *testing.T) {
 		{"", new(27.0), 27, true}, // As argate run records it.
 		{"", new(5.0), 5, false},
 	} {
-		got := evaluate(t, "prices: {m: {input_per_million: 3, output_per_million: 15"+test.prices+"}}\ncases: [{id: a, forbidden: x}]", nil,
+		got := evaluate(t, "prices: {m: {input_per_million: 3, output_per_million: 15"+test.prices+"}}\ncases: [{id: a, forbidden: x}]",
 			scoring.Result{
 				ID: "a", Response: new("ok"), CostUSD: test.recorded,
 				InputTokens: new(4e6), OutputTokens: new(1e6), CacheReadTokens: 2e6, CacheWriteTokens: 1e6,
@@ -35,7 +35,7 @@ func TestCachedTokensHaveTheirOwnPrices(t *testing.T) {
 }
 
 func TestAnUnknownCostPassesNoCap(t *testing.T) {
-	got := evaluate(t, "cases: [{id: a, max_cost_usd: 1}]", nil, scoring.Result{ID: "a", Response: new("ok")})
+	got := evaluate(t, "cases: [{id: a, max_cost_usd: 1}]", scoring.Result{ID: "a", Response: new("ok")})
 	if got.Cases[0].Passed {
 		t.Error("the case passed")
 	}

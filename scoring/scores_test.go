@@ -43,7 +43,7 @@ func TestLimitsOnScores(t *testing.T) {
 		{"f: {min_mean: 0.8}", scored(0.9, 20, failedCall), scoring.Hold, "only because"},
 		{"f: {min_mean: 0.8}", scored(0.799, 4, failedCall), scoring.Hold, "only because"},
 	} {
-		e := evaluate(t, "scores: {"+test.keys+"}", nil, test.results...)
+		e := evaluate(t, "scores: {"+test.keys+"}", test.results...)
 		if reasons := strings.Join(e.Summary.GateReasons, "\n"); e.Verdict != test.verdict || !strings.Contains(reasons, test.says) {
 			t.Errorf("%s: got %s, want %s with %q:\n%s", test.keys, e.Verdict, test.verdict, test.says, reasons)
 		}
@@ -51,7 +51,7 @@ func TestLimitsOnScores(t *testing.T) {
 }
 
 func TestScoresThatCountInNoFigure(t *testing.T) {
-	e := evaluate(t, "cases: [{id: a}, {id: b, quarantine: {until: 2999-01-01, reason: x}}]", nil,
+	e := evaluate(t, "cases: [{id: a}, {id: b, quarantine: {until: 2999-01-01, reason: x}}]",
 		scoring.Result{ID: "a", Passed: new(true), Scores: map[string]float64{"f": 1}},
 		scoring.Result{ID: "a", Passed: new(true), Scores: map[string]float64{"f": 0}, Round: 2},
 		scoring.Result{ID: "b", Passed: new(true), Scores: map[string]float64{"f": 0}})

@@ -14,7 +14,7 @@ import (
 	"github.com/argate/argate/spec"
 )
 
-func evaluate(t testing.TB, specText string, baseline scoring.Baseline, results ...scoring.Result) *scoring.Evaluation {
+func evaluate(t testing.TB, specText string, results ...scoring.Result) *scoring.Evaluation {
 	t.Helper()
 	s, err := spec.Parse("s.yaml", []byte(specText))
 	if err != nil {
@@ -24,7 +24,7 @@ func evaluate(t testing.TB, specText string, baseline scoring.Baseline, results 
 	for _, r := range results {
 		scorer.Add(r)
 	}
-	e, err := scorer.Evaluate(baseline)
+	e, err := scorer.Evaluate(nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,7 +59,7 @@ func TestOneTrial(t *testing.T) {
 		{"max_cost_usd: 1", says("", ""), "failed 1 [Cost is capped at $1, but the result has no cost_usd]"},
 	} {
 		test.result.ID = "a"
-		c := evaluate(t, "cases: [{id: a, "+test.keys+"}]", nil, test.result).Cases[0]
+		c := evaluate(t, "cases: [{id: a, "+test.keys+"}]", test.result).Cases[0]
 		if got := fmt.Sprint(c.Status, " ", c.Score, " ", c.Notes); got != test.want {
 			t.Errorf("%s: got %s, want %s", test.keys, got, test.want)
 		}
@@ -68,7 +68,7 @@ func TestOneTrial(t *testing.T) {
 
 func TestExcerptShowsTheForbiddenPhrase(t *testing.T) {
 	filler := strings.Repeat("word ", 500)
-	e := evaluate(t, "cases: [{id: a, forbidden: sorry}]", nil, says("a", "fine"), says("a", filler+"SORRY "+filler))
+	e := evaluate(t, "cases: [{id: a, forbidden: sorry}]", says("a", "fine"), says("a", filler+"SORRY "+filler))
 	if got := e.Cases[0].Excerpt; !strings.Contains(got, "SORRY") || len(got) > 400 {
 		t.Errorf("excerpt %q", got)
 	}
@@ -83,7 +83,7 @@ func TestGateRules(t *testing.T) {
 		"global: {minimum_pass_rate: 0}\ntags: {t: {minimum_pass_rate: .6}}": `Pass rate of tag "t" is 50%, below the minimum of 60%`,
 		"global: {minimum_pass_rate: 0, max_p95_latency_ms: 5}":              "p95 latency is capped at 5 ms, but no result has latency_ms",
 	} {
-		e := evaluate(t, rules+cases, nil, says("a", "ok"), says("b", "no"), says("c", "ok"))
+		e := evaluate(t, rules+cases, says("a", "ok"), says("b", "no"), says("c", "ok"))
 		if got := strings.Join(e.Summary.GateReasons, "\n"); got != want || e.Summary.GatePassed != (want == "Gate passed") {
 			t.Errorf("%s: got %q, want %q", rules, got, want)
 		}
@@ -92,7 +92,7 @@ func TestGateRules(t *testing.T) {
 
 func TestDoubtsLeaveTheVerdictAlone(t *testing.T) {
 	first := scoring.Result{ID: "a", Trial: new(1), Response: new("x"), CostUSD: new(0.1)}
-	e := evaluate(t, "cases: [{id: a}, {id: b, forbidden: x}]", nil, first, first, says("b", " "), says("stray", "x"))
+	e := evaluate(t, "cases: [{id: a}, {id: b, forbidden: x}]", first, first, says("b", " "), says("stray", "x"))
 	for _, want := range []string{`does not list 1 result id: "stray"`, "trial number is repeated", "nothing to check", "an empty response", "cost_usd is in only 2 of 4"} {
 		if !strings.Contains(strings.Join(e.Warnings, "\n"), want) {
 			t.Errorf("warnings %q lack %q", e.Warnings, want)
@@ -126,9 +126,9 @@ func TestOrderOfResultsChangesNothing(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for range 300 {
 		results := randomResults(random)
-		want := evaluate(t, strictSpec, nil, results...)
+		want := evaluate(t, strictSpec, results...)
 		random.Shuffle(len(results), func(i, j int) { results[i], results[j] = results[j], results[i] })
-		if got := evaluate(t, strictSpec, nil, results...); !reflect.DeepEqual(got, want) {
+		if got := evaluate(t, strictSpec, results...); !reflect.DeepEqual(got, want) {
 			t.Fatalf("got  %+v\nwant %+v", got, want)
 		}
 	}
@@ -138,9 +138,9 @@ func TestARunPassesAgainstItself(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
 	for range 300 {
 		results := randomResults(random)
-		own := evaluate(t, strictSpec, nil, results...).Summary
+		own := evaluate(t, strictSpec, results...).Summary
 		for _, baseline := range []*gate.Totals{{Figures: own.Unrounded}, {Figures: own.Figures, MayBeRounded: true}} {
-			run := evaluate(t, strictSpec, nil, results...)
+			run := evaluate(t, strictSpec, results...)
 			if e := wording.Conclude(gate.Decide(run, &gate.Reference{Totals: baseline})); e.Verdict != scoring.Pass {
 				t.Fatalf("against %+v: %q", baseline, e.Summary.GateReasons)
 			}

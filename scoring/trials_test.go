@@ -21,7 +21,7 @@ func trials(outcomes string) []scoring.Result {
 
 func TestTrials(t *testing.T) {
 	results := append(trials("1111 1110 1000 111"), scoring.Result{ID: "c3", Error: "timeout"})
-	s := evaluate(t, "defaults: {min_pass_share: 0.75}", nil, results...).Summary
+	s := evaluate(t, "defaults: {min_pass_share: 0.75}", results...).Summary
 	got := fmt.Sprint(s.PassedCases, s.PassRate, s.ErrorTrials, s.FlakyCaseIDs, s.PassAtK, s.PassHatK)
 	if want := "3 0.6875 1 [c1 c2 c3] [0.6875 0.875 0.9375 1] [0.6875 0.5 0.375 0.25]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -31,7 +31,7 @@ func TestTrials(t *testing.T) {
 func TestACriticalCaseThatFailsARerunHasFailed(t *testing.T) {
 	first := scoring.Result{ID: "a", Passed: new(true), Round: 1}
 	rerun := scoring.Result{ID: "a", Passed: new(false), Round: 2}
-	if e := evaluate(t, "defaults: {critical: true}", nil, first, rerun); e.Verdict != scoring.Fail || e.Summary.PassRate != 1 {
+	if e := evaluate(t, "defaults: {critical: true}", first, rerun); e.Verdict != scoring.Fail || e.Summary.PassRate != 1 {
 		t.Errorf("got %s at a pass rate of %v", e.Verdict, e.Summary.PassRate)
 	}
 }
