@@ -53,6 +53,11 @@ func (u *unit) pair(d direction, runs int) stats.Pair {
 // believe fits the model, and asks it about each unit alone and then about each rule's units together.
 func (g *gate) believe() {
 	g.measureNoise()
+	for _, u := range g.units {
+		if g.noise.isNew && u.former.sum().Passes < g.params.Repeats { // A young record's trade was noise.
+			u.level, u.former = slices.Concat(u.former, u.level), nil
+		}
+	}
 	g.fit()
 	openBreaks := len(g.idsWhere(func(c *pairedCase) bool { return len(c.units[0].open) > 0 }))
 	for _, u := range g.units {
@@ -106,12 +111,13 @@ func (g *gate) followBreak(u *unit, openBreaks int) {
 	}
 	hasLasted := until >= g.params.Repeats && (since < 0 || since == until)
 	isNoiseNew := g.noise.isNew || g.noise.inRun && !g.noise.inRecord
-	isInDoubt := g.noise.isSeen() && !hasLasted && (since >= 0 || isNoiseNew)
-	isFirstFlake := g.noise.isNew && hasPass(u.first)
+	isUnfounded := isNoiseNew && u.usual().Passes < g.params.Repeats // Its passes may have been the luck.
+	isInDoubt := isUnfounded || g.noise.isSeen() && !hasLasted && (since >= 0 || isNoiseNew)
+	wasNoise := g.noise.isNew && (hasPass(u.first) || isUnfounded)
 	isTrusted := hasLasted || g.noise.isSeen() || g.noise.isPlain() || u.usual().Trials >= g.params.Repeats
 	switch {
 	case u.first.Trials == 0:
-	case isInDoubt && (isFirstFlake || !isLikely(runs[:until], g.oddsAlone()*float64(openBreaks))):
+	case isInDoubt && (wasNoise || !isLikely(runs[:until], g.oddsAlone()*float64(openBreaks))):
 		u.level, u.open = slices.Concat(u.level, u.open), nil
 	case since < 0 && isTrusted, since >= 0 && hasFailure(u.first) && isLikely(runs[since:], 1):
 		u.isInBreak = true

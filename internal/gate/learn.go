@@ -110,6 +110,9 @@ func (g *gate) learnUnit(u *unit, isAccepted bool) {
 	if len(u.open) == 0 { // Any break was flakiness.
 		t.Level, t.Break = slices.Concat(t.Level, t.Break), nil
 	}
+	if len(u.former) == 0 { // So was any trade.
+		t.Level, t.Former = slices.Concat(t.Former, t.Level), nil
+	}
 	kept, recovered := len(t.Level)-broke.runs, t.Recovered
 	t.Recovered = 0
 	switch {

@@ -48,28 +48,33 @@ func (g *gate) measureNoise() {
 }
 
 // changedBack reports whether this run shows a steady suite's latest changes to have been noise.
-// Cases that fell together did so for a reason, unless others rose beside them in a young record.
+// Cases that moved together did so for a reason, unless they went both ways and only some are back.
+// A fix that is undone is a break, unless the case then passes once more.
 func (g *gate) changedBack() bool {
-	opened, isLoneBack := map[int]int{}, map[int]bool{}
-	var hasFallen, hasRisen, isYoungBack bool
+	type change struct{ falls, rises, back int }
+	changes := make([]change, g.params.Repeats) // By how many runs each has lasted.
 	for _, u := range g.units {
-		if runs := len(u.open); runs > 0 {
-			opened[runs]++
-			isLoneBack[runs] = runs < g.params.Repeats && hasPass(u.first) && u.open.streak(hasFailure) == runs
-		}
-		if runs := slices.Concat(u.track.Former, u.level, u.open); len(runs) > 1 && len(runs) <= g.params.Repeats {
-			_, falls, rises := runs.latest(2).flips()
-			_, fallsNow, risesNow := runs.latest(1).with(u.first).flips()
-			hasFallen, hasRisen = hasFallen || falls > 0, hasRisen || rises > 0
-			isYoungBack = isYoungBack || u.first.Trials > 0 && falls+rises > 0 && fallsNow+risesNow > 0
-		}
-	}
-	for runs, count := range opened {
-		if count == 1 && isLoneBack[runs] {
+		if len(u.open) > 0 && hasPass(u.first) && u.level.sum().IsMixed() {
 			return true
 		}
+		runs := slices.Concat(u.former, u.level, u.open)
+		failing, passing := runs.streak(hasFailure), runs.streak(hasPass)
+		if lasted := max(failing, passing); lasted < min(len(runs), len(changes)) {
+			c, isBack := &changes[lasted], hasPass(u.first)
+			if failing > 0 {
+				c.falls++
+			} else {
+				c.rises, isBack = c.rises+1, hasFailure(u.first)
+			}
+			if isBack {
+				c.back++
+			}
+		}
 	}
-	return hasFallen && hasRisen && isYoungBack
+	return slices.ContainsFunc(changes, func(c change) bool {
+		moved := c.falls + c.rises
+		return c.back > 0 && c.falls > 0 && (moved == 1 || c.rises > 0 && c.back < moved)
+	})
 }
 
 // weighRepetition is for reruns that have all repeated their first trial. It looks only

@@ -26,6 +26,8 @@ type unit struct {
 	track *Track
 	// level and open are the track's level and its break, unless the control stands in for them.
 	level, open Tallies
+	// former is the track's, until it proves to be part of the level.
+	former Tallies
 	// first has the answered trials that every case gets. The others were made because of how it did.
 	first, reruns, control stats.Tally
 	// asksControl says that the control is the judge of this unit.
@@ -112,7 +114,7 @@ func (c *pairedCase) split(window int) {
 	for i := range present {
 		t := &present[i]
 		c.units[i] = unit{
-			of: c, track: t, level: t.Level.latest(window), open: t.Break,
+			of: c, track: t, level: t.Level.latest(window), open: t.Break, former: t.Former,
 			first: share(present, i, c.answered(), c.Checks), reruns: further(i, c.Reruns),
 			control: further(i, c.Control),
 		}

@@ -67,7 +67,7 @@ func Default() *Params {
 			{0.1, 0.5},         // or pass half as often,
 			{1, 0.9}, {1, 0.8}, // or all lose a little.
 		},
-		OddsOfChange: 0.25, OddsAlone: 0.3,
+		OddsOfChange: 0.25, OddsAlone: 0.15,
 		Leaning: 0.3, Likely: 0.7, Sure: 0.95,
 		Overhaul: 0.12, Repeats: 3,
 
