@@ -14,16 +14,16 @@ import (
 
 // Each key is set on a copy of the defaults: lists add up, single values replace.
 var caseSection = yamldoc.Section[draft]{Where: "on a case", Keys: []yamldoc.Key[draft]{
-	{Name: "id", Lenient: true, Set: func(c *draft, v yamldoc.Value) { c.ID = v.Text() }},
-	{Name: "description", Lenient: true, Claims: yamldoc.Value.IsScalar, Set: func(c *draft, v yamldoc.Value) { c.Description = v.Text() }},
-	{Name: "input", Lenient: true, Set: func(c *draft, v yamldoc.Value) { c.Input = input(c.replacing(v)) }},
-	{Name: "prompt", Lenient: true, Claims: isPrompt, Set: func(c *draft, v yamldoc.Value) { c.promptText = v }},
-	{Name: "vars", Lenient: true, Claims: yamldoc.Value.IsMapping, Set: func(c *draft, v yamldoc.Value) { c.vars = v }},
-	{Name: "turns", Lenient: true, Claims: holdsTurns, Set: func(c *draft, v yamldoc.Value) { c.turns = v }},
-	{Name: "reference", Lenient: true, Claims: yamldoc.Value.IsScalar, Set: func(c *draft, v yamldoc.Value) { c.Reference = c.replacing(v).Text() }},
+	{Name: "id", Set: func(c *draft, v yamldoc.Value) { c.ID = v.Text() }},
+	{Name: "description", Set: func(c *draft, v yamldoc.Value) { c.Description = v.Text() }},
+	{Name: "input", Set: func(c *draft, v yamldoc.Value) { c.Input = input(c.replacing(v)) }},
+	{Name: "prompt", Set: func(c *draft, v yamldoc.Value) { c.promptText = v }},
+	{Name: "vars", Set: func(c *draft, v yamldoc.Value) { c.vars = v }},
+	{Name: "turns", Set: func(c *draft, v yamldoc.Value) { c.turns = v }},
+	{Name: "reference", Set: func(c *draft, v yamldoc.Value) { c.Reference = c.replacing(v).Text() }},
 	{Name: "tags", Set: func(c *draft, v yamldoc.Value) { c.Tags = addUp(c.Tags, v.Texts()) }},
 	{Name: "critical", Set: func(c *draft, v yamldoc.Value) { c.Critical = v.Bool() }},
-	{Name: "quarantine", Lenient: true, Claims: hasKeyOf("until", "reason"), Set: func(c *draft, v yamldoc.Value) { c.Quarantine = quarantine(v) }},
+	{Name: "quarantine", Set: func(c *draft, v yamldoc.Value) { c.Quarantine = quarantine(v) }},
 	{Name: "min_pass_share", Set: func(c *draft, v yamldoc.Value) { c.MinPassShare = new(v.Share()) }},
 	{Name: "expected_all", Set: func(c *draft, v yamldoc.Value) { c.ExpectedAll = addUp(c.ExpectedAll, phrases(c.adding(v))) }},
 	{Name: "expected_any", Set: func(c *draft, v yamldoc.Value) { c.ExpectedAny = addUp(c.ExpectedAny, phrases(c.adding(v))) }},
@@ -36,10 +36,10 @@ var caseSection = yamldoc.Section[draft]{Where: "on a case", Keys: []yamldoc.Key
 	{Name: "min_score", Set: func(c *draft, v yamldoc.Value) { c.MinScore = v.Share() }},
 	{Name: "max_latency_ms", Set: func(c *draft, v yamldoc.Value) { c.MaxLatencyMS = milliseconds(v) }},
 	{Name: "max_cost_usd", Set: func(c *draft, v yamldoc.Value) { c.MaxCostUSD = dollars(v) }},
-	{Name: "max_input_tokens", Lenient: true, Set: func(c *draft, v yamldoc.Value) { c.MaxTokens.Input = tokens(v) }},
-	{Name: "max_output_tokens", Lenient: true, Set: func(c *draft, v yamldoc.Value) { c.MaxTokens.Output = tokens(v) }},
-	{Name: "max_total_tokens", Lenient: true, Set: func(c *draft, v yamldoc.Value) { c.MaxTokens.Total = tokens(v) }},
-	{Name: "checks", Lenient: true, Claims: holdsMapping, Set: func(c *draft, v yamldoc.Value) {
+	{Name: "max_input_tokens", Set: func(c *draft, v yamldoc.Value) { c.MaxTokens.Input = tokens(v) }},
+	{Name: "max_output_tokens", Set: func(c *draft, v yamldoc.Value) { c.MaxTokens.Output = tokens(v) }},
+	{Name: "max_total_tokens", Set: func(c *draft, v yamldoc.Value) { c.MaxTokens.Total = tokens(v) }},
+	{Name: "checks", Set: func(c *draft, v yamldoc.Value) {
 		c.checks = append(slices.Clip(c.checks), c.adding(v).Items()...)
 	}},
 }}
@@ -129,12 +129,6 @@ func (l *loader) addCase(mapping yamldoc.Value, columns Vars) {
 		l.indexOfID[c.ID] = len(l.Cases)
 	}
 	l.Cases = append(l.Cases, c)
-}
-
-// holdsMapping tells checks from a user's list of notes under the same name.
-func holdsMapping(v yamldoc.Value) bool {
-	items := v.Items()
-	return len(items) == 0 || slices.ContainsFunc(items, yamldoc.Value.IsMapping)
 }
 
 func likelyCheck(typed string) string {
