@@ -28,7 +28,7 @@ var caseSection = yamldoc.Section[draft]{Where: "on a case", Keys: []yamldoc.Key
 	{Name: "expected_all", Set: func(c *draft, v yamldoc.Value) { c.ExpectedAll = addUp(c.ExpectedAll, phrases(c.adding(v))) }},
 	{Name: "expected_any", Set: func(c *draft, v yamldoc.Value) { c.ExpectedAny = addUp(c.ExpectedAny, phrases(c.adding(v))) }},
 	{Name: "forbidden", Set: func(c *draft, v yamldoc.Value) {
-		v.WarnOfJoinedEntries() // No failure would show that the phrase can never be found.
+		v.RefuseJoinedEntries() // No failure would show that the phrase can never be found.
 		c.Forbidden = addUp(c.Forbidden, phrases(c.adding(v)))
 	}},
 	{Name: "match", Set: func(c *draft, v yamldoc.Value) { c.WholeWords = v.Choice("substring", "word") == "word" }},

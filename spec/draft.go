@@ -42,8 +42,8 @@ func (l *loader) finish(d *draft, mapping yamldoc.Value) (c Case, uses, sent []u
 	scope, uses := l.fillWithTurns(d, mapping)
 	for _, target := range l.targetsOrNone() {
 		p := cmp.Or(d.prompt, target.prompt, l.prompt)
-		if p != nil && l.promptOf(&d.Case, target) == nil {
-			p.note.Warn("prompt is ignored, as it has no placeholder and the case has an input; put {{input}} in it, or start a key of your own with x-")
+		if p != nil && !p.note.IsNull() && !d.opening().isEmpty() {
+			p.note.Fail("the prompt has no place for a case's input; put {{input}} in it, or name a note of your own x-prompt")
 		}
 		if p != nil && l.usesTemplates {
 			l.checkUses(p.uses, &d.Case, scope)

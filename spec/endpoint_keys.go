@@ -148,10 +148,3 @@ func parameters(v yamldoc.Value) []byte {
 	}
 	return v.JSON()
 }
-
-// hasKeyOf claims a mapping for a section when it holds one of keys.
-func hasKeyOf(keys ...string) func(yamldoc.Value) bool {
-	return func(v yamldoc.Value) bool {
-		return slices.ContainsFunc(keys, func(key string) bool { return !v.Get(key).IsNull() })
-	}
-}

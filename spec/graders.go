@@ -13,23 +13,6 @@ var embeddingsSection = yamldoc.Section[Judge]{Where: "under embeddings", Closed
 	slices.Clone(judgeSection.Keys), func(key yamldoc.Key[Judge]) bool { return key.Name == "command" },
 )}
 
-// holdsEmbeddings tells our section from a user's notes, such as {model: e5, size: 384}.
-func holdsEmbeddings(v yamldoc.Value) bool {
-	if !v.Get("model").IsScalar() {
-		return false
-	}
-	for name, value := range v.Entries() {
-		isOurs := slices.Contains(embeddingsSection.Names(), name) || strings.HasPrefix(strings.ToLower(name), "x-")
-		if name == "type" {
-			isOurs = value.IsScalar() && strings.EqualFold(value.Text(), OpenAIEndpoint)
-		}
-		if !isOurs {
-			return false
-		}
-	}
-	return !v.Get("model").IsNull()
-}
-
 func (l *loader) readEmbeddings(mapping yamldoc.Value) {
 	j := &Judge{
 		Endpoint: Endpoint{Type: OpenAIEndpoint, Timeout: 2 * time.Minute, Retries: 3, MaxRetryWait: time.Minute},
@@ -37,6 +20,9 @@ func (l *loader) readEmbeddings(mapping yamldoc.Value) {
 	}
 	_, j.Line = mapping.Place()
 	embeddingsSection.Decode(mapping, j)
+	if j.Model == "" || j.Type != OpenAIEndpoint {
+		mapping.Fail("embeddings needs a model that speaks OpenAI's API; write it like {model: my-embedder}")
+	}
 	if !filepath.IsAbs(j.Cache) {
 		j.Cache = filepath.Join(filepath.Dir(l.File), j.Cache)
 	}
@@ -49,8 +35,7 @@ func (l *loader) requireGraders(list yamldoc.Value, checks []Check) {
 		list.Fail("a judge check needs a judge; add a top-level judge with a type and a model")
 	}
 	if l.Embeddings == nil && slices.ContainsFunc(checks, func(k Check) bool { return k.Similar != "" }) {
-		list.Fail("a similar check needs an OpenAI-style model; add a top-level embeddings with a model, and no keys but %s",
-			strings.Join(embeddingsSection.Names(), ", "))
+		list.Fail("a similar check needs an OpenAI-style model; add a top-level embeddings with a model")
 	}
 }
 

@@ -24,11 +24,10 @@ func TestGradersAreRefusedWhenTheyCannotWork(t *testing.T) {
 	}
 }
 
-func TestAUsersOwnEmbeddingsKeyIsAWarning(t *testing.T) {
-	for _, value := range []string{"e5", "[a, b]", "{type: dense, model: e5}", "{model: e5, size: 384}", "{type: openai}"} {
-		s, err := Parse("s.yaml", []byte("embeddings: "+value+"\ncases: [{id: a, forbidden: x}]"))
-		if err != nil || s.Embeddings != nil || len(s.Warnings) != 1 {
-			t.Errorf("%s: %v, %+v", value, err, s)
+func TestEmbeddingsOfAnotherShapeAreRefused(t *testing.T) {
+	for _, value := range []string{"e5", "[a, b]", "{type: anthropic, model: e5}", "{model: e5, size: 384}", "{type: openai}"} {
+		if _, err := Parse("s.yaml", []byte("embeddings: "+value)); err == nil {
+			t.Errorf("%s was accepted", value)
 		}
 	}
 }

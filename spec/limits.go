@@ -22,7 +22,7 @@ var globalSection = yamldoc.Section[Global]{Where: "under global", Keys: []yamld
 	{Name: "max_avg_latency_regression_pct", Set: func(g *Global, v yamldoc.Value) { g.MaxAvgLatencyRegression = new(allowance(v)) }},
 	{Name: "max_avg_cost_regression_pct", Set: func(g *Global, v yamldoc.Value) { g.MaxAvgCostRegression = new(allowance(v)) }},
 	{Name: "max_broken_cases", Set: func(g *Global, v yamldoc.Value) { g.MaxBrokenCases = new(v.Count()) }},
-	{Name: "confidence", Lenient: true, Claims: isConfidence, Set: func(g *Global, v yamldoc.Value) { g.Confidence = confidence(v) }},
+	{Name: "confidence", Set: func(g *Global, v yamldoc.Value) { g.Confidence = confidence(v) }},
 }}
 
 var tagSection = yamldoc.Section[TagLimits]{Where: "under a tag", Closed: true, Keys: []yamldoc.Key[TagLimits]{
@@ -36,8 +36,6 @@ func tokens(v yamldoc.Value) *float64 { return new(v.Amount("tokens")) }
 
 func dollars(v yamldoc.Value) *float64 { return new(v.Amount("$", "usd")) }
 
-func isConfidence(v yamldoc.Value) bool { return v.IsNumber() || isOff(v) }
-
 func isOff(v yamldoc.Value) bool {
 	return v.IsScalar() && slices.Contains([]string{"off", "false", "no", "0"}, strings.ToLower(v.Text()))
 }
@@ -45,6 +43,10 @@ func isOff(v yamldoc.Value) bool {
 func confidence(v yamldoc.Value) *float64 {
 	if isOff(v) {
 		return new(0.0)
+	}
+	if !v.IsNumber() {
+		v.Fail("confidence cannot be %s; write a level such as 0.95, or off", v.Describe())
+		return nil
 	}
 	level := v.Share()
 	if level < 0.5 || level == 1 {

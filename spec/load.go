@@ -3,6 +3,8 @@ package spec
 import (
 	"crypto/sha256"
 	"fmt"
+	"slices"
+	"strings"
 
 	"github.com/argate/argate/internal/check"
 	"github.com/argate/argate/internal/input/yamldoc"
@@ -73,31 +75,36 @@ func load(path string, parsed map[string]yamldoc.Value, decoder *yamldoc.Decoder
 
 func (l *loader) mustRestart() bool { return l.needsTemplates && !l.usesTemplates }
 
-// A key added after a release must be Lenient, here and in every open section:
-// users' specs may already hold a key like it, which is only a warning.
 var topSection = yamldoc.Section[loader]{Where: "at the top level", Keys: []yamldoc.Key[loader]{
-	{Name: "name", Lenient: true, Claims: yamldoc.Value.IsScalar, Set: func(l *loader, v yamldoc.Value) {
-		l.Name = v.Text()
-	}},
+	{Name: "name", Set: func(l *loader, v yamldoc.Value) { l.Name = v.Text() }},
 	{Name: "global", Set: func(l *loader, v yamldoc.Value) { globalSection.Decode(v, &l.Global) }},
 	{Name: "defaults", Set: func(l *loader, v yamldoc.Value) { l.defaults = v }},
 	{Name: "cases", Set: func(l *loader, v yamldoc.Value) { l.cases = v }},
 	{Name: "case_files", Set: func(l *loader, v yamldoc.Value) { l.caseFiles = v }},
 	{Name: "tags", Set: func(l *loader, v yamldoc.Value) { l.tags = v }},
-	{Name: "prompt", Lenient: true, Claims: isPrompt, Set: func(l *loader, v yamldoc.Value) { l.prompt = l.readPrompt(v) }},
-	{Name: "target", Lenient: true, Claims: isEndpoint, Set: func(l *loader, v yamldoc.Value) { l.Target = l.readTarget(v) }},
-	{Name: "targets", Lenient: true, Claims: holdsTargets, Set: (*loader).readTargets},
-	{Name: "judge", Lenient: true, Claims: isEndpoint, Set: (*loader).readJudge},
-	{Name: "embeddings", Lenient: true, Claims: holdsEmbeddings, Set: (*loader).readEmbeddings},
-	{Name: "scores", Lenient: true, Claims: holdsScoreLimits, Set: (*loader).readScores},
-	{Name: "results", Lenient: true, Claims: holdsExpressions, Set: (*loader).readMapping},
-	{Name: "tools", Lenient: true, Claims: holdsTools, Set: func(l *loader, v yamldoc.Value) { l.tools = v }},
-	{Name: "history", Lenient: true, Claims: hasKeyOf("keep_answers"), Set: func(l *loader, v yamldoc.Value) { historySection.Decode(v, l.Spec) }},
-	{Name: "prices", Lenient: true, Claims: holdsPrices, Set: (*loader).readPrices},
-	{Name: "metrics", Lenient: true, Claims: hasKeyOf("values", "stability", "bands", "regression"), Set: (*loader).readMetrics},
+	{Name: "prompt", Set: func(l *loader, v yamldoc.Value) { l.prompt = l.readPrompt(v) }},
+	{Name: "target", Set: ofMapping(func(l *loader, v yamldoc.Value) { l.Target = l.readTarget(v) })},
+	{Name: "targets", Set: (*loader).readTargets},
+	{Name: "judge", Set: ofMapping((*loader).readJudge)},
+	{Name: "embeddings", Set: ofMapping((*loader).readEmbeddings)},
+	{Name: "scores", Set: (*loader).readScores},
+	{Name: "results", Set: (*loader).readMapping},
+	{Name: "tools", Set: func(l *loader, v yamldoc.Value) { l.tools = v }},
+	{Name: "history", Set: func(l *loader, v yamldoc.Value) { historySection.Decode(v, l.Spec) }},
+	{Name: "prices", Set: (*loader).readPrices},
+	{Name: "metrics", Set: ofMapping((*loader).readMetrics)},
 	// ParseReview reads this one, and from the base of a change.
-	{Name: "review", Lenient: true, Claims: yamldoc.Value.IsMapping, Set: func(*loader, yamldoc.Value) {}},
+	{Name: "review", Set: func(_ *loader, v yamldoc.Value) { v.RequireMapping() }},
 }}
+
+// ofMapping keeps a value of another shape from read, which would go on to list the keys that it lacks.
+func ofMapping(read func(*loader, yamldoc.Value)) func(*loader, yamldoc.Value) {
+	return func(l *loader, v yamldoc.Value) {
+		if v.RequireMapping() {
+			read(l, v)
+		}
+	}
+}
 
 var historySection = yamldoc.Section[Spec]{Where: "under history", Closed: true, Keys: []yamldoc.Key[Spec]{
 	{Name: "keep_answers", Set: func(s *Spec, v yamldoc.Value) {
@@ -106,11 +113,26 @@ var historySection = yamldoc.Section[Spec]{Where: "under history", Closed: true,
 	}},
 }}
 
-var homes = func() map[string]string {
-	homes := map[string]string{}
-	globalSection.AddHomes(homes)
-	caseSection.AddHomes(homes)
-	topSection.AddHomes(homes)
+// homes holds the keys that are a mistake in the wrong place.
+var homes = func() map[string]yamldoc.Home {
+	homes := map[string]yamldoc.Home{}
+	add := func(where string, names []string) {
+		for _, name := range names {
+			if _, isTaken := homes[name]; !isTaken {
+				isDistinct := strings.Contains(name, "_") || slices.Contains([]string{"checks", "forbidden", "regex"}, name)
+				homes[name] = yamldoc.Home{Where: where, IsWord: !isDistinct}
+			}
+		}
+	}
+	add(globalSection.Where, globalSection.Names())
+	add(caseSection.Where, caseSection.Names())
+	add("in an entry of checks", check.Kinds())
+	add(topSection.Where, topSection.Names())
+	add(scoreSection.Where, scoreSection.Names())
+	homes["judge"] = yamldoc.Home{Where: "at the top level or in an entry of checks", IsWord: true}
+	for _, label := range []string{"id", "name", "description"} { // These gate nothing, and people put them anywhere.
+		delete(homes, label)
+	}
 	return homes
 }()
 
@@ -120,10 +142,7 @@ func (l *loader) read(root yamldoc.Value) {
 		return
 	}
 	topSection.Decode(root, l)
-	tools := readTools(l.tools)
-	for _, target := range l.allTargets() {
-		target.Tools, target.uses = tools, append(target.uses, toolUses(l.tools)...)
-	}
+	l.offerTools()
 	l.readAcceptances()
 	l.readDefaults(l.defaults)
 	l.addCases(l.cases)

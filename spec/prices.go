@@ -58,25 +58,16 @@ func (p Price) Covers(t Tokens) bool {
 var priceSection = yamldoc.Section[Price]{Where: "in a price", Closed: true, Keys: []yamldoc.Key[Price]{
 	{Name: "input_per_million", Set: func(p *Price, v yamldoc.Value) { p.Input = *dollars(v) }},
 	{Name: "output_per_million", Set: func(p *Price, v yamldoc.Value) { p.Output = *dollars(v) }},
-	{Name: "cache_read_per_million", Lenient: true, Set: func(p *Price, v yamldoc.Value) { p.CacheRead = dollars(v) }},
-	{Name: "cache_write_per_million", Lenient: true, Set: func(p *Price, v yamldoc.Value) { p.CacheWrite = dollars(v) }},
+	{Name: "cache_read_per_million", Set: func(p *Price, v yamldoc.Value) { p.CacheRead = dollars(v) }},
+	{Name: "cache_write_per_million", Set: func(p *Price, v yamldoc.Value) { p.CacheWrite = dollars(v) }},
 }}
-
-// holdsPrices tells a table of models' prices from a user's own, such as {basic: 10}.
-func holdsPrices(prices yamldoc.Value) bool {
-	if prices.IsMapping() {
-		for _, price := range prices.Entries() {
-			if price.IsMapping() {
-				return true
-			}
-		}
-	}
-	return false
-}
 
 func (l *loader) readPrices(prices yamldoc.Value) {
 	l.Prices = Prices{}
 	for model, value := range prices.Entries() {
+		if !value.IsNull() && !value.RequireMapping() {
+			continue
+		}
 		var price Price
 		priceSection.Decode(value, &price)
 		if value.Get("input_per_million").IsNull() || value.Get("output_per_million").IsNull() {

@@ -22,12 +22,8 @@ type prompt struct {
 	// takesInput says that the prompt has a place for the case's input.
 	takesInput bool
 	// note is set when the prompt may be a user's own note under that name: text
-	// with no placeholder. It is then only used for a case with nothing else to send.
+	// with no placeholder. It is a mistake for a case that has an input.
 	note yamldoc.Value
-}
-
-func isPrompt(v yamldoc.Value) bool {
-	return v.IsScalar() || namesFile(v) || holdsMessages(v)
 }
 
 func holdsMessages(v yamldoc.Value) bool {

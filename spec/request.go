@@ -56,10 +56,7 @@ func (s *Spec) promptOf(c *Case, target *Endpoint) *prompt {
 	if target != nil {
 		p = cmp.Or(p, target.prompt)
 	}
-	if p = cmp.Or(p, s.prompt); p != nil && !p.note.IsNull() && !c.opening().isEmpty() {
-		return nil
-	}
-	return p
+	return cmp.Or(p, s.prompt)
 }
 
 // opening returns the input of the case's first turn.

@@ -23,10 +23,13 @@ func ParseReview(path string, text []byte, rules []string) (*Review, error) {
 	case section.IsMapping():
 		reviewSection.Decode(section, r)
 		r.Source = string(section.JSON())
+	case !section.IsNull():
+		section.RequireMapping()
 	case root.IsMapping():
 		for name, value := range root.Entries() {
-			if problem.Closest(name, []string{"review"}) != "" && !value.IsNull() {
-				value.Warn("%s is ignored; a review is configured by a mapping under review", problem.Quote(name))
+			isOwn := strings.HasPrefix(strings.ToLower(name), "x-")
+			if !isOwn && name != "review" && problem.Closest(name, []string{"review"}) != "" {
+				value.Fail(`unknown key %s at the top level; did you mean "review"?`, problem.Quote(name))
 			}
 		}
 	}
@@ -53,7 +56,7 @@ func (r *reviewLoader) adoptJudge(l *loader, root yamldoc.Value) {
 		return
 	}
 	l.readJudge(judge)
-	if prices := root.Get("prices"); holdsPrices(prices) {
+	if prices := root.Get("prices"); !prices.IsNull() {
 		l.readPrices(prices)
 	}
 	r.Judge, r.Prices, r.Source = l.Judge, l.Prices, r.Source+string(judge.JSON())

@@ -38,24 +38,6 @@ func (s *ScoreLimits) limit(v yamldoc.Value, plain func(units ...string) float64
 	return new(plain())
 }
 
-// holdsScoreLimits claims a misspelt limit too, but not a user's own "min" or "max".
-func holdsScoreLimits(scores yamldoc.Value) bool {
-	if !scores.IsMapping() {
-		return false
-	}
-	for _, limits := range scores.Entries() {
-		if !limits.IsMapping() {
-			continue
-		}
-		for key := range limits.Entries() {
-			if meant := problem.Closest(key, scoreSection.Names()); meant != "" && len(key) >= len(meant)-2 {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 func (l *loader) readScores(scores yamldoc.Value) {
 	for name, value := range scores.Entries() {
 		if strings.HasPrefix(strings.ToLower(name), "x-") && !value.IsMapping() {

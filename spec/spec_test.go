@@ -85,7 +85,7 @@ func TestMistakes(t *testing.T) {
 		{"judge: {command: x, timeout: soon}", "such as 30s"},
 		{"cases:\n- id: a\n  checks: [judge: polite]", "s.yaml:3: a judge check needs a judge"},
 		{"prices: {m: {input_per_million: 1}}", "add the missing one"},
-		{"cases: [{id: a, cheks: [regex: x]}]", `checks nothing; did you mean "checks"?`},
+		{"cases: [{id: a, cheks: [regex: x]}]", `did you mean "checks"?`},
 		{"cases:\n- id: a\n  min_score: 0,9\n  max_latency_ms: 1.500", `"1.500" is ambiguous`},
 		{"globals: {}", `did you mean "global"?`},
 		{"minimum_pass_rate: 1", "belongs under global"},
@@ -117,11 +117,51 @@ func TestMistakes(t *testing.T) {
 	}
 }
 
-// Specs with keys like these exist, so no key that argate gains may make one a mistake.
-func TestUsersOwnKeysStayWarnings(t *testing.T) {
-	const keys = `owner title notes note prompts inputs question category priority severity metadata version
-		model batch task task_id idx ticket author references var turn tool tools embedding scores expected_output context weight timeout skip check
-		checks target targets judge price prices metric metrics review reviews reviewer confidence trials score source`
+func TestKeysThatGateAreNeverDropped(t *testing.T) {
+	onCase := func(keys string) string { return "cases: [{id: a, expected_all: x, " + keys + "}]" }
+	for text, want := range map[string]string{
+		onCase("check: [number: 4]"):          `did you mean "checks"?`,
+		onCase("checks: json"):                "a check must be a mapping",
+		onCase("regex: x"):                    "belongs in an entry of checks",
+		onCase("tool_not_caled: x"):           `"tool_not_called", which belongs in an entry of checks`,
+		onCase("tools: {t: {returns: 1}}"):    "belongs at the top level",
+		onCase("max_output_token: 5"):         `did you mean "max_output_tokens"?`,
+		onCase("turns: 3"):                    "turns must be a list",
+		onCase("turns: [a, b], input: q"):     "takes its inputs from them",
+		onCase("turns: [{role: user}]"):       `unknown key "role" in a turn`,
+		onCase("prompt: Be brief., input: q"): "no place for a case's input",
+		onCase("forbidden: [“x”]"):            "curly quotes",
+		"defaults: {check: [regex: x]}":       `did you mean "checks"?`,
+		"checks: [regex: x]":                  "belongs on a case",
+		"global: {check: [regex: x]}":         `"checks", which belongs on a case`,
+		"global: {confidence: high}":          "write a level such as 0.95",
+		"global: {confidense: 0.9}":           `did you mean "confidence"?`,
+		"score: {f1: {min_mean: 1}}":          `did you mean "scores"?`,
+		"scores: {f1: 0.8}":                   "needs its limits as a mapping",
+		"scores: {f1: {min: 0.8}}":            `unknown key "min" under a score`,
+		"metrics: {band: {}}":                 `did you mean "bands"?`,
+		"prices: {m: 3}":                      "m must be a mapping",
+		"history: {keep_answer: false}":       `did you mean "keep_answers"?`,
+		"results: {path: out.json}":           `unknown key "path" under results`,
+		"review: strict":                      "review must be a mapping",
+		"judge: my-model":                     "judge must be a mapping",
+		"target: ./agent":                     "target must be a mapping",
+		"targets: [a, b]":                     "targets must be a mapping",
+	} {
+		if _, err := spec.Parse("s.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v, want %s", text, err, want)
+		}
+	}
+	for text, isRefused := range map[string]bool{"reveiw: {policy: risk}": true, "review: risk": true, "x-review: 1": false} {
+		if _, err := spec.ParseReview("s.yaml", []byte(text), nil); (err != nil) != isRefused {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}
+
+func TestKeysLikeNoneOfOursOnlyWarn(t *testing.T) {
+	const keys = `owner title notes note question category priority severity metadata version comment
+		model batch task task_id idx ticket author expected_output context weight timeout skip trials source`
 	for key := range strings.FieldsSeq(keys) {
 		s := parse(t, fmt.Sprintf("%[1]s: mine\nglobal: {minimum_pass_rate: 1}\ncases: [{id: a, forbidden: x, %[1]s: mine}, {id: b, forbidden: x}]", key))
 		if len(s.Warnings) != 2 {

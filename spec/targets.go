@@ -8,20 +8,6 @@ import (
 	"github.com/argate/argate/internal/text/problem"
 )
 
-var isEndpoint = hasKeyOf("type", "command")
-
-// holdsTargets tells a table of systems from a user's own key, such as a list of goals.
-func holdsTargets(targets yamldoc.Value) bool {
-	if targets.IsMapping() {
-		for _, target := range targets.Entries() {
-			if target.IsMapping() && isEndpoint(target) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
 // callNames are filled by an HTTP target for each call, in its URL and body.
 var callNames = []string{"input", "messages", "id", "trial"}
 
@@ -43,13 +29,6 @@ func (l *loader) readTarget(mapping yamldoc.Value) *Endpoint {
 	}
 	target.uses = append(target.uses, usesIn(mapping.Get("command"))...)
 	return target
-}
-
-func toolUses(tools yamldoc.Value) (uses []use) {
-	for _, tool := range tools.Entries() {
-		uses = slices.Concat(uses, usesIn(tool.Get("returns")), usesIn(tool.Get("command")))
-	}
-	return uses
 }
 
 // settleTargets leaves each target the placeholders that are filled for it. In a spec

@@ -21,8 +21,7 @@ func TestRequests(t *testing.T) {
 		`{target: {type: openai, model: m, system: "Be {{tone}}"}, cases: [{id: a, input: hi, vars: {tone: b}}]}`: "hi Be b",
 		`{prompt: "Q: {{input}}", cases: [{id: a, turns: [hi, "I am {{id}}"]}]}`:                                  "Q: hi I am a",
 		// These use no templates, and mean what they say.
-		`{cases: [{id: a, input: "{{x}}"}]}`:                 "{{x}}",
-		`{prompt: my own note, cases: [{id: a, input: hi}]}`: "hi",
+		`{cases: [{id: a, input: "{{x}}"}]}`: "{{x}}",
 	} {
 		s, err := Parse("s.yaml", []byte(text))
 		if err != nil {

@@ -44,6 +44,15 @@ var kinds = []kind{
 	{"similar", []string{"min", "score_name"}, Text, readSimilar},
 }
 
+// Kinds returns the keys that make a check.
+func Kinds() []string {
+	names := make([]string, len(kinds))
+	for i, k := range kinds {
+		names[i] = k.name
+	}
+	return names
+}
+
 // Keys returns every key that an entry of a checks list may hold.
 func Keys() []string {
 	var keys []string
@@ -74,6 +83,9 @@ var entrySection = func() yamldoc.Section[entry] {
 // A Reader reads many lists, and compiles once each pattern, schema and
 // expression that they repeat. The zero Reader is ready for one goroutine.
 type Reader struct {
+	// Tools are those that a check may name.
+	Tools Toolset
+
 	patterns    cache[*regexp.Regexp]
 	queries     cache[*jq.Query]
 	schemas     cache[*schema]

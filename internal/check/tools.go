@@ -11,8 +11,30 @@ import (
 	"github.com/argate/argate/internal/text/problem"
 )
 
-func readToolCalled(_ *Reader, v yamldoc.Value, in entry) Check {
+// A Toolset is the tools that a spec declares. With none, a check may name any.
+type Toolset struct {
+	Names []string
+	// IsPartial says that a target has more tools, whose names are not known.
+	IsPartial bool
+}
+
+// readName refuses a tool that can never be called. Where that is not known, it refuses a slip for one that can.
+func (t Toolset) readName(v yamldoc.Value) string {
 	name := filled(v)
+	if name == "" || len(t.Names) == 0 || slices.Contains(t.Names, name) {
+		return name
+	}
+	if meant := problem.Closest(name, t.Names); meant != "" {
+		v.Fail("the spec has no tool named %s; did you mean %s?", problem.Quote(name), problem.Quote(meant))
+	} else if !t.IsPartial {
+		v.Fail("the spec has no tool named %s; add it to tools, or name one of %s",
+			problem.Quote(name), problem.QuoteSome(t.Names))
+	}
+	return name
+}
+
+func readToolCalled(reader *Reader, v yamldoc.Value, in entry) Check {
+	name := reader.Tools.readName(v)
 	arguments, hasArguments := in.values["arguments"]
 	if hasArguments && !arguments.IsMapping() {
 		arguments.Fail("arguments must be a mapping, not %s; write it as key: value lines", arguments.Describe())
@@ -52,8 +74,8 @@ func (c comparison) firstInArguments(want any, arguments []byte) *difference {
 	return c.first(want, got, "")
 }
 
-func readToolNotCalled(_ *Reader, v yamldoc.Value, _ entry) Check {
-	banned := readToolNames(v)
+func readToolNotCalled(reader *Reader, v yamldoc.Value, _ entry) Check {
+	banned := reader.Tools.readNames(v)
 	return Check{Test: func(r *Reply) string {
 		for i, call := range r.ToolCalls {
 			if slices.Contains(banned, call.Name) {
@@ -64,8 +86,8 @@ func readToolNotCalled(_ *Reader, v yamldoc.Value, _ entry) Check {
 	}}
 }
 
-func readToolOrder(_ *Reader, v yamldoc.Value, _ entry) Check {
-	order := readToolNames(v)
+func readToolOrder(reader *Reader, v yamldoc.Value, _ entry) Check {
+	order := reader.Tools.readNames(v)
 	return Check{Test: func(r *Reply) string {
 		next := 0
 		for _, call := range r.ToolCalls {
@@ -84,8 +106,8 @@ func readToolOrder(_ *Reader, v yamldoc.Value, _ entry) Check {
 	}}
 }
 
-func readMaxToolCalls(_ *Reader, v yamldoc.Value, in entry) Check {
-	most, name := v.Count(), filled(in.values["tool"])
+func readMaxToolCalls(reader *Reader, v yamldoc.Value, in entry) Check {
+	most, name := v.Count(), reader.Tools.readName(in.values["tool"])
 	limit := figure.Count(most, "tool call")
 	if name != "" {
 		limit = figure.Count(most, "call") + " to " + problem.Quote(name)
@@ -104,16 +126,16 @@ func readMaxToolCalls(_ *Reader, v yamldoc.Value, in entry) Check {
 	}}
 }
 
-func readToolNames(list yamldoc.Value) []string {
+func (t Toolset) readNames(list yamldoc.Value) []string {
 	var names []string
 	for _, item := range list.Items() {
-		name := filled(item)
-		if strings.Contains(name, ",") {
+		if name := filled(item); strings.Contains(name, ",") {
 			item.Fail("%s is read as the name of one tool; write a list as [a, b]", problem.Quote(name))
+		} else {
+			names = append(names, t.readName(item))
 		}
-		names = append(names, name)
 	}
-	if len(names) == 0 {
+	if list.Len() == 0 {
 		list.Fail("%s names no tool; add one, or remove the key", list.Name())
 	}
 	return names

@@ -66,6 +66,9 @@ func NewFingerprints(e *spec.Endpoint, getenv func(string) string) Fingerprints 
 		text := fmt.Appendf(nil, "%q", []any{e.Type, e.Command, url, e.Headers, e.Model, e.System, e.Parameters, e.Method, e.Body, e.Reply})
 		for _, t := range e.Tools {
 			text = fmt.Appendf(text, "%q %d", []any{t.Name, t.Description, t.Parameters, t.Returns, t.Command}, e.MaxSteps)
+			if t.Strict {
+				text = append(text, " strict"...)
+			}
 		}
 		return text
 	}

@@ -18,9 +18,9 @@ import (
 // A Decoder gathers the mistakes and doubts found in a set of files. The zero
 // Decoder is ready to use.
 type Decoder struct {
-	// Homes says where each well-known key belongs ("under global"), so that
-	// one found elsewhere is reported as misplaced.
-	Homes map[string]string
+	// Homes says where each well-known key belongs, so that one
+	// found elsewhere is reported as misplaced.
+	Homes map[string]Home
 
 	fileOrder []string
 	mistakes  []*problem.Problem

@@ -50,9 +50,9 @@ func (v Value) WarnOfSplitNumbers() {
 // it, a dash that was indented too far, or entries on lines of their own.
 var listInText = regexp.MustCompile(`^-\pL|\pL - \pL|\S\s*\n\s*\S`)
 
-// WarnOfJoinedEntries doubts an entry that YAML reads as one text, though it
+// RefuseJoinedEntries refuses an entry that YAML reads as one text, though it
 // looks like several, or as if it were quoted. Straight quotes say that it is meant.
-func (v Value) WarnOfJoinedEntries() {
+func (v Value) RefuseJoinedEntries() {
 	for i := range v.Len() {
 		item := v.Item(i)
 		if !item.IsScalar() || item.node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
@@ -60,9 +60,9 @@ func (v Value) WarnOfJoinedEntries() {
 		}
 		switch text := item.node.Value; {
 		case rows.OpensWithCurlyQuote(text):
-			item.Warn("%s has %s, whose curly quotes are part of the text; use straight quotes", v.name, problem.Quote(text))
+			item.Fail("%s has %s, whose curly quotes are part of the text; use straight quotes", v.name, problem.Quote(text))
 		case listInText.MatchString(text) || !v.IsList() && strings.Contains(text, ", "):
-			item.Warn("%s has %s as one entry; write several as [a, b], or put one in quotes", v.name, problem.Quote(text))
+			item.Fail("%s has %s as one entry; write several as [a, b], or put one in quotes", v.name, problem.Quote(text))
 		}
 	}
 }

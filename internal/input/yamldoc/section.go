@@ -13,12 +13,6 @@ type Key[T any] struct {
 	Name string
 	// Set is not called for a null, which stands for an unset key.
 	Set func(*T, Value)
-	// Lenient marks a name that users may already have for notes of their own.
-	// A key that resembles it, or is it in another place, is then only a warning.
-	Lenient bool
-	// Claims, if set, tells our use of a lenient name from a user's by the shape
-	// of the value. A value that it refuses is ignored with a warning.
-	Claims func(Value) bool
 }
 
 // A Section lists the keys that one kind of mapping may hold.
@@ -39,13 +33,13 @@ func (s *Section[T]) Names() []string {
 	return names
 }
 
-// AddHomes enters the section as the home of its keys, bar the lenient ones.
-func (s *Section[T]) AddHomes(homes map[string]string) {
-	for _, key := range s.Keys {
-		if !key.Lenient && homes[key.Name] == "" {
-			homes[key.Name] = s.Where
-		}
-	}
+// A Home is where a key belongs.
+type Home struct {
+	// Where is that of the key's [Section].
+	Where string
+	// IsWord marks an everyday word, such as "target". Outside its home, a key that
+	// only resembles it is the user's own, and so is a column of data with that name.
+	IsWord bool
 }
 
 // Decode reads a mapping into target. A misspelt or misplaced key is a mistake.
@@ -58,21 +52,17 @@ func (s *Section[T]) Decode(mapping Value, target *T) (ignored []Value) {
 			if !strings.HasPrefix(strings.ToLower(name), "x-") && !s.refuse(value) {
 				ignored = append(ignored, value)
 			}
-		case value.IsNull():
-		case s.Keys[at].Claims != nil && !s.Keys[at].Claims(value):
-			value.Warn("%s is ignored, as it is not in the form that argate reads; see the manual, or start a key of your own with x-", name)
-			ignored = append(ignored, value)
-		default:
+		case !value.IsNull():
 			s.Keys[at].Set(target, value)
 		}
 	}
 	return ignored
 }
 
-// RefuseSlip records a mistake at a mapping if a name, which is no key of the section, is a slip for one.
-func (s *Section[T]) RefuseSlip(mapping Value, name string) {
-	if verdict := s.judgeUnknown(mapping.decoder, name); verdict.isMistake {
-		mapping.Fail("%s", verdict.message)
+// RefuseSlip records a mistake at a row of data if a column, which is no key of the section, is a slip for one.
+func (s *Section[T]) RefuseSlip(row Value, column string) {
+	if verdict := s.judgeUnknown(row.decoder, column); verdict.isSlip {
+		row.Fail("%s", verdict.message)
 	}
 }
 
@@ -90,8 +80,9 @@ func (s *Section[T]) refuse(value Value) bool {
 type unknownKey struct{ where, name string }
 
 type keyVerdict struct {
-	message   string
-	isMistake bool
+	message string
+	// isSlip marks the mistakes that are ones even among a dataset's own columns.
+	isMistake, isSlip bool
 }
 
 // judgeUnknown remembers its answers: a user's key may stand on every case.
@@ -106,27 +97,31 @@ func (s *Section[T]) judgeUnknown(d *Decoder, name string) keyVerdict {
 	return d.unknownKeys[key]
 }
 
-func (s *Section[T]) explain(name string, homes map[string]string) keyVerdict {
+func (s *Section[T]) explain(name string, homes map[string]Home) keyVerdict {
 	quoted, names := problem.Quote(name), s.Names()
 	unknown := "unknown key " + quoted + " " + s.Where
 	meant := problem.Closest(name, names)
+	if !s.Closed && len(meant) <= len("id") && problem.Squash(name) != meant {
+		meant = "" // One more letter makes another name: idx.
+	}
 	didYouMean := "did you mean " + problem.Quote(meant) + "?"
-	isStrict := meant != "" && (s.Closed || !s.Keys[slices.Index(names, meant)].Lenient)
-	elsewhere := problem.Closest(name, slices.Sorted(maps.Keys(homes)))
+	home, hasHome := homes[name]
+	misplaced := quoted + " belongs " + home.Where + ", not " + s.Where + "; move it, "
 
 	switch {
 	case s.Closed && meant == "":
-		return keyVerdict{unknown + "; the keys here are " + strings.Join(names, ", "), true}
-	case homes[name] != "" && meant != "":
-		return keyVerdict{quoted + " belongs " + homes[name] + ", not " + s.Where + "; move it, or " + didYouMean, true}
-	case homes[name] != "":
-		return keyVerdict{quoted + " belongs " + homes[name] + ", not " + s.Where + "; move it, or check its indentation", true}
-	case isStrict:
-		return keyVerdict{unknown + "; " + didYouMean, true}
+		return keyVerdict{unknown + "; the keys here are " + strings.Join(names, ", "), true, true}
+	case hasHome && meant != "":
+		return keyVerdict{misplaced + "or " + didYouMean, true, true}
+	case hasHome:
+		return keyVerdict{misplaced + "check its indentation, or start a key of your own with x-", true, !home.IsWord}
 	case meant != "":
-		return keyVerdict{unknown + " is ignored; " + didYouMean, false}
-	case strings.Contains(elsewhere, "_"):
-		return keyVerdict{unknown + "; did you mean " + problem.Quote(elsewhere) + ", which belongs " + homes[elsewhere] + "?", true}
+		return keyVerdict{unknown + "; " + didYouMean, true, true}
 	}
-	return keyVerdict{unknown + " is ignored; start a key of your own with x- to silence this", false}
+	distinct := slices.DeleteFunc(slices.Sorted(maps.Keys(homes)), func(key string) bool { return homes[key].IsWord })
+	if meant = problem.Closest(name, distinct); meant != "" {
+		fix := "did you mean " + problem.Quote(meant) + ", which belongs " + homes[meant].Where + "?"
+		return keyVerdict{message: unknown + "; " + fix, isMistake: true}
+	}
+	return keyVerdict{message: unknown + " is ignored; start a key of your own with x- to silence this"}
 }

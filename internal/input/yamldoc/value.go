@@ -111,15 +111,18 @@ func (v Value) Item(i int) Value {
 // that it merges. A key written twice is a mistake.
 func (v Value) Entries() iter.Seq2[string, Value] {
 	return func(yield func(string, Value) bool) {
-		if v.IsNull() {
-			return
+		if !v.IsNull() && v.RequireMapping() {
+			v.entries(map[string]origin{}, yield)
 		}
-		if !v.IsMapping() {
-			v.Fail("%s must be a mapping, not %s; write it as key: value lines", v.name, v.Describe())
-			return
-		}
-		v.entries(map[string]origin{}, yield)
 	}
+}
+
+// RequireMapping reports whether the value is a mapping, and records a mistake if it is not.
+func (v Value) RequireMapping() bool {
+	if !v.IsMapping() {
+		v.Fail("%s must be a mapping, not %s; write it as key: value lines", v.name, v.Describe())
+	}
+	return v.IsMapping()
 }
 
 // An origin is the entry of a mapping that gave a key its value.

@@ -28,6 +28,9 @@ func describeTool(tool spec.Tool, schemaKey string) object {
 	if tool.Description != "" {
 		description["description"] = tool.Description
 	}
+	if tool.Strict {
+		description["strict"] = true
+	}
 	return description
 }
 
@@ -92,7 +95,7 @@ func (responsesAPI) fill(body object, messages []message) { body["input"] = mess
 func (responsesAPI) offer(tool spec.Tool) object {
 	description := describeTool(tool, "parameters")
 	// Here alone strict is the default, and it would change what the schema means.
-	description["type"], description["strict"] = "function", false
+	description["type"], description["strict"] = "function", tool.Strict
 	return description
 }
 
