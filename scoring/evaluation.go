@@ -66,6 +66,8 @@ type Tokens struct {
 	AvgInputTokens  *float64 `json:"avg_input_tokens,omitzero"`
 	AvgOutputTokens *float64 `json:"avg_output_tokens,omitzero"`
 	AvgTotalTokens  *float64 `json:"avg_total_tokens,omitzero"`
+
+	AvgFirstTokenMS *float64 `json:"avg_first_token_ms,omitzero"`
 }
 
 // A Summary totals a run.

@@ -60,7 +60,9 @@ type Result struct {
 	Extras
 
 	LatencyMS *float64
-	CostUSD   *float64
+	// FirstTokenMS is how long a stream took to bring its first text, reasoning or tool call.
+	FirstTokenMS *float64
+	CostUSD      *float64
 	// EarlierCostUSD was spent on failed calls that this result replaced. It
 	// counts towards a run's budget, and is not scored.
 	EarlierCostUSD float64
@@ -122,5 +124,5 @@ func (r *Result) measures() series.Values {
 	if tokens, isCounted := r.Tokens(); isCounted {
 		total = new(tokens.Input + tokens.Output)
 	}
-	return series.Values{r.LatencyMS, r.CostUSD, r.InputTokens, r.OutputTokens, total}
+	return series.Values{r.LatencyMS, r.CostUSD, r.InputTokens, r.OutputTokens, total, r.FirstTokenMS}
 }

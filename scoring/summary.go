@@ -110,6 +110,7 @@ func Summarize(cases []Outcome) Summary {
 func (s *Summary) means() [len(series.All)]**float64 {
 	return [...]**float64{
 		&s.Unrounded.AvgLatencyMS, &s.Unrounded.AvgCostUSD, &s.AvgInputTokens, &s.AvgOutputTokens, &s.AvgTotalTokens,
+		&s.AvgFirstTokenMS,
 	}
 }
 

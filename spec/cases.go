@@ -35,6 +35,7 @@ var caseSection = yamldoc.Section[draft]{Where: "on a case", Keys: []yamldoc.Key
 	{Name: "keep_thinking", Set: func(c *draft, v yamldoc.Value) { c.KeepThinking = v.Bool() }},
 	{Name: "min_score", Set: func(c *draft, v yamldoc.Value) { c.MinScore = v.Share() }},
 	{Name: "max_latency_ms", Set: func(c *draft, v yamldoc.Value) { c.MaxLatencyMS = milliseconds(v) }},
+	{Name: "max_first_token_ms", Set: func(c *draft, v yamldoc.Value) { c.MaxFirstTokenMS = milliseconds(v) }},
 	{Name: "max_cost_usd", Set: func(c *draft, v yamldoc.Value) { c.MaxCostUSD = dollars(v) }},
 	{Name: "max_input_tokens", Set: func(c *draft, v yamldoc.Value) { c.MaxTokens.Input = tokens(v) }},
 	{Name: "max_output_tokens", Set: func(c *draft, v yamldoc.Value) { c.MaxTokens.Output = tokens(v) }},

@@ -39,7 +39,7 @@ type Endpoint struct {
 	MaxSteps int
 
 	// Method and Body make the request of an HTTP endpoint. Body is JSON whose
-	// strings may hold {{input}}, {{messages}}, {{id}} and {{trial}}.
+	// strings may hold {{input}}, {{messages}}, {{id}}, {{trial}} and {{run}}.
 	Method string
 	Body   []byte
 	// Reply maps a field of a result to the jq expression that finds it in an

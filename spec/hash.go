@@ -47,6 +47,7 @@ func (c *Case) ChecksHash() string {
 		add("keep_thinking", "true")
 	}
 	addNumber("max_latency_ms", c.MaxLatencyMS)
+	addNumber("max_first_token_ms", c.MaxFirstTokenMS)
 	addNumber("max_cost_usd", c.MaxCostUSD)
 	addNumber("max_input_tokens", c.MaxTokens.Input)
 	addNumber("max_output_tokens", c.MaxTokens.Output)

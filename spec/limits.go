@@ -14,6 +14,7 @@ var globalSection = yamldoc.Section[Global]{Where: "under global", Keys: []yamld
 	{Name: "minimum_pass_rate", Set: func(g *Global, v yamldoc.Value) { g.MinimumPassRate = v.Share() }},
 	{Name: "max_avg_latency_ms", Set: func(g *Global, v yamldoc.Value) { g.MaxAvgLatencyMS = milliseconds(v) }},
 	{Name: "max_p95_latency_ms", Set: func(g *Global, v yamldoc.Value) { g.MaxP95LatencyMS = milliseconds(v) }},
+	{Name: "max_avg_first_token_ms", Set: func(g *Global, v yamldoc.Value) { g.MaxAvgFirstTokenMS = milliseconds(v) }},
 	{Name: "max_avg_cost_usd", Set: func(g *Global, v yamldoc.Value) { g.MaxAvgCostUSD = dollars(v) }},
 	{Name: "max_avg_input_tokens", Set: func(g *Global, v yamldoc.Value) { g.MaxAvgTokens.Input = tokens(v) }},
 	{Name: "max_avg_output_tokens", Set: func(g *Global, v yamldoc.Value) { g.MaxAvgTokens.Output = tokens(v) }},

@@ -66,6 +66,8 @@ type Global struct {
 	MaxAvgCostUSD   *float64
 	MaxAvgTokens    TokenCaps
 
+	MaxAvgFirstTokenMS *float64
+
 	// The rest apply only with a baseline.
 	AllowedRegression       float64
 	MaxAvgLatencyRegression *float64
@@ -111,9 +113,10 @@ type Case struct {
 	KeepThinking bool
 	MinScore     float64
 
-	MaxLatencyMS *float64
-	MaxCostUSD   *float64
-	MaxTokens    TokenCaps
+	MaxLatencyMS, MaxFirstTokenMS *float64
+
+	MaxCostUSD *float64
+	MaxTokens  TokenCaps
 
 	// Checks must all hold, whatever the score.
 	Checks []Check
@@ -164,7 +167,8 @@ func (c *Case) ChecksNothing() bool {
 			return false
 		}
 	}
-	return !c.HasPhrases() && c.MaxLatencyMS == nil && c.MaxCostUSD == nil && c.MaxTokens == TokenCaps{} && len(c.Checks) == 0
+	return !c.HasPhrases() && c.MaxLatencyMS == nil && c.MaxFirstTokenMS == nil && c.MaxCostUSD == nil &&
+		c.MaxTokens == TokenCaps{} && len(c.Checks) == 0
 }
 
 // Key makes case ids that look the same compare equal.

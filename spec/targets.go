@@ -9,7 +9,7 @@ import (
 )
 
 // callNames are filled by an HTTP target for each call, in its URL and body.
-var callNames = []string{"input", "messages", "id", "trial"}
+var callNames = []string{"input", "messages", "id", "trial", "run"}
 
 func (l *loader) readTarget(mapping yamldoc.Value) *Endpoint {
 	target := &l.readEndpoint(&targetSection, mapping).Endpoint
@@ -38,7 +38,7 @@ func (l *loader) settleTargets() {
 		target.uses = slices.DeleteFunc(target.uses, func(u use) bool {
 			if !l.usesTemplates && (u.key == "url" || u.key == "body" || u.key == "returns") {
 				l.decoder.Warn(problem.At(u.file, u.line,
-					"{{%s}} is sent as it stands; give the cases vars, or use {{input}}, {{messages}}, {{id}} or {{trial}}", u.name))
+					"{{%s}} is sent as it stands; give the cases vars, or use {{input}}, {{messages}}, {{id}}, {{trial}} or {{run}}", u.name))
 			}
 			return !l.usesTemplates || u.isInCommand
 		})

@@ -28,6 +28,7 @@ var columns = [...]column{
 	{"id", (*rowReader).id},
 	{"response", (*rowReader).response},
 	{"latency_ms", (*rowReader).latency},
+	{"first_token_ms", (*rowReader).firstToken},
 	{"cost_usd", (*rowReader).cost},
 	{"error", (*rowReader).failure},
 	{"passed", (*rowReader).passed},
@@ -290,6 +291,11 @@ func (r *rowReader) plannedTrials(value jsontext.Value) error {
 	if number != nil {
 		r.result.PlannedTrials = int(*number)
 	}
+	return err
+}
+
+func (r *rowReader) firstToken(value jsontext.Value) (err error) {
+	r.result.FirstTokenMS, err = r.figure(value, "ms")
 	return err
 }
 

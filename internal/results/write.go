@@ -35,6 +35,7 @@ type line struct {
 	Reasons        []string               `json:"reasons,omitempty"`
 	Scores         map[string]float64     `json:"scores,omitzero"`
 	LatencyMS      *float64               `json:"latency_ms,omitzero"`
+	FirstTokenMS   *float64               `json:"first_token_ms,omitzero"`
 	CostUSD        *float64               `json:"cost_usd,omitzero"`
 	EarlierCostUSD float64                `json:"earlier_cost_usd,omitzero"`
 	InputTokens    *float64               `json:"input_tokens,omitzero"`
@@ -55,7 +56,7 @@ func Line(r *scoring.Result) ([]byte, error) {
 		Variant: r.Variant, Round: r.Round, Retried: r.Retried, Control: r.Control,
 		Thinking: r.Thinking, ToolCalls: check.EncodeCalls(r.ToolCalls),
 		Error: r.Error, Passed: r.Passed, Reasons: r.Reasons, Scores: r.Scores,
-		LatencyMS: r.LatencyMS, CostUSD: r.CostUSD, EarlierCostUSD: r.EarlierCostUSD,
+		LatencyMS: r.LatencyMS, FirstTokenMS: r.FirstTokenMS, CostUSD: r.CostUSD, EarlierCostUSD: r.EarlierCostUSD,
 		InputTokens: r.InputTokens, OutputTokens: r.OutputTokens,
 		CacheRead: r.CacheReadTokens, CacheWrite: r.CacheWriteTokens,
 		Model: r.Model, Fingerprint: r.Fingerprint,

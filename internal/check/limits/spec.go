@@ -16,6 +16,7 @@ func OfSpec(sp *spec.Spec) Set {
 	s.Number("global.allowed_regression", Ceiling, &g.AllowedRegression)
 	s.Number("global.max_avg_latency_ms", Ceiling, g.MaxAvgLatencyMS)
 	s.Number("global.max_p95_latency_ms", Ceiling, g.MaxP95LatencyMS)
+	s.Number("global.max_avg_first_token_ms", Ceiling, g.MaxAvgFirstTokenMS)
 	s.Number("global.max_avg_cost_usd", Ceiling, g.MaxAvgCostUSD)
 	s.Number("global.max_avg_latency_regression_pct", Ceiling, g.MaxAvgLatencyRegression)
 	s.Number("global.max_avg_cost_regression_pct", Ceiling, g.MaxAvgCostRegression)
@@ -135,6 +136,7 @@ func (s Set) addCase(at string, c *spec.Case) {
 		s.Number(at+"min_score", Floor, &c.MinScore)
 	}
 	s.Number(at+"max_latency_ms", Ceiling, c.MaxLatencyMS)
+	s.Number(at+"max_first_token_ms", Ceiling, c.MaxFirstTokenMS)
 	s.Number(at+"max_cost_usd", Ceiling, c.MaxCostUSD)
 	s.tokens(at+"max_", c.MaxTokens)
 	for _, check := range c.Checks {

@@ -29,6 +29,7 @@ var All = [...]Series{
 	{"input_tokens", "input token count", "input_tokens", figure.Plain},
 	{"output_tokens", "output token count", "output_tokens", figure.Plain},
 	{"total_tokens", "total token count", "input_tokens and output_tokens", figure.Plain},
+	{"first_token_ms", "time to the first token", "first_token_ms", figure.Milliseconds},
 }
 
 // Values has a number, or nil, for each of [All].
@@ -36,10 +37,15 @@ type Values [len(All)]*float64
 
 // CaseCaps returns the caps on each result of a case.
 func CaseCaps(c *spec.Case) Values {
-	return Values{c.MaxLatencyMS, c.MaxCostUSD, c.MaxTokens.Input, c.MaxTokens.Output, c.MaxTokens.Total}
+	return Values{
+		c.MaxLatencyMS, c.MaxCostUSD, c.MaxTokens.Input, c.MaxTokens.Output, c.MaxTokens.Total, c.MaxFirstTokenMS,
+	}
 }
 
 // MeanCaps returns the caps on the means of a run.
 func MeanCaps(g *spec.Global) Values {
-	return Values{g.MaxAvgLatencyMS, g.MaxAvgCostUSD, g.MaxAvgTokens.Input, g.MaxAvgTokens.Output, g.MaxAvgTokens.Total}
+	return Values{
+		g.MaxAvgLatencyMS, g.MaxAvgCostUSD, g.MaxAvgTokens.Input, g.MaxAvgTokens.Output, g.MaxAvgTokens.Total,
+		g.MaxAvgFirstTokenMS,
+	}
 }

@@ -30,7 +30,7 @@ var Section = func() yamldoc.Section[Mapping] {
 		{Name: "scores", Set: (*Mapping).readScores},
 	}}
 	for _, name := range []string{
-		"id", "trial", "response", "passed", "reasons", "error", "latency_ms", "cost_usd",
+		"id", "trial", "response", "passed", "reasons", "error", "latency_ms", "first_token_ms", "cost_usd",
 		"input_tokens", "output_tokens", "usage", "cache_read_tokens", "cache_write_tokens",
 		"model", "tool_calls", "thinking", "messages", "context", "state", "metadata",
 		"input", "tags", "variant", "planned_trials",
