@@ -124,10 +124,10 @@ func (s *Scorer) limitScores(run *Evaluation) (findings []Finding) {
 		} else {
 			findings = append(findings, s.limitMissing(limits)...)
 			if limits.MinMean != nil {
-				findings = append(findings, limitMean(run, limits.Name, "min_mean", floor, *limits.MinMean))
+				findings = append(findings, s.limitMean(run, limits, "min_mean", floor, *limits.MinMean))
 			}
 			if limits.MaxMean != nil {
-				findings = append(findings, limitMean(run, limits.Name, "max_mean", ceiling, *limits.MaxMean))
+				findings = append(findings, s.limitMean(run, limits, "max_mean", ceiling, *limits.MaxMean))
 			}
 		}
 		for i := first; i < len(findings); i++ {
@@ -158,22 +158,28 @@ func (s *Scorer) explainNoScore(run *Evaluation, name string) Finding {
 	return f
 }
 
-// limitMissing keeps a mean from being flattered by the answers that it leaves
-// out. A score that results bring is due from every answer. One that checks
-// give is due only from the cases whose checks name it, and not from a trial that
-// failed, since that may never have reached the check.
+// dueScores counts the answers of a case that should have a score. One that results bring is
+// due from every answer. One that checks give is due only from the cases whose checks name it,
+// and not from a trial that failed, since that may never have reached the check.
+func (s *Scorer) dueScores(t *tally, name string) int {
+	scored := len(t.named[name])
+	switch {
+	case t.isQuarantined:
+		return 0
+	case s.ownScores[name]:
+		return len(t.scores) - len(t.errors)
+	case scored == 0 && !slices.Contains(t.unscored, name):
+		return 0
+	}
+	return max(scored, t.passes)
+}
+
+// limitMissing keeps a mean from being flattered by the answers that it leaves out.
 func (s *Scorer) limitMissing(limits spec.ScoreLimits) []Finding {
 	var ids []string
 	due, missing := 0, 0
 	for _, t := range s.tallies {
-		scored := len(t.named[limits.Name])
-		expected := len(t.scores) - len(t.errors)
-		switch {
-		case t.isQuarantined, !s.ownScores[limits.Name] && scored == 0 && !slices.Contains(t.unscored, limits.Name):
-			continue
-		case !s.ownScores[limits.Name]:
-			expected = max(scored, t.passes)
-		}
+		scored, expected := len(t.named[limits.Name]), s.dueScores(t, limits.Name)
 		due += expected
 		if scored < expected {
 			missing += expected - scored
@@ -200,11 +206,64 @@ func (s *Scorer) limitMissing(limits spec.ScoreLimits) []Finding {
 	return []Finding{f}
 }
 
+// worstScore is the worst that a missing score is taken to be: 0 under a floor and 1 under a ceiling,
+// or the worst one measured if that is worse.
+func (s *Scorer) worstScore(name string, b bound) float64 {
+	worst := max(b.worse, 0)
+	for _, t := range s.tallies {
+		for _, value := range t.named[name] {
+			if !t.isQuarantined && b.isBroken(value, worst) {
+				worst = value
+			}
+		}
+	}
+	return worst
+}
+
+// meanWith returns a score's mean with a stand-in for each value that an answer lacks, and
+// that mean with the stand-in for each case that has no answer as well.
+func (s *Scorer) meanWith(name string, standIn float64) (ofAnswered, ofAll float64) {
+	var answered, unanswered []float64
+	for _, t := range s.tallies {
+		values := t.named[name]
+		switch due := max(s.dueScores(t, name), len(values)); {
+		case t.isQuarantined:
+		case due > 0:
+			answered = append(answered, *mean(slices.Concat(values, slices.Repeat([]float64{standIn}, due-len(values)))))
+		case len(t.errors) == len(t.scores) && (s.ownScores[name] || mayGiveScores(*t.spec)):
+			unanswered = append(unanswered, standIn)
+		}
+	}
+	return *mean(answered), *mean(append(answered, unanswered...))
+}
+
+// holdForMissing holds a mean that meets its limit, if the scores that it lacks could break that.
+// A spec that sets allowed_missing has chosen to judge the rest.
+func (s *Scorer) holdForMissing(f *Finding, limits spec.ScoreLimits, b bound, limit float64) {
+	if limits.AllowedMissing != nil {
+		return
+	}
+	worst := s.worstScore(limits.Name, b)
+	ofAnswered, ofAll := s.meanWith(limits.Name, worst)
+	if !b.isBroken(ofAll, limit) {
+		return
+	}
+	meanText, _ := figure.Plain.Apart(ofAll, limit)
+	f.Verdict = Hold
+	f.Message += fmt.Sprintf(", but it would be %s if the missing scores were %s; score them, or set allowed_missing",
+		meanText, figure.Plain.Format(worst))
+	if !b.isBroken(ofAnswered, limit) {
+		f.Code = CodeErrors
+	}
+}
+
 // limitMean holds a run whose unanswered cases could have met the limit, had they scored as the best one did.
-func limitMean(run *Evaluation, name, key string, b bound, limit float64) Finding {
+func (s *Scorer) limitMean(run *Evaluation, limits spec.ScoreLimits, key string, b bound, limit float64) Finding {
+	name := limits.Name
 	average := run.Summary.Scores[name]
 	f := b.judge(scoreRule(name, key), "Average "+scoreLabel(name), figure.Plain, average, limit)
 	if f.Verdict == Pass {
+		s.holdForMissing(&f, limits, b, limit)
 		return f
 	}
 	var scored []*Outcome

@@ -39,7 +39,10 @@ func TestLimitsOnScores(t *testing.T) {
 		{"f: {min_mean: 0.8}", scored(0.9, 2, unscored), scoring.Warn, "missing from 2 of 20"},
 		{"f: {min_mean: 0.8}", scored(0.9, 3, unscored), scoring.Fail, "missing from 3 of 20"},
 		{"f: {min_mean: 0.8, allowed_missing: 15%}", scored(0.9, 3, unscored), scoring.Pass, ""},
-		{"f: {min_mean: 0.8}", scored(0.9, 4, failedCall), scoring.Pass, ""},
+		{"f: {min_mean: 0.8}", scored(0.9, 2, failedCall), scoring.Pass, ""},
+		{"f: {min_mean: 0.8}", scored(0.9, 4, failedCall), scoring.Hold, "it would be 0.72"},
+		{"f: {min_mean: 0.85}", scored(0.9, 2, unscored), scoring.Hold, "it would be 0.81 if the missing scores were 0"},
+		{"f: {max_mean: 0.15}", scored(0.1, 2, unscored), scoring.Hold, "it would be 0.19 if the missing scores were 1"},
 		{"f: {min_mean: 0.8}", scored(0.9, 20, failedCall), scoring.Hold, "only because"},
 		{"f: {min_mean: 0.8}", scored(0.799, 4, failedCall), scoring.Hold, "only because"},
 	} {

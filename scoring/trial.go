@@ -3,6 +3,7 @@ package scoring
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -24,6 +25,14 @@ const (
 	forbiddenCost    = 0.2
 	mostForbidden    = 3
 )
+
+const missingPhraseNote = "Missing expected phrase "
+
+// PassedInPart reports whether the case passed on its score, although a trial lacked a phrase of expected_all.
+func (o *Outcome) PassedInPart() bool {
+	return o.Passed && o.Passes == o.Trials &&
+		slices.ContainsFunc(o.Notes, func(note string) bool { return strings.Contains(note, missingPhraseNote) })
+}
 
 // A rulebook is all that judges the trials of one case.
 type rulebook struct {
@@ -161,7 +170,7 @@ func (t *trial) matchPhrases(c rulebook) {
 	for _, p := range c.ExpectedAll {
 		if !t.holds(c, checkid.ExpectedAll, p) {
 			score -= expectedAllWorth / float64(len(c.ExpectedAll))
-			t.notes = append(t.notes, "Missing expected phrase "+problem.Quote(p))
+			t.notes = append(t.notes, missingPhraseNote+problem.Quote(p))
 		}
 	}
 	hasAny := len(c.ExpectedAny) == 0

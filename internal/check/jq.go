@@ -3,7 +3,6 @@ package check
 import (
 	"errors"
 	"fmt"
-	"reflect"
 
 	"github.com/itchyny/gojq"
 
@@ -40,6 +39,8 @@ func untruth(outputs []any, err error) string {
 	switch {
 	case errors.As(err, &halt):
 		return "the error " + problem.Quote(fmt.Sprint(halt.Value()))
+	case errors.Is(err, jq.ErrNull):
+		return "the error " + problem.Quote(err.Error()) + "; if it may be missing, give it a default with //"
 	case err != nil:
 		return "the error " + problem.Quote(err.Error())
 	case len(outputs) == 0:
@@ -53,46 +54,10 @@ func untruth(outputs []any, err error) string {
 	return ""
 }
 
-// jq orders values of any two types, so null < 5 and "3" > 5 are both true.
-// These comparisons halt instead. As try cannot catch a halt, an expression
-// either has jq's own result or fails.
-const strictComparisons = `
-def _ordered($a; $b):
-  if $a != null and ($a | type) == ($b | type) then .
-  else "cannot order \($a | type) and \($b | type): a key is missing or has the wrong type" | halt_error end;
-def _lt($a; $b): _ordered($a; $b) | $a < $b;
-def _le($a; $b): _ordered($a; $b) | $a <= $b;
-def _gt($a; $b): _ordered($a; $b) | $a > $b;
-def _ge($a; $b): _ordered($a; $b) | $a >= $b;
-`
-
-var strictNames = map[gojq.Operator]string{gojq.OpLt: "_lt", gojq.OpLe: "_le", gojq.OpGt: "_gt", gojq.OpGe: "_ge"}
-
 func compileStrict(source string) (*jq.Query, error) {
-	parsed, err := gojq.Parse(source)
+	q, err := jq.Compile(source, jqValues)
 	if err != nil {
 		return nil, err
 	}
-	makeStrict(reflect.ValueOf(parsed))
-	return jq.Compile(strictComparisons+parsed.String(), jqValues)
-}
-
-// makeStrict replaces each comparison in a syntax tree, for which gojq has no walker.
-func makeStrict(node reflect.Value) {
-	switch node.Kind() {
-	case reflect.Pointer:
-		makeStrict(node.Elem())
-		if q, _ := reflect.TypeAssert[*gojq.Query](node); q != nil && strictNames[q.Op] != "" {
-			call := &gojq.Func{Name: strictNames[q.Op], Args: []*gojq.Query{q.Left, q.Right}}
-			*q = gojq.Query{FuncDefs: q.FuncDefs, Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: call}}
-		}
-	case reflect.Struct:
-		for _, field := range node.Fields() {
-			makeStrict(field)
-		}
-	case reflect.Slice:
-		for _, item := range node.Seq2() {
-			makeStrict(item)
-		}
-	}
+	return q.Strict(jq.Condition, nil, jqValues), nil
 }

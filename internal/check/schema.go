@@ -73,6 +73,9 @@ func compileSchema(source string) (*schema, error) {
 	if err != nil {
 		return nil, err
 	}
+	if err := checkKeywords(document, ""); err != nil {
+		return nil, err
+	}
 	compiler := jsonschema.NewCompiler()
 	compiler.UseLoader(jsonschema.SchemeURLLoader{}) // no files and no network
 	compiler.DefaultDraft(jsonschema.Draft2020)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/argate/argate/internal/check"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/system/process"
 	"github.com/argate/argate/internal/text/problem"
@@ -39,6 +40,11 @@ func (e *examiner) runCommand(q scoring.Question) (scoring.Opinion, error) {
 	opinion, hasVerdict, err := readPrinted(printed)
 	if err != nil && outcome.ExitCode == exitPass {
 		return scoring.Opinion{}, fmt.Errorf("%w; it printed: %s", err, safetext.Head(printed))
+	}
+	if outcome.ExitCode == exitFail && !hasVerdict {
+		if cause := check.Crash(outcome.StderrTail); cause != "" {
+			return scoring.Opinion{}, errors.New("it crashed: " + safetext.Head(cause))
+		}
 	}
 	opinion.Passed = opinion.Passed && outcome.ExitCode == exitPass
 	if !hasVerdict && opinion.Reason == "" {

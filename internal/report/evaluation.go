@@ -55,6 +55,9 @@ func evaluationHeadline(e *scoring.Evaluation) string {
 	if slices.ContainsFunc(e.Cases, func(c scoring.Outcome) bool { return c.Passed && c.Passes < c.Trials }) {
 		headline = fmt.Sprintf("pass rate %s over %s, %d of %s met min_pass_share", rate, figure.Count(s.TotalTrials, "trial"), s.PassedCases, figure.Count(s.TotalCases, "case"))
 	}
+	if count := countCases(e, (*scoring.Outcome).PassedInPart); count > 0 {
+		headline += fmt.Sprintf(", %d with only part of expected_all", count)
+	}
 	if s.ErrorCases > 0 {
 		headline += ", " + figure.Count(s.ErrorCases, "error")
 	}

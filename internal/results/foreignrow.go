@@ -38,7 +38,11 @@ func (row *foreignRow) names(query *jq.Query) (names []string) {
 // get returns the one value of a field, which is null if there is none.
 func (row *foreignRow) get(field mappedField) (jsontext.Value, error) {
 	if field.path != nil {
-		if value, ok := row.Fields.At(field.path); ok {
+		switch value, ok := row.Fields.At(field.path); {
+		case ok && field.watch == nil:
+			return value, nil
+		case ok && firstSet(value) != nil:
+			field.watch.FoundAll()
 			return value, nil
 		}
 	}

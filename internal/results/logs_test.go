@@ -143,6 +143,19 @@ func TestPromptfooNamesakes(t *testing.T) {
 	}
 }
 
+func TestPromptfooMetricsAreMeans(t *testing.T) {
+	row := func(score, weights string) string {
+		return `{"promptIdx":0,"success":true,"testCase":{"vars":{"v":"m"}},"namedScores":{"m":` + score + `},` +
+			`"gradingResult":{` + weights + `"componentResults":[{"pass":true,"assertion":{"metric":"m"}},` +
+			`{"pass":true,"assertion":{"metric":"{{ v }}"}},{"pass":true,"assertion":{"metric":"other"}}]}}`
+	}
+	for _, file := range []string{row("1", ""), row("0.5", `"namedScoreWeights":{"m":2},`)} {
+		if got, err := readAll(file, "-"); err != nil || got[0].Scores["m"] != 0.5 {
+			t.Errorf("%s: got %+v, %v", file, got, err)
+		}
+	}
+}
+
 func TestPromptfooTransformVars(t *testing.T) {
 	row := func(q, script string) string {
 		return promptfooTestRow(0, fmt.Sprintf(`{"description":"a","vars":{"q":%q,"at":"noon"},"options":{"transformVars":%q}}`, q, script), "")
@@ -151,6 +164,8 @@ func TestPromptfooTransformVars(t *testing.T) {
 	for _, file := range []string{
 		row("hi", "{ ...vars, at: Date.now() }"), row("hi", "const at = now(); return {q: vars.q, n, at}"), row("hi", "vars.at = now(); return vars"),
 		withConfig(`{"tests":[{"vars":{"q":"hi"}}]}`, row("hi", "file://t.js")),
+		withConfig(`{"defaultTest":{"options":{"transformVars":"file://t.js"}},"tests":[{"description":"a","vars":{"q":"hi"}},`+
+			`{"description":"a","vars":{"q":"bye","at":"one"}},{"vars":{"at":"two"}}]}`, row("hi", "file://t.js")),
 	} {
 		if got := sortedIDs(t, file); !slices.Equal(got, want) {
 			t.Errorf("%s: got %q, want %q", file, got, want)

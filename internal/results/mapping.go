@@ -32,8 +32,6 @@ type mapper struct {
 	fields    []mappedField
 	// identity, grades and nonScores are as in [tool].
 	identity, grades, nonScores *jq.Query
-	// unseen is set for each file that is read with the mapping of a spec.
-	unseen unseenPaths
 }
 
 type mappedField struct {
@@ -43,6 +41,9 @@ type mappedField struct {
 	path []string
 	// needs is nil if the query may read any field.
 	needs []string
+	// watch is set where query is strict, and lenient is then the query as it was written.
+	watch   *jq.Watch
+	lenient *jq.Query
 }
 
 func newMapper(mapping *spec.Mapping) *mapper {
@@ -57,14 +58,31 @@ func newMapper(mapping *spec.Mapping) *mapper {
 		field.needs = field.query.Needs()
 		if name == "id" {
 			field.query = field.query.WithStrictInterpolation(fileVariable)
-		} else if isJudgement(name) {
-			field.query = field.query.WithStrictComparisons(fileVariable)
 		}
 		if name == "error" { // It comes first, as a failed call needs no judgement.
 			m.fields = slices.Insert(m.fields, 0, field)
 		} else {
 			m.fields = append(m.fields, field)
 		}
+	}
+	return m
+}
+
+// newStrictMapper is for the mapping of a spec, whose mistakes must pass no row.
+func newStrictMapper(mapping *spec.Mapping) *mapper {
+	m := newMapper(mapping)
+	for i := range m.fields {
+		field, use := &m.fields[i], jq.Measure
+		switch {
+		case field.name == "passed":
+			use = jq.Condition
+		case field.name == "response":
+			use = jq.Text
+		case !isJudgement(field.name):
+			continue
+		}
+		field.watch, field.lenient = &jq.Watch{}, field.query
+		field.query = field.query.Strict(use, field.watch, fileVariable)
 	}
 	return m
 }
@@ -114,7 +132,7 @@ func (m *mapper) read(record rows.Record, reader *rowReader) ([]scoring.Result, 
 			results[i].Reasons = readTags(row.Fields.Get("reasons"))
 		}
 		if results[i].Error == "" {
-			m.unseen.note(&selected[i])
+			m.noteKeys(&selected[i])
 		}
 		m.annotate(&results[i], &selected[i])
 	}
@@ -176,8 +194,11 @@ func (m *mapper) rewrite(row *foreignRow) (rows.Fields, error) {
 		}
 	}
 	for _, field := range m.fields {
-		if m.needsAnswer(field.name) && hasFailed(fields, row.CSV) {
-			continue
+		if (m.needsAnswer(field.name) || field.watch != nil) && hasFailed(fields, row.CSV) {
+			if m.needsAnswer(field.name) {
+				continue
+			}
+			field.query, field.watch = field.lenient, nil // A failed call may lack any key.
 		}
 		value, err := m.valueOf(row, field)
 		if err != nil {
@@ -283,6 +304,9 @@ func (m *mapper) blame(field string, row rows.Record, err error) error {
 		cause += " from a row whose fields are " + problem.QuoteSome(row.Fields.Names())
 	}
 	fix := "correct it in the spec"
+	if errors.Is(err, jq.ErrNull) && isJudgement(field) {
+		fix += ", give the value a default with //"
+	}
 	if field == "passed" {
 		fix += ", or map error for the rows that have no verdict"
 	}

@@ -126,7 +126,7 @@ func (p *promptfoo) endEval(config jsontext.Value) {
 		if r.transformed == nil {
 			continue
 		}
-		test, isKnown := r.transformed.asWritten(declared)
+		test, isKnown := r.transformed.asWritten(declared.of(*r.transformed))
 		r.result.ID, r.transformed = test.name(), nil
 		if !isKnown {
 			r.result.Warnings = []string{"ids hold the vars that promptfoo's transformVars computed, so they may change; give each test a description"}
@@ -137,29 +137,18 @@ func (p *promptfoo) endEval(config jsontext.Value) {
 
 // configuredTests counts the tests of a config and names their vars. It returns
 // 0 and nil where some come from other files or from scenarios.
-func configuredTests(value jsontext.Value) (count int, vars map[string]bool) {
-	type test struct {
-		Vars map[string]jsontext.Value `json:"vars"`
-		Path string                    `json:"path"`
-	}
+func configuredTests(value jsontext.Value) (count int, vars *declaredVars) {
 	var config struct {
-		Tests     []test           `json:"tests"`
-		Default   test             `json:"defaultTest"`
+		Tests     []promptfooTest  `json:"tests"`
+		Default   promptfooTest    `json:"defaultTest"`
 		Scenarios []jsontext.Value `json:"scenarios"`
 	}
-	if decode(value, &config) != nil || len(config.Tests) == 0 || len(config.Scenarios) > 0 {
+	isElsewhere := func(t promptfooTest) bool { return firstSet(t.Path) != nil }
+	if decode(value, &config) != nil || len(config.Tests) == 0 || len(config.Scenarios) > 0 ||
+		slices.ContainsFunc(config.Tests, isElsewhere) || isElsewhere(config.Default) {
 		return 0, nil
 	}
-	vars = map[string]bool{}
-	for _, t := range append(config.Tests, config.Default) {
-		if t.Path != "" {
-			return 0, nil
-		}
-		for name := range t.Vars {
-			vars[name] = true
-		}
-	}
-	return len(config.Tests), vars
+	return len(config.Tests), declareVars(config.Tests, config.Default)
 }
 
 // stoppingError matches an error that names a status at which promptfoo stops.

@@ -26,7 +26,9 @@ type promptfooTest struct {
 	Description jsontext.Value            `json:"description"`
 	Vars        map[string]jsontext.Value `json:"vars"`
 	Assert      jsontext.Value            `json:"assert"`
-	Metadata    struct {
+	// Path is set in a config for tests that a script makes.
+	Path     jsontext.Value `json:"path"`
+	Metadata struct {
 		Tags jsontext.Value `json:"tags"`
 	} `json:"metadata"`
 	Options struct {
@@ -74,7 +76,7 @@ func setByScript(script string) map[string]bool {
 }
 
 // asWritten returns the test without the vars that transformVars computed, which
-// may differ in each run. declared names the config's vars, and is nil if the file
+// may differ in each run. declared names the test's own vars, and is nil if the file
 // does not list them. It reports false if nothing shows which were computed.
 func (t promptfooTest) asWritten(declared map[string]bool) (promptfooTest, bool) {
 	script := rows.Text(t.Options.TransformVars)

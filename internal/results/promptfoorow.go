@@ -10,6 +10,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 )
@@ -63,7 +64,9 @@ type promptfooGrade struct {
 	Score      jsontext.Value   `json:"score"`
 	Reason     string           `json:"reason"`
 	Components []promptfooGrade `json:"componentResults"`
-	Assertion  struct {
+	// Weights names the metrics that are means. Any other is a sum.
+	Weights   map[string]jsontext.Value `json:"namedScoreWeights"`
+	Assertion struct {
 		Type   string `json:"type"`
 		Metric string `json:"metric"`
 	} `json:"assertion"`
@@ -75,8 +78,9 @@ type promptfooMetadata struct {
 	HTTP struct {
 		Status int `json:"status"`
 	} `json:"http"`
-	ToolCalls   jsontext.Value `json:"toolCalls"`
-	GraderError jsontext.Value `json:"graderError"`
+	ToolCalls      jsontext.Value `json:"toolCalls"`
+	GraderError    jsontext.Value `json:"graderError"`
+	RenderedMetric string         `json:"renderedMetric"`
 }
 
 func metadataOf(value jsontext.Value) (metadata promptfooMetadata) {
@@ -194,6 +198,27 @@ func (row *promptfooRow) judge(result *scoring.Result) {
 	result.Passed, result.Scores = new(row.Success), row.scores(assertions)
 }
 
+// summands returns how many assertions' scores were added up in a named score.
+func (row *promptfooRow) summands(metric string) float64 {
+	if row.Grading == nil || row.Grading.Weights[metric] != nil {
+		return 1
+	}
+	vars := func(placeholder string) string {
+		return rows.Text(row.Test.Vars[strings.Trim(placeholder, "{} ")])
+	}
+	count := 0.0
+	for _, g := range row.Grading.Components {
+		named := cmp.Or(metadataOf(g.Metadata).RenderedMetric, metricVar.ReplaceAllStringFunc(g.Assertion.Metric, vars))
+		if named == metric {
+			count++
+		}
+	}
+	return max(count, 1)
+}
+
+// metricVar matches a var in the name of a metric.
+var metricVar = regexp.MustCompile(`\{\{ *\w+ *\}\}`)
+
 // scores names an assertion that has no metric by its type, at the mean of that
 // type. It leaves out each score that holds the 0 of a grader that broke.
 func (row *promptfooRow) scores(assertions []promptfooGrade) map[string]float64 {
@@ -210,7 +235,7 @@ func (row *promptfooRow) scores(assertions []promptfooGrade) map[string]float64 
 	}
 	for name, score := range row.NamedScores {
 		if score != nil {
-			scores[name] = *score
+			scores[name] = *score / row.summands(name)
 		}
 	}
 	for _, g := range assertions {

@@ -87,7 +87,7 @@ type reading struct {
 func newReading(mapping *spec.Mapping) *reading {
 	r := &reading{importers: newImporters()}
 	if mapping != nil {
-		r.mapper = newMapper(mapping)
+		r.mapper = newStrictMapper(mapping)
 	}
 	return r
 }
@@ -104,7 +104,7 @@ func (r *reading) file(path string, stdin io.Reader) bool {
 	}
 	whole := bufio.NewReader(input)
 	head, _ := whole.Peek(whole.Size()) // The next read meets any error.
-	f := openFile{reading: r}
+	f := openFile{reading: r, seen: map[string]int{}}
 	switch {
 	case bytes.HasPrefix(head, []byte(zipSignature)):
 		return f.readAll(evalRecords(name, input, whole))
@@ -129,7 +129,7 @@ func isRecorded(file *bufio.Reader) bool {
 func (r *reading) mapped(name string, input io.Reader) bool {
 	var reader rowReader
 	count := 0
-	r.mapper.unseen = r.mapper.requiredPaths()
+	r.mapper.forgetKeys()
 	for record, err := range rows.Read(name, input, r.mapper.layout()) {
 		var results []scoring.Result
 		if err == nil {
@@ -143,7 +143,7 @@ func (r *reading) mapped(name string, input io.Reader) bool {
 	if count == 0 {
 		return r.fail(problem.At(name, 0, "the spec's mapping finds no rows in this file; check results.rows, and that the eval ran"))
 	}
-	return r.emitOrFail(nil, r.mapper.unseen.check(name))
+	return r.emitOrFail(nil, r.mapper.checkKeys(name))
 }
 
 // An openFile is one whose records are ours, or those of a tool that is known.
@@ -153,6 +153,8 @@ type openFile struct {
 	// listed maps the records in the open object's lists, of which there were listedRows.
 	listed     *mapper
 	listedRows int
+	// seen is for the separate function of a [tool].
+	seen map[string]int
 }
 
 func (f *openFile) layout() rows.Layout {
@@ -216,7 +218,11 @@ func (f *openFile) record(record rows.Record) bool {
 	}
 	for i := range tools {
 		if claims := tools[i].claims; claims != nil && claims(record) {
-			return f.emitOrFail(toolMappers[i]().read(record, &f.reader))
+			results, err := toolMappers[i]().read(record, &f.reader)
+			if separate := tools[i].separate; separate != nil && err == nil {
+				separate(f.seen, record, &results[0])
+			}
+			return f.emitOrFail(results, err)
 		}
 	}
 	if record.AroundCases {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/argate/argate/internal/input/jq"
 	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
 
@@ -29,6 +30,8 @@ type tool struct {
 	grades string
 	// nonScores gives the name of each metric that is neither a number nor a verdict.
 	nonScores string
+	// separate renames a record's one result, if it shares its id with an earlier one and is no trial of that.
+	separate func(seen map[string]int, record rows.Record, result *scoring.Result)
 }
 
 var tools = []tool{
@@ -62,6 +65,7 @@ var tools = []tool{
 		claims: func(r rows.Record) bool { return r.Fields.Has("doc_id", "filtered_resps") && !r.Fields.Has("id") },
 		// Only the file's name has the task. Without it, the document tells one task's cases from another's.
 		identity:  lmEvalTask + `select(task == null) | .doc_hash // .doc`,
+		separate:  numberFilter,
 		grades:    lmEvalVerdict + `verdict`,
 		nonScores: `.metrics[]? as $key | select(isempty(.[$key] | booleans, nulls, tonumber?)) | $key`,
 		fields: map[string]string{

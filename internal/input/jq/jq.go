@@ -28,6 +28,7 @@ type Query struct {
 	code   *gojq.Code
 	// isQuick spares each run a timer, which costs as much as a short expression.
 	isQuick bool
+	watch   *Watch
 }
 
 // Compile prepares an expression that may use variables, named with their "$".
@@ -87,6 +88,9 @@ func hasLongInteger(text []byte) bool {
 
 // Run returns every output of the expression, given a value for each variable.
 func (q *Query) Run(input any, variables ...any) ([]any, error) {
+	if q.watch != nil {
+		q.watch.input = input
+	}
 	ctx := context.Background()
 	if !q.isQuick {
 		var cancel context.CancelFunc
@@ -100,14 +104,23 @@ func (q *Query) Run(input any, variables ...any) ([]any, error) {
 			return outputs, nil
 		}
 		if err, failed := output.(error); failed {
-			if errors.Is(err, context.DeadlineExceeded) {
-				err = fmt.Errorf("it ran for over %v", timeLimit)
-			}
-			return nil, err
+			return nil, causeOf(err)
 		}
 		outputs = append(outputs, output)
 	}
 	return nil, fmt.Errorf("it has over %d outputs", mostOutputs)
+}
+
+func causeOf(err error) error {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return fmt.Errorf("it ran for over %v", timeLimit)
+	}
+	if halted, ok := errors.AsType[*gojq.HaltError](err); ok {
+		if cause, ok := halted.Value().(error); ok {
+			return cause
+		}
+	}
+	return err
 }
 
 // Show prints an output as compact JSON.

@@ -14,42 +14,115 @@ import (
 
 // This file keeps a missing value, which is null in jq, from meeting a condition.
 
-// ErrNull is wrapped by the error of a strict comparison that met a null.
+// ErrNull is wrapped by the error of a strict expression that lacked a key, or compared a null.
 var ErrNull = errors.New("a value is missing")
+
+// A Use is what an expression's output is for.
+type Use int
+
+const (
+	// Condition is for an output that must not be true by accident. It may be false for want of a key.
+	Condition Use = iota
+	// Measure is for an output that must be null, if it is anything, for want of a key.
+	Measure
+	// Text is for an output that decides nothing itself. Its keys are watched, and nothing stops it.
+	Text
+)
 
 var comparisons = []gojq.Operator{gojq.OpLt, gojq.OpLe, gojq.OpGt, gojq.OpGe, gojq.OpEq, gojq.OpNe}
 
-// WithStrictComparisons returns the expression with an error in place of each
-// comparison that could hold by accident. One with the literal null is left alone.
-func (q *Query) WithStrictComparisons(variables ...string) *Query {
+// Strict returns the expression with an error, which try cannot catch, in place of each lookup and comparison that
+// could decide its output by accident. So it has either jq's own result, or none. With a watch, which may be nil,
+// it is not safe for concurrent use.
+func (q *Query) Strict(use Use, watch *Watch, variables ...string) *Query {
 	parsed := q.parse()
-	options := []gojq.CompilerOption{gojq.WithVariables(variables)}
-	visit(reflect.ValueOf(parsed), func(e *gojq.Query) {
-		if !slices.Contains(comparisons, e.Op) || isLiteral(e, gojq.TermTypeNull) {
-			return
+	r := rewriter{use: use, watch: watch, absences: absencesIn(parsed, use)}
+	if use != Text {
+		visit(reflect.ValueOf(parsed), r.guardComparison)
+	}
+	visit(reflect.ValueOf(parsed), r.guardLookups)
+	strict := q.rewritten(parsed, append(r.functions, gojq.WithVariables(variables))...)
+	strict.watch = watch
+	return strict
+}
+
+// A rewriter puts calls of Go functions into a syntax tree.
+type rewriter struct {
+	use       Use
+	watch     *Watch
+	absences  absences
+	functions []gojq.CompilerOption
+}
+
+func (r *rewriter) call(f func(input any, args []any) any, args ...*gojq.Query) *gojq.Query {
+	name := fmt.Sprint("_strict", len(r.functions))
+	r.functions = append(r.functions, gojq.WithFunction(name, len(args), len(args), f))
+	return &gojq.Query{Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: name, Args: args}}}
+}
+
+// guardLookups turns .a.b into ((. | guard("a")).a | guard("b")).b, in which a computed index keeps its input.
+func (r *rewriter) guardLookups(term *gojq.Term) {
+	absence, unguarded := r.absences.ofTerm[term], optionalSuffixes(term)
+	if absence == expected || unguarded < 0 {
+		return
+	}
+	rebuilt, suffixes := *term, term.SuffixList
+	if term.Type == gojq.TermTypeIndex && unguarded == 0 {
+		rebuilt = gojq.Term{Type: gojq.TermTypeIdentity}
+		suffixes = slices.Concat([]*gojq.Suffix{{Index: term.Index}}, suffixes)
+	}
+	rebuilt.SuffixList = slices.Clone(suffixes[:unguarded])
+	for _, suffix := range suffixes[unguarded:] {
+		if key := fixedKey(suffix.Index); key != nil {
+			guard := r.call(r.lookupGuard(absence == harmless || r.use == Text), key)
+			guarded := &gojq.Query{Left: &gojq.Query{Term: new(rebuilt)}, Op: gojq.OpPipe, Right: guard}
+			rebuilt = gojq.Term{Type: gojq.TermTypeQuery, Query: guarded}
 		}
-		op, name := e.Op, fmt.Sprint("_compare", len(options))
-		hasLiteral := isLiteral(e, gojq.TermTypeString, gojq.TermTypeNumber, gojq.TermTypeTrue, gojq.TermTypeFalse)
-		options = append(options, gojq.WithFunction(name, 2, 2, func(_ any, args []any) any {
-			if err := checkComparison(op, args[0], args[1], hasLiteral); err != nil {
-				return fmt.Errorf("it compares %s with %s: %w", gojq.Preview(args[0]), gojq.Preview(args[1]), err)
-			}
-			return gojq.Compare(args[0], args[1])
-		}))
-		e.Left = &gojq.Query{Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: name, Args: []*gojq.Query{e.Left, e.Right}}}}
-		e.Right = &gojq.Query{Term: &gojq.Term{Type: gojq.TermTypeNumber, Number: "0"}}
-	})
-	return q.rewritten(parsed, options...)
+		rebuilt.SuffixList = append(rebuilt.SuffixList, suffix)
+	}
+	*term = rebuilt
 }
 
-// isLiteral reports whether either side of a comparison is a literal of one of kinds.
-func isLiteral(comparison *gojq.Query, kinds ...gojq.TermType) bool {
-	return slices.ContainsFunc([]*gojq.Query{comparison.Left, comparison.Right}, func(side *gojq.Query) bool {
-		return side.Term != nil && slices.Contains(kinds, side.Term.Type)
-	})
+// lookupGuard returns a function that lets its input through, if that has the key.
+func (r *rewriter) lookupGuard(mayLack bool) func(any, []any) any {
+	watch, lookup := r.watch, r.watch.add()
+	return func(input any, args []any) any {
+		key, isText := args[0].(string)
+		lacks := input == nil
+		switch container := input.(type) {
+		case map[string]any:
+			_, has := container[key]
+			lacks = isText && !has
+			watch.note(lookup, container, key, lacks)
+		case []any:
+			lacks = gojq.TypeOf(args[0]) == "number" &&
+				(gojq.Compare(args[0], len(container)) >= 0 || gojq.Compare(args[0], -len(container)) < 0)
+		}
+		if lacks && !mayLack {
+			return halt(fmt.Errorf("it reads %s, which is not there: %w", gojq.Preview(args[0]), ErrNull))
+		}
+		return input
+	}
 }
 
-func checkComparison(op gojq.Operator, left, right any, hasLiteral bool) error {
+func (r *rewriter) guardComparison(e *gojq.Query) {
+	if !slices.Contains(comparisons, e.Op) || asksForNull(e) {
+		return
+	}
+	op := e.Op
+	hasLiteral := isLiteral(e, gojq.TermTypeString, gojq.TermTypeNumber, gojq.TermTypeTrue, gojq.TermTypeFalse)
+	minds := hasLiteral && !r.absences.isAlternative[e] // .n == 1 or .n == "1" allows for both types.
+	mayBeNull := op == gojq.OpEq && (isVariable(e.Left) || isVariable(e.Right))
+	e.Left = r.call(func(_ any, args []any) any {
+		if err := checkComparison(op, args[0], args[1], minds); err != nil && !mayBeNull {
+			return halt(fmt.Errorf("it compares %s with %s: %w", gojq.Preview(args[0]), gojq.Preview(args[1]), err))
+		}
+		return gojq.Compare(args[0], args[1])
+	}, e.Left, e.Right)
+	e.Right = &gojq.Query{Term: &gojq.Term{Type: gojq.TermTypeNumber, Number: "0"}}
+}
+
+func checkComparison(op gojq.Operator, left, right any, mindsSpelling bool) error {
 	switch {
 	case left == nil && right == nil, op != gojq.OpEq && (left == nil || right == nil):
 		return ErrNull
@@ -57,20 +130,30 @@ func checkComparison(op gojq.Operator, left, right any, hasLiteral bool) error {
 		return nil
 	case op != gojq.OpEq && op != gojq.OpNe:
 		return errors.New("their types differ")
-	case hasLiteral && (spellsTypeOf(left, right) || spellsTypeOf(right, left)):
+	case mindsSpelling && (spells(left, right) || spells(right, left)):
 		return errors.New("only one is text, so they are never equal")
 	}
 	return nil
 }
 
-// spellsTypeOf reports whether a value is text such as "False" or "1", where the other is a boolean or a number.
-func spellsTypeOf(value, other any) bool {
+// halt wraps an error so that try cannot catch it. Only running halt_error makes such an error.
+func halt(cause error) any {
+	halted, _ := haltError.Run(cause).Next()
+	return halted
+}
+
+var haltError, _ = gojq.Compile(&gojq.Query{
+	Term: &gojq.Term{Type: gojq.TermTypeFunc, Func: &gojq.Func{Name: "halt_error"}},
+})
+
+// spells reports whether a value is text such as "False" or "1", where the other is that boolean or number.
+func spells(value, other any) bool {
 	text, _ := value.(string)
-	if _, isBoolean := other.(bool); isBoolean {
-		return strings.EqualFold(text, "true") || strings.EqualFold(text, "false")
+	if truth, isBoolean := other.(bool); isBoolean {
+		return strings.EqualFold(text, fmt.Sprint(truth))
 	}
-	_, err := rows.ParseNumber(text)
-	return err == nil && gojq.TypeOf(other) == "number"
+	number, err := rows.ParseNumber(text)
+	return err == nil && gojq.Compare(number, other) == 0
 }
 
 // WithStrictInterpolation returns the expression with "\(x)" failing where x is null, which jq writes as a word.
@@ -85,72 +168,4 @@ func (q *Query) WithStrictInterpolation(variables ...string) *Query {
 		}
 	})
 	return q.rewritten(parsed, gojq.WithVariables(variables))
-}
-
-// RequiredPaths returns the paths that the expression reads from its input, less
-// those that it expects to be absent: with //, ?, try or has().
-func (q *Query) RequiredPaths() [][]string {
-	parsed := q.parse()
-	paths := requiredPaths(parsed)
-	visit(reflect.ValueOf(parsed), func(call *gojq.Func) {
-		if call.Name == "has" && len(call.Args) == 1 {
-			key, _ := keyOf(&gojq.Index{Start: call.Args[0]})
-			paths = slices.DeleteFunc(paths, func(path []string) bool { return slices.Contains(path, key) })
-		}
-	})
-	return paths
-}
-
-func requiredPaths(e *gojq.Query) (paths [][]string) {
-	switch {
-	case e == nil, e.Op == gojq.OpAlt:
-		return nil
-	case e.Op == gojq.OpPipe && len(e.Patterns) == 0:
-		paths = requiredPaths(e.Left)
-		if keys, ok := plainPath(e.Left); ok {
-			for _, path := range requiredPaths(e.Right) {
-				paths = append(paths, slices.Concat(keys, path))
-			}
-		}
-		return paths
-	case e.Term == nil:
-		return append(requiredPaths(e.Left), requiredPaths(e.Right)...)
-	case slices.ContainsFunc(e.Term.SuffixList, func(s *gojq.Suffix) bool { return s.Optional }):
-		return nil
-	case isPath(e):
-		if keys, _ := leadingKeys(e.Term); keys != nil {
-			return [][]string{keys}
-		}
-	}
-	for _, part := range partsWithSameInput(e.Term) {
-		paths = append(paths, requiredPaths(part)...)
-	}
-	return paths
-}
-
-// partsWithSameInput returns the expressions inside a term that are sure to get its input.
-func partsWithSameInput(term *gojq.Term) (parts []*gojq.Query) {
-	switch {
-	case term.Unary != nil:
-		return []*gojq.Query{{Term: term.Unary.Term}}
-	case term.Array != nil:
-		return []*gojq.Query{term.Array.Query}
-	case term.Str != nil:
-		return term.Str.Queries
-	case term.Object != nil:
-		for _, member := range term.Object.KeyVals {
-			parts = append(parts, member.Val)
-		}
-	case term.If != nil:
-		for _, branch := range term.If.Elif {
-			parts = append(parts, branch.Cond, branch.Then)
-		}
-		parts = append(parts, term.If.Cond, term.If.Then, term.If.Else)
-	case term.Func != nil:
-		signature := fmt.Sprint(term.Func.Name, "/", len(term.Func.Args))
-		if slices.Contains([]string{"select/1", "isempty/1", "first/1", "last/1", "add/1", "any/2", "all/2", "IN/2"}, signature) {
-			return term.Func.Args[:1]
-		}
-	}
-	return append(parts, term.Query)
 }
