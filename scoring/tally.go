@@ -194,7 +194,7 @@ func (s *Scorer) outcome(t *tally, variant string) Outcome {
 		Whole: worst.whole.within(s.shares.room(worst.status)),
 
 		ChecksHash: c.ChecksHash(), Checks: checks.String(),
-		InputHash: digest(cmp.Or(c.Asked()+string(c.Input.JSON), worst.input)), PromptHash: s.promptHash(c, variant),
+		InputHash: digest(cmp.Or(c.Asked()+string(c.FilledInput().JSON), worst.input)), PromptHash: s.promptHash(c, variant),
 	}
 	if o.Control != nil {
 		o.Control.PromptHash = s.promptHash(c, s.control)
@@ -230,9 +230,9 @@ func (s *Scorer) promptHash(c *spec.Case, variant string) string {
 			target = named
 		}
 	}
-	own, sent := c.Input, s.spec.Request(c, target)
+	own, sent := c.FilledInput(), s.spec.Request(c, target)
 	if len(c.Turns) > 0 {
-		own = c.Turns[0].Input
+		own = c.Turns[0].FilledInput()
 	}
 	if sent.Input.Text == own.Text && len(sent.Input.JSON) == len(own.JSON) && sent.System == "" {
 		return ""

@@ -149,7 +149,7 @@ func align(exchanges []exchange, turns []spec.Case) []exchange {
 	}
 	picked, left := make([]exchange, len(turns)), len(turns)
 	for _, e := range slices.Backward(exchanges) {
-		if left > 0 && strings.Contains(e.sofar[e.start].Content, turns[left-1].Input.Text) {
+		if left > 0 && strings.Contains(e.sofar[e.start].Content, turns[left-1].FilledInput().Text) {
 			left--
 			picked[left] = e
 		}

@@ -20,7 +20,7 @@ import (
 // spec's own folder.
 func (l *loader) addCaseFiles(pattern yamldoc.Value) {
 	glob := pattern.Text()
-	if !pattern.IsScalar() || l.mustRestart() {
+	if !pattern.IsScalar() {
 		return
 	}
 	paths, err := files.Glob(filepath.Dir(l.File), glob)
@@ -32,7 +32,7 @@ func (l *loader) addCaseFiles(pattern yamldoc.Value) {
 		return
 	}
 	for _, path := range paths {
-		if identity := files.Identity(path); !l.isRead[identity] && !l.mustRestart() {
+		if identity := files.Identity(path); !l.isRead[identity] {
 			l.isRead[identity] = true
 			l.addCaseFile(path)
 		}
@@ -41,6 +41,7 @@ func (l *loader) addCaseFiles(pattern yamldoc.Value) {
 
 func (l *loader) addCaseFile(path string) {
 	before := len(l.Cases)
+	l.isJudged = map[string]bool{}
 	var err error
 	switch strings.ToLower(filepath.Ext(path)) {
 	case ".yaml", ".yml":
@@ -61,21 +62,15 @@ var caseFileSection = yamldoc.Section[loader]{Where: "in a case file", Closed: t
 
 // addYAMLCases reads a list of cases, a "cases" key, or a single case.
 func (l *loader) addYAMLCases(path string) error {
-	root, ok := l.parsed[path]
-	if !ok {
-		text, err := files.ReadText(path, yamldoc.MaxBytes)
-		if err != nil {
-			return err
-		}
-		root, ok = l.decoder.Parse(path, text)
+	text, err := files.ReadText(path, yamldoc.MaxBytes)
+	if err != nil {
+		return err
 	}
+	root, ok := l.decoder.Parse(path, text)
 	if !root.Get("cases").IsNull() {
 		caseFileSection.Decode(root, l)
 	} else if ok {
 		l.addCases(root)
-	}
-	if ok && l.mustRestart() {
-		l.parsed[path] = root
 	}
 	return nil
 }
@@ -86,70 +81,45 @@ func (l *loader) addRecordCases(path string) error {
 		return files.Problem(path, 0, err)
 	}
 	defer file.Close()
-	keys := caseSection.Names()
-	for record, err := range rows.Read(path, file, rows.Layout{Columns: keys}) {
-		if err != nil || l.mustRestart() {
+	layout := rows.Layout{Columns: caseKeys, NeedsNoID: true, Advice: ", or name its columns in the prompt, as {{question}}"}
+	for _, u := range l.usesOf(&l.template) {
+		if !slices.Contains(layout.Named, u.name) && !template.IsEscape(u.name) {
+			layout.Named = append(layout.Named, u.name)
+		}
+	}
+	for record, err := range rows.Read(path, file, layout) {
+		if err != nil {
 			return err
 		}
-		if record.CSV {
-			l.splitListCells(record)
-		}
-		var columns Vars
-		if l.usesTemplates {
-			record.Fields, columns = splitColumns(record, keys)
-		} else {
-			l.needsTemplates = l.needsTemplates || l.namesColumnOf(record, keys)
-		}
-		if mapping, ok := l.decoder.FromRecord(record); ok {
-			l.addCase(mapping, columns)
-		}
+		l.addRow(record)
 	}
 	return nil
 }
 
-// splitColumns parts a row into the fields that are keys of a case, and the others as vars.
-func splitColumns(row rows.Record, keys []string) (fields rows.Fields, columns Vars) {
-	fields = make(rows.Fields, 0, len(row.Fields))
-	for _, field := range row.Fields {
-		if slices.Contains(keys, field.Name) {
-			fields = append(fields, field)
-			continue
-		}
-		column := template.Var{Name: field.Name, Value: template.ValueOf(field.Value)}
-		column.IsCell = row.CSV && (row.Separator != ';' || !rows.MayMarkThousands(column.Text))
-		columns = append(columns, column)
+func (l *loader) addRow(row rows.Record) {
+	if row.CSV {
+		l.splitListCells(row)
 	}
-	for _, name := range row.Header {
-		if !slices.Contains(keys, name) && row.Fields.Get(name) == nil {
-			columns = append(columns, template.Var{Name: name})
-		}
+	keys := row
+	keys.Fields = slices.DeleteFunc(slices.Clone(row.Fields), func(field rows.Field) bool {
+		return l.isColumn(field.Name) || string(field.Value) == `""`
+	})
+	mapping, ok := l.decoder.FromRecord(keys)
+	if !ok {
+		return
 	}
-	return fields, columns
-}
-
-// namesColumnOf reports whether the defaults or a target name a row's column, which makes
-// a spec one of templates. A placeholder that is forbidden may well be meant as typed.
-func (l *loader) namesColumnOf(row rows.Record, keys []string) bool {
-	uses := slices.Concat(l.template.uses, usesIn(l.template.turns))
-	for _, target := range l.allTargets() {
-		uses = append(uses, target.uses...)
-	}
-	uses = slices.DeleteFunc(uses, func(u use) bool { return u.isInCommand || slices.Contains(callNames, u.name) && u.key != "forbidden" })
-	if len(uses) == 0 {
-		return false
-	}
-	_, columns := splitColumns(row, keys)
-	for _, u := range uses {
-		if at, _ := columns.Root(u.name); at >= 0 && u.key != "forbidden" {
-			return true
-		}
-		if len(columns) > 0 && !l.isRefused[u] {
-			l.isRefused[u] = true
-			l.decoder.Warn(problem.At(u.file, u.line,
-				"{{%s}} is plain text, as the spec has no prompt or vars; to fill it from a column, add vars: {} under defaults", u.name))
+	d := l.startCase(mapping)
+	isBlank := func(key string) bool { return row.Names(key) && mapping.Get(key).Len() == 0 }
+	d.isRow = true
+	d.hasBlankKey = slices.ContainsFunc([]string{"expected_all", "expected_any", "forbidden", "checks"}, isBlank)
+	d.Input.Text, d.Reference = l.shared(d.Input.Text), l.shared(d.Reference)
+	columns := l.columnsOf(row, l.usesOf(d))
+	for _, key := range []struct{ name, text string }{{"reference", d.Reference}, {"description", d.Description}} {
+		if key.text == "" && isBlank(key.name) && isNamedBy(template.Var{Name: key.name}, l.usesOf(d)) {
+			columns = append(columns, template.Var{Name: key.name, Value: template.Value{IsBlank: true}})
 		}
 	}
-	return false
+	l.addCase(d, mapping, columns)
 }
 
 var cellSeparators = map[string]string{

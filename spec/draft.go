@@ -2,6 +2,7 @@ package spec
 
 import (
 	"cmp"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -19,7 +20,52 @@ type draft struct {
 	checks                  []yamldoc.Value
 	turns, vars, promptText yamldoc.Value
 	uses                    []use
+	// settings are the single values that wait for the case's vars.
+	settings []setting
+	// isRow marks a case of a CSV or JSON file, and hasMadeID one that came with no id.
+	isRow, hasMadeID bool
+	// hasBlankKey says that the row leaves blank a column of phrases or checks.
+	hasBlankKey bool
 }
+
+// A setting is a key's value that holds a placeholder, and what reads it once it is filled.
+type setting struct {
+	value yamldoc.Value
+	set   func(*draft, yamldoc.Value)
+}
+
+// fillable lets a key with a single value take it from a var.
+func fillable(set func(*draft, yamldoc.Value)) func(*draft, yamldoc.Value) {
+	return func(d *draft, v yamldoc.Value) {
+		if len(d.settings) > 0 {
+			d.settings = slices.DeleteFunc(slices.Clone(d.settings), func(s setting) bool { return s.value.Name() == v.Name() })
+		}
+		if template.IsIn(d.replacing(v)) {
+			d.settings = append(d.settings, setting{v, set})
+		} else {
+			set(d, v)
+		}
+	}
+}
+
+// fillSettings leaves unset a key that names a blank cell.
+func (l *loader) fillSettings(d *draft, mapping yamldoc.Value) {
+	for _, s := range d.settings {
+		scope := d.scope()
+		if !l.checkUses(usesIn(s.value), d, scope) || template.IsBlank(s.value, scope) {
+			continue
+		}
+		s.set(d, s.value.Rewrite(template.Mark, mapping, func(scalar yamldoc.Value) (string, bool) {
+			if whole, ok := template.Whole(scalar.Text(), scope); ok {
+				return whole.Text, whole.IsJSON
+			}
+			return template.Fill(scalar.Text(), scope, nil), false
+		}))
+	}
+	d.settings = nil
+}
+
+func (c *Case) place() string { return fmt.Sprintf("%s:%d", c.File, c.Line) }
 
 // adding notes the placeholders of a value that adds to what the defaults give.
 func (d *draft) adding(v yamldoc.Value) yamldoc.Value {
@@ -36,62 +82,54 @@ func (d *draft) replacing(v yamldoc.Value) yamldoc.Value {
 	return d.adding(v)
 }
 
-// finish makes a case of a draft, with mistakes placed at mapping. It also returns
-// the placeholders of the case itself, and those of what is sent for it.
-func (l *loader) finish(d *draft, mapping yamldoc.Value) (c Case, uses, sent []use) {
-	scope, uses := l.fillWithTurns(d, mapping)
+// finish fills a case and its turns, and reads their checks, with mistakes placed at mapping.
+// It reports false if a placeholder is refused, so that checks may be missing.
+func (l *loader) finish(d *draft, mapping yamldoc.Value, sent []use) (ok bool) {
+	l.fillSettings(d, mapping)
+	ok = true
+	turns := l.readTurns(d)
+	for i := range turns {
+		turn := &turns[i]
+		turn.isRow, turn.hasMadeID = d.isRow, d.hasMadeID
+		l.fillSettings(turn, mapping)
+		ok = l.fill(turn, mapping, nil) && ok
+		d.Turns = append(d.Turns, turn.Case)
+	}
 	for _, target := range l.targetsOrNone() {
 		p := cmp.Or(d.prompt, target.prompt, l.prompt)
 		if p != nil && !p.note.IsNull() && !d.opening().isEmpty() {
 			p.note.Fail("the prompt has no place for a case's input; put {{input}} in it, or name a note of your own x-prompt")
 		}
-		if p != nil && l.usesTemplates {
-			l.checkUses(p.uses, &d.Case, scope)
-			sent = append(sent, p.uses...)
-		}
-		if l.usesTemplates {
-			l.checkUses(target.uses, &d.Case, scope)
-			sent = append(sent, target.uses...)
-		}
 	}
-	return d.Case, uses, sent
+	return l.fill(d, mapping, sent) && ok
 }
 
-func (l *loader) fillWithTurns(d *draft, mapping yamldoc.Value) (scope Vars, uses []use) {
-	turns := l.readTurns(d)
-	uses = slices.Clip(d.uses)
-	for i := range turns {
-		l.fill(&turns[i], mapping)
-		d.Turns, uses = append(d.Turns, turns[i].Case), append(uses, turns[i].uses...)
-	}
-	scope = l.fill(d, mapping)
-	return scope, uses
-}
-
-// fill fills a draft's placeholders, if the spec uses templates, and reads its checks.
-// The input comes first and then the reference, so that the rest may name those.
-func (l *loader) fill(d *draft, mapping yamldoc.Value) (scope Vars) {
-	if l.usesTemplates {
-		scope = d.scope()
-		if slices.ContainsFunc(d.uses, func(u use) bool { return u.key == "input" || u.key == "turns" || u.key == "reference" }) {
-			d.Input = d.Input.fill(scope)
-			d.Reference = template.Fill(d.Reference, d.scope(), nil)
+// fill fills all but a draft's input, which [Case.FilledInput] fills when it is needed.
+// The reference comes first, so that the rest may name it.
+func (l *loader) fill(d *draft, mapping yamldoc.Value, sent []use) (ok bool) {
+	var scope Vars
+	if len(d.uses)+len(sent) > 0 {
+		if scope = d.scope(); strings.Contains(d.Reference, template.Mark) {
+			d.Reference = l.shared(template.Fill(d.Reference, scope, nil))
 			scope = d.scope()
 		}
-		l.checkUses(d.uses, &d.Case, scope)
+		if !l.checkUses(slices.Concat(d.uses, sent), d, scope) {
+			return false
+		}
+		d.Tags = l.fillTags(d.Tags, scope)
 		warnOfLists(d.Forbidden, scope, mapping)
-		d.Forbidden, _ = fillPhrases(d.Forbidden, scope) // An empty cell forbids nothing.
+		d.Forbidden, _ = l.fillPhrases(d.Forbidden, scope)
 		for _, expected := range []*[]string{&d.ExpectedAll, &d.ExpectedAny} {
-			filled, isWhole := fillPhrases(*expected, scope)
-			if !isWhole && (expected == &d.ExpectedAll || len(filled) == 0) {
-				mapping.Fail("one of the phrases %s has an empty value for this case; give its var a value", problem.QuoteSome(*expected))
+			filled, empty := l.fillPhrases(*expected, scope)
+			if len(empty) > 0 && (expected == &d.ExpectedAll || len(filled) == 0) {
+				mapping.Fail("the phrase %s has an empty value for this case; give its var a value", problem.Quote(empty[0]))
 			}
 			*expected = filled
 		}
 	}
 	l.readChecks(d, d.checks, check.Scope{Vars: scope, Case: mapping})
 	requireReference(&d.Case, mapping)
-	return scope
+	return true
 }
 
 func (l *loader) readChecks(d *draft, entries []yamldoc.Value, scope check.Scope) {
@@ -99,6 +137,9 @@ func (l *loader) readChecks(d *draft, entries []yamldoc.Value, scope check.Scope
 	for _, entry := range entries {
 		file, _ := entry.Place()
 		checks := l.checks.Read(entry, filepath.Dir(file), scope)
+		for i := range checks {
+			checks[i].Settings = l.shared(checks[i].Settings)
+		}
 		l.requireGraders(entry, checks)
 		d.Checks = append(d.Checks, checks...)
 	}

@@ -28,12 +28,7 @@ func Parse(path string, text []byte) (*Spec, error) {
 	if !ok {
 		return nil, decoder.Err()
 	}
-	parsed := map[string]yamldoc.Value{path: root}
-	l := load(path, parsed, decoder, false)
-	if l.mustRestart() {
-		*decoder = yamldoc.Decoder{Homes: homes}
-		l = load(path, parsed, decoder, true)
-	}
+	l := load(path, root, decoder)
 	if err := decoder.Err(); err != nil {
 		return nil, err
 	}
@@ -53,27 +48,27 @@ type loader struct {
 
 	// template is the draft that each case starts from, and current is reused for each.
 	template, current draft
-	// In a spec with no prompt or vars, {{name}} is plain text. Any case may be the
-	// first to need templates, and the spec is then read again with usesTemplates set.
-	usesTemplates, needsTemplates bool
-	// parsed holds the files that the second reading need not parse again.
-	parsed    map[string]yamldoc.Value
-	sources   map[string]source
-	isRefused map[use]bool
+	placeholders
+	sources map[string]source
+	// large holds one copy of each long text that cases repeat.
+	large map[string]string
+	// unnamed holds the cases that were given an id, by that id.
+	unnamed map[string][]int
+	// isJudged holds the columns of the current case file that nothing reads.
+	isJudged map[string]bool
 }
 
-func load(path string, parsed map[string]yamldoc.Value, decoder *yamldoc.Decoder, usesTemplates bool) *loader {
+func load(path string, root yamldoc.Value, decoder *yamldoc.Decoder) *loader {
 	l := &loader{
-		Spec: Default(), decoder: decoder, usesTemplates: usesTemplates, parsed: parsed,
+		Spec: Default(), decoder: decoder,
 		indexOfID: map[string]int{}, isRead: map[string]bool{files.Identity(path): true},
-		sources: map[string]source{}, isRefused: map[use]bool{},
+		sources: map[string]source{}, large: map[string]string{}, unnamed: map[string][]int{},
+		placeholders: placeholders{isNoted: map[use]bool{}},
 	}
 	l.File = path
-	l.read(parsed[path])
+	l.read(root)
 	return l
 }
-
-func (l *loader) mustRestart() bool { return l.needsTemplates && !l.usesTemplates }
 
 var topSection = yamldoc.Section[loader]{Where: "at the top level", Keys: []yamldoc.Key[loader]{
 	{Name: "name", Set: func(l *loader, v yamldoc.Value) { l.Name = v.Text() }},
@@ -149,9 +144,11 @@ func (l *loader) read(root yamldoc.Value) {
 	for _, pattern := range l.caseFiles.Items() {
 		l.addCaseFiles(pattern)
 	}
-	if len(l.Cases) == 0 && l.caseFiles.IsNull() && !l.mustRestart() && !l.defaults.IsNull() {
+	if len(l.Cases) == 0 && l.caseFiles.IsNull() && !l.defaults.IsNull() {
 		l.finishDefaults()
 	}
+	l.tellTwinsApart()
 	l.settleTargets()
+	l.reportUnknown()
 	l.readTagLimits(l.tags)
 }

@@ -50,7 +50,7 @@ func (l *loader) readPrompt(v yamldoc.Value) *prompt {
 	if v.IsScalar() && len(p.uses) == 0 {
 		p.note = v
 	} else {
-		l.needsTemplates = true
+		l.usesTemplates = true
 	}
 	return p
 }

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"bytes"
 	"cmp"
 	"slices"
 	"strings"
@@ -27,7 +28,7 @@ type Request struct {
 func (s *Spec) Request(c *Case, target *Endpoint) Request {
 	r := Request{Input: c.opening()}
 	for i := 1; i < len(c.Turns); i++ {
-		r.FollowUps = append(r.FollowUps, c.Turns[i].Input)
+		r.FollowUps = append(r.FollowUps, c.Turns[i].FilledInput())
 	}
 	p, hasUses := s.promptOf(c, target), target != nil && len(target.uses) > 0
 	if p == nil && !hasUses {
@@ -62,20 +63,29 @@ func (s *Spec) promptOf(c *Case, target *Endpoint) *prompt {
 // opening returns the input of the case's first turn.
 func (c *Case) opening() Input {
 	if len(c.Turns) > 0 {
-		return c.Turns[0].Input
+		return c.Turns[0].FilledInput()
 	}
-	return c.Input
+	return c.FilledInput()
+}
+
+// FilledInput returns the case's input with its placeholders filled. It is built
+// on each call, so that a var which all cases share is in memory once.
+func (c *Case) FilledInput() Input {
+	if !strings.Contains(c.Input.Text, template.Mark) && !bytes.Contains(c.Input.JSON, []byte(template.Mark)) {
+		return c.Input
+	}
+	return c.Input.fill(c.scopeWith(Input{}))
 }
 
 // Asked returns what best shows a reader which question a case asks: its input,
 // those of its turns, or the vars that are its own.
 func (c *Case) Asked() string {
 	if len(c.Turns) == 0 {
-		return cmp.Or(c.Input.Text, c.summary)
+		return cmp.Or(c.FilledInput().Text, c.summary)
 	}
 	inputs := make([]string, len(c.Turns))
 	for i := range c.Turns {
-		inputs[i] = cmp.Or(c.Turns[i].Input.Text, c.summary, "…")
+		inputs[i] = cmp.Or(c.Turns[i].FilledInput().Text, c.summary, "…")
 	}
 	return strings.Join(inputs, " → ")
 }

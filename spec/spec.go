@@ -91,7 +91,8 @@ type TagLimits struct {
 type Case struct {
 	ID          string
 	Description string
-	Input       Input
+	// Input is as it is written. [Case.FilledInput] fills its placeholders.
+	Input Input
 	// Turns make the case a conversation. Each has an input, and its own phrases and checks.
 	Turns []Case
 	// Reference is a right answer, for a judge to compare with.

@@ -15,7 +15,7 @@ func (l *loader) readTarget(mapping yamldoc.Value) *Endpoint {
 	target := &l.readEndpoint(&targetSection, mapping).Endpoint
 	if v := mapping.Get("prompt"); !v.IsNull() {
 		target.prompt = l.readPrompt(v)
-		target.prompt.note, l.needsTemplates = yamldoc.Value{}, true
+		target.prompt.note, l.usesTemplates = yamldoc.Value{}, true
 	}
 	if system := l.resolve(mapping.Get("system")); system.isFile {
 		target.System, target.uses = system.text, usesInFile(system.path, system.text)
@@ -31,17 +31,10 @@ func (l *loader) readTarget(mapping yamldoc.Value) *Endpoint {
 	return target
 }
 
-// settleTargets leaves each target the placeholders that are filled for it. In a spec
-// without templates those are none, which is worth a warning in a request.
+// settleTargets leaves each target the placeholders that are filled for it.
 func (l *loader) settleTargets() {
 	for _, target := range l.allTargets() {
-		target.uses = slices.DeleteFunc(target.uses, func(u use) bool {
-			if !l.usesTemplates && (u.key == "url" || u.key == "body" || u.key == "returns") {
-				l.decoder.Warn(problem.At(u.file, u.line,
-					"{{%s}} is sent as it stands; give the cases vars, or use {{input}}, {{messages}}, {{id}}, {{trial}} or {{run}}", u.name))
-			}
-			return !l.usesTemplates || u.isInCommand
-		})
+		target.uses = slices.DeleteFunc(target.uses, func(u use) bool { return u.isInCommand })
 	}
 }
 

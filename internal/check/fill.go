@@ -22,10 +22,18 @@ var patternKeys = []string{"regex", "not_regex", "pattern"}
 
 // fill replaces the placeholders in an entry's values. A value stays text: it is
 // escaped in a pattern, jq gets it as a variable, and a command line never holds it.
+// A key that names only blank cells is left out.
 func (in *entry) fill(scope Scope) {
-	in.vars = scope.Vars
 	for name, value := range in.values {
-		if name == "jq" || name == "command" || !template.IsIn(value) {
+		if name == "command" || !template.IsIn(value) {
+			continue
+		}
+		if template.IsBlank(value, scope.Vars) {
+			delete(in.values, name)
+			continue
+		}
+		if name == "jq" {
+			in.vars = scope.Vars.NamedIn(value.Text())
 			continue
 		}
 		in.values[name] = value.Rewrite(template.Mark, scope.Case, func(scalar yamldoc.Value) (string, bool) {

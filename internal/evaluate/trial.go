@@ -75,8 +75,8 @@ func encodeTrial(q scoring.Question, input spec.Input) ([]byte, error) {
 // inputOf returns the case's own input, or else its prompt, or else the input that the result recorded.
 func (e *examiner) inputOf(q scoring.Question) spec.Input {
 	isSet := func(input spec.Input) bool { return input.JSON != nil || input.Text != "" }
-	if isSet(q.Case.Input) {
-		return q.Case.Input
+	if input := q.Case.FilledInput(); isSet(input) {
+		return input
 	}
 	target := e.spec.Target
 	if at := slices.IndexFunc(e.spec.Targets, func(t *spec.Endpoint) bool { return t.Name == q.Result.Variant }); at >= 0 {

@@ -101,7 +101,7 @@ func (s *StaleCheck) difference(r *scoring.Result) string {
 	inputDiffers := want.input != "" && want.input != got.input
 	targetDiffers := want.target != "" && want.target != got.target
 	input := "another input"
-	if request.Input.Text != c.Input.Text && len(c.Turns) == 0 {
+	if request.Input.Text != c.FilledInput().Text && len(c.Turns) == 0 {
 		input = "another prompt or input"
 	}
 	switch {

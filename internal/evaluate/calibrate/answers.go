@@ -88,7 +88,7 @@ func (c *Case) input(a *Answer) string {
 	if c.Spec == nil {
 		return a.Input
 	}
-	return cmp.Or(string(c.Spec.Input.JSON), c.Spec.Asked(), a.Input)
+	return cmp.Or(string(c.Spec.FilledInput().JSON), c.Spec.Asked(), a.Input)
 }
 
 // text is all that the system said and did.

@@ -106,7 +106,7 @@ func (t *table) add(cells []string) ([]Field, error) {
 
 func (t *table) setHeader(cells []string) error {
 	t.names = t.layout.names(cells)
-	if t.idColumn = slices.Index(t.names, t.layout.Columns[0]); t.idColumn < 0 {
+	if t.idColumn = t.layout.idColumn(t.names); t.idColumn < 0 {
 		return errors.New("the header is too long; shorten it")
 	}
 	t.idHeading = cells[t.idColumn]

@@ -32,7 +32,7 @@ func findHeader(head []byte, layout Layout) (header headerPlace, found bool) {
 	for line := range bytes.Lines(head) {
 		// The CSV reader looks past blank lines, but the header's own line is wanted.
 		if names := place.split(head, layout); names != nil && line[0] != '\n' {
-			if slices.ContainsFunc(names, func(name string) bool { return slices.Contains(layout.Columns[1:], name) }) {
+			if id := layout.idColumn(names); slices.ContainsFunc(slices.Delete(names, id, id+1), layout.knows) {
 				return place, true
 			}
 			if !found {
@@ -53,7 +53,7 @@ func findHeader(head []byte, layout Layout) (header headerPlace, found bool) {
 func (p *headerPlace) split(head []byte, layout Layout) (most []string) {
 	for _, separator := range separators(head) {
 		cells, err := newCSV(bytes.NewReader(head[p.offset:]), separator).Read()
-		if names := layout.names(cells); err == nil && len(names) > len(most) && slices.Contains(names, layout.Columns[0]) {
+		if names := layout.names(cells); err == nil && len(names) > len(most) && layout.idColumn(names) >= 0 {
 			most, p.separator = names, separator
 		}
 	}
@@ -92,8 +92,26 @@ func (l Layout) names(cells []string) []string {
 	return names
 }
 
+func (l Layout) knows(name string) bool {
+	return slices.Contains(l.Columns, name) ||
+		slices.ContainsFunc(l.Named, func(named string) bool { return problem.Squash(named) == problem.Squash(name) })
+}
+
+// idColumn returns the index of the name that makes a row the header, or -1.
+func (l Layout) idColumn(names []string) int {
+	if at := slices.Index(names, l.Columns[0]); at >= 0 || !l.NeedsNoID {
+		return at
+	}
+	return slices.IndexFunc(names, l.knows)
+}
+
 func noHeader(name string, head []byte, layout Layout) error {
 	first, _, _ := bytes.Cut(bytes.TrimSpace(head), []byte("\n"))
+	if layout.NeedsNoID {
+		return problem.At(name, 1, "no CSV header has a column that is read (the file starts with %s); "+
+			"add a header row with names such as %s%s",
+			problem.Quote(string(first)), problem.QuoteSome(slices.Concat(layout.Named, layout.Columns)), layout.Advice)
+	}
 	return problem.At(name, 1, "this is not JSON, and no CSV header has the column %s (the file starts with %s); "+
 		"rename a column, or add a header row with names such as %s%s",
 		problem.Quote(layout.Columns[0]), problem.Quote(string(first)), problem.QuoteSome(layout.Columns), layout.Advice)

@@ -122,6 +122,10 @@ type Layout struct {
 	// Columns holds the canonical names, to which CSV headers are matched with
 	// [problem.Squash]. The first is required: it identifies the header row.
 	Columns []string
+	// NeedsNoID lets any of Columns or of Named identify the header row.
+	NeedsNoID bool
+	// Named are more columns that a header may have. They keep their own spelling.
+	Named []string
 	// OtherColumns are tried in turn for Columns, if no header has its first.
 	OtherColumns [][]string
 	// Advice ends the message about a file with no such header.
@@ -168,8 +172,9 @@ func read(name string, r io.Reader, layout Layout, emit func(Record) error) erro
 	namedCSV := extension == ".csv" || extension == ".tsv"
 	if namedCSV || !opensJSON(head) {
 		for _, columns := range append([][]string{layout.Columns}, layout.OtherColumns...) {
-			if header, ok := findHeader(head, Layout{Columns: columns}); ok {
-				return readCSV(name, text, header, Layout{Columns: columns}, emit)
+			tried := Layout{Columns: columns, NeedsNoID: layout.NeedsNoID, Named: layout.Named}
+			if header, ok := findHeader(head, tried); ok {
+				return readCSV(name, text, header, tried, emit)
 			}
 		}
 		// JSON below a comment or a code fence is best explained as JSON.

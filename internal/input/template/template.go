@@ -1,6 +1,6 @@
 // Package template fills {{name}} placeholders with a case's vars. It fills in
 // one pass, so a placeholder inside a value stays text. There are no filters,
-// loops or conditions.
+// loops or conditions. Doubled braces are the escape: {{{{name}}}} gives {{name}}.
 package template
 
 import (
@@ -28,7 +28,10 @@ func IsIn(v yamldoc.Value) bool {
 	return false
 }
 
-// A Placeholder is the range of {{Name}} in a text.
+// IsEscape reports whether a placeholder's name is that of an escape, which stands for itself.
+func IsEscape(name string) bool { return strings.HasPrefix(name, Mark) }
+
+// A Placeholder is the range of {{Name}} in a text. The Name of an escape keeps its inner braces.
 type Placeholder struct {
 	Name       string
 	Start, End int
@@ -55,7 +58,11 @@ func Placeholders(text string) iter.Seq[Placeholder] {
 				from = start + 1
 				continue
 			}
-			if from = end + 2; !yield(Placeholder{name, start, from}) {
+			p := Placeholder{name, start, end + 2}
+			if strings.HasSuffix(text[:start], Mark) && strings.HasPrefix(text[p.End:], "}}") {
+				p = Placeholder{text[start:p.End], start - 2, p.End + 2}
+			}
+			if from = p.End; !yield(p) {
 				return
 			}
 		}
@@ -72,9 +79,28 @@ func Whole(text string, vars Vars) (Value, bool) {
 	return Value{}, false
 }
 
+// IsBlank reports whether a value names vars, and each of them is a blank cell.
+func IsBlank(v yamldoc.Value, vars Vars) (isBlank bool) {
+	for scalar := range v.ScalarsWith(Mark) {
+		for p := range Placeholders(scalar.Text()) {
+			if IsEscape(p.Name) {
+				continue
+			}
+			if value, _ := vars.Lookup(p.Name); !value.IsBlank {
+				return false
+			}
+			isBlank = true
+		}
+	}
+	return isBlank
+}
+
 // Fill replaces each placeholder with its value, through escape if that is not
 // nil. An unknown placeholder stays as it was typed.
 func Fill(text string, vars Vars, escape func(string) string) string {
+	if value, ok := Whole(text, vars); ok && escape == nil {
+		return value.Text // It may be large, and needs no copy.
+	}
 	var filled strings.Builder
 	done := 0
 	for p := range Placeholders(text) {

@@ -21,6 +21,8 @@ type Value struct {
 	IsJSON bool
 	// IsCell says that it came from a CSV file, where 17 may be a number or text.
 	IsCell bool
+	// IsBlank says that a dataset gives no value here, as an empty cell or a null does.
+	IsBlank bool
 }
 
 // ValueOf returns the value that some JSON holds. Null is empty text.
@@ -29,7 +31,7 @@ func ValueOf(value jsontext.Value) Value {
 	case '"':
 		return Value{Text: rows.Text(value)}
 	case 'n':
-		return Value{}
+		return Value{IsBlank: true}
 	}
 	return Value{Text: string(value), IsJSON: true}
 }
@@ -111,9 +113,11 @@ type Vars []Var
 func (vars Vars) Lookup(path string) (Value, bool) {
 	at, rest := vars.Root(path)
 	switch {
+	case IsEscape(path):
+		return Value{Text: path}, true
 	case at < 0:
 		return Value{}, false
-	case rest == "":
+	case rest == "" || vars[at].IsBlank:
 		return vars[at].Value, true
 	}
 	return vars[at].members().Lookup(rest)
@@ -137,7 +141,7 @@ func (vars Vars) index(name string) int {
 			return i
 		}
 	}
-	if strings.ContainsAny(name, ".[|(") {
+	if strings.ContainsAny(name, ".[|({") {
 		return -1
 	}
 	squashed := problem.Squash(name)
@@ -147,6 +151,16 @@ func (vars Vars) index(name string) int {
 		}
 	}
 	return -1
+}
+
+// NamedIn returns the values that a text's placeholders read, each under its whole path.
+func (vars Vars) NamedIn(text string) (named Vars) {
+	for p := range Placeholders(text) {
+		if value, ok := vars.Lookup(p.Name); ok {
+			named = append(named, Var{p.Name, value})
+		}
+	}
+	return named
 }
 
 // Beside returns the paths that exist where an unknown one goes wrong, sorted.

@@ -89,6 +89,9 @@ func (d *Decoder) notationOf(file string) *rows.Notation {
 // Failed reports whether a mistake has been recorded.
 func (d *Decoder) Failed() bool { return len(d.mistakes) > 0 }
 
+// Mistakes returns how many have been recorded.
+func (d *Decoder) Mistakes() int { return len(d.mistakes) }
+
 // Err returns all the mistakes as one error, a line for each, in file order.
 func (d *Decoder) Err() error {
 	slices.SortStableFunc(d.mistakes, func(a, b *problem.Problem) int {

@@ -42,6 +42,19 @@ func (v Value) member(i int) Value {
 	return member
 }
 
+// Only returns a mapping with just those of its keys that keep accepts.
+func (v Value) Only(keep func(name string) bool) Value {
+	node := &yaml.Node{Kind: yaml.MappingNode, Line: v.node.Line}
+	for name, value := range v.Entries() {
+		if keep(name) {
+			key := &yaml.Node{Kind: yaml.ScalarNode, Tag: textTag, Value: name, Line: value.line}
+			node.Content = append(node.Content, key, value.node)
+		}
+	}
+	v.node = node
+	return v
+}
+
 // LineOf returns the line that holds the byte at an offset in a scalar's text,
 // which differs from the scalar's own only in a | block.
 func (v Value) LineOf(offset int) int {

@@ -240,7 +240,7 @@ func compareCases(d *delivery.Delivery, name string, old, now *spec.Spec) (hits 
 	for i := range old.Cases {
 		existed[old.Cases[i].ID] = true
 	}
-	inputOf := func(c *spec.Case) string { return fmt.Sprint(c.Input, c.ExpectedAll, c.ExpectedAny) }
+	inputOf := func(c *spec.Case) string { return fmt.Sprint(c.FilledInput(), c.ExpectedAll, c.ExpectedAny) }
 	byID, byInput := map[string]*spec.Case{}, map[string][]*spec.Case{}
 	for i := range now.Cases {
 		c := &now.Cases[i]

@@ -1,0 +1,106 @@
+package spec
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/input/template"
+	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/problem"
+)
+
+// ownNames are the case keys that a placeholder may always name.
+var ownNames = []string{"id", "input", "reference", "description"}
+
+// plainKeys are the case keys that gate nothing. A dataset may well have a column like one, such as idx.
+var plainKeys = append([]string{"prompt", "vars"}, ownNames...)
+
+// isColumn reports whether a key of a case is its own, and so a var. Many datasets have
+// a prompt column, which is one where the spec's own prompt or defaults name it.
+func (l *loader) isColumn(name string) bool {
+	return !slices.Contains(caseKeys, name) || name == "prompt" && isNamedBy(template.Var{Name: name}, l.usesOf(&l.template))
+}
+
+func (l *loader) isCaseKey(name string) bool { return !l.isColumn(name) }
+
+func isNote(name string) bool { return strings.HasPrefix(strings.ToLower(name), "x-") }
+
+// columnsOf returns a row's vars: its own columns, and the case keys that uses name.
+func (l *loader) columnsOf(row rows.Record, uses []use) (columns Vars) {
+	isVar := func(name string) bool {
+		return l.isColumn(name) || !slices.Contains(ownNames, name) && isNamedBy(template.Var{Name: name}, uses)
+	}
+	for _, field := range row.Fields {
+		if isVar(field.Name) {
+			value := template.ValueOf(field.Value)
+			value.Text, value.IsBlank = l.shared(value.Text), strings.TrimSpace(value.Text) == ""
+			value.IsCell = row.CSV && (row.Separator != ';' || !rows.MayMarkThousands(value.Text))
+			columns = append(columns, template.Var{Name: field.Name, Value: value})
+		}
+	}
+	for _, name := range row.Header {
+		if row.Fields.Get(name) == nil && isVar(name) {
+			columns = append(columns, template.Var{Name: name, Value: template.Value{IsBlank: true}})
+		}
+	}
+	return columns
+}
+
+// judgeUnread finds the columns that no placeholder reads, and that may be meant as keys.
+func (l *loader) judgeUnread(d *draft, mapping yamldoc.Value, columns Vars, uses []use, isFilled bool) {
+	var unread []string
+	for _, column := range columns {
+		isForRubrics := column.Name == "context" && len(d.Checks) > 0
+		if !isNamedBy(column, uses) && !isNote(column.Name) && !isForRubrics && !(d.isRow && column.IsBlank) {
+			unread = append(unread, column.Name)
+		}
+	}
+	if len(unread) == 0 {
+		return
+	}
+	failures := l.decoder.Mistakes()
+	for _, name := range unread {
+		l.judgeKey(d, mapping, name)
+	}
+	// A case whose expectations are blank is meant to check nothing.
+	meansToCheck := d.hasBlankKey || slices.ContainsFunc(d.uses, func(u use) bool { return u.key != "tags" && !slices.Contains(plainKeys, u.key) })
+	if !isFilled || meansToCheck || !d.ChecksNothing() || len(l.Scores) > 0 || l.decoder.Mistakes() > failures {
+		return
+	}
+	if !d.isRow {
+		mapping.Get(unread[0]).Fail("%s is not a key of a case, and without it the case checks nothing; did you mean %q?",
+			problem.Quote(unread[0]), likelyCheck(unread[0]))
+	} else if failures == 0 {
+		mapping.Fail(`the case checks nothing, as no check reads %s; name the column that holds what is expected, `+
+			`as in defaults: {expected_all: "{{COLUMN}}"}`, problem.QuoteSome(unread))
+	}
+}
+
+// judgeKey speaks once of a column, and of a key in YAML wherever it is typed.
+func (l *loader) judgeKey(d *draft, mapping yamldoc.Value, name string) {
+	switch {
+	case !d.isRow && (d.File == l.File || !l.usesTemplates):
+		caseSection.Decode(mapping.Only(func(key string) bool { return key == name }), &draft{})
+	case !l.isJudged[name]:
+		l.isJudged[name] = true
+		meant := problem.Closest(name, caseKeys)
+		mayGate := meant != "" && !slices.Contains(plainKeys, meant) || meant == "" && strings.Contains(name, "_")
+		if mayGate || problem.Squash(meant) == problem.Squash(name) {
+			caseSection.RefuseSlip(mapping, name)
+		}
+		if !l.usesTemplates {
+			mapping.Warn("the column %s is not read; name it as {{%s}}, or start it with x- to silence this", problem.Quote(name), name)
+		}
+	}
+}
+
+func likelyCheck(typed string) string {
+	if meant := problem.Closest(typed, caseKeys); meant != "" {
+		return meant
+	}
+	if strings.Contains(typed, "not") {
+		return "forbidden"
+	}
+	return "expected_all"
+}
