@@ -71,7 +71,8 @@ func (l *loader) readDefaults(defaults yamldoc.Value) {
 }
 
 func (l *loader) addCases(list yamldoc.Value) {
-	if !list.IsNull() && !list.IsList() && !hasKeyOf(caseKeys...)(list) {
+	isOneCase := slices.ContainsFunc(caseKeys, func(key string) bool { return !list.Get(key).IsNull() })
+	if !list.IsNull() && !list.IsList() && !isOneCase {
 		list.Fail(`cases must be a list, not %s; start each case with "- id: "`, list.Describe())
 		return
 	}

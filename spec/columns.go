@@ -13,7 +13,7 @@ import (
 // ownNames are the case keys that a placeholder may always name.
 var ownNames = []string{"id", "input", "reference", "description"}
 
-// plainKeys are the case keys that gate nothing. A dataset may well have a column like one, such as idx.
+// plainKeys are the case keys that gate nothing. A dataset may well have a column like one, such as references.
 var plainKeys = append([]string{"prompt", "vars"}, ownNames...)
 
 // isColumn reports whether a key of a case is its own, and so a var. Many datasets have
@@ -85,8 +85,7 @@ func (l *loader) judgeKey(d *draft, mapping yamldoc.Value, name string) {
 	case !l.isJudged[name]:
 		l.isJudged[name] = true
 		meant := problem.Closest(name, caseKeys)
-		mayGate := meant != "" && !slices.Contains(plainKeys, meant) || meant == "" && strings.Contains(name, "_")
-		if mayGate || problem.Squash(meant) == problem.Squash(name) {
+		if !slices.Contains(plainKeys, meant) || problem.Squash(meant) == problem.Squash(name) {
 			caseSection.RefuseSlip(mapping, name)
 		}
 		if !l.usesTemplates {

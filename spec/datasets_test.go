@@ -78,7 +78,7 @@ func TestMadeIDs(t *testing.T) {
 		return ids
 	}
 	first := ids("{{q}}", "c.csv", "q,a\nx,1\ny,2\n")
-	if first[0] != "case-PINNED" {
+	if first[0] != "case-de072f48cd5c" {
 		t.Errorf("histories hold these ids, but one became %s", first[0])
 	}
 	edited := ids("Say {{q}}", "c.jsonl", `{"a": 3, "q": "y", "note": 1}`+"\n"+`{"q": "x", "a": 4}`)

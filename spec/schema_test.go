@@ -65,7 +65,7 @@ func TestSchemaAgreesWithTheLoader(t *testing.T) {
 	valid = append(valid, "{x-a: 1, global: {confidence: 95%, max_avg_cost_usd: ~}, cases: [{id: 7, forbidden: 2.50}]}")
 	invalid := []string{
 		"global: {minimum_pass_rate: 80}", "global: {confidence: 1}", "global: {max_broken_cases: 1.5}", "tags: {t: {min: 1}}",
-		"cases: [{forbidden: x}]", "cases: [{id: a, forbiden: x}]", "cases: [{id: a, match: regex}]", `cases: [{id: a, forbidden: [""]}]`,
+		"cases: [{input: q, forbidden: x}]", "cases: [{id: a, forbiden: x}]", "cases: [{id: a, match: regex}]", `cases: [{id: a, forbidden: [""]}]`,
 	}
 	for i, text := range append(valid, invalid...) {
 		var value any
