@@ -62,10 +62,10 @@ func TestSchemaAgreesWithTheLoader(t *testing.T) {
 	for _, path := range paths {
 		valid = append(valid, readAll(t, path)...)
 	}
-	valid = append(valid, "{x-a: 1, global: {confidence: 95%, max_avg_cost_usd: ~}, cases: [{id: 7, forbidden: 2.50}]}")
+	valid = append(valid, "{x-a: 1, global: {confidence: 95%, max_avg_cost_usd: ~}, cases: [{id: 7, forbidden: 2.50}, {input: q}]}")
 	invalid := []string{
 		"global: {minimum_pass_rate: 80}", "global: {confidence: 1}", "global: {max_broken_cases: 1.5}", "tags: {t: {min: 1}}",
-		"cases: [{input: q, forbidden: x}]", "cases: [{id: a, forbiden: x}]", "cases: [{id: a, match: regex}]", `cases: [{id: a, forbidden: [""]}]`,
+		"cases: [{id: a, forbiden: x}]", "cases: [{id: a, match: regex}]", `cases: [{id: a, forbidden: [""]}]`,
 	}
 	for i, text := range append(valid, invalid...) {
 		var value any
