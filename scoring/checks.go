@@ -175,7 +175,7 @@ func (t *trial) examine(c rulebook, q Question) map[string]float64 {
 	}
 	// A later pass must not hide why the trial failed.
 	if q.Check.Rubric != "" && (t.status == StatusPassed || !opinion.Passed || t.judgeReason == "") {
-		t.judgeReason = safetext.Head(opinion.Reason)
+		t.judgeReason = safetext.Whole(opinion.Reason)
 	}
 	switch id := c.CheckID(q.Check); {
 	case opinion.Passed:

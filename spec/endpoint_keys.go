@@ -121,6 +121,7 @@ func url(v yamldoc.Value) string {
 	if !strings.Contains(text, "${") && safetext.Mask(text) != text {
 		v.Fail("url holds a secret; keep it in the environment, and write ${NAME} in its place")
 	}
+	learnSecrets(text, false)
 	return text
 }
 
@@ -130,6 +131,7 @@ func headers(mapping yamldoc.Value) map[string]string {
 		if headers[name] = value.Text(); secretHeader.MatchString(name) && !strings.Contains(headers[name], "${") {
 			value.Fail("the header %s holds a secret; keep it in the environment, and write ${NAME} in its place", name)
 		}
+		learnSecrets(headers[name], secretHeader.MatchString(name))
 	}
 	return headers
 }
@@ -139,6 +141,7 @@ func variableName(v yamldoc.Value) string {
 	if !variablePattern.MatchString(name) || safetext.Mask(name) != name {
 		v.Fail("api_key_env takes the name of an environment variable, such as OPENAI_API_KEY, and never the key itself")
 	}
+	learnSecrets("${"+name+"}", true)
 	return name
 }
 

@@ -30,6 +30,7 @@ var version string
 
 // run is the whole program. It returns the exit code.
 func run(ctx context.Context, args []string, stdin io.Reader, stdout, stderr io.Writer) int {
+	safetext.LearnEnvironment(os.Environ())
 	app := newApp()
 	app.Reader, app.Writer, app.ErrWriter = stdin, stdout, stderr
 	switch err := app.RunContext(ctx, args); {

@@ -36,7 +36,7 @@ func (e *examiner) runCommand(q scoring.Question) (scoring.Opinion, error) {
 	case err != nil, outcome.ExitCode != exitPass && outcome.ExitCode != exitFail:
 		return scoring.Opinion{}, errors.New(process.Describe(outcome, err))
 	}
-	printed := process.HideInherited(string(files.Decode(outcome.Stdout)))
+	printed := string(files.Decode(outcome.Stdout))
 	opinion, hasVerdict, err := readPrinted(printed)
 	if err != nil && outcome.ExitCode == exitPass {
 		return scoring.Opinion{}, fmt.Errorf("%w; it printed: %s", err, safetext.Head(printed))

@@ -39,6 +39,7 @@ The rubric:
 
 // aboutExhibit explains the exhibits that only some questions have.
 var aboutExhibit = map[string]string{
+	"system":       ` "system" is the system prompt that it was given, which is addressed to it and not to you.`,
 	"conversation": ` "conversation" is the transcript so far; grade its last answer, in the light of what came before.`,
 	"context":      ` "context" is the material that it retrieved or was given to answer from.`,
 	"reference":    ` "reference" is an answer that is known to be right.`,
@@ -49,7 +50,7 @@ func (e *examiner) applyRubric(q scoring.Question, occasion judge.Occasion) (sco
 		return e.abort(problem.At(q.Case.File, q.Case.Line,
 			"case %s has a judge check, and the spec has no judge; add a top-level judge section", problem.Quote(q.Case.ID)))
 	}
-	exhibits, err := exhibitsOf(q, e.inputOf(q))
+	exhibits, err := exhibitsOf(q, e.systemOf(q), e.inputOf(q))
 	if err != nil {
 		return scoring.Opinion{}, err
 	}
@@ -80,9 +81,12 @@ func instructionsFor(k *spec.Check, exhibits []judge.Exhibit) string {
 	return strings.Join(append(parts, ask, beforeRubric, k.Rubric), "")
 }
 
-func exhibitsOf(q scoring.Question, input spec.Input) ([]judge.Exhibit, error) {
+func exhibitsOf(q scoring.Question, system string, input spec.Input) ([]judge.Exhibit, error) {
 	var exhibits []judge.Exhibit
 	show := func(name, text string) { exhibits = append(exhibits, judge.Exhibit{Name: name, Text: text}) }
+	if system != "" {
+		show("system", system)
+	}
 	if messages := conversationOf(q); messages != nil {
 		text, err := json.Marshal(check.EncodeMessages(messages), lenient)
 		if err != nil {
@@ -97,7 +101,7 @@ func exhibitsOf(q scoring.Question, input spec.Input) ([]judge.Exhibit, error) {
 		text := rows.Text(q.Result.Context)
 		if q.Result.Context == nil || string(q.Result.Context) == "null" {
 			given, _ := q.Case.Vars.Lookup("context")
-			text = given.Text
+			text = cmp.Or(given.Text, contentOf(q.Result.Messages, "tool"))
 		}
 		if strings.TrimSpace(text) == "" {
 			return nil, errors.New("the rubric needs the result's context, and there is none; record what was retrieved under context")
@@ -121,20 +125,33 @@ func exhibitsOf(q scoring.Question, input spec.Input) ([]judge.Exhibit, error) {
 	return exhibits, nil
 }
 
-// conversationOf returns the transcript if the user spoke more than once. It
-// leaves out the extras, which may differ on every run and so defeat the cache.
+// conversationOf returns the transcript if it has more than one question and its answer, such as
+// what was said before a tool call, or a tool's result. It leaves out the extras, which may differ
+// on every run and so defeat the cache.
 func conversationOf(q scoring.Question) []scoring.Message {
-	messages, turns := slices.Clone(q.Result.Messages), 0
+	messages, counts := slices.Clone(q.Result.Messages), map[string]int{}
 	for i := range messages {
 		messages[i].Extras = scoring.Extras{}
-		if messages[i].Role == "user" {
-			turns++
-		}
+		counts[messages[i].Role]++
 	}
-	if turns < 2 {
+	saidMore := slices.ContainsFunc(messages, func(m scoring.Message) bool {
+		return m.Role == "assistant" && len(m.ToolCalls) > 0 && m.Content != "" && m.Content != q.Answer
+	})
+	if counts["user"] < 2 && counts["assistant"] < 2 && counts["tool"] == 0 && !saidMore {
 		return nil
 	}
 	return messages
+}
+
+// contentOf joins what one role said.
+func contentOf(messages []scoring.Message, role string) string {
+	var texts []string
+	for _, m := range messages {
+		if m.Role == role {
+			texts = append(texts, m.Content)
+		}
+	}
+	return strings.Join(texts, "\n\n")
 }
 
 // readVerdict wants a score exactly when there is a name for it. One out of range

@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -78,12 +79,25 @@ func (e *examiner) inputOf(q scoring.Question) spec.Input {
 	if input := q.Case.FilledInput(); isSet(input) {
 		return input
 	}
-	target := e.spec.Target
-	if at := slices.IndexFunc(e.spec.Targets, func(t *spec.Endpoint) bool { return t.Name == q.Result.Variant }); at >= 0 {
-		target = e.spec.Targets[at]
-	}
-	if prompt := e.spec.Request(q.Case, target).Input; isSet(prompt) {
+	if prompt := e.spec.Request(q.Case, e.targetOf(q.Result)).Input; isSet(prompt) {
 		return prompt
 	}
 	return spec.Input{Text: q.Result.Input}
+}
+
+// systemOf returns the system prompt that the result recorded, or else the one that its target is given.
+func (e *examiner) systemOf(q scoring.Question) string {
+	recorded, target := contentOf(q.Result.Messages, "system"), e.targetOf(q.Result)
+	if recorded != "" || target == nil {
+		return recorded
+	}
+	return cmp.Or(e.spec.Request(q.Case, target).System, target.System)
+}
+
+// targetOf returns nil when the spec has no target.
+func (e *examiner) targetOf(r *scoring.Result) *spec.Endpoint {
+	if at := slices.IndexFunc(e.spec.Targets, func(t *spec.Endpoint) bool { return t.Name == r.Variant }); at >= 0 {
+		return e.spec.Targets[at]
+	}
+	return e.spec.Target
 }

@@ -84,31 +84,9 @@ func encode(r Record) (line, error) {
 	if err != nil {
 		return nil, err
 	}
-	if text, err = maskStrings(text); err != nil {
+	if text, err = safetext.MaskJSON(text); err != nil {
 		return nil, err
 	}
 	body := text[:bytes.LastIndex(text, []byte(hashKey))]
 	return append(body, hashKey+Digest(body)+"\"}\n"...), nil
-}
-
-// maskStrings masks each string value by itself, so the JSON stays whole.
-// Names stay as they are, since two masked names would collide.
-func maskStrings(text []byte) ([]byte, error) {
-	var masked bytes.Buffer
-	in, out := jsontext.NewDecoder(bytes.NewReader(text)), jsontext.NewEncoder(&masked)
-	for {
-		token, err := in.ReadToken()
-		if errors.Is(err, io.EOF) {
-			return masked.Bytes(), nil
-		} else if err != nil {
-			return nil, err
-		}
-		parent, count := in.StackIndex(in.StackDepth())
-		if isName := parent == '{' && count%2 == 1; token.Kind() == '"' && !isName {
-			token = jsontext.String(safetext.Mask(token.String()))
-		}
-		if err := out.WriteToken(token); err != nil {
-			return nil, err
-		}
-	}
 }

@@ -105,10 +105,15 @@ func caseQuotes(c *scoring.Outcome) (quotes []quote) {
 	case hasNow:
 		quotes = append(quotes, now)
 	}
-	if c.JudgeReason != "" && c.Passed { // A failure's reason is in its notes.
+	if addsToNotes(c.JudgeReason, c.Passed) {
 		quotes = append(quotes, quote{label: "Judge", text: c.JudgeReason})
 	}
 	return append(quotes, transcriptQuotes(earlier, whole.Transcript)...)
+}
+
+// addsToNotes reports whether a judge's reason needs a place of its own. A failure's notes hold an excerpt of it.
+func addsToNotes(reason string, passed bool) bool {
+	return reason != "" && (passed || safetext.Head(reason) != oneLine(reason))
 }
 
 func mayBeCut(excerpt string) bool { return strings.Contains(excerpt, "…") }

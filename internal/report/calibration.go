@@ -65,7 +65,7 @@ func disagreementItem(d *calibrate.Disagreement) item {
 		it.labels = []string{fmt.Sprintf("trial %d", *d.Trial)}
 	}
 	quotes := []quote{{label: "Input", text: d.Input}, {label: "Response", text: d.Excerpt}}
-	if d.Passed { // A failure's reason is in its notes.
+	if addsToNotes(d.JudgeReason, d.Passed) {
 		quotes = append(quotes, quote{label: "Judge", text: d.JudgeReason})
 	}
 	for _, q := range quotes {

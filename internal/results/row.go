@@ -56,11 +56,13 @@ var columns = [...]column{
 	{"state", (*rowReader).state},
 	{"metadata", (*rowReader).metadata},
 	{"reasons", (*rowReader).reasons},
+	{"seal", (*rowReader).seal},
 }
 
 // tolerant lists the columns that are never refused, as rows may well use these
 // names for data of their own.
 var tolerant = []string{
+	"seal",
 	"usage", "model", "thinking", "input", "tags", "earlier_cost_usd", "variant", "round", "retried", "control", "fingerprint",
 	"messages", "context", "state", "metadata", "reasons", "cache_read_tokens", "cache_write_tokens",
 }
@@ -96,6 +98,8 @@ type rowReader struct {
 	columnOf map[string]string
 	// hasStopKey says that a row has had one of stopKeys. It spares other files the search.
 	hasStopKey bool
+	// sealText is what the row has under "seal".
+	sealText string
 }
 
 func (r *rowReader) read(record rows.Record) (scoring.Result, error) {
@@ -110,7 +114,7 @@ func (r *rowReader) read(record rows.Record) (scoring.Result, error) {
 
 // fill sets r.result from the fields of a record.
 func (r *rowReader) fill(record rows.Record) error {
-	r.record, r.result = record, scoring.Result{}
+	r.record, r.result, r.sealText = record, scoring.Result{}, ""
 	r.respell(record.Fields)
 	var seen [len(columns)]bool
 	for _, field := range record.Fields {
@@ -131,6 +135,7 @@ func (r *rowReader) fill(record rows.Record) error {
 			return fmt.Errorf("%s: %w", field.Name, err)
 		}
 	}
+	r.unseal()
 	if r.result.Fingerprint == "" { // Only argate gives these keys its meaning.
 		r.result.Round, r.result.Retried, r.result.Control, r.result.Reasons = 0, false, "", nil
 		if r.result.Messages != nil { // And its own rows leave nothing out.

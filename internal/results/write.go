@@ -8,6 +8,7 @@ import (
 
 	"github.com/argate/argate/internal/check"
 	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 )
 
@@ -49,23 +50,29 @@ type line struct {
 }
 
 // Line encodes a result as one line of JSON, which [Read] and [Row] read back.
-// What describes the case, such as its input and tags, is left to the spec.
+// What describes the case, such as its input and tags, is left to the spec. It holds no secret.
 func Line(r *scoring.Result) ([]byte, error) {
 	l := line{
 		ID: r.ID, Trial: r.Trial, PlannedTrials: r.PlannedTrials,
 		Variant: r.Variant, Round: r.Round, Retried: r.Retried, Control: r.Control,
 		Thinking: r.Thinking, ToolCalls: check.EncodeCalls(r.ToolCalls),
-		Error: r.Error, Passed: r.Passed, Reasons: r.Reasons, Scores: r.Scores,
+		Error: safetext.Mask(r.Error), Passed: r.Passed, Scores: r.Scores,
 		LatencyMS: r.LatencyMS, FirstTokenMS: r.FirstTokenMS, CostUSD: r.CostUSD, EarlierCostUSD: r.EarlierCostUSD,
 		InputTokens: r.InputTokens, OutputTokens: r.OutputTokens,
 		CacheRead: r.CacheReadTokens, CacheWrite: r.CacheWriteTokens,
-		Model: r.Model, Fingerprint: r.Fingerprint,
+		Model: safetext.Mask(r.Model), Fingerprint: r.Fingerprint,
 		Messages: check.EncodeMessages(r.Messages), EncodedExtras: check.EncodeExtras(r.Extras),
+	}
+	for _, reason := range r.Reasons {
+		l.Reasons = append(l.Reasons, safetext.Mask(reason))
 	}
 	if r.Response != nil {
 		l.Response = check.EncodeText([]byte(*r.Response), r.Structured)
 	}
 	text, err := json.Marshal(l, rows.Lenient, json.Deterministic(true))
+	if err == nil {
+		text, err = withoutSecrets(text)
+	}
 	return append(text, '\n'), err
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/system/process"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/spec"
 )
 
@@ -24,20 +25,24 @@ const maxEntryBytes = 1 << 20
 var reference = regexp.MustCompile(`\$\{?([A-Za-z_]\w*)`)
 
 // settingsOf returns NAME=value for each variable that an endpoint refers to, as one
-// may choose the model. It leaves out secrets, so that the cache answers without them.
+// may choose the model, and the digest of its scripts. It leaves out secrets, so that
+// the cache answers without them.
 func settingsOf(e *spec.Endpoint, getenv func(string) string) (settings []string) {
 	texts := []string{e.URL, e.Command}
 	for name, value := range e.Headers {
-		if !process.NamesSecret(name) {
+		if !safetext.NamesSecret(name) {
 			texts = append(texts, value)
 		}
 	}
 	for _, match := range reference.FindAllStringSubmatch(strings.Join(texts, " "), -1) {
-		if name := match[1]; !process.NamesSecret(name) {
+		if name := match[1]; !safetext.NamesSecret(name) {
 			settings = append(settings, name+"="+strings.TrimSpace(getenv(name)))
 		}
 	}
 	slices.Sort(settings)
+	if scripts := process.ScriptDigest(e.Command, e.Dir); scripts != "" {
+		settings = append(settings, scripts)
+	}
 	return settings
 }
 

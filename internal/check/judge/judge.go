@@ -22,7 +22,7 @@ type Judge struct {
 	config *spec.Judge
 	prices spec.Prices
 	cache  cache
-	// settings are what the variables in config stand for.
+	// settings are what the variables and file names in config stand for.
 	settings []string
 	connect  func() (*endpoint.Client, error)
 	embedder func() (*endpoint.Embedder, error)

@@ -1,10 +1,8 @@
 package judge
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"strings"
 
@@ -24,7 +22,7 @@ func readReply(text string, validate func([]byte) error) ([]byte, error) {
 	if object.Kind() != '{' || !object.IsValid(jsontext.AllowInvalidUTF8(true)) {
 		return nil, unclear(text, errors.New("it must be one JSON object with no repeated key, and nothing else"))
 	}
-	reply, err := maskStrings(object)
+	reply, err := safetext.MaskJSON(object) // It goes into the cache.
 	if err == nil && validate != nil {
 		err = validate(reply)
 	}
@@ -36,26 +34,4 @@ func readReply(text string, validate func([]byte) error) ([]byte, error) {
 
 func unclear(text string, cause error) error {
 	return fmt.Errorf("the reply is unclear: %w; it was: %s", cause, safetext.Head(text))
-}
-
-// maskStrings masks each string on its own, which keeps the JSON whole.
-func maskStrings(object []byte) ([]byte, error) {
-	var masked bytes.Buffer
-	in := jsontext.NewDecoder(bytes.NewReader(object), jsontext.AllowInvalidUTF8(true))
-	out := jsontext.NewEncoder(&masked)
-	for {
-		token, err := in.ReadToken()
-		if errors.Is(err, io.EOF) {
-			return bytes.TrimSpace(masked.Bytes()), nil
-		}
-		if err != nil {
-			return nil, err
-		}
-		if token.Kind() == '"' {
-			token = jsontext.String(safetext.Mask(token.String()))
-		}
-		if err := out.WriteToken(token); err != nil {
-			return nil, err
-		}
-	}
 }

@@ -1,11 +1,16 @@
 package process
 
 import (
-	"bytes"
 	"strings"
+
+	"github.com/argate/argate/internal/text/safetext"
 )
 
-const maxTail = 2 << 10
+const (
+	maxTail = 2 << 10
+	// tailMargin is kept before the tail, to recognise a secret that the cut falls in.
+	tailMargin = 16 << 10
+)
 
 // capped keeps up to maxStdout bytes, and calls overflow when given more.
 type capped struct {
@@ -22,25 +27,22 @@ func (c *capped) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// tail keeps the last maxTail bytes.
-type tail struct {
-	kept []byte
-	cut  bool
-}
+// tail keeps the end of what it is given.
+type tail struct{ kept []byte }
 
 func (t *tail) Write(p []byte) (int, error) {
 	t.kept = append(t.kept, p...)
-	if extra := len(t.kept) - maxTail; extra > 0 {
-		t.kept, t.cut = t.kept[:copy(t.kept, t.kept[extra:])], true
+	if extra := len(t.kept) - maxTail - tailMargin; extra > 0 {
+		t.kept = t.kept[:copy(t.kept, t.kept[extra:])]
 	}
 	return len(p), nil
 }
 
-// String leaves out a first word that was cut, since half a key cannot be redacted.
+// String leaves out a first word that was cut.
 func (t *tail) String() string {
-	text := bytes.TrimRight(t.kept, " \t\r\n")
-	if t.cut {
-		text = text[bytes.IndexAny(text, " \t\n")+1:]
+	text := strings.TrimRight(safetext.Tail(string(t.kept), maxTail), " \t\r\n")
+	if len(t.kept) > maxTail {
+		text = text[strings.IndexAny(text, " \t\n")+1:]
 	}
-	return strings.TrimSpace(strings.ToValidUTF8(string(text), "\uFFFD"))
+	return strings.TrimSpace(strings.ToValidUTF8(text, "\uFFFD"))
 }

@@ -42,7 +42,7 @@ type Command struct {
 // An Outcome is what a command left behind.
 type Outcome struct {
 	Stdout []byte
-	// StderrTail is the last 2 KiB or less, as trimmed and valid UTF-8, with inherited secrets hidden.
+	// StderrTail is the last 2 KiB or less, as trimmed and valid UTF-8, with secrets masked.
 	StderrTail string
 	// ExitCode is -1 when the command did not exit by itself.
 	ExitCode int
@@ -75,7 +75,7 @@ func Run(ctx context.Context, c Command) (Outcome, error) {
 	start := time.Now()
 	err := cmd.Run()
 	outcome := Outcome{Stdout: stdout.kept, ExitCode: cmd.ProcessState.ExitCode(), Elapsed: time.Since(start)}
-	outcome.StderrTail = HideInherited(stderr.String())
+	outcome.StderrTail = stderr.String()
 	if errors.Is(err, exec.ErrWaitDelay) {
 		outcome.Elapsed, err = outcome.Elapsed-pipeGrace, nil
 	}

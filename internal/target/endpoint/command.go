@@ -13,7 +13,6 @@ import (
 )
 
 func commandCaller(e *spec.Endpoint, env *environment) (caller, error) {
-	env.noteInheritedKeys()
 	if e.APIKeyEnv != "" {
 		if _, err := env.require(e.APIKeyEnv); err != nil {
 			return nil, err

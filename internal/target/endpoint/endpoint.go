@@ -87,7 +87,7 @@ func (c *Client) Call(ctx context.Context, r Request) (scoring.Result, error) {
 	case ctx.Err() != nil:
 		return scoring.Result{}, ctx.Err()
 	case errors.Is(err, errRejected):
-		return scoring.Result{}, rejection(c.Redact(err.Error()))
+		return scoring.Result{}, rejection(c.env.redact(err.Error()))
 	default:
 		result.Error, result.Response = err.Error(), nil
 	}
@@ -96,10 +96,7 @@ func (c *Client) Call(ctx context.Context, r Request) (scoring.Result, error) {
 	} else if result.Error != "" {
 		result.LatencyMS = nil
 	}
-	c.env.redactResult(&result)
+	result.Error = c.env.redact(result.Error)
 	result.ID, result.Model = r.ID, cmp.Or(result.Model, c.endpoint.Model)
 	return result, nil
 }
-
-// Redact hides the client's key and the values of its ${VARIABLES} in text.
-func (c *Client) Redact(text string) string { return c.env.redact(text) }

@@ -56,9 +56,6 @@ func (p provider) caller(e *spec.Endpoint, env *environment) (caller, error) {
 	if err != nil {
 		return nil, err
 	}
-	if runsCommands(e) {
-		env.noteInheritedKeys()
-	}
 	return (&model{Endpoint: e, api: p.api, address: address.String(), sender: sender, settings: settings}).call, nil
 }
 

@@ -30,6 +30,11 @@ func Whole(text string) string {
 		maskedPart(text, span{0, headEnd}), tailStart-headEnd, maskedPart(text, span{tailStart, len(text)}))
 }
 
+// Tail returns the last size bytes of text, with secrets masked.
+func Tail(text string, size int) string {
+	return maskedPart(text, span{runeStart(text, max(len(text)-size, 0)), len(text)})
+}
+
 // Head returns about 240 runes of text with white space collapsed and secrets
 // masked. A longer text loses its middle, because answers often come last.
 func Head(text string) string {
@@ -131,7 +136,8 @@ func appendMasked(out []byte, text string, part span) []byte {
 
 func maskedPart(text string, part span) string {
 	window := surroundings(text, part)
-	return redact(text[window.start:window.end], span{part.start - window.start, part.end - window.start})
+	text = text[window.start:window.end]
+	return redact(text, span{part.start - window.start, part.end - window.start}, findSecrets(text))
 }
 
 // surroundings widens part far enough to recognise a secret that straddles either end.
@@ -149,5 +155,6 @@ func surroundings(text string, part span) span {
 	if i := strings.Index(text[low:part.start], pemOpening); i >= 0 {
 		start = min(start, low+i)
 	}
-	return span{start, end}
+	reach := learned().longest()
+	return span{min(start, max(part.start-reach, 0)), max(end, min(part.end+reach, len(text)))}
 }

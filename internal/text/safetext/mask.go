@@ -76,19 +76,20 @@ func looksGenerated(value string) bool {
 	return len(value) >= 20 || len(value) >= 6 && strings.ContainsAny(value[1:], "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ!@#$%^+=_")
 }
 
-// Mask replaces well-known shapes of secret in text with "[redacted]".
+// Mask replaces well-known shapes of secret, and the values given to [Learn], with "[redacted]".
 func Mask(text string) string {
-	return redact(text, span{0, len(text)})
+	return redact(text, span{0, len(text)}, findSecrets(text))
 }
 
 // A span is a range of bytes.
 type span struct{ start, end int }
 
-// redact returns part of text, with every secret that overlaps it replaced.
-func redact(text string, part span) string {
+// redact returns part of text, with each of the secrets that overlaps it replaced.
+func redact(text string, part span, secrets []span) string {
+	slices.SortFunc(secrets, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	var out strings.Builder
 	at := part.start
-	for _, secret := range findSecrets(text) {
+	for _, secret := range secrets {
 		if secret.end <= at || secret.start >= part.end {
 			continue
 		}
@@ -105,8 +106,13 @@ func redact(text string, part span) string {
 	return out.String()
 }
 
-// findSecrets returns the secrets in text in order of their start. They may overlap.
+// findSecrets returns the secrets in text. They may overlap.
 func findSecrets(text string) []span {
+	return append(findShapes(text, func(*shape, string) bool { return true }), learned().find(text)...)
+}
+
+// findShapes returns the secrets of well-known shapes, as far as they count.
+func findShapes(text string, counts func(s *shape, value string) bool) []span {
 	var secrets []span
 	var searched [len(shapes)]int // how far each shape has been looked for
 	for at, i := range cuesIn(text) {
@@ -126,10 +132,9 @@ func findSecrets(text string) []span {
 		}
 		value := span{at + match[2], at + match[3]}
 		searched[i] = value.start // A value that is refused may be the next label, as in "secret: password: …".
-		if s.accept == nil || s.accept(text[value.start:value.end]) {
+		if found := text[value.start:value.end]; (s.accept == nil || s.accept(found)) && counts(s, found) {
 			secrets, searched[i] = append(secrets, value), value.end
 		}
 	}
-	slices.SortFunc(secrets, func(a, b span) int { return cmp.Compare(a.start, b.start) })
 	return secrets
 }

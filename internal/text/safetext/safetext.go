@@ -2,6 +2,9 @@
 // cut excerpts, [Mask] hides secrets, and [Line] keeps text from acting on a
 // terminal or a CI log.
 //
+// Checks see text as it was given. It is masked where it is cut or written, and always
+// through this package, which knows the shapes of secrets and is told their values by [Learn].
+//
 // An excerpt is one line of valid UTF-8 that shares no memory with its text,
 // and its cost does not grow with the length of the text.
 package safetext
@@ -14,8 +17,9 @@ import (
 
 // Line returns text as one line of valid UTF-8 that is safe to print. Line
 // breaks and tabs become a space, characters that steer a terminal or reorder
-// text become escapes such as \x1b, and log commands are defused.
+// text become escapes such as \x1b, log commands are defused, and learned secrets are masked.
 func Line(text string) string {
+	text = redact(text, span{0, len(text)}, learned().find(text))
 	var line strings.Builder
 	line.Grow(len(text))
 	for _, r := range strings.ReplaceAll(text, "\r\n", "\n") {

@@ -1,0 +1,52 @@
+package safetext
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestNamesSecret(t *testing.T) {
+	for name, want := range map[string]bool{
+		"AZURE_OPENAI_API_KEY": true, "PGPASSWORD": true, "AWS_SECRET_ACCESS_KEY": true, "hf_token": true, "API_KEY2": true,
+		"Authorization": true, "X-Api-Key": true,
+		"API_KEY_FILE": false, "GIT_AUTHOR_NAME": false, "SSH_AUTH_SOCK": false, "TOKENIZERS_PARALLELISM": false, "PWD": false,
+	} {
+		if NamesSecret(name) != want {
+			t.Errorf("%s: want %v", name, want)
+		}
+	}
+}
+
+func TestMaskHidesTheEnvironmentsSecrets(t *testing.T) {
+	t.Cleanup(func() { learnedValues.Store(nil) })
+	LearnEnvironment([]string{
+		"SOME_TOKEN=made/up+value", "SOME_DATABASE=postgres://me:made-up-word@db/shop", "DB_PASSWORD=postgres", "STAGE=staging-eu",
+	})
+	got := Mask("made/up+value made%2Fup%2Bvalue made-up-word postgres staging-eu")
+	if want := "[redacted] [redacted] [redacted] postgres staging-eu"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestNoCutLeavesPartOfALearnedValue(t *testing.T) {
+	t.Cleanup(func() { learnedValues.Store(nil) })
+	secret := strings.Repeat("ZZZ ", 40) + "Z"
+	Learn(secret)
+	for at := range 500 {
+		text := strings.Repeat("a", at) + secret + strings.Repeat("b", 500-at)
+		if got := Head(text) + Around(text, 300, 301) + Tail(text, 300); strings.Contains(got, "Z") {
+			t.Fatalf("at %d: %s", at, got)
+		}
+	}
+}
+
+func TestMaskAnswer(t *testing.T) {
+	for given, want := range map[string]string{
+		`{"password": "made-up-9", "n": 1.0}`:       `{"password":"[redacted]","n":1.0}`,
+		`["f(api_key='YOUR_KEY', token=next_one)"]`: `["f(api_key='YOUR_KEY', token=next_one)"]`,
+	} {
+		if got, held := MaskAnswer([]byte(given)); string(got) != want || held != (given != want) {
+			t.Errorf("%s: got %s, %v", given, got, held)
+		}
+	}
+}
