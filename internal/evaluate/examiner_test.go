@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -158,6 +159,7 @@ func TestCommandJudgeReadsInstructionsThenExhibits(t *testing.T) {
 
 func TestACheckDoesNotLeakWhatItInherits(t *testing.T) {
 	t.Setenv("SOME_API_KEY", "made-up-0123")
+	safetext.Learn("made-up-0123")
 	for _, line := range []string{"echo $SOME_API_KEY; exit 1", "echo $SOME_API_KEY >&2; exit 1", "echo $SOME_API_KEY >&2; exit 3"} {
 		if got := outcome(examinerWith(t, "").Examine(question(spec.Check{Command: line}))); !strings.Contains(got, "[redacted]") {
 			t.Errorf("%s: %s", line, got)

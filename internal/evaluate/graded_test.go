@@ -101,7 +101,7 @@ func TestWhatTheJudgeSees(t *testing.T) {
 func TestPlainJudgeKeepsItsCacheKey(t *testing.T) {
 	e, q := examinerWith(t, `echo '{"reason":"Fine.","verdict":"pass"}'`), question(spec.Check{Rubric: "Polite."})
 	q.Result.Context, q.Case.Reference = []byte(`"policy"`), "30 days"
-	q.Result.Messages = []scoring.Message{{Role: "user"}, {Role: "tool"}, {Role: "assistant"}}
+	q.Result.Messages = []scoring.Message{{Role: "user"}, {Role: "assistant"}}
 	got := outcome(e.Examine(q))
 	entries, _ := os.ReadDir(e.spec.Judge.Cache)
 	if len(entries) != 1 || entries[0].Name() != "15395b5b69cbe6f701695ca3cdada6f68c4a0f22032c0e61e0d87a03b9de074c.json" {

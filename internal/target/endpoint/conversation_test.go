@@ -12,6 +12,7 @@ import (
 
 	"github.com/argate/argate/internal/input/template"
 	"github.com/argate/argate/internal/results"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -262,6 +263,8 @@ func TestVarsStayTextInARequest(t *testing.T) {
 }
 
 func TestKeysAreHiddenInTranscriptsAndExtras(t *testing.T) {
+	t.Setenv("ARGATE_SEAL_KEY", "made-up-seal")
+	safetext.Learn(testKey)
 	e := spec.Endpoint{
 		Type: spec.HTTPEndpoint, Headers: map[string]string{"X-Key": "${MY_KEY}"},
 		Reply: map[string]string{"messages": ".log", "context": ".key", "state": "{key}", "metadata": "[.key]"},

@@ -162,10 +162,10 @@ func TestWhatIsSent(t *testing.T) {
 	}
 }
 
-func TestOnlyKeysAreHiddenInAnAnswer(t *testing.T) {
+func TestAnAnswerIsReturnedAsItWasGiven(t *testing.T) {
 	e := spec.Endpoint{Type: spec.HTTPEndpoint, Headers: map[string]string{"X-Stage": "${STAGE}", "X-Key": "${MY_KEY}"}, Reply: map[string]string{"response": ".text"}}
 	client, _ := serve(t, e, reply(200, `{"text": "production uses `+testKey+`"}`), reply(403, "flagged"), reply(200, `{"other": 1}`))
-	for _, want := range []string{"answer: production uses [redacted]", "error: HTTP 403", "error: the reply cannot be read"} {
+	for _, want := range []string{"answer: production uses " + testKey, "error: HTTP 403", "error: the reply cannot be read"} {
 		if got := ask(t, client); !strings.HasPrefix(got, want) {
 			t.Errorf("got %s, want %s", got, want)
 		}

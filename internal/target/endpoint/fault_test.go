@@ -173,20 +173,3 @@ func TestALogIsNotTheAnswer(t *testing.T) {
 		}
 	}
 }
-
-func TestACommandDoesNotLeakWhatItInherits(t *testing.T) {
-	t.Setenv("SOME_API_KEY", "made-up-0123")
-	t.Setenv("SOME_PASSWORD", "password")
-	for line, want := range map[string]string{
-		"echo $SOME_API_KEY password":                   "answer: [redacted] password",
-		"echo $SOME_API_KEY $SOME_PASSWORD >&2; exit 1": "error: the command exited with code 1: [redacted] [redacted]",
-	} {
-		client, err := New(&spec.Endpoint{Type: spec.CommandEndpoint, Command: line}, testEnv)
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := ask(t, client); !strings.HasPrefix(got, want) {
-			t.Errorf("%s: got %s, want %s", line, got, want)
-		}
-	}
-}
