@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"time"
@@ -13,6 +14,7 @@ import (
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
 
+	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/target/endpoint"
 	"github.com/argate/argate/internal/target/runner"
 	"github.com/argate/argate/spec"
@@ -93,6 +95,31 @@ func connect(c *cli.Context, s *spec.Spec, name string) (runner.System, error) {
 		return runner.System{}, err
 	}
 	return runner.System{Spec: chosen, Call: client.Call}, nil
+}
+
+// checkReportsWritable refuses, before a call is paid for, a report that could not be written after it.
+func checkReportsWritable(c *cli.Context) error {
+	for _, file := range reportFiles {
+		if path := c.String(file.flag); path != "" {
+			if err := files.CheckWritable(path); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// adviseResume adds to an error that the answers are not lost, if any of the jobs has a journal of some.
+func adviseResume(err error, jobs ...runner.Job) error {
+	if err == nil || strings.Contains(err.Error(), "--resume") {
+		return err
+	}
+	for i := range jobs {
+		if j := jobs[i].Journal; j != nil && j.HasAnswer() {
+			return fmt.Errorf("%w\nthe answers so far are in %s; to go on, repeat the command with --resume", err, filepath.Dir(j.Path))
+		}
+	}
+	return err
 }
 
 // showProgress gives a job a bar, if stderr is a terminal that the rows do not

@@ -1,7 +1,7 @@
 package main
 
 import (
-	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,18 +37,18 @@ Examples:
   argate compare --target large --target small --trials 3 --keep-results answers`,
 		Flags: withReportFlags(slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "spec", Value: defaultSpec, Usage: "read the cases and the targets from `FILE`", TakesFile: true},
-			&cli.StringSliceFlag{Name: "results", Usage: "read responses from `FILE`; a row with no variant takes the file's name", TakesFile: true, KeepSpace: true},
+			&cli.StringSliceFlag{Name: "results", Usage: "read responses from `FILE`, or a folder; a row with no variant takes its name", TakesFile: true, KeepSpace: true},
 		}, compareCallFlags(), filterFlags())...),
 		Action: runCompare,
 	}
 }
 
-// compareCallFlags are those that mean nothing beside --results.
+// compareCallFlags are those that mean nothing beside --results, but for --max-cost, which caps the judge too.
 func compareCallFlags() []cli.Flag {
 	return append([]cli.Flag{
 		&cli.StringSliceFlag{Name: "target", Usage: "call the target that has this `NAME`", DefaultText: "all", KeepSpace: true},
 		&cli.StringFlag{Name: "keep-results", Usage: "save each target's responses to a file in `DIR`", TakesFile: true},
-		&cli.BoolFlag{Name: "resume", Usage: "keep the answers already in --keep-results, and make only the missing calls", DisableDefaultText: true},
+		&cli.BoolFlag{Name: "resume", Usage: "continue an interrupted run, and make only the missing calls", DisableDefaultText: true},
 	}, callFlags()...)
 }
 
@@ -60,10 +60,10 @@ func runCompare(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	job := evaluate.Job{Stdin: c.App.Reader, Filter: filterOf(c)}
+	job := evaluate.CompareJob{Stdin: c.App.Reader, Filter: filterOf(c), MaxCost: c.Float64("max-cost")}
 	var runs []runner.Job
 	if c.IsSet("results") {
-		job.Results, err = results.Paths(c.StringSlice("results"))
+		job.Results, job.Folders, err = results.VariantPaths(c.StringSlice("results"))
 	} else {
 		runs, err = targetJobs(c, loaded)
 	}
@@ -71,21 +71,37 @@ func runCompare(c *cli.Context) error {
 		tell(c.App.ErrWriter, "warning", loaded.Warnings...) // A key that was ignored may be the reason.
 		return err
 	}
-	// Rows that are not kept go to a buffer, which is read in place of stdin.
-	var rows bytes.Buffer
 	for i := range runs {
-		runs[i].Stdout, job.Stdin = &rows, &rows
-		job.Results = slices.Compact(append(job.Results, runs[i].Output))
+		run := &runs[i]
+		if run.Output == "" {
+			if run.Journal, err = runner.OpenJournal(run.Spec); err != nil {
+				return err
+			}
+			defer run.Journal.Close()
+			run.Output = run.Journal.Path
+		}
+		job.Results = append(job.Results, run.Output)
 	}
-	if err := checkReportFlags(c, slices.Concat(specFiles(loaded), job.Results)...); err != nil {
+	inputs := slices.Concat(specFiles(loaded), job.Results)
+	if err := cmp.Or(checkReportFlags(c, inputs...), checkReportsWritable(c)); err != nil {
 		return err
 	}
+	if err := callAndCompare(c, loaded, job, runs); err != nil {
+		return adviseResume(err, runs...)
+	}
+	for i := range runs {
+		err = cmp.Or(err, runs[i].Journal.Discard())
+	}
+	return err
+}
+
+func callAndCompare(c *cli.Context, s *spec.Spec, job evaluate.CompareJob, runs []runner.Job) (err error) {
 	ctx, stop := interruptible(c.Context)
 	defer stop()
-	if err := callTargets(ctx, c, runs); err != nil {
+	if job.SpentUSD, err = callTargets(ctx, c, runs); err != nil {
 		return err
 	}
-	comparison, err := evaluate.CompareVariants(ctx, loaded, job)
+	comparison, err := evaluate.CompareVariants(ctx, s, job)
 	if err != nil {
 		return err
 	}
@@ -94,12 +110,9 @@ func runCompare(c *cli.Context) error {
 
 func checkCompareFlags(c *cli.Context) error {
 	for _, flag := range compareCallFlags() {
-		if name := flag.Names()[0]; c.IsSet(name) && c.IsSet("results") {
+		if name := flag.Names()[0]; name != "max-cost" && c.IsSet(name) && c.IsSet("results") {
 			return fmt.Errorf("--%s is for calling the spec's targets, and --results calls none; leave one out", name)
 		}
-	}
-	if c.Bool("resume") && !c.IsSet("keep-results") {
-		return missingFlag(c, "keep-results", "--resume goes on from the rows there")
 	}
 	return errors.Join(refuseEmpty(c, "spec", "keep-results"), checkCallFlags(c))
 }
@@ -140,11 +153,17 @@ func targetJobs(c *cli.Context, s *spec.Spec) ([]runner.Job, error) {
 		if err != nil {
 			return nil, err
 		}
-		job := runner.Job{System: system, Trials: c.Int("trials"), Concurrency: c.Int("concurrency"), Output: "-", Resume: c.Bool("resume")}
+		job := runner.Job{
+			System: system, Trials: c.Int("trials"), Concurrency: c.Int("concurrency"),
+			MaxCost: c.Float64("max-cost"), Resume: c.Bool("resume"),
+		}
 		if dir := c.String("keep-results"); dir != "" {
 			job.Output = filepath.Join(dir, url.QueryEscape(name)+".jsonl")
 		}
 		if job.Cases, err = runner.Select(system.Spec, filterOf(c), runner.Shard{Index: 1, Count: 1}); err != nil {
+			return nil, err
+		}
+		if err := checkTargetJob(job); err != nil {
 			return nil, err
 		}
 		jobs = append(jobs, job)
@@ -158,9 +177,17 @@ func targetJobs(c *cli.Context, s *spec.Spec) ([]runner.Job, error) {
 	return nil, problem.At(s.File, 0, "a comparison needs two targets, and targets lists %d; add some, or pass --results", len(jobs))
 }
 
-// callTargets runs the jobs in turn, under one --max-cost.
-func callTargets(ctx context.Context, c *cli.Context, jobs []runner.Job) error {
-	spent := 0.0
+func checkTargetJob(job runner.Job) error {
+	if job.Output != "" {
+		if err := files.CheckWritable(job.Output); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(runner.CheckPrice(job.Spec, job.MaxCost), evaluate.CheckJudges(job))
+}
+
+// callTargets runs the jobs in turn, under one --max-cost, and returns what they cost.
+func callTargets(ctx context.Context, c *cli.Context, jobs []runner.Job) (spent float64, err error) {
 	for _, job := range jobs {
 		name := problem.Quote(job.Spec.Target.Name)
 		stopped := "stopped at the target " + name
@@ -169,22 +196,19 @@ func callTargets(ctx context.Context, c *cli.Context, jobs []runner.Job) error {
 			stopped += ", after " + figure.Dollars.Format(spent) + " of --max-cost went to the targets before it"
 		}
 		if c.IsSet("max-cost") && job.MaxCost <= 0 {
-			return errors.New(stopped + "; raise it")
+			return spent, errors.New(stopped + "; raise it")
 		}
 		summary, err := callTarget(ctx, c, job, safetext.Line(name))
 		if err != nil {
-			return fmt.Errorf("%w\n%s", err, stopped)
+			return spent, fmt.Errorf("%w\n%s", err, stopped)
 		}
 		spent += summary.CostUSD
 	}
-	return nil
+	return spent, nil
 }
 
 func callTarget(ctx context.Context, c *cli.Context, job runner.Job, label string) (runner.Summary, error) {
-	// The rows never reach the terminal, so the bar may show whatever the output is.
-	var bar runner.Job
-	clearProgress := showProgress(c, &bar, label)
-	job.Progress = bar.Progress
+	clearProgress := showProgress(c, &job, label)
 	start := time.Now()
 	summary, err := runner.Run(ctx, job)
 	clearProgress()

@@ -17,9 +17,6 @@ import (
 	"github.com/argate/argate/spec"
 )
 
-// unfinishedResults is where a test that is cut short leaves its answers, unless it keeps them elsewhere.
-const unfinishedResults = ".argate/results.jsonl"
-
 func testCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "test",
@@ -54,18 +51,30 @@ func runTest(c *cli.Context) error {
 		return err
 	}
 	inputs := slices.Concat([]string{job.Spec.File, job.Output}, job.Results, evaluate.CaseFiles(job.Spec))
-	if err := checkReportFlags(c, inputs...); err != nil {
+	if err := cmp.Or(checkReportFlags(c, inputs...), checkReportsWritable(c)); err != nil {
 		return err
+	}
+	if job.Output == "" {
+		if job.Journal, err = runner.OpenJournal(job.Spec); err != nil {
+			return err
+		}
+		defer job.Journal.Close()
 	}
 	ctx, stop := interruptible(c.Context)
 	removeProgress := showProgress(c, &job.Job, "round %d")
-	evaluation, err := evaluate.Test(ctx, job)
+	evaluation, isFinished, err := evaluate.Test(ctx, job)
 	removeProgress()
 	stop()
-	if err != nil {
-		return err
+	if err == nil {
+		err = publishEvaluation(c, evaluation)
 	}
-	return publishEvaluation(c, evaluation)
+	if err != nil && !errors.Is(err, errBlocked) {
+		return adviseResume(err, job.Job)
+	}
+	if isFinished {
+		return cmp.Or(job.Journal.Discard(), err)
+	}
+	return err
 }
 
 func testJob(c *cli.Context) (job evaluate.TestJob, err error) {
@@ -83,7 +92,7 @@ func testJob(c *cli.Context) (job evaluate.TestJob, err error) {
 	if job.Job, err = runJob(c); err != nil {
 		return job, err
 	}
-	job.Output, job.KeepsResults = cmp.Or(c.String("keep-results"), unfinishedResults), c.String("keep-results") != ""
+	job.Output = c.String("keep-results")
 	job.Filter, job.Stdin, job.MaxReruns = filterFor(job.Job, filterOf(c)), c.App.Reader, len(job.Cases)
 	if len(job.Cases) == 0 {
 		return job, fmt.Errorf("shard %s has no case to test; use fewer shards", c.String("shard"))
@@ -98,7 +107,7 @@ func testJob(c *cli.Context) (job evaluate.TestJob, err error) {
 		return job, err
 	}
 	isOutput := func(path string) bool { return files.Identity(path) == files.Identity(job.Output) }
-	if job.KeepsResults && slices.ContainsFunc(job.Results, isOutput) {
+	if job.Output != "" && slices.ContainsFunc(job.Results, isOutput) {
 		return job, problem.At(job.Output, 0, "--keep-results would overwrite one of --results; name another file, or pass only --resume to go on from it")
 	}
 	return job, nil

@@ -44,7 +44,7 @@ func TestAnInterruptedTestLosesNoAnswer(t *testing.T) {
 
 	var stderr strings.Builder
 	exit := run(ctx, strings.Fields("argate test --concurrency 1"), nil, io.Discard, &stderr)
-	if exit != exitUndecided || !strings.Contains(stderr.String(), unfinishedResults) {
+	if exit != exitUndecided || !strings.Contains(stderr.String(), "unfinished") {
 		t.Fatalf("exit %d: %s", exit, &stderr)
 	}
 	if got := call(t, "test", "--resume"); got.exit != exitShip || calls.Load() != 11 {

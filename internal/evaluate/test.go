@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -8,7 +9,9 @@ import (
 	"runtime"
 
 	"github.com/argate/argate/internal/gate"
+	"github.com/argate/argate/internal/history"
 	"github.com/argate/argate/internal/results"
+	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/target/runner"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
@@ -29,31 +32,54 @@ type TestJob struct {
 
 // Test calls the target, reruns what is in doubt, decides the gate, and records
 // the run if asked. The verdict is the one that [Run] gives the same results.
-func Test(ctx context.Context, job TestJob) (*scoring.Evaluation, error) {
+// isFinished is false if --resume could add to the evidence.
+func Test(ctx context.Context, job TestJob) (e *scoring.Evaluation, isFinished bool, err error) {
 	s := job.Spec
 	past, err := job.open(s, job.Filter, s.Target.Name)
 	if err != nil {
-		return nil, err
+		return nil, false, err
+	}
+	if err := cmp.Or(past.checkRecording(), CheckJudges(job.Job)); err != nil {
+		return nil, false, err
 	}
 	if job.Given, err = job.readGiven(); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	g := newGate(ctx, &job, past.baseline)
 	defer g.examiner.stop(nil) // A test that ends early leaves no retry waiting.
-	job.Gate, g.calls.areNew = g, len(job.Given) == 0
+	job.Gate, g.calls.areNew = g, len(job.Given) == 0 && !job.Resume
 	summary, err := runner.Test(ctx, job.TestJob)
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	run, err := g.score()
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	run.Warnings = append(run.Warnings, g.examiner.Warnings()...)
 	if summary.Outage != "" {
 		run.Warnings = append(run.Warnings, summary.Outage+"; once it is back, repeat the command with --resume")
 	}
-	return past.decide(run, &g.calls)
+	if summary.Unpriced != "" {
+		run.Warnings = append(run.Warnings, summary.Unpriced)
+	}
+	if e, err = past.decide(run, &g.calls); err != nil {
+		return nil, false, err
+	}
+	return e, !summary.IsCutShort && e.Verdict != scoring.Hold, nil
+}
+
+// checkRecording refuses a history that the run could not be recorded in.
+func (o *openPast) checkRecording() error {
+	if o.History == "" || o.isFiltered {
+		return nil
+	}
+	if !o.recordsInBaseline() {
+		if _, err := history.Open(o.History, o.lineage, 0); err != nil {
+			return err
+		}
+	}
+	return files.CheckWritableFolder(o.History)
 }
 
 // readGiven reads the results of the job's target and control, and refuses stale ones.
@@ -81,15 +107,16 @@ type testGate struct {
 	job      *TestJob
 	baseline *gate.Reference
 	examiner *patientExaminer
+	bill     *billedExaminer
 	scorer   *scoring.Scorer
 	calls    callDigest
 }
 
 func newGate(ctx context.Context, job *TestJob, baseline *gate.Reference) *testGate {
-	e := newExaminer(ctx, job.Spec, os.Getenv)
+	e := newBilledExaminer(ctx, job.Spec, job.MaxCost)
 	e.isTesting = true
-	g := &testGate{job: job, baseline: baseline}
-	g.examiner = newPatientExaminer(e, max(runtime.GOMAXPROCS(0), job.Concurrency))
+	g := &testGate{job: job, baseline: baseline, bill: e}
+	g.examiner = newPatientExaminer(e.examiner, max(runtime.GOMAXPROCS(0), job.Concurrency))
 	g.scorer = scoring.NewScorer(job.Spec, scoring.Options{Filter: job.Filter, Examiner: g.examiner})
 	return g
 }
@@ -114,14 +141,4 @@ func (g *testGate) Doubts() ([]scoring.Doubt, error) {
 	return gate.Decide(run, g.baseline).Run.Doubts, nil
 }
 
-func (g *testGate) CostUSD() (float64, error) {
-	usage := g.examiner.JudgeUsage()
-	switch {
-	case usage != nil && usage.CostUSD != nil:
-		return *usage.CostUSD, g.examiner.Err()
-	case usage != nil && g.job.MaxCost > 0:
-		s := g.job.Spec
-		return 0, problem.At(s.File, s.Judge.Line, "--max-cost cannot be kept, as the judge's cost is unknown; give it a model that is under prices")
-	}
-	return 0, g.examiner.Err()
-}
+func (g *testGate) CostUSD() (float64, error) { return g.bill.costUSD() }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"slices"
@@ -18,9 +19,18 @@ import (
 	"github.com/argate/argate/spec"
 )
 
-// CompareVariants scores each variant in the job's results against s, and
-// compares them. Of the job, it reads only Results, Stdin and Filter.
-func CompareVariants(ctx context.Context, s *spec.Spec, job Job) (*variants.Comparison, error) {
+// A CompareJob says which results to compare.
+type CompareJob struct {
+	// Results and Folders are as [results.VariantPaths] returns them.
+	Results, Folders []string
+	Stdin            io.Reader
+	Filter           spec.Filter
+	// MaxCost caps the judge's cost together with SpentUSD, which went to the targets. Zero is no cap.
+	MaxCost, SpentUSD float64
+}
+
+// CompareVariants scores each variant in the job's results against s, and compares them.
+func CompareVariants(ctx context.Context, s *spec.Spec, job CompareJob) (*variants.Comparison, error) {
 	if len(s.Cases) > 0 {
 		if err := job.Filter.Check(s.Cases); err != nil {
 			return nil, err
@@ -28,13 +38,14 @@ func CompareVariants(ctx context.Context, s *spec.Spec, job Job) (*variants.Comp
 	}
 	ctx, stopReading := context.WithCancel(ctx)
 	defer stopReading()
-	examiner := newExaminer(ctx, s, os.Getenv)
+	examiner := cappedExaminer{newBilledExaminer(ctx, s, job.MaxCost), job.SpentUSD}
 	stale := results.NewStaleCheck(s, job.Filter, os.Getenv)
 	scorers := variantScorers{
 		spec: s, options: scoring.Options{Filter: job.Filter, Examiner: examiner},
 		byName: map[string]*scoring.Scorer{}, hasRows: map[string]bool{},
 	}
-	readErr := drain(ctx, s, startReading(ctx, results.ReadVariants(job.Results, job.Stdin, s.Results)), func(r scoring.Result) {
+	rows := results.ReadVariants(job.Results, job.Stdin, s.Results, job.Folders...)
+	readErr := drain(ctx, s, startReading(ctx, rows), func(r scoring.Result) {
 		if scorer := scorers.of(&r); scorer != nil && stale.Admit(&r) {
 			scorer.Add(r)
 		}

@@ -45,6 +45,9 @@ func variantTable(c *variants.Comparison) table {
 		if len(v.WorseScores) > 0 && !v.WorseThanBest {
 			standing = "clearly worse on a score"
 		}
+		if v.Blocked != "" && !v.WorseThanBest {
+			standing += ", blocked"
+		}
 		t.rows = append(t.rows, []string{
 			v.Name, figure.Percent.Format(v.PassRate),
 			figure.Percent.Format(v.PassRateInterval.Low) + " to " + figure.Percent.Format(v.PassRateInterval.High),
@@ -112,7 +115,7 @@ func standingOf(v variants.Variant, choice string) web.Standing {
 	switch {
 	case v.Name == choice:
 		return web.Chosen
-	case v.WorseThanBest, len(v.WorseScores) > 0:
+	case v.WorseThanBest, len(v.WorseScores) > 0, v.Blocked != "":
 		return web.Worse
 	}
 	return web.Close

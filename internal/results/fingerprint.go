@@ -12,12 +12,14 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/system/process"
 	"github.com/argate/argate/spec"
 )
 
 // A fingerprint is written as "argate:INPUT:TARGET:URL". The parts are separate
 // hashes, so that a job which lacks the target or its variables can check the
-// others. The short form of the first release is one hash of all three.
+// others. The short form of the first release is one hash of all three. A fourth part,
+// ":SCRIPTS", covers the files that the target's commands name, if there are any.
 const (
 	fingerprintPrefix = "argate:"
 	partDigits        = 12
@@ -25,10 +27,10 @@ const (
 )
 
 // A fingerprint holds hashes of what decides an answer. An empty part is unknown.
-type fingerprint struct{ input, target, url string }
+type fingerprint struct{ input, target, url, scripts string }
 
 func (f fingerprint) String() string {
-	return fingerprintPrefix + f.input + ":" + f.target + ":" + f.url
+	return strings.TrimSuffix(fingerprintPrefix+f.input+":"+f.target+":"+f.url+":"+f.scripts, ":")
 }
 
 func parseFingerprint(text string) (fingerprint, bool) {
@@ -37,8 +39,10 @@ func parseFingerprint(text string) (fingerprint, bool) {
 		return fingerprint{}, false
 	}
 	input, rest, _ := strings.Cut(rest, ":")
-	target, url, _ := strings.Cut(rest, ":")
-	return fingerprint{input, target, url}, isHex(input, partDigits) && isHex(target, partDigits) && isHex(url, partDigits)
+	target, rest, _ := strings.Cut(rest, ":")
+	url, scripts, hasScripts := strings.Cut(rest, ":")
+	return fingerprint{input, target, url, scripts}, isHex(input, partDigits) && isHex(target, partDigits) &&
+		isHex(url, partDigits) && (!hasScripts || isHex(scripts, partDigits))
 }
 
 func isHex(text string, digits int) bool {
@@ -50,6 +54,8 @@ func isHex(text string, digits int) bool {
 type Fingerprints struct {
 	// target is empty if the spec has none, and url also if a variable is not set.
 	target, url string
+	// scripts is set only by WithScripts.
+	scripts string
 	// shortTarget is the target's share of a short fingerprint.
 	shortTarget [sha256.Size]byte
 }
@@ -88,13 +94,37 @@ func NewFingerprints(e *spec.Endpoint, getenv func(string) string) Fingerprints 
 	return f
 }
 
+// WithScripts adds the files that the commands of a target and of its tools name, as they are now.
+func (f Fingerprints) WithScripts(e *spec.Endpoint) Fingerprints {
+	digests := process.ScriptDigest(e.Command, e.Dir)
+	for _, tool := range e.Tools {
+		digests += process.ScriptDigest(tool.Command, e.Dir)
+	}
+	if digests != "" {
+		f.scripts = hash([]byte(digests), partDigits)
+	}
+	return f
+}
+
+// IsOfOtherScripts reports whether the scripts were edited after a fingerprint was recorded.
+func (f Fingerprints) IsOfOtherScripts(recorded string) bool {
+	parts, _ := parseFingerprint(recorded)
+	return parts.scripts != "" && parts.scripts != f.scripts
+}
+
 // Of returns the fingerprint to record with an answer to a request. The target
 // and its variables must be known.
 func (f Fingerprints) Of(r spec.Request) string { return f.parts(r).String() }
 
 // Match reports whether a recorded fingerprint, in either form, is that of a request.
+// It leaves the scripts aside, which another job may have built for itself.
 func (f Fingerprints) Match(recorded string, r spec.Request) bool {
-	return recorded == f.Of(r) || recorded == f.short(r)
+	parts, hasParts := parseFingerprint(recorded)
+	if !hasParts {
+		return recorded == f.short(r)
+	}
+	parts.scripts = f.scripts
+	return parts == f.parts(r)
 }
 
 // AreOneSystem reports whether two targets get the same request for every case, at the same place.
@@ -109,7 +139,7 @@ func AreOneSystem(s *spec.Spec, a, b *spec.Endpoint, getenv func(string) string)
 }
 
 func (f Fingerprints) parts(r spec.Request) fingerprint {
-	parts := fingerprint{target: f.target, url: f.url}
+	parts := fingerprint{target: f.target, url: f.url, scripts: f.scripts}
 	if !r.IsEmpty() {
 		parts.input = hash(describeRequest(r), partDigits)
 	}

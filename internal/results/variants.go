@@ -3,8 +3,6 @@ package results
 import (
 	"io"
 	"iter"
-	"path/filepath"
-	"strings"
 
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
@@ -13,10 +11,12 @@ import (
 
 // ReadVariants is like [Read], and gives every result a Variant and a File. A row
 // that names no variant is of its file's, and a column of promptfoo is a variant
-// rather than a part of the id.
-func ReadVariants(paths []string, stdin io.Reader, mapping *spec.Mapping) iter.Seq2[scoring.Result, error] {
+// rather than a part of the id. The folders are those of [VariantPaths].
+func ReadVariants(
+	paths []string, stdin io.Reader, mapping *spec.Mapping, folders ...string,
+) iter.Seq2[scoring.Result, error] {
 	return func(yield func(scoring.Result, error) bool) {
-		namer := variantNamer{fileNames: shortNames(paths), isOfFile: map[string]bool{}}
+		namer := variantNamer{fileNames: variantNames(paths, folders, mapping), isOfFile: map[string]bool{}}
 		emit := func(result scoring.Result) bool {
 			err := namer.name(&result)
 			return yield(result, err) && err == nil
@@ -75,24 +75,4 @@ func (n variantNamer) name(r *scoring.Result) error {
 	}
 	n.isOfFile[r.Variant] = isOfFile
 	return nil
-}
-
-// shortNames gives each file the first kind of name that tells all of them apart:
-// its own without the extension, its folder's, its own, or its whole path.
-func shortNames(paths []string) map[string]string {
-	stem := func(path string) string { return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)) }
-	folder := func(path string) string { return strings.Trim(filepath.Base(filepath.Dir(path)), `./\`) }
-	var names map[string]string
-	for _, nameOf := range []func(string) string{stem, folder, filepath.Base, filepath.ToSlash} {
-		names = map[string]string{}
-		distinct := map[string]bool{}
-		for _, path := range paths {
-			name := nameOf(FileOf(path))
-			names[FileOf(path)], distinct[name] = name, true
-		}
-		if len(distinct) == len(paths) && !distinct[""] {
-			break
-		}
-	}
-	return names
 }

@@ -1,7 +1,9 @@
 package variants
 
 import (
+	"cmp"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/argate/argate/internal/text/figure"
@@ -9,32 +11,23 @@ import (
 	"github.com/argate/argate/scoring"
 )
 
-// choose picks the cheapest variant that is not clearly worse, and says why. If
-// one of those has no cost, the cheapest is unknown, and it picks the best.
+// widestGap is the most that the choice may be seen to trail by. If the test cannot
+// confirm a wider gap, that is for want of cases.
+const widestGap = 0.2
+
+// choose picks, among the variants that the gate would ship, the cheapest that is not clearly worse,
+// and says why. If one of those has no cost, or the cases are too few, it picks the best of them.
 func (c *Comparison) choose(shared sample) {
-	var contenders []int
-	var unpriced, unreliable []string
-	for v, variant := range c.Variants {
-		if variant.WorseThanBest {
-			continue
-		}
-		if c.givesUp(variant) {
-			unreliable = append(unreliable, variant.Name)
-			continue
-		}
-		contenders = append(contenders, v)
-	}
-	contenders, outscored := c.withoutOutscored(contenders)
-	for _, v := range contenders {
-		if c.Variants[v].AvgCostUSD == nil {
-			unpriced = append(unpriced, c.Variants[v].Name)
-		}
-	}
-	chosen := contenders[0]
-	for _, v := range contenders {
-		if len(unpriced) == 0 && *c.Variants[v].AvgCostUSD < *c.Variants[chosen].AvgCostUSD {
-			chosen = v
-		}
+	contenders, blocked := c.without(c.indexes(), func(v int) bool { return c.Variants[v].Blocked != "" })
+	best := contenders[0]
+	contenders, _ = c.without(contenders, func(v int) bool { return v != best && shared.gap(best, v).PValue <= alpha })
+	contenders, unreliable := c.without(contenders, func(v int) bool { return c.givesUp(v, contenders) })
+	contenders, outscored := c.without(contenders, func(v int) bool { return len(c.Variants[v].WorseScores) > 0 })
+
+	chosen, unpriced := c.cheapest(contenders)
+	trails := figure.Above(c.Variants[contenders[0]].PassRate-c.Variants[chosen].PassRate, widestGap)
+	if c.TooFewCases = trails || len(shared) < fewestCases(len(c.Variants)); c.TooFewCases {
+		chosen = contenders[0]
 	}
 	for _, v := range contenders {
 		if v != chosen {
@@ -42,29 +35,100 @@ func (c *Comparison) choose(shared sample) {
 		}
 	}
 	c.Choice = c.Variants[chosen].Name
-	c.Headline = c.headline(chosen, len(contenders), unpriced)
-	if len(outscored) > 0 {
-		c.Headline = "choose " + problem.Quote(c.Choice) + ", since " + problem.QuoteSome(outscored) + " scored clearly worse"
+	choose := "choose " + problem.Quote(c.Choice)
+	switch {
+	case c.TooFewCases && len(contenders) > 1:
+		c.Headline = "too few cases to choose; " + problem.Quote(c.Choice) + " leads on " + figure.Count(len(shared), "case")
+	case len(unreliable) > 0:
+		c.Headline = choose + ", since " + problem.QuoteSome(unreliable) + " left many more cases unanswered"
+	case len(outscored) > 0:
+		c.Headline = choose + ", since " + problem.QuoteSome(outscored) + " scored clearly worse"
+	case c.isDecidedByGate(blocked):
+		c.Headline = choose + ", since the gate would block " + problem.QuoteSome(blocked)
+	default:
+		c.Headline = c.headline(chosen, len(contenders), unpriced)
 	}
-	if len(unreliable) > 0 {
-		c.Headline = "choose " + problem.Quote(c.Choice) + ", since " + problem.QuoteSome(unreliable) + " left many more cases unanswered"
+	c.explain(chosen)
+}
+
+// explain gives the reasons, with those that make the verdict a warning first.
+func (c *Comparison) explain(chosen int) {
+	if c.TooFewCases {
+		c.Reasons = append(c.Reasons, fmt.Sprintf("There are too few cases to show that a variant is worse, which takes "+
+			"at least %d on which it differs from the best; add cases", fewestCases(len(c.Variants))))
 	}
-	c.Reasons = slices.Concat(c.unanswered(), c.criticalFailures(chosen))
+	if c.Variants[chosen].Blocked != "" {
+		c.Reasons = append(c.Reasons, "The gate would block every variant")
+	}
+	c.Reasons = slices.Concat(c.Reasons, c.unanswered(), c.criticalFailures(chosen))
 	if len(c.Reasons)+len(c.Variants[chosen].WorseScores) > 0 {
 		c.Verdict = scoring.Warn
 	}
 	for _, variant := range c.Variants[1:] {
 		c.Reasons = append(c.Reasons, c.standing(variant))
 	}
+	for _, variant := range c.Variants {
+		if variant.Blocked != "" {
+			c.Reasons = append(c.Reasons, "The gate would block "+problem.Quote(variant.Name)+": "+variant.Blocked)
+		}
+	}
+}
+
+// fewestCases is how many cases a variant must lose before the test can call it worse.
+func fewestCases(variants int) int {
+	return int(math.Ceil(math.Log2(float64(variants*(variants-1)) / alpha)))
+}
+
+func (c *Comparison) indexes() []int {
+	all := make([]int, len(c.Variants))
+	for v := range all {
+		all[v] = v
+	}
+	return all
+}
+
+// without rules out some of the contenders and names them, unless that would leave none.
+func (c *Comparison) without(contenders []int, isOut func(v int) bool) (rest []int, names []string) {
+	for _, v := range contenders {
+		if isOut(v) {
+			names = append(names, c.Variants[v].Name)
+		} else {
+			rest = append(rest, v)
+		}
+	}
+	if len(rest) == 0 {
+		return contenders, nil
+	}
+	return rest, names
+}
+
+// cheapest returns the first contender if the cost of some is unknown, and names those.
+func (c *Comparison) cheapest(contenders []int) (chosen int, unpriced []string) {
+	for _, v := range contenders {
+		if c.Variants[v].AvgCostUSD == nil {
+			unpriced = append(unpriced, c.Variants[v].Name)
+		}
+	}
+	if len(unpriced) > 0 {
+		return contenders[0], unpriced
+	}
+	return slices.MinFunc(contenders, func(a, b int) int {
+		return cmp.Compare(*c.Variants[a].AvgCostUSD, *c.Variants[b].AvgCostUSD)
+	}), nil
+}
+
+// isDecidedByGate reports whether the gate ruled out a variant that the test would have kept.
+func (c *Comparison) isDecidedByGate(blocked []string) bool {
+	return slices.ContainsFunc(c.Variants, func(v Variant) bool { return !v.WorseThanBest && slices.Contains(blocked, v.Name) })
 }
 
 // givesUp reports whether a variant leaves clearly more unanswered than another
-// that is not worse. The shared cases cannot show what that costs.
-func (c *Comparison) givesUp(v Variant) bool {
+// contender. The shared cases cannot show what that costs.
+func (c *Comparison) givesUp(v int, contenders []int) bool {
 	const clearlyMore = 0.05
-	unanswered := func(v Variant) float64 { return float64(v.ErrorTrials + v.MissingCases) }
-	return slices.ContainsFunc(c.Variants, func(other Variant) bool {
-		return !other.WorseThanBest && unanswered(v) > unanswered(other) && other.StrictPassRate-v.StrictPassRate > clearlyMore
+	unanswered := func(v int) int { return c.Variants[v].ErrorTrials + c.Variants[v].MissingCases }
+	return slices.ContainsFunc(contenders, func(other int) bool {
+		return unanswered(v) > unanswered(other) && c.Variants[other].StrictPassRate-c.Variants[v].StrictPassRate > clearlyMore
 	})
 }
 

@@ -46,6 +46,7 @@ func Compare(runs []Run) (*Comparison, error) {
 	for v, run := range runs {
 		variant := measure(shared, v)
 		variant.P95LatencyMS = run.Summary.P95LatencyMS
+		variant.Blocked = whyBlocked(run)
 		variant.countUnanswered(cases, v)
 		c.Variants = append(c.Variants, variant)
 	}
@@ -53,6 +54,15 @@ func Compare(runs []Run) (*Comparison, error) {
 	c.choose(shared)
 	c.Reasons = append(c.Reasons, behind...)
 	return c, nil
+}
+
+// whyBlocked gives the message of the run's worst finding, if that keeps it from shipping.
+func whyBlocked(run Run) string {
+	worst := scoring.Worst(run.Findings)
+	if worst.Ships() {
+		return ""
+	}
+	return run.Findings[slices.IndexFunc(run.Findings, func(f scoring.Finding) bool { return f.Verdict == worst })].Message
 }
 
 func checkCount(runs []Run) error {

@@ -20,13 +20,15 @@ type Comparison struct {
 	SchemaVersion int `json:"schema_version"`
 	// Gate is "compare".
 	Gate string `json:"gate"`
-	// Verdict is Warn when a trial has no answer or the choice fails a critical
-	// case or is clearly worse on a score, and otherwise Pass.
+	// Verdict is Warn when the cases are too few, a trial has no answer, or the choice is
+	// blocked, fails a critical case or is clearly worse on a score. It is otherwise Pass.
 	Verdict scoring.Verdict `json:"verdict"`
 	// Choice names the variant to use. Headline and Reasons say why.
 	Choice   string   `json:"choice"`
 	Headline string   `json:"headline"`
 	Reasons  []string `json:"reasons"`
+	// TooFewCases says that the cases cannot rule a variant out, so the choice is only the best so far.
+	TooFewCases bool `json:"too_few_cases,omitzero"`
 	// CouldMiss is the most that another variant's true pass rate may be above the choice's.
 	CouldMiss float64 `json:"could_miss"`
 	Method    string  `json:"method"`
@@ -55,6 +57,8 @@ type Variant struct {
 	Scores map[string]float64 `json:"scores,omitempty"`
 	// WorseScores names the gated scores on which it is clearly worse than another.
 	WorseScores []string `json:"worse_scores,omitempty"`
+	// Blocked says why the gate would not ship it, with no baseline. It is empty if the gate would.
+	Blocked string `json:"blocked,omitzero"`
 
 	// Wins and Losses count the cases where its pass share is above and below the best's.
 	Wins   int `json:"wins"`

@@ -86,18 +86,3 @@ func (s sample) behindOn(score scoring.ScoreTolerance, v, other int, tests float
 	ownText, othersText := figure.Plain.Apart(own, others)
 	return fmt.Sprintf("%s against %s on %s (%s)", ownText, othersText, figure.Count(len(low), "case"), figure.PValue(pValue, alpha))
 }
-
-// withoutOutscored drops the contenders that are clearly worse on a score, unless all are.
-func (c *Comparison) withoutOutscored(contenders []int) (rest []int, outscored []string) {
-	for _, v := range contenders {
-		if len(c.Variants[v].WorseScores) == 0 {
-			rest = append(rest, v)
-		} else {
-			outscored = append(outscored, c.Variants[v].Name)
-		}
-	}
-	if len(rest) == 0 {
-		return contenders, nil
-	}
-	return rest, outscored
-}

@@ -10,9 +10,9 @@ import (
 	"github.com/argate/argate/spec"
 )
 
-// checkPrice refuses a cap on a provider's model that has no price. Whether
+// CheckPrice refuses a cap on a provider's model that has no price. Whether
 // another target reports its cost shows only when it answers.
-func checkPrice(s *spec.Spec, maxCost float64) error {
+func CheckPrice(s *spec.Spec, maxCost float64) error {
 	target := s.Target
 	isProvider := target.Type == spec.OpenAIEndpoint || target.Type == spec.AnthropicEndpoint
 	if _, hasPrice := s.PriceOf(target.Model); maxCost > 0 && isProvider && !hasPrice {
@@ -21,13 +21,19 @@ func checkPrice(s *spec.Spec, maxCost float64) error {
 	return nil
 }
 
+// MostUnpricedTimeouts is how many requests may time out under a cap before any answer shows what one costs.
+const MostUnpricedTimeouts = 4
+
 // charge prices a result that has only tokens, and adds its cost to the total.
 // Under a cap, an answer whose cost is unknown is an error.
-func (r *run) charge(result *scoring.Result, of *system) error {
+func (r *run) charge(result *scoring.Result, of *system, timeouts int) error {
 	if tokens, isCounted := result.Tokens(); result.CostUSD == nil && isCounted {
 		if price, ok := of.Spec.PriceOf(result.Model); ok {
 			result.CostUSD = new(price.Cost(tokens))
 		}
+	}
+	if r.MaxCost > 0 {
+		r.chargeTimeouts(result, of, timeouts)
 	}
 	if result.CostUSD != nil {
 		r.summary.CostUSD += *result.CostUSD
@@ -38,6 +44,21 @@ func (r *run) charge(result *scoring.Result, of *system) error {
 	return nil
 }
 
+// chargeTimeouts counts each request that timed out as the system's dearest call so far. Those
+// that come before the first cost is known go on that result's row, so that --resume counts them too.
+func (r *run) chargeTimeouts(result *scoring.Result, of *system, timeouts int) {
+	of.unpricedTimeouts += timeouts
+	if cost := result.CostUSD; cost != nil && (of.dearest == nil || *cost > *of.dearest) {
+		of.dearest = cost
+	}
+	if of.dearest != nil {
+		estimate := float64(of.unpricedTimeouts) * *of.dearest
+		of.unpricedTimeouts = 0
+		result.EarlierCostUSD += estimate
+		r.summary.CostUSD += estimate
+	}
+}
+
 // spentOn returns the cost of a result and of the failed calls that it replaced.
 func spentOn(result *scoring.Result) float64 {
 	if result.CostUSD == nil {
@@ -46,7 +67,10 @@ func spentOn(result *scoring.Result) float64 {
 	return result.EarlierCostUSD + *result.CostUSD
 }
 
-var errOverBudget = errors.New("raise it")
+var (
+	errOverBudget = errors.New("raise it")
+	errUnpriced   = errors.New("--max-cost cannot be kept")
+)
 
 // checkBudget counts what a test's gate has spent on its judge too.
 func (r *run) checkBudget() (err error) {
@@ -56,8 +80,21 @@ func (r *run) checkBudget() (err error) {
 			return err
 		}
 	}
-	if spent := r.summary.CostUSD + scoringCost; r.MaxCost > 0 && !figure.Above(r.MaxCost, spent) {
-		return fmt.Errorf("the cost of %s has reached --max-cost %v; %w", figure.Dollars.Format(spent), r.MaxCost, errOverBudget)
+	unpriced := r.target.unpricedTimeouts
+	if r.test != nil && r.test.control != nil {
+		unpriced = max(unpriced, r.test.control.unpricedTimeouts)
+	}
+	if unpriced > MostUnpricedTimeouts {
+		return fmt.Errorf("%w, as %d requests timed out and no answer shows what one costs; raise --timeout",
+			errUnpriced, unpriced)
+	}
+	return CheckCap(r.summary.CostUSD+scoringCost, r.MaxCost)
+}
+
+// CheckCap gives an error once what was spent has reached a cap. Zero is no cap.
+func CheckCap(spent, maxCost float64) error {
+	if maxCost > 0 && !figure.Above(maxCost, spent) {
+		return fmt.Errorf("the cost of %s has reached --max-cost %v; %w", figure.Dollars.Format(spent), maxCost, errOverBudget)
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -32,15 +33,13 @@ type output struct {
 	lock     *flock.Flock
 	hasRows  bool
 	hadBytes bool
-	// isOnHold says that the file is left alone unless release is called.
-	isOnHold bool
 }
 
-func openOutput(job *Job, isOnHold bool) (*output, error) {
-	o := &output{path: job.Output, isOnHold: isOnHold}
-	if isOnHold {
-		return o, nil
+func openOutput(job *Job) (*output, error) {
+	if job.Journal != nil {
+		return &output{path: job.Journal.Path}, nil
 	}
+	o := &output{path: job.Output}
 	info, err := os.Stat(o.path)
 	exists := err == nil
 	switch isStream := o.path == stdoutPath || exists && !info.Mode().IsRegular(); {
@@ -55,7 +54,8 @@ func openOutput(job *Job, isOnHold bool) (*output, error) {
 		return nil, problem.At(o.path, 0, "this run reads the file, and --output would replace it; name another")
 	}
 	o.hadBytes = exists && info.Size() > 0
-	return o, o.takeLock()
+	o.lock, err = lockBeside(o.path)
+	return o, err
 }
 
 // isInput reports whether a file is the spec, holds cases, or is named by the
@@ -80,23 +80,30 @@ func isInput(file fs.FileInfo, s *spec.Spec) bool {
 	return false
 }
 
-// takeLock locks a file beside the output, since the output itself is replaced.
-// That also shows, before any call is paid for, that the folder can be written.
-func (o *output) takeLock() error {
-	dir, name := filepath.Split(files.Identity(o.path))
+var errLocked = errors.New("another argate run is writing this file; wait for it, or give each run its own --output")
+
+// lockBeside locks a file beside path, since that itself is replaced.
+// It also shows, before any call is paid for, that the folder can be written.
+func lockBeside(path string) (*flock.Flock, error) {
+	dir, name := filepath.Split(files.Identity(path))
 	if err := os.MkdirAll(filepath.Clean(dir), 0o777); err != nil {
-		return files.WriteProblem(o.path, err)
+		return nil, files.WriteProblem(path, err)
 	}
 	lock := flock.New(filepath.Join(dir, "."+name+".lock"), flock.SetPermissions(0o666))
 	isLocked, err := lock.TryLock()
 	if err != nil {
-		return files.WriteProblem(o.path, err)
+		return nil, files.WriteProblem(path, err)
 	}
 	if !isLocked || !isInPlace(lock) {
-		return errors.Join(problem.At(o.path, 0, "another argate run is writing this file; wait for it, or give each run its own --output"), lock.Close())
+		return nil, errors.Join(fmt.Errorf("%s: %w", path, errLocked), lock.Close())
 	}
-	o.lock = lock
-	return nil
+	return lock, nil
+}
+
+// unlock gives no error, as a lock ends with the process and its file does no harm.
+func unlock(lock *flock.Flock) {
+	_ = os.Remove(lock.Path())
+	_ = lock.Close()
 }
 
 // isInPlace is false if the last holder removed the lock's file as we opened it.
@@ -127,7 +134,7 @@ func (o *output) add(lines []byte) error {
 
 // replace swaps the old file for the rows so far, in one step and only once.
 func (o *output) replace() error {
-	if o.to != nil || o.isOnHold {
+	if o.to != nil {
 		return nil
 	}
 	if err := files.Write(o.path, o.held); err != nil {
@@ -135,15 +142,6 @@ func (o *output) replace() error {
 	}
 	o.held = nil
 	return o.open()
-}
-
-// release ends a hold, so that the rows so far are written after all.
-func (o *output) release() error {
-	if !o.isOnHold {
-		return nil
-	}
-	o.isOnHold = false
-	return o.takeLock()
 }
 
 func (o *output) finish() error {
@@ -155,19 +153,12 @@ func (o *output) finish() error {
 	return o.replace()
 }
 
-func (o *output) discard() error {
-	err := o.file.Close()
-	o.file = nil
-	return files.WriteProblem(o.path, errors.Join(err, os.Remove(o.path)))
-}
-
 func (o *output) close() (err error) {
 	if o.file != nil {
 		err = files.WriteProblem(o.path, o.file.Close())
 	}
 	if o.lock != nil {
-		_ = os.Remove(o.lock.Path()) // One that stays behind does no harm.
-		err = errors.Join(err, o.lock.Close())
+		unlock(o.lock)
 	}
 	return err
 }

@@ -12,7 +12,7 @@ import (
 
 // A Gate scores the results of a test as they come, and says what more it needs.
 type Gate interface {
-	// Add may return before the result is scored.
+	// Add may return before the result is scored. It is called from several goroutines.
 	Add(scoring.Result)
 	// Doubts returns the calls that would settle the verdict, most useful first.
 	Doubts() ([]scoring.Doubt, error)
@@ -31,8 +31,6 @@ type TestJob struct {
 	// MaxReruns bounds the calls after the first round. The first call to the
 	// control about a case is free of it, and so is retrying an error.
 	MaxReruns int
-	// KeepsResults is false when Output is to be written only if the test is cut short.
-	KeepsResults bool
 }
 
 // A test is what a run keeps track of between rounds.
@@ -72,8 +70,11 @@ func Test(ctx context.Context, job TestJob) (_ Summary, err error) {
 	if cause == nil && len(t.failed) > 0 {
 		cause = r.retryErrors(ctx)
 	}
-	isCutShort := len(unmade) > 0 || errors.Is(cause, errOutage)
-	if errors.Is(cause, errOverBudget) || errors.Is(cause, errOutage) {
+	r.summary.IsCutShort = cause != nil
+	if errors.Is(cause, errUnpriced) {
+		r.summary.Unpriced = cause.Error()
+	}
+	if errors.Is(cause, errOverBudget) || errors.Is(cause, errUnpriced) || errors.Is(cause, errOutage) {
 		cause = nil
 	}
 	for i := range t.failed {
@@ -84,16 +85,7 @@ func Test(ctx context.Context, job TestJob) (_ Summary, err error) {
 		_, cause = t.Gate.Doubts()
 		cause = cmp.Or(interruption(ctx), cause)
 	}
-	if r.hasAnswer() && (cause != nil || isCutShort) {
-		if err := r.out.release(); err != nil {
-			return r.summary, errors.Join(cause, err)
-		}
-	}
 	err = r.finish(unmade, cause)
-	if err == nil && !isCutShort && job.Resume && !job.KeepsResults {
-		// The answers were kept only to get here. A later --resume must not take them for new.
-		err = r.out.discard()
-	}
 	return r.summary, err
 }
 
@@ -177,7 +169,7 @@ func newTest(job TestJob) (*test, error) {
 		return t, nil
 	}
 	t.control = newSystem(*job.Control)
-	return t, checkPrice(job.Control.Spec, job.MaxCost)
+	return t, CheckPrice(job.Control.Spec, job.MaxCost)
 }
 
 func (t *test) controlName() string {
@@ -196,8 +188,8 @@ func (t *test) putsOff(result *scoring.Result, c call) bool {
 	return true
 }
 
-// add counts a result that was written, and hands it to the gate.
-func (t *test) add(result *scoring.Result) {
+// count takes note of a result that was saved.
+func (t *test) count(result *scoring.Result) {
 	key := [2]string{result.Variant, result.ID}
 	if isFree := result.IsOfControl() && *result.Trial == 1; result.Round > 1 && !isFree {
 		t.reruns++
@@ -207,5 +199,4 @@ func (t *test) add(result *scoring.Result) {
 	}
 	t.lastTrial[key] = max(t.lastTrial[key], *result.Trial)
 	t.round = max(t.round, result.Round)
-	t.Gate.Add(*result)
 }

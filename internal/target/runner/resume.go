@@ -17,13 +17,12 @@ import (
 // and there is one, and otherwise those given. It returns the trials of the first
 // round that have an answer, and by case, the numbers of those that failed.
 func (r *run) takeOver(given []scoring.Result) (answered map[trial]bool, failed map[string][]int, err error) {
-	var earlier []scoring.Result
-	if r.Resume {
-		if earlier, err = readOutput(r.Output); err != nil {
-			return nil, nil, err
-		}
+	earlier, err := r.readEarlier()
+	if err != nil {
+		return nil, nil, err
 	}
-	if len(earlier) == 0 {
+	areResumed := len(earlier) > 0
+	if !areResumed {
 		earlier = numbered(given)
 	}
 	answered, failed = map[trial]bool{}, map[string][]int{}
@@ -31,20 +30,17 @@ func (r *run) takeOver(given []scoring.Result) (answered map[trial]bool, failed 
 	for i := range r.Spec.Cases {
 		cases[r.Spec.Cases[i].ID] = &r.Spec.Cases[i]
 	}
-	isSelected := map[string]bool{}
-	for _, c := range r.Cases {
-		isSelected[c.ID] = true
-	}
+	isSelected := r.selected()
 	for i := range earlier {
 		old := &earlier[i]
 		c, holds := r.callOf(old, cases[old.ID])
-		if !holds {
+		if !holds || areResumed && c.system.fingerprints.IsOfOtherScripts(old.Fingerprint) {
 			r.summary.Outdated++
 			continue
 		}
 		r.attribute(old, c)
 		r.summary.CostUSD += old.EarlierCostUSD
-		if err := r.charge(old, c.system); err != nil {
+		if err := r.charge(old, c.system, 0); err != nil {
 			return nil, nil, err
 		}
 		t := trial{old.ID, *old.Trial}
@@ -59,12 +55,33 @@ func (r *run) takeOver(given []scoring.Result) (answered map[trial]bool, failed 
 			r.monitor.note(c, "")
 			old.PlannedTrials = min(old.PlannedTrials, r.Trials)
 		}
+		if areResumed && !old.NotRun {
+			r.summary.Reused.add(old)
+		}
 		if err := r.write(old); err != nil {
 			return nil, nil, err
 		}
 	}
 	r.summary.Resumed = len(answered)
 	return answered, failed, nil
+}
+
+func (job *Job) readEarlier() ([]scoring.Result, error) {
+	switch {
+	case !job.Resume:
+		return nil, nil
+	case job.Journal != nil:
+		return job.readLeftJournals()
+	}
+	return readOutput(job.Output)
+}
+
+func (job *Job) selected() map[string]bool {
+	isSelected := make(map[string]bool, len(job.Cases))
+	for _, c := range job.Cases {
+		isSelected[c.ID] = true
+	}
+	return isSelected
 }
 
 // callOf returns the call that an earlier result answers, and false if this run would not make it.

@@ -48,7 +48,9 @@ type Job struct {
 	// Output is a path, or "-" for Stdout.
 	Output string
 	Stdout io.Writer
-	Resume bool
+	// Journal, if set, takes the place of Output.
+	Journal *Journal
+	Resume  bool
 
 	// Progress, if set, is told at the start of each round and after each call.
 	// Only a test has rounds after the first.
@@ -65,8 +67,28 @@ type Summary struct {
 	Outage string
 	// Resumed counts the answers that were reused, and Outdated the rows dropped.
 	Resumed, Outdated int
+	// Reused counts all the rows that --resume took over, reruns included.
+	Reused Tally
+	// IsCutShort says that a test had calls left to make.
+	IsCutShort bool
+	// Unpriced says why a cap could not be kept, if that stopped a test.
+	Unpriced string
 	// CostUSD includes the rows that were resumed.
 	CostUSD float64
+}
+
+// A Tally counts calls, and what they cost.
+type Tally struct {
+	Calls   int
+	CostUSD float64
+}
+
+func (t *Tally) add(result *scoring.Result) {
+	t.Calls++
+	if result.Retried {
+		t.Calls++
+	}
+	t.CostUSD += spentOn(result)
 }
 
 // A run belongs to one goroutine; only the calls are made on others.
@@ -80,15 +102,19 @@ type run struct {
 	monitor      monitor
 	out          *output
 	summary      Summary
+	isCommitted  bool
 }
 
 type system struct {
 	System
 	fingerprints results.Fingerprints
+	// These are kept only under a cap. dearest is nil until a call has a cost.
+	dearest          *float64
+	unpricedTimeouts int
 }
 
 func newSystem(s System) *system {
-	return &system{s, results.NewFingerprints(s.Spec.Target, os.Getenv)}
+	return &system{System: s, fingerprints: results.NewFingerprints(s.Spec.Target, os.Getenv).WithScripts(s.Spec.Target)}
 }
 
 // A call is one trial to make. Its round is 1 unless it is a rerun.
@@ -133,11 +159,11 @@ func Run(ctx context.Context, job Job) (_ Summary, err error) {
 }
 
 func start(job Job, t *test) (r *run, err error) {
-	if err := checkPrice(job.Spec, job.MaxCost); err != nil {
+	if err := CheckPrice(job.Spec, job.MaxCost); err != nil {
 		return nil, err
 	}
 	r = &run{Job: job, target: newSystem(job.System), test: t, earlierCosts: map[trial]float64{}}
-	r.out, err = openOutput(&job, t != nil && !t.KeepsResults && !job.Resume)
+	r.out, err = openOutput(&job)
 	return r, err
 }
 
@@ -166,9 +192,12 @@ func (r *run) plan(given []scoring.Result) (calls []call, err error) {
 }
 
 type reply struct {
-	call   call
-	result scoring.Result
-	err    error
+	call     call
+	result   scoring.Result
+	err      error
+	timeouts int
+	// isFromGate marks no reply of a target, but the gate's word that it has taken a result.
+	isFromGate bool
 }
 
 // callAll returns the calls that got no row, and why it stopped early. Calls
@@ -193,8 +222,9 @@ func (r *run) callAll(ctx context.Context, waiting []call) (unmade []call, cause
 			var next call
 			next, waiting = r.monitor.take(waiting)
 			go func() {
-				result, err := next.send(calls)
-				replies <- reply{next, result, err}
+				counting, timeouts := endpoint.CountTimeouts(calls)
+				result, err := next.send(counting)
+				replies <- reply{call: next, result: result, err: err, timeouts: int(timeouts.Load())}
 			}()
 		}
 		if running == 0 {
@@ -204,6 +234,9 @@ func (r *run) callAll(ctx context.Context, waiting []call) (unmade []call, cause
 			return append(unmade, waiting...), cause
 		}
 		got := <-replies
+		if got.isFromGate {
+			continue
+		}
 		if got.err != nil {
 			if !got.call.isRepeat {
 				unmade = append(unmade, got.call)
@@ -214,13 +247,20 @@ func (r *run) callAll(ctx context.Context, waiting []call) (unmade []call, cause
 		}
 		r.monitor.note(got.call, got.result.Error)
 		r.label(&got.result, got.call)
-		cause = cmp.Or(cause, r.charge(&got.result, got.call.system))
+		cause = cmp.Or(cause, r.charge(&got.result, got.call.system, got.timeouts))
 		if got.call.isRepeat {
 			continue
 		}
-		if err := r.record(&got.result, got.call); err != nil {
+		if isSaved, err := r.record(&got.result, got.call); err != nil {
 			cause = err
 			abort()
+		} else if isSaved && r.test != nil {
+			// A busy gate holds up the next call, and never the saving of an answer.
+			running++
+			go func() {
+				r.test.Gate.Add(got.result)
+				replies <- reply{isFromGate: true}
+			}()
 		}
 	}
 }
@@ -262,25 +302,49 @@ func (r *run) attribute(result *scoring.Result, c call) {
 	}
 }
 
-// record writes a call's result. The first answer shows that the target works, and
-// only then is an older output given up.
-func (r *run) record(result *scoring.Result, c call) error {
+// record saves a call's result, unless it is an error that a test will retry.
+func (r *run) record(result *scoring.Result, c call) (isSaved bool, err error) {
 	r.summary.Calls++
 	if result.Error == "" {
-		if err := r.write(result); err != nil {
-			return err
+		if err := r.save(result); err != nil {
+			return false, err
 		}
-		return r.out.replace()
+		return true, r.commit()
 	}
 	r.summary.Failed++
 	r.summary.FirstFailure = cmp.Or(r.summary.FirstFailure, problem.Quote(result.ID)+": "+result.Error)
 	if r.test != nil && r.test.putsOff(result, c) {
-		return nil
+		return false, nil
 	}
-	return r.write(result)
+	return true, r.save(result)
 }
 
+// commit gives up an older output, and what earlier runs left of these cases. It waits for
+// the first answer, which shows that the target works.
+func (r *run) commit() error {
+	if r.isCommitted || !r.hasAnswer() {
+		return nil
+	}
+	r.isCommitted = true
+	if r.Journal != nil {
+		r.Journal.hasAnswer = true
+	}
+	if err := r.out.replace(); err != nil {
+		return err
+	}
+	return r.overtakeLeftJournals()
+}
+
+// write saves a result, and waits for a test's gate to take it.
 func (r *run) write(result *scoring.Result) error {
+	err := r.save(result)
+	if err == nil && r.test != nil {
+		r.test.Gate.Add(*result)
+	}
+	return err
+}
+
+func (r *run) save(result *scoring.Result) error {
 	line, err := results.Line(result)
 	if err != nil {
 		return fmt.Errorf("cannot record the result of %s: %w", problem.Quote(result.ID), err)
@@ -289,7 +353,7 @@ func (r *run) write(result *scoring.Result) error {
 		return err
 	}
 	if r.test != nil {
-		r.test.add(result)
+		r.test.count(result)
 	}
 	return nil
 }
@@ -311,8 +375,8 @@ func (r *run) writeUnmade(unmade []call) error {
 
 // finish ends the output, and says how to go on if the run stopped early.
 func (r *run) finish(unmade []call, cause error) error {
-	if cause != nil && !r.hasAnswer() && (r.out.hadBytes || r.out.isOnHold) {
-		if r.out.isOnHold {
+	if cause != nil && !r.hasAnswer() && (r.out.hadBytes || r.Journal != nil) {
+		if r.Journal != nil {
 			return cause
 		}
 		return fmt.Errorf("%w\n%s is as it was before this run", cause, r.Output)
@@ -320,14 +384,14 @@ func (r *run) finish(unmade []call, cause error) error {
 	if err := r.writeUnmade(unmade); err != nil {
 		return cmp.Or(cause, err)
 	}
-	if err := r.out.finish(); err != nil {
+	if err := cmp.Or(r.out.finish(), r.commit()); err != nil {
 		return err
 	}
 	if cause == nil || len(unmade) == 0 && r.test == nil {
 		return cause
 	}
 	advice := "to go on, repeat the command with --resume"
-	if r.out.lock == nil {
+	if r.out.lock == nil && r.Journal == nil {
 		advice = "only a run into a file can be resumed"
 	}
 	if r.test != nil {
