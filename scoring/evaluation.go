@@ -224,6 +224,8 @@ type Calls struct {
 	Reruns  int `json:"reruns"`
 	Control int `json:"control"`
 	Rounds  int `json:"rounds"`
+	// Resumed counts the calls of earlier runs that --resume took over. They are in no other count, nor in the cost.
+	Resumed int `json:"resumed,omitzero"`
 	// Failed counts the reruns and calls to the control that gave no answer, and Failure says why one did not.
 	Failed  int    `json:"failed,omitzero"`
 	Failure string `json:"failure,omitzero"`

@@ -13,6 +13,7 @@ import (
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/target/runner"
+	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
@@ -66,7 +67,24 @@ func Test(ctx context.Context, job TestJob) (e *scoring.Evaluation, isFinished b
 	if e, err = past.decide(run, &g.calls); err != nil {
 		return nil, false, err
 	}
+	e.Calls = withoutReused(e.Calls, summary.Reused)
 	return e, !summary.IsCutShort && e.Verdict != scoring.Hold, nil
+}
+
+// withoutReused leaves the calls that this process made, or was given.
+func withoutReused(all *scoring.Calls, reused scoring.Calls) *scoring.Calls {
+	if all == nil || reused.Total == 0 {
+		return all
+	}
+	made := *all
+	made.Total -= reused.Total
+	made.Reruns -= reused.Reruns
+	made.Control -= reused.Control
+	made.Resumed = reused.Total
+	if all.CostUSD != nil {
+		made.CostUSD = new(max(0, figure.Round(*all.CostUSD-*reused.CostUSD, 9)))
+	}
+	return &made
 }
 
 // checkRecording refuses a history that the run could not be recorded in.

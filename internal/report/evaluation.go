@@ -129,7 +129,7 @@ func evaluationReasons(e *scoring.Evaluation) []string {
 
 func describeCalls(c *scoring.Calls) string {
 	text := "Made " + figure.Count(c.Total, "call")
-	if c.Rounds > 1 {
+	if c.Rounds > 1 && c.Reruns+c.Control > 0 {
 		text += fmt.Sprintf(" in %d rounds: %s", c.Rounds, figure.Count(c.Reruns, "rerun"))
 	}
 	if c.Control > 0 {
@@ -137,6 +137,9 @@ func describeCalls(c *scoring.Calls) string {
 	}
 	if c.CostUSD != nil {
 		text += ", for " + figure.Dollars.Format(*c.CostUSD)
+	}
+	if c.Resumed > 0 {
+		text += fmt.Sprintf(", and kept %d from before", c.Resumed)
 	}
 	return text
 }

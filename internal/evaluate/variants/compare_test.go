@@ -30,6 +30,11 @@ func runOf(name string, cost float64, letters string) Run {
 	return run
 }
 
+func blocked(run Run) Run {
+	run.Findings = []scoring.Finding{{Verdict: scoring.Fail, Message: "It is over a limit"}}
+	return run
+}
+
 func TestChoice(t *testing.T) {
 	const all, most, none = "pppppppppp", "pppppppppf", "ffffffffff"
 	for want, runs := range map[string][]Run{
@@ -38,7 +43,12 @@ func TestChoice(t *testing.T) {
 		`"b", which is clearly the best; its cost is unknown`:                                  {runOf("a", 1, none), runOf("b", 0, all)},
 		`"a", which is not clearly the best, but none passed more; the cost of "b" is unknown`: {runOf("a", 1, all), runOf("b", 0, most)},
 		`choose "b", as none passed more, and any that costs less is clearly worse`:            {runOf("a", 2, all), runOf("b", 1, all)},
-		`"a" fails 1 critical case: "1"`:                                                       {runOf("a", 1, "pF"), runOf("b", 2, "pp")},
+		`"a" fails 1 critical case: "1"`:                                                       {runOf("a", 1, "pFpppppp"), runOf("b", 2, "pppppppp")},
+		`warn: too few cases to choose; "b" leads on 5 cases`:                                  {runOf("a", 1, "ppppf"), runOf("b", 2, "ppppp")},
+		`warn: too few cases to choose; "b" leads on 10 cases`:                                 {runOf("a", 1, "pppppfffff"), runOf("b", 2, all)},
+		`pass: choose "b", since the gate would block "a"`:                                     {blocked(runOf("a", 1, most)), runOf("b", 2, all)},
+		`choose "b", since the gate would block "a" |`:                                         {blocked(runOf("a", 1, all)), runOf("b", 2, none)},
+		`| The gate would block every variant`:                                                 {blocked(runOf("a", 1, most)), blocked(runOf("b", 2, all))},
 	} {
 		c, err := Compare(runs)
 		if err != nil {

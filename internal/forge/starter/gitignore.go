@@ -13,9 +13,8 @@ import (
 
 // What runs leave beside a spec. The rest of .argate, such as a ledger, may be committed.
 const (
-	historyFolder     = ".argate/history"
-	judgeCacheFolder  = ".argate/judge-cache"
-	unfinishedResults = ".argate/results.jsonl"
+	historyFolder    = ".argate/history"
+	judgeCacheFolder = ".argate/judge-cache"
 )
 
 // ignoreRuns adds to dir's .gitignore the lines that it lacks.
@@ -51,7 +50,7 @@ func (c *Changes) ignoreRuns(ctx context.Context, dir string) error {
 
 func ignoreLines(ctx context.Context, dir string, ignoresAllRuns bool) (lines []string) {
 	if !ignoresAllRuns {
-		lines = []string{historyFolder + "/", judgeCacheFolder + "/", unfinishedResults}
+		lines = []string{historyFolder + "/", judgeCacheFolder + "/"}
 	}
 	// An acceptance works only once it is committed, and a pattern such as argate* would hide it.
 	if hidden, _ := git.Ask(ctx, dir, "check-ignore", "argate.accepted/a.yaml", "argate.accepted/a.json"); hidden != "" {

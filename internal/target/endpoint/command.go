@@ -33,6 +33,7 @@ func commandCaller(e *spec.Endpoint, env *environment) (caller, error) {
 		}
 		outcome, err := process.Run(ctx, command)
 		if failure := commandFailure(outcome, err); errors.Is(err, process.ErrTimeout) {
+			noteTimeout(ctx)
 			return scoring.Result{}, timeout{failure, outcome.Elapsed}
 		} else if failure != nil {
 			return scoring.Result{}, failure

@@ -96,6 +96,9 @@ func (w wholeReply) RoundTrip(request *http.Request) (*http.Response, error) {
 		latest.fault = faultIn(response, files.Decode(latest.body), w.isProvider)
 		return response, nil
 	case ctx.Err() != nil:
+		if errors.Is(context.Cause(ctx), errTimedOut) {
+			noteTimeout(ctx)
+		}
 		return nil, context.Cause(ctx)
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF):
 		return nil, errors.New("the server closed the connection before the end of its reply")

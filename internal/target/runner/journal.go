@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,6 +20,9 @@ import (
 	"github.com/argate/argate/spec"
 )
 
+// These lie beside the journals. One keeps them out of git, and the other is the lock of their readers.
+const ignoreFile, turnFile = ".gitignore", ".lock"
+
 // A Journal holds the answers of a run that names no file for them, until its report is out.
 // Each run has its own, so runs of one suite can go side by side. One that is left behind
 // serves --resume, until a later run of the same target answers the same cases.
@@ -30,15 +34,12 @@ type Journal struct {
 
 // OpenJournal reserves a journal for a run of a spec's Target.
 func OpenJournal(s *spec.Spec) (*Journal, error) {
-	name := fmt.Sprintf("%s%s-%d.jsonl", journalPrefix(s), time.Now().UTC().Format("20060102T150405.000000000"), os.Getpid())
+	name := fmt.Sprintf("%s%d-%d.jsonl", journalPrefix(s), time.Now().UnixNano(), os.Getpid())
 	var firstErr error
 	for _, dir := range journalFolders(s) {
 		j := &Journal{Path: filepath.Join(dir, name)}
-		err := hideFromGit(dir)
-		if err == nil {
-			j.lock, err = lockBeside(j.Path)
-		}
-		if err == nil {
+		var err error
+		if j.lock, err = lockBeside(j.Path); err == nil {
 			return j, nil
 		}
 		firstErr = cmp.Or(firstErr, err)
@@ -66,6 +67,27 @@ func (j *Journal) Close() {
 		_ = j.Discard() // Errors alone are of no use to a later run, and do it no harm.
 	}
 	unlock(j.lock)
+	removeIfUnused(filepath.Dir(j.Path))
+}
+
+// begin is called before the first answer is written.
+func (j *Journal) begin() error {
+	j.hasAnswer = true
+	if path := filepath.Join(filepath.Dir(j.Path), ignoreFile); files.IsMissing(path) {
+		return files.Write(path, []byte("*\n"))
+	}
+	return nil
+}
+
+// removeIfUnused removes a folder of journals that has none, and then its parent if that is empty.
+func removeIfUnused(dir string) {
+	entries, _ := os.ReadDir(dir)
+	if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() != ignoreFile && e.Name() != turnFile }) {
+		return
+	}
+	for _, path := range []string{filepath.Join(dir, ignoreFile), filepath.Join(dir, turnFile), dir, filepath.Dir(dir)} {
+		_ = os.Remove(path) // What stays behind does no harm.
+	}
 }
 
 // journalFolders gives the folder beside the spec, and then one for a checkout that is read-only.
@@ -84,13 +106,6 @@ func journalPrefix(s *spec.Spec) string {
 }
 
 func shortHash(text string) string { return fmt.Sprintf("%.6x", sha256.Sum256([]byte(text))) }
-
-func hideFromGit(dir string) error {
-	if path := filepath.Join(dir, ".gitignore"); files.IsMissing(path) {
-		return files.Write(path, []byte("*\n"))
-	}
-	return nil
-}
 
 // A journalVisitor takes a journal's rows, split by whether they are of the job's cases.
 type journalVisitor func(path string, own, others []scoring.Result) error
@@ -113,8 +128,10 @@ func (job *Job) visitFolder(dir string, visit journalVisitor) error {
 		return nil
 	}
 	// Visitors take turns, so that a journal's own lock is held by no one else but its run.
-	turn := flock.New(filepath.Join(dir, ".lock"), flock.SetPermissions(0o666))
-	if err := turn.Lock(); err != nil {
+	turn := flock.New(filepath.Join(dir, turnFile), flock.SetPermissions(0o666))
+	if err := turn.Lock(); errors.Is(err, fs.ErrNotExist) { // Another run has just removed the folder.
+		return nil
+	} else if err != nil {
 		return files.WriteProblem(turn.Path(), err)
 	}
 	defer turn.Close()

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -56,7 +57,7 @@ func (r *run) takeOver(given []scoring.Result) (answered map[trial]bool, failed 
 			old.PlannedTrials = min(old.PlannedTrials, r.Trials)
 		}
 		if areResumed && !old.NotRun {
-			r.summary.Reused.add(old)
+			r.countReused(old)
 		}
 		if err := r.write(old); err != nil {
 			return nil, nil, err
@@ -64,6 +65,20 @@ func (r *run) takeOver(given []scoring.Result) (answered map[trial]bool, failed 
 	}
 	r.summary.Resumed = len(answered)
 	return answered, failed, nil
+}
+
+func (r *run) countReused(result *scoring.Result) {
+	reused := &r.summary.Reused
+	reused.Total++
+	if result.Retried {
+		reused.Total++
+	}
+	if result.IsOfControl() {
+		reused.Control++
+	} else if result.Round > 1 {
+		reused.Reruns++
+	}
+	reused.CostUSD = new(*cmp.Or(reused.CostUSD, new(0.0)) + spentOn(result))
 }
 
 func (job *Job) readEarlier() ([]scoring.Result, error) {

@@ -68,27 +68,13 @@ type Summary struct {
 	// Resumed counts the answers that were reused, and Outdated the rows dropped.
 	Resumed, Outdated int
 	// Reused counts all the rows that --resume took over, reruns included.
-	Reused Tally
+	Reused scoring.Calls
 	// IsCutShort says that a test had calls left to make.
 	IsCutShort bool
 	// Unpriced says why a cap could not be kept, if that stopped a test.
 	Unpriced string
 	// CostUSD includes the rows that were resumed.
 	CostUSD float64
-}
-
-// A Tally counts calls, and what they cost.
-type Tally struct {
-	Calls   int
-	CostUSD float64
-}
-
-func (t *Tally) add(result *scoring.Result) {
-	t.Calls++
-	if result.Retried {
-		t.Calls++
-	}
-	t.CostUSD += spentOn(result)
 }
 
 // A run belongs to one goroutine; only the calls are made on others.
@@ -327,7 +313,9 @@ func (r *run) commit() error {
 	}
 	r.isCommitted = true
 	if r.Journal != nil {
-		r.Journal.hasAnswer = true
+		if err := r.Journal.begin(); err != nil {
+			return err
+		}
 	}
 	if err := r.out.replace(); err != nil {
 		return err
