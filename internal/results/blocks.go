@@ -20,6 +20,8 @@ const maxBlockDepth = 4
 type block struct {
 	Type string `json:"type"`
 	Role string `json:"role"`
+	// Phase tells a final answer from commentary, in OpenAI's Responses.
+	Phase string `json:"phase"`
 
 	Text     *string        `json:"text"`
 	Refusal  *string        `json:"refusal"`
@@ -54,6 +56,8 @@ func (b block) holdsData() bool {
 type reply struct {
 	answer, thinking []string
 	calls            []scoring.ToolCall
+	// commentary is no part of the answer, and is kept with the thinking too.
+	commentary []string
 	// badCall says why a tool call could not be read.
 	badCall error
 	refused bool
@@ -98,6 +102,11 @@ func (r *reply) add(value jsontext.Value, depth int) {
 
 func (r *reply) addBlock(b block, depth int) {
 	switch {
+	case b.Role == "assistant" && b.Phase == "commentary":
+		var aside reply
+		aside.addMessage(b, depth)
+		r.commentary = append(r.commentary, JoinText(aside.answer))
+		r.think(JoinText(aside.answer))
 	case (b.Role == "assistant" || b.Role == "model") && (b.Content != nil || b.ToolCalls != nil):
 		r.addMessage(b, depth)
 		r.addCalls(firstSet(b.ToolCalls, b.Others["function_call"]))
@@ -110,7 +119,7 @@ func (r *reply) addBlock(b block, depth int) {
 		r.answer, r.refused = append(r.answer, *b.Refusal), true
 	case b.Thinking != nil && b.Type == "thinking":
 		r.think(*b.Thinking)
-	case b.Type == "redacted_thinking":
+	case b.Type == "redacted_thinking", b.Type == "compaction":
 		r.certain = true
 	case slices.Contains([]string{"thinking", "reasoning", "reasoning_text", "summary_text"}, b.Type) && !b.holdsData():
 		r.addReasoning(b, depth)

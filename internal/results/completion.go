@@ -11,8 +11,12 @@ import (
 	"github.com/argate/argate/scoring"
 )
 
-// EmptyReplyError is the error of a reply that is whole, and says nothing.
-const EmptyReplyError = "the reply has no text and no tool call"
+const (
+	// EmptyReplyError is the error of a reply that is whole, and says nothing.
+	EmptyReplyError = "the reply has no text and no tool call"
+	// PausedError is that of a reply from which the model goes on, if it is sent back.
+	PausedError = "the reply is not complete: the model paused its turn"
+)
 
 // A completion is the body of a reply from any of three APIs.
 type completion struct {
@@ -62,7 +66,7 @@ func Completion(body []byte) (scoring.Result, error) {
 	}
 	result.Thinking = strings.Join(said.thinking, "\n")
 	result.ToolCalls = append(result.ToolCalls, said.calls...)
-	text := joinText(said.answer)
+	text := JoinText(said.answer)
 	if said.refused && strings.TrimSpace(text) == "" {
 		result.Error = cmp.Or(result.Error, "the model refused, and gave no text")
 	}
@@ -73,6 +77,16 @@ func Completion(body []byte) (scoring.Result, error) {
 	}
 	dropZeroUsage(&result)
 	return result, nil
+}
+
+// Commentary returns what a reply of OpenAI's Responses tells the user on the way to its final answer.
+func Commentary(body []byte) string {
+	var c completion
+	var said reply
+	if decode(body, &c) == nil {
+		said.add(c.Output, 0)
+	}
+	return strings.Join(said.commentary, "\n")
 }
 
 // content returns what the model said, if anything, and why it stopped.

@@ -67,6 +67,17 @@ func BrokeOff(value []byte) (cause string) {
 	return cause
 }
 
+// HasStopReason reports whether a piece of a streamed reply says why the reply ended.
+func HasStopReason(value []byte) bool {
+	reply := membersOf(value)
+	places := []map[string]jsontext.Value{
+		reply, membersOf(firstItem(reply["candidates"])), membersOf(firstItem(reply["choices"])),
+	}
+	return slices.ContainsFunc(places, func(members map[string]jsontext.Value) bool {
+		return slices.ContainsFunc(stopKeys, func(key string) bool { return members[key].Kind() == '"' })
+	})
+}
+
 // membersOf returns those of an object, or of the last one in a list.
 func membersOf(value jsontext.Value) (members map[string]jsontext.Value) {
 	var list []jsontext.Value
@@ -140,6 +151,7 @@ var knownCuts = map[string]string{
 	"model_context_window_exceeded": cutByWindow, "model_length": cutByWindow,
 	"content_filter": "the reply was stopped by the provider's content filter",
 	"refusal":        "the provider refused to go on with the reply",
+	"pause_turn":     PausedError, "compaction": PausedError,
 }
 
 // explainStop explains a reason for stopping, or returns "" if the reply is whole.

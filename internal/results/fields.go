@@ -223,7 +223,7 @@ func lastUserText(value jsontext.Value) string {
 		if message.Role == "user" {
 			var said reply
 			said.addMessage(message, 0)
-			return joinText(said.answer)
+			return JoinText(said.answer)
 		}
 	}
 	return ""

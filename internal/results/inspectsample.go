@@ -177,6 +177,6 @@ func (s *inspectSample) readLastMessage(result *scoring.Result) {
 				said.think(b.Reasoning)
 			}
 		}
-		result.Response, result.Thinking = new(joinText(said.answer)), strings.Join(said.thinking, "\n")
+		result.Response, result.Thinking = new(JoinText(said.answer)), strings.Join(said.thinking, "\n")
 	}
 }

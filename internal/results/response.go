@@ -38,7 +38,7 @@ func readResponse(value jsontext.Value, result *scoring.Result) error {
 	}
 	if ok {
 		if len(reply.answer) > 0 {
-			result.Response = new(joinText(reply.answer))
+			result.Response = new(JoinText(reply.answer))
 		}
 		result.Thinking = cmp.Or(result.Thinking, strings.Join(reply.thinking, "\n"))
 		return nil
@@ -99,9 +99,9 @@ func errorText(value jsontext.Value) string {
 	return text
 }
 
-// joinText joins the text of several blocks. A block may end inside a sentence,
+// JoinText joins the text of several blocks. A block may end inside a sentence,
 // as around a citation, so a break goes only where two words would fuse.
-func joinText(parts []string) string {
+func JoinText(parts []string) string {
 	var text strings.Builder
 	for _, part := range parts {
 		last, _ := utf8.DecodeLastRuneInString(text.String())

@@ -155,7 +155,7 @@ func (t *transcript) addParts(role string, list jsontext.Value) bool {
 		}
 	}
 	if role != "user" || said != nil {
-		t.messages = append(t.messages, scoring.Message{Role: role, Content: joinText(said), ToolCalls: callsWithin(list, 0)})
+		t.messages = append(t.messages, scoring.Message{Role: role, Content: JoinText(said), ToolCalls: callsWithin(list, 0)})
 	}
 	return true
 }
@@ -190,7 +190,7 @@ func ContentText(content jsontext.Value) string {
 		return ""
 	case '[', '{':
 		if said, ok := readReply(content); ok || !said.unknown && string(content) != "[]" {
-			return joinText(said.answer)
+			return JoinText(said.answer)
 		}
 		text, _ := jsonText(content) // It was valid when it was read.
 		return text

@@ -24,6 +24,22 @@ type usage struct {
 	InputDetails  cacheDetails `json:"input_tokens_details"`
 	// CacheHits is DeepSeek's.
 	CacheHits *float64 `json:"prompt_cache_hit_tokens"`
+
+	// Iterations are the steps that Anthropic bills. The counts above leave out those of compaction.
+	Iterations []usage `json:"iterations"`
+}
+
+// billed returns the sum of the iterations, if there are any.
+func (u usage) billed() usage {
+	var sum usage
+	for _, step := range u.Iterations {
+		sum.Input, sum.Output = total(sum.Input, step.Input), total(sum.Output, step.Output)
+		sum.CacheRead, sum.CacheWrite = total(sum.CacheRead, step.CacheRead), total(sum.CacheWrite, step.CacheWrite)
+	}
+	if sum.Input == nil {
+		return u
+	}
+	return sum
 }
 
 type cacheDetails struct {
@@ -38,6 +54,7 @@ func readUsage(value jsontext.Value, result *scoring.Result) {
 	if decode(value, &u) != nil {
 		return
 	}
+	u = u.billed()
 	input := cmp.Or(total(u.Prompt), total(u.Input, u.CacheWrite, u.CacheRead))
 	output := total(cmp.Or(u.Completion, u.Output))
 	// Gemini and xAI bill reasoning as output, and count it only in the total.

@@ -1,16 +1,22 @@
 package endpoint
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/spec"
 )
 
 // An api is the wire format of a provider.
 type api interface {
+	// defaults returns the keys that a request with these parameters needs, unless they set them.
+	defaults(parameters map[string]jsontext.Value) object
 	// fill puts a conversation in the body of a request.
 	fill(body object, messages []message)
 	// offer describes a tool to the model.
@@ -34,23 +40,50 @@ func describeTool(tool spec.Tool, schemaKey string) object {
 	return description
 }
 
-// ofType returns the items of a list that have a type.
-func ofType(list jsontext.Value, kind string) (found []jsontext.Value) {
-	var items []jsontext.Value
-	_ = decode(list, &items) // Anything else has no items.
-	for _, item := range items {
-		var typed struct {
-			Type string `json:"type"`
-		}
-		if decode(item, &typed) == nil && typed.Type == kind {
-			found = append(found, item)
-		}
+func typeOf(item jsontext.Value) string {
+	var typed struct {
+		Type string `json:"type"`
 	}
-	return found
+	_ = decode(item, &typed) // Anything else has no type.
+	return typed.Type
+}
+
+// sendableArguments returns a call's arguments, or an empty object in place of
+// what is not one. Servers parse the calls that they are sent back.
+func sendableArguments(arguments jsontext.Value) jsontext.Value {
+	if object := jsontext.Value(asText(arguments)); object.Kind() != '{' || !object.IsValid(rows.Lenient) {
+		return quote("{}")
+	}
+	return arguments
+}
+
+// withSendableArguments mends the object that holds a call's arguments.
+func withSendableArguments(holder jsontext.Value) jsontext.Value {
+	return withMember(holder, "arguments", sendableArguments)
+}
+
+// withMember changes one member of an object. Any other value comes back as it is.
+func withMember(value jsontext.Value, key string, change func(jsontext.Value) jsontext.Value) jsontext.Value {
+	var members map[string]jsontext.Value
+	if value.Kind() != '{' || decode(value, &members) != nil {
+		return value
+	}
+	if changed := change(members[key]); changed != nil {
+		members[key] = changed
+	}
+	return encode(members)
 }
 
 // chatAPI is OpenAI's chat completions.
 type chatAPI struct{}
+
+// defaults asks for a stream's usage, which OpenAI otherwise leaves out.
+func (chatAPI) defaults(parameters map[string]jsontext.Value) object {
+	if parameters["stream"].Kind() == 't' {
+		return object{"stream_options": object{"include_usage": true}}
+	}
+	return object{}
+}
 
 func (chatAPI) fill(body object, messages []message) { body["messages"] = messages }
 
@@ -68,10 +101,16 @@ func (chatAPI) echo(body []byte) (said []message, calls []jsontext.Value) {
 		return nil, nil
 	}
 	members := reply.Choices[0].Message
-	if decode(members["tool_calls"], &calls) != nil || len(calls) == 0 {
+	content := members["content"]
+	if decode(members["tool_calls"], &calls) == nil && len(calls) > 0 {
+		sendable := make([]jsontext.Value, len(calls))
+		for i, call := range calls {
+			sendable[i] = withMember(call, "function", withSendableArguments)
+		}
+		members["tool_calls"] = encode(sendable)
+	} else if content.Kind() != '"' {
 		return nil, nil // Its text is all that there is to repeat.
 	}
-	content := members["content"]
 	// Servers write empty keys that they refuse to read.
 	maps.DeleteFunc(members, func(key string, value jsontext.Value) bool {
 		return key == "role" || key == "content" || value.Kind() == 'n' || string(value) == "[]"
@@ -90,7 +129,18 @@ func (chatAPI) outputs(uses []toolUse) (messages []message) {
 // responsesAPI is OpenAI's Responses. Each request holds the whole conversation.
 type responsesAPI struct{}
 
-func (responsesAPI) fill(body object, messages []message) { body["input"] = messages }
+func (responsesAPI) defaults(map[string]jsontext.Value) object { return object{} }
+
+// fill gives each message its type, which llama.cpp requires.
+func (responsesAPI) fill(body object, messages []message) {
+	items := slices.Clone(messages)
+	for i, item := range items {
+		if item.Role != "" {
+			items[i].Type = cmp.Or(item.Type, "message")
+		}
+	}
+	body["input"] = items
+}
 
 func (responsesAPI) offer(tool spec.Tool) object {
 	description := describeTool(tool, "parameters")
@@ -101,18 +151,25 @@ func (responsesAPI) offer(tool spec.Tool) object {
 
 func (responsesAPI) echo(body []byte) (said []message, calls []jsontext.Value) {
 	var reply struct {
-		Output jsontext.Value `json:"output"`
+		Output []message `json:"output"`
 	}
-	if decode(body, &reply) != nil || decode(reply.Output, &said) != nil {
+	if decode(body, &reply) != nil {
 		return nil, nil
 	}
-	return said, ofType(reply.Output, "function_call")
+	said = reply.Output
+	for i, item := range said {
+		if item.Type == "function_call" {
+			calls = append(calls, encode(item))
+			said[i].Rest = withSendableArguments(item.Rest)
+		}
+	}
+	return said, calls
 }
 
 func (responsesAPI) outputs(uses []toolUse) (messages []message) {
 	for _, use := range uses {
-		item := object{"type": "function_call_output", "call_id": use.id, "output": use.output}
-		messages = append(messages, message{Rest: encode(item)})
+		item := object{"call_id": use.id, "output": use.output}
+		messages = append(messages, message{Type: "function_call_output", Rest: encode(item)})
 	}
 	return messages
 }
@@ -122,6 +179,15 @@ type messagesAPI struct{}
 
 // defaultMaxTokens is for Anthropic, which requires a limit. Every model allows this one.
 const defaultMaxTokens = 4096
+
+// defaults leaves room for an answer after the thinking, which counts towards the limit.
+func (messagesAPI) defaults(parameters map[string]jsontext.Value) object {
+	var thinking struct {
+		Budget int `json:"budget_tokens"`
+	}
+	_ = decode(parameters["thinking"], &thinking) // It is for the provider to refuse any other shape.
+	return object{"max_tokens": defaultMaxTokens + thinking.Budget}
+}
 
 // fill lifts system messages into the top-level list of text blocks.
 func (messagesAPI) fill(body object, messages []message) {
@@ -138,8 +204,8 @@ func (messagesAPI) fill(body object, messages []message) {
 			system = append(system, fmt.Appendf(nil, `{"type":"text","text":%s}`, quote(asText(m.Content))))
 		}
 	}
-	body["messages"], body["max_tokens"] = turns, defaultMaxTokens
-	if len(system) > 0 {
+	body["messages"] = turns
+	if system = slices.DeleteFunc(system, isBlankText); len(system) > 0 {
 		body["system"] = system
 	}
 }
@@ -148,10 +214,30 @@ func (messagesAPI) offer(tool spec.Tool) object { return describeTool(tool, "inp
 
 func (messagesAPI) echo(body []byte) (said []message, calls []jsontext.Value) {
 	var reply message
-	if decode(body, &reply) != nil || reply.Content.Kind() != '[' {
+	var blocks []jsontext.Value
+	if decode(body, &reply) != nil || decode(reply.Content, &blocks) != nil {
 		return nil, nil
 	}
-	return []message{{Role: "assistant", Content: reply.Content}}, ofType(reply.Content, "tool_use")
+	if blocks = slices.DeleteFunc(blocks, isBlankText); len(blocks) == 0 {
+		return nil, nil
+	}
+	for i, block := range blocks {
+		if typeOf(block) == "tool_use" {
+			calls = append(calls, block)
+			blocks[i] = withMember(block, "input", func(input jsontext.Value) jsontext.Value {
+				return jsontext.Value(asText(sendableArguments(input)))
+			})
+		}
+	}
+	return []message{{Role: "assistant", Content: encode(blocks)}}, calls
+}
+
+// isBlankText reports a block that Anthropic may write, and refuses to read.
+func isBlankText(block jsontext.Value) bool {
+	var content struct {
+		Text string `json:"text"`
+	}
+	return typeOf(block) == "text" && decode(block, &content) == nil && strings.TrimSpace(content.Text) == ""
 }
 
 // outputs makes one message, as the results of parallel calls must come together.

@@ -16,6 +16,8 @@ import (
 // A conversation is one trial in progress.
 type conversation struct {
 	Request
+	// run tells the conversations of one [Client] from those of any other.
+	run string
 	// turn counts from 1, and input is what the user says in it.
 	turn  int
 	input spec.Input
@@ -32,12 +34,15 @@ func (c *conversation) hasSeveralTurns() bool { return len(c.FollowUps) > 0 }
 
 // environ is what a command is told about the trial.
 func (c *conversation) environ() []string {
-	return []string{"ARGATE_CASE_ID=" + c.ID, "ARGATE_TRIAL=" + strconv.Itoa(c.Trial), "ARGATE_TURN=" + strconv.Itoa(c.turn)}
+	return []string{
+		"ARGATE_RUN=" + c.run, "ARGATE_CASE_ID=" + c.ID,
+		"ARGATE_TRIAL=" + strconv.Itoa(c.Trial), "ARGATE_TURN=" + strconv.Itoa(c.turn),
+	}
 }
 
 // converse takes each turn, until one fails. With an error, the result holds what came before it.
-func converse(ctx context.Context, call caller, r Request) (total scoring.Result, err error) {
-	c := &conversation{Request: r}
+func converse(ctx context.Context, call caller, run string, r Request) (total scoring.Result, err error) {
+	c := &conversation{Request: r, run: run}
 	defer c.state.remove()
 	if r.System != "" {
 		c.history = []message{textMessage("system", r.System)}
@@ -56,6 +61,9 @@ func converse(ctx context.Context, call caller, r Request) (total scoring.Result
 		for name, score := range turn.Scores { // Each becomes the mean of the turns so far.
 			scoredTurns[name]++
 			turn.Scores[name] = total.Scores[name] + (score-total.Scores[name])/scoredTurns[name]
+		}
+		if turn.FirstTokenMS != nil && total.FirstTokenMS != nil { // The user waits anew in each turn.
+			total.FirstTokenMS = new(max(*total.FirstTokenMS, *turn.FirstTokenMS))
 		}
 		if total = combine(total, turn, c.turn > 1 && !hasFailed); isPlain {
 			total.Messages = nil
@@ -128,6 +136,7 @@ func combine(earlier, later scoring.Result, bothAnswered bool) scoring.Result {
 	}
 	later.Extras = earlier.UpdatedBy(later.Extras)
 	later.Model = cmp.Or(later.Model, earlier.Model)
+	later.FirstTokenMS = cmp.Or(earlier.FirstTokenMS, later.FirstTokenMS)
 	add := func(a, b *float64) *float64 {
 		if bothAnswered && (a == nil || b == nil) {
 			return nil

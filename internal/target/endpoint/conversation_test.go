@@ -105,12 +105,12 @@ func TestEachAPIHoldsAConversationWithTools(t *testing.T) {
 			`{"output":[{"type":"message","id":"m1","role":"assistant","content":[{"type":"output_text","text":"Done."}]}],` + usage + `}`,
 			"/v1/responses",
 			`{"model":"m","tools":[{"type":"function","name":"find","parameters":{"type":"object"},"strict":false}],"input":[
-				{"role":"user","content":"Where?"},
+				{"type":"message","role":"user","content":"Where?"},
 				{"type":"reasoning","id":"r1","summary":[]},
 				{"type":"function_call","id":"f1","call_id":"c1","name":"find","arguments":"{\"id\":17}"},
 				{"type":"function_call_output","call_id":"c1","output":"shipped"},
 				{"type":"message","id":"m1","role":"assistant","content":[{"type":"output_text","text":"Done."}]},
-				{"role":"user","content":"Refund."}]}`,
+				{"type":"message","role":"user","content":"Refund."}]}`,
 		},
 		"anthropic": {
 			spec.AnthropicEndpoint, "",

@@ -59,8 +59,8 @@ func (e *Embedder) Embed(ctx context.Context, texts ...string) (vectors [][]floa
 	if err != nil {
 		return nil, result, err
 	}
-	result, err = e.sender.send(ctx, http.MethodPost, e.address, body, func(reply []byte, _ string) (used scoring.Result, err error) {
-		vectors, used, err = readEmbeddings(reply, len(texts))
+	result, err = e.sender.send(ctx, http.MethodPost, e.address, body, func(reply received) (used scoring.Result, err error) {
+		vectors, used, err = readEmbeddings(reply.body, len(texts))
 		return used, err
 	})
 	switch {

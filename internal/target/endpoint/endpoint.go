@@ -5,8 +5,10 @@ package endpoint
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/argate/argate/scoring"
@@ -58,6 +60,8 @@ type Client struct {
 	endpoint *spec.Endpoint
 	env      *environment
 	call     caller
+	// run is random, so that a server that keeps sessions can tell this run from the last.
+	run string
 }
 
 // New prepares calls to an endpoint, with secrets from getenv. It makes none.
@@ -71,7 +75,7 @@ func New(e *spec.Endpoint, getenv func(string) string) (*Client, error) {
 	if err != nil {
 		return nil, errors.New(env.redact(err.Error()))
 	}
-	return &Client{endpoint: e, env: env, call: call}, nil
+	return &Client{endpoint: e, env: env, call: call, run: strings.ToLower(rand.Text()[:12])}, nil
 }
 
 // Call returns the result of one trial, with all its turns and the request's ID. A model
@@ -81,7 +85,7 @@ func New(e *spec.Endpoint, getenv func(string) string) (*Client, error) {
 // The error is not nil only when the whole run must stop: it is errRejected or the context's.
 func (c *Client) Call(ctx context.Context, r Request) (scoring.Result, error) {
 	r.System = cmp.Or(r.System, c.endpoint.System)
-	result, err := converse(ctx, c.call, r)
+	result, err := converse(ctx, c.call, c.run, r)
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:
@@ -94,7 +98,7 @@ func (c *Client) Call(ctx context.Context, r Request) (scoring.Result, error) {
 	if slow, ok := errors.AsType[timeout](err); ok {
 		result.LatencyMS = sum(result.LatencyMS, milliseconds(slow.waited))
 	} else if result.Error != "" {
-		result.LatencyMS = nil
+		result.LatencyMS, result.FirstTokenMS = nil, nil
 	}
 	result.Error = c.env.redact(result.Error)
 	result.ID, result.Model = r.ID, cmp.Or(result.Model, c.endpoint.Model)

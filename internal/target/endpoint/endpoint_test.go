@@ -174,7 +174,7 @@ func TestAnAnswerIsReturnedAsItWasGiven(t *testing.T) {
 
 func TestRetryAfterIsCapped(t *testing.T) {
 	for header, want := range map[string]time.Duration{"2": 2 * time.Second, "86400": time.Minute, "Fri, 01 Jan 2100 00:00:00 GMT": time.Minute} {
-		if got := retryWait(time.Second, time.Minute, 0, &http.Response{Header: http.Header{"Retry-After": {header}}}); got != want {
+		if got := waitAfter(http.Header{"Retry-After": {header}}, ""); got != want {
 			t.Errorf("%s: waits %v, want %v", header, got, want)
 		}
 	}

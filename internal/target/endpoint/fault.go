@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -21,6 +22,8 @@ type fault struct {
 	// codes holds the error's type, code and details. It leaves out the rest of the
 	// body, where a provider may repeat the input.
 	codes string
+	// details are those of Google's errors, which may say how long to wait.
+	details jsontext.Value
 }
 
 // statusOfCode is for errors inside a 200 that have a name and no number.
@@ -40,6 +43,8 @@ var statusOfCode = map[string]int{
 var (
 	spendLimitWords = regexp.MustCompile(`(?i)insufficient_quota|credit.balance|billing_hard_limit|budget_exceeded|` +
 		`spend(ing)?[ _](limit|cap)|API usage limits|usage_limit_exceeded|openrouter_(key_limit|\w+_budget)|key limit exceeded`)
+	// DashScope gives its limits for a minute the code insufficient_quota.
+	throttleWords     = regexp.MustCompile(`(?i)#(token|rate)-limit|^allocated quota exceeded`)
 	unknownModelWords = regexp.MustCompile(`(?i)model_not_found|DeploymentNotFound|not a valid model|(invalid|unknown) model|` +
 		`\bmodel:? (\S+ )?(is |was |does )?not (found|exist)|\bmodels/\S+ is not found|^model: \S+ not_found_error`)
 	wrongKeyWords = regexp.MustCompile(`(?i)API key not valid|API key expired|incorrect API key|pass a valid API key`)
@@ -67,6 +72,7 @@ func faultIn(response *http.Response, body []byte, isProvider bool) *fault {
 	f := &fault{
 		status:  response.StatusCode,
 		header:  response.Header,
+		details: e.Details,
 		message: cmp.Or(e.Message, asText(value), string(body)),
 		codes:   strings.Join([]string{kind, code, string(e.Details), e.Metadata.LimitSource}, " "),
 	}
@@ -91,10 +97,10 @@ func (f *fault) says(words *regexp.Regexp) bool {
 // a Retry-After only waits for the calls under way to be paid for.
 func (f *fault) isOutOfCredit() bool {
 	if f.status == http.StatusPaymentRequired {
-		_, isWait := askedWait(f.header)
+		_, isWait := f.askedWait()
 		return !isWait
 	}
-	return f.says(spendLimitWords)
+	return f.says(spendLimitWords) && !f.says(throttleWords)
 }
 
 // isTransient follows the SDKs of OpenAI and Anthropic.
@@ -110,4 +116,28 @@ func (f *fault) isTransient() bool {
 		return true
 	}
 	return f.status >= http.StatusInternalServerError
+}
+
+// askedWait reads how long a server asks to be left alone.
+func (f *fault) askedWait() (seconds float64, isAsked bool) {
+	if ms, err := strconv.ParseFloat(f.header.Get("Retry-After-Ms"), 64); err == nil && ms >= 0 {
+		return ms / 1000, true
+	}
+	after := f.header.Get("Retry-After")
+	if seconds, err := strconv.ParseFloat(after, 64); err == nil && seconds >= 0 {
+		return seconds, true
+	}
+	if date, err := http.ParseTime(after); err == nil {
+		return max(time.Until(date).Seconds(), 0), true
+	}
+	var details []struct {
+		RetryDelay string `json:"retryDelay"`
+	}
+	_ = decode(f.details, &details) // Other providers' details ask for no wait.
+	for _, detail := range details {
+		if delay, err := time.ParseDuration(detail.RetryDelay); err == nil && delay > 0 {
+			return delay.Seconds(), true
+		}
+	}
+	return 0, false
 }

@@ -1,6 +1,7 @@
 package endpoint
 
 import (
+	"context"
 	"net/http"
 	"strings"
 	"testing"
@@ -27,28 +28,29 @@ func TestWhichFaultsAreRetriedAndWhichStopTheRun(t *testing.T) {
 		fault http.HandlerFunc
 		want  string
 	}{
-		"502 in a 200":        {reply(200, `{"error":{"code":502,"message":"x"}}`), retried},
-		"429 in a choice":     {reply(200, `{"choices":[{"message":{"content":"h"},"error":{"code":429,"message":"x"}}]}`), retried},
-		"overloaded in a 200": {reply(200, `{"error":{"type":"overloaded_error"}}`), retried},
-		"400 in a choice":     {reply(200, `{"choices":[{"message":{"content":"h"},"error":{"message":"x"}}]}`), failed},
-		"402 in a 200":        {reply(200, `{"error":{"code":402,"message":"x"}}`), stopped},
-		"402":                 {reply(402, ""), stopped},
-		"402 with a wait":     {withHeader("Retry-After", "1", reply(402, `{"error":{"metadata":{"limit_source":"openrouter_in_flight_budget"}}}`)), retried},
-		"409":                 {reply(409, ""), retried},
-		"told to retry":       {withHeader("X-Should-Retry", "true", reply(400, "")), retried},
-		"told not to":         {withHeader("X-Should-Retry", "false", reply(500, "")), failed},
-		"Anthropic's own cap": {says(400, "You have reached your specified API usage limits."), stopped},
-		"Anthropic's tier":    {reply(429, `{"error":{"message":"x","details":{"error_code":"enforced_spend_limit_reached"}}}`), stopped},
-		"OpenAI's limit":      {reply(429, `{"error":{"message":"x","code":"project_spend_limit_exceeded"}}`), stopped},
-		"xAI's limit":         {reply(403, `{"error":"Your team has reached its monthly spending limit."}`), stopped},
-		"OpenRouter's limit":  {reply(403, `{"error":{"message":"x","metadata":{"limit_source":"openrouter_key_limit"}}}`), stopped},
-		"a flagged input":     {reply(403, `{"error":{"message":"x","metadata":{"flagged_input":"my credit balance"}}}`), failed},
-		"Gemini's wrong key":  {reply(400, `[{"error":{"code":400,"message":"API key not valid."}}]`), stopped},
-		"vLLM's model":        {says(404, "The model `m` does not exist."), stopped},
-		"Ollama's model":      {says(404, "model 'm' not found"), stopped},
-		"OpenRouter's model":  {says(400, "m is not a valid model ID"), stopped},
-		"Anthropic's model":   {reply(404, `{"error":{"type":"not_found_error","message":"model: m"}}`), stopped},
-		"404 for one input":   {says(404, "No endpoints found that support image input"), failed},
+		"502 in a 200":         {reply(200, `{"error":{"code":502,"message":"x"}}`), retried},
+		"429 in a choice":      {reply(200, `{"choices":[{"message":{"content":"h"},"error":{"code":429,"message":"x"}}]}`), retried},
+		"overloaded in a 200":  {reply(200, `{"error":{"type":"overloaded_error"}}`), retried},
+		"400 in a choice":      {reply(200, `{"choices":[{"message":{"content":"h"},"error":{"message":"x"}}]}`), failed},
+		"402 in a 200":         {reply(200, `{"error":{"code":402,"message":"x"}}`), stopped},
+		"402":                  {reply(402, ""), stopped},
+		"402 with a wait":      {withHeader("Retry-After", "1", reply(402, `{"error":{"metadata":{"limit_source":"openrouter_in_flight_budget"}}}`)), retried},
+		"409":                  {reply(409, ""), retried},
+		"DashScope's throttle": {reply(429, `{"error":{"code":"insufficient_quota","message":"See #token-limit"}}`), retried},
+		"told to retry":        {withHeader("X-Should-Retry", "true", reply(400, "")), retried},
+		"told not to":          {withHeader("X-Should-Retry", "false", reply(500, "")), failed},
+		"Anthropic's own cap":  {says(400, "You have reached your specified API usage limits."), stopped},
+		"Anthropic's tier":     {reply(429, `{"error":{"message":"x","details":{"error_code":"enforced_spend_limit_reached"}}}`), stopped},
+		"OpenAI's limit":       {reply(429, `{"error":{"message":"x","code":"project_spend_limit_exceeded"}}`), stopped},
+		"xAI's limit":          {reply(403, `{"error":"Your team has reached its monthly spending limit."}`), stopped},
+		"OpenRouter's limit":   {reply(403, `{"error":{"message":"x","metadata":{"limit_source":"openrouter_key_limit"}}}`), stopped},
+		"a flagged input":      {reply(403, `{"error":{"message":"x","metadata":{"flagged_input":"my credit balance"}}}`), failed},
+		"Gemini's wrong key":   {reply(400, `[{"error":{"code":400,"message":"API key not valid."}}]`), stopped},
+		"vLLM's model":         {says(404, "The model `m` does not exist."), stopped},
+		"Ollama's model":       {says(404, "model 'm' not found"), stopped},
+		"OpenRouter's model":   {says(400, "m is not a valid model ID"), stopped},
+		"Anthropic's model":    {reply(404, `{"error":{"type":"not_found_error","message":"model: m"}}`), stopped},
+		"404 for one input":    {says(404, "No endpoints found that support image input"), failed},
 	} {
 		client, _ := serve(t, spec.Endpoint{Type: spec.OpenAIEndpoint, Model: "m", Retries: 1}, ok, test.fault, ok)
 		ask(t, client)
@@ -64,10 +66,25 @@ func TestWhichFaultsAreRetriedAndWhichStopTheRun(t *testing.T) {
 	}
 }
 
+func waitAfter(header http.Header, body string) time.Duration {
+	response, latest := &http.Response{StatusCode: http.StatusTooManyRequests, Header: header}, &attempt{}
+	response.Request = (&http.Request{}).WithContext(latest.recordIn(context.Background()))
+	latest.fault = faultIn(response, []byte(body), true)
+	return retryWait(time.Second, time.Minute, 0, response)
+}
+
 func TestRetryAfterMSWins(t *testing.T) {
-	response := &http.Response{Header: http.Header{"Retry-After": {"9"}, "Retry-After-Ms": {"250"}}}
-	if got := retryWait(time.Second, time.Minute, 0, response); got != 250*time.Millisecond {
+	if got := waitAfter(http.Header{"Retry-After": {"9"}, "Retry-After-Ms": {"250"}}, ""); got != 250*time.Millisecond {
 		t.Errorf("waits %v", got)
+	}
+}
+
+func TestGeminiNamesTheWaitInItsBody(t *testing.T) {
+	for delay, want := range map[string]time.Duration{"9.5s": 9500 * time.Millisecond, "3600s": time.Minute} {
+		body := `[{"error":{"code":429,"details":[{"violations":[]},{"retryDelay":"` + delay + `"}]}}]`
+		if got := waitAfter(nil, body); got != want {
+			t.Errorf("%s: waits %v", delay, got)
+		}
 	}
 }
 
@@ -118,12 +135,12 @@ func TestAReplyThatFailedIsNoAnswer(t *testing.T) {
 		{nil, lines, `{"done":false}` + "\n" + `{"done":false}` + "\n", "before it was done"},
 		{nil, lines, `{"response":"a","done":false}` + "\n", "before it was done"},
 		{nil, lines, `{"done":false}` + "\n" + `{"error":"down"}`, "error: down"},
-		{nil, lines, `{"done":false}` + "\n" + `{"done":true,"done_reason":"stop"}`, "answer: "},
+		{text, lines, `{"text":"h","done":false}` + "\n" + `{"done":true,"done_reason":"stop"}`, "answer: h"},
 		{nil, sse, "data: a\n\nevent: error\ndata: down\n\n", "error event"},
 		{nil, sse, "data: {}\n\n" + `data: {"error":{"message":"down"}}` + "\n\n", "error: down"},
 		{nil, sse, `data: {"delta":{"stop_reason":"max_tokens"}}` + "\n\ndata: {}\n\n", "cut off"},
 		{nil, sse, "data: {}\n\n" + `data: {"te`, "cut short"},
-		{nil, sse, "data: {}\n\ndata: [DONE]\n\n", "answer: "},
+		{nil, sse, "data: {}\n\ndata: [DONE]\n\n", "set reply.response"},
 	} {
 		client, _ := serve(t, spec.Endpoint{Type: spec.HTTPEndpoint, Reply: test.reply}, withHeader("Content-Type", test.contentType, reply(200, test.body)))
 		got := ask(t, client)

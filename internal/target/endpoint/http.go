@@ -74,9 +74,13 @@ func compileReply(sources map[string]string) (replyQueries, error) {
 	return queries, nil
 }
 
-func (queries replyQueries) read(body []byte, contentType string) (scoring.Result, error) {
+func (queries replyQueries) read(r received) (scoring.Result, error) {
+	if r.stream != nil {
+		return queries.readStream(r.stream)
+	}
+	body := r.body
 	if len(queries) == 0 && !jsontext.Value(body).IsValid(rows.Lenient) {
-		return readText(body, contentType)
+		return readText(body, r.contentType)
 	}
 	reply, err := jq.Decode(body)
 	if err != nil {
@@ -84,14 +88,12 @@ func (queries replyQueries) read(body []byte, contentType string) (scoring.Resul
 	}
 	row := map[string]any{}
 	for _, field := range slices.Sorted(maps.Keys(queries)) {
-		outputs, err := queries[field].Run(reply)
-		switch {
-		case err != nil:
-			return scoring.Result{}, fmt.Errorf("reply.%s (%s) failed: %w", field, queries[field], err)
-		case len(outputs) > 1 || len(outputs) == 1 && (field == "tool_calls" || field == "messages") && isObject(outputs[0]):
-			row[field] = outputs
-		case len(outputs) == 1:
-			row[field] = outputs[0]
+		value, err := queries.find(field, reply)
+		if err != nil {
+			return scoring.Result{}, err
+		}
+		if value != nil {
+			row[field] = value
 		}
 	}
 	text := jq.Show(row)
@@ -100,7 +102,7 @@ func (queries replyQueries) read(body []byte, contentType string) (scoring.Resul
 		text = strings.TrimSuffix(`{"response":`+string(body)+","+text[1:len(text)-1], ",") + "}"
 	}
 	result, err := results.Row([]byte(text))
-	result.Error = cmp.Or(result.Error, queries.failureIn(body, contentType))
+	result.Error = cmp.Or(result.Error, queries.failureIn(body))
 	if err == nil && result.Response == nil && result.Error == "" && len(result.ToolCalls) == 0 {
 		err = errors.New("reply.response finds no answer in it")
 	}
@@ -109,15 +111,28 @@ func (queries replyQueries) read(body []byte, contentType string) (scoring.Resul
 
 // failureIn finds a failure that came with status 200. A query for the error
 // replaces the search for one, but not that for a reply that broke off.
-func (queries replyQueries) failureIn(body []byte, contentType string) string {
-	switch {
-	case strings.Contains(contentType, "ndjson"): // It is a stream of one line.
-		return eventFailure(body, true)
-	case queries["error"] != nil:
+func (queries replyQueries) failureIn(body []byte) string {
+	if queries["error"] != nil {
 		return results.BrokeOff(body)
 	}
 	return results.Failure(body)
 }
+
+// find returns the value of a field in a reply, or nil.
+func (queries replyQueries) find(field string, reply any) (any, error) {
+	outputs, err := queries[field].Run(reply)
+	switch {
+	case err != nil:
+		return nil, fmt.Errorf("reply.%s (%s) failed: %w", field, queries[field], err)
+	case len(outputs) == 0:
+		return nil, nil
+	case len(outputs) > 1, isListField(field) && isObject(outputs[0]):
+		return outputs, nil
+	}
+	return outputs[0], nil
+}
+
+func isListField(field string) bool { return field == "tool_calls" || field == "messages" }
 
 func isObject(value any) bool {
 	_, ok := value.(map[string]any)

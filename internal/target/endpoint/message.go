@@ -15,6 +15,7 @@ import (
 
 // A message is one item of a conversation, as it is sent. Keys that we do not know pass through.
 type message struct {
+	Type    string         `json:"type,omitzero"`
 	Role    string         `json:"role,omitzero"`
 	Content jsontext.Value `json:"content,omitzero"`
 	Rest    jsontext.Value `json:",embed"` //nolint:staticcheck // The linter does not know this option yet.

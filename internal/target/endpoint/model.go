@@ -1,6 +1,7 @@
 package endpoint
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -41,7 +42,7 @@ func (m *model) call(ctx context.Context, c *conversation) (scoring.Result, erro
 // loop asks the model until it calls no more tools.
 func (m *model) loop(ctx context.Context, c *conversation) (turn scoring.Result, err error) {
 	for step := 1; ; step++ {
-		reply, body, err := m.ask(ctx, c.history)
+		reply, body, err := m.askPastPauses(ctx, c)
 		if step > 1 && reply.Error == results.EmptyReplyError {
 			reply.Error, reply.Response = "", new("") // A model may have nothing to add to what its tools did.
 		}
@@ -53,12 +54,18 @@ func (m *model) loop(ctx context.Context, c *conversation) (turn scoring.Result,
 		isLast := len(calls) == 0 || len(m.Tools) == 0
 		if step > 1 || !isLast {
 			next := scoring.Message{Role: "assistant", Content: *reply.Response, ToolCalls: reply.ToolCalls}
+			if !isLast {
+				next.Content = cmp.Or(next.Content, results.Commentary(body))
+			}
 			turn.Messages = append(turn.Messages, next)
 		}
 		switch {
 		case isLast && strings.TrimSpace(*reply.Response) == "":
 			return turn, nil // An empty message would be refused.
 		case isLast && (said == nil || len(calls) > 0): // So would a call with no result.
+			said = []message{textMessage("assistant", *reply.Response)}
+		case isLast && m.api == (chatAPI{}) && m.settings["tools"] == nil:
+			// DeepSeek wants its reasoning back if there are tools. With none, some servers refuse it.
 			said = []message{textMessage("assistant", *reply.Response)}
 		case !isLast && step >= m.MaxSteps:
 			// This is the model's failure. An error would count as an outage, and so would reasoning with no answer.
@@ -95,6 +102,31 @@ func (m *model) answer(ctx context.Context, c *conversation, calls []jsontext.Va
 	return used, nil
 }
 
+// askPastPauses sends a paused reply back until the model finishes it, and reads the parts as one reply.
+// The history gains the paused parts, and the body is that of the last.
+func (m *model) askPastPauses(ctx context.Context, c *conversation) (scoring.Result, jsontext.Value, error) {
+	reply, body, err := m.ask(ctx, c.history)
+	for parts := 1; err == nil && reply.Error == results.PausedError; parts++ {
+		if parts >= m.MaxSteps {
+			reply.Error += fmt.Sprintf(" at step %d; raise max_steps", parts)
+			break
+		}
+		said, _ := m.api.echo(body)
+		c.history = append(c.history, said...)
+		var rest scoring.Result
+		rest, body, err = m.ask(ctx, c.history)
+		if reply.Response != nil {
+			rest.Response = new(results.JoinText([]string{*reply.Response, *cmp.Or(rest.Response, new(""))}))
+			if rest.Error == results.EmptyReplyError {
+				rest.Error = ""
+			}
+		}
+		rest.Thinking = strings.TrimSpace(reply.Thinking + "\n" + rest.Thinking)
+		reply = combine(reply, rest, err == nil)
+	}
+	return reply, body, err
+}
+
 // ask makes one request, and returns the reply both read and as it came.
 func (m *model) ask(ctx context.Context, history []message) (reply scoring.Result, body jsontext.Value, err error) {
 	request := object{"model": m.Model}
@@ -104,9 +136,9 @@ func (m *model) ask(ctx context.Context, history []message) (reply scoring.Resul
 	if err != nil {
 		return scoring.Result{}, nil, err
 	}
-	reply, err = m.sender.send(ctx, http.MethodPost, m.address, text, func(received []byte, _ string) (scoring.Result, error) {
-		body = received
-		return results.Completion(received)
+	reply, err = m.sender.send(ctx, http.MethodPost, m.address, text, func(r received) (scoring.Result, error) {
+		body = r.body
+		return results.Completion(body)
 	})
 	return reply, body, err
 }

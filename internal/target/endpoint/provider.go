@@ -74,10 +74,7 @@ func (p provider) settings(e *spec.Endpoint) (object, error) {
 	if len(e.Parameters) > 0 && decode(e.Parameters, &parameters) != nil {
 		return nil, errors.New("`parameters` is not a mapping; write it like {temperature: 0}")
 	}
-	if string(parameters["stream"]) == "true" {
-		return nil, errors.New("streamed replies cannot be read; remove `stream` from `parameters`")
-	}
-	settings := object{}
+	settings := p.api.defaults(parameters)
 	for name, value := range parameters {
 		settings[name] = value
 	}

@@ -7,12 +7,13 @@ import (
 	"io"
 	"math/rand/v2"
 	"net/http"
-	"strconv"
+	"strings"
 	"time"
 
 	"github.com/hashicorp/go-retryablehttp"
 
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/target/stream"
 	"github.com/argate/argate/spec"
 )
 
@@ -33,7 +34,7 @@ type attempt struct {
 	number  int
 	start   time.Time
 	elapsed time.Duration
-	body    []byte
+	received
 	// fault is nil unless a reply came and told of one.
 	fault *fault
 }
@@ -88,12 +89,12 @@ func (w wholeReply) RoundTrip(request *http.Request) (*http.Response, error) {
 	}
 	response, err := w.next.RoundTrip(request.WithContext(ctx))
 	if err == nil {
-		latest.body, err = readBody(response)
+		latest.received, err = receive(response, latest.start)
 	}
 	latest.elapsed = time.Since(latest.start)
 	switch {
 	case err == nil:
-		latest.fault = faultIn(response, files.Decode(latest.body), w.isProvider)
+		latest.fault = faultIn(response, latest.body, w.isProvider)
 		return response, nil
 	case ctx.Err() != nil:
 		if errors.Is(context.Cause(ctx), errTimedOut) {
@@ -106,14 +107,38 @@ func (w wholeReply) RoundTrip(request *http.Request) (*http.Response, error) {
 	return nil, err
 }
 
-func readBody(response *http.Response) ([]byte, error) {
+// received is the body of a reply.
+type received struct {
+	// body is UTF-8. For a provider's stream, it is the reply that the events stand for.
+	body        []byte
+	contentType string
+	// stream is nil for a reply that came in one piece.
+	stream *stream.Stream
+}
+
+func receive(response *http.Response, start time.Time) (received, error) {
 	defer response.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(response.Body, maxReply+1))
-	if len(body) > maxReply {
-		return nil, errTooLarge
+	recording := &stream.Recording{
+		Start: start, ContentType: strings.ToLower(response.Header.Get("Content-Type")),
+		IsFramed: response.ContentLength >= 0 || len(response.TransferEncoding) > 0 || response.ProtoMajor > 1 ||
+			response.Uncompressed,
 	}
+	size, err := io.Copy(recording, io.LimitReader(response.Body, maxReply+1))
 	response.Body = http.NoBody
-	return body, err
+	switch {
+	case size > maxReply:
+		return received{}, errTooLarge
+	case err != nil:
+		return received{}, err
+	}
+	r := received{body: files.Decode(recording.Body), contentType: recording.ContentType}
+	if response.StatusCode/100 == 2 {
+		r.stream = stream.Read(recording)
+	}
+	if r.stream != nil && r.stream.Reply != nil {
+		r.body = r.stream.Reply
+	}
+	return r, nil
 }
 
 // followOnSameServer refuses a redirect that would hand a key to another
@@ -141,23 +166,10 @@ func shouldRetry(ctx context.Context, response *http.Response, err error) (bool,
 // calls which failed together do not return together.
 func retryWait(first, longest time.Duration, retries int, response *http.Response) time.Duration {
 	if response != nil {
-		if seconds, isAsked := askedWait(response.Header); isAsked {
+		if seconds, isAsked := attemptIn(response.Request.Context()).fault.askedWait(); isAsked {
 			return time.Duration(min(seconds, longest.Seconds()) * float64(time.Second))
 		}
 	}
 	wait := retryablehttp.DefaultBackoff(first, longest, retries, nil)
 	return wait - rand.N(wait/2+1)
-}
-
-// askedWait reads how long a server asks to be left alone.
-func askedWait(header http.Header) (seconds float64, isAsked bool) {
-	if ms, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil && ms >= 0 {
-		return ms / 1000, true
-	}
-	after := header.Get("Retry-After")
-	if seconds, err := strconv.ParseFloat(after, 64); err == nil && seconds >= 0 {
-		return seconds, true
-	}
-	date, err := http.ParseTime(after)
-	return max(time.Until(date).Seconds(), 0), err == nil
 }

@@ -14,7 +14,6 @@ import (
 	"github.com/hashicorp/go-retryablehttp"
 
 	"github.com/argate/argate/internal/results"
-	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -78,7 +77,7 @@ func parseURL(text string) (*url.URL, error) {
 }
 
 // A bodyReader reads the body of a reply with a status of 2xx.
-type bodyReader func(body []byte, contentType string) (scoring.Result, error)
+type bodyReader func(received) (scoring.Result, error)
 
 // send makes a request, with retries, and hands the body of a successful reply to read.
 func (s *sender) send(ctx context.Context, method, address string, body []byte, read bodyReader) (scoring.Result, error) {
@@ -102,17 +101,20 @@ func (s *sender) send(ctx context.Context, method, address string, body []byte, 
 		spent.Error, spent.Response, spent.ToolCalls = "", nil, nil
 		return spent, last.counted(s.failure(response.StatusCode, last.fault))
 	}
-	text, contentType := files.Decode(last.body), strings.ToLower(response.Header.Get("Content-Type"))
+	text, contentType := last.body, last.contentType
 	if webPage.Match(text[:min(len(text), 1024)]) && (s.isProvider || !strings.HasPrefix(contentType, "text/plain")) {
 		return scoring.Result{}, fmt.Errorf("the reply is a web page, such as a sign-in page; "+
 			"check `url` and `headers`, or send an answer in HTML inside JSON; its body is: %s", s.env.excerpt(string(text)))
 	}
 	s.hasSucceeded.Store(true)
-	result, err := read(text, contentType)
+	result, err := read(last.received)
 	if err != nil {
 		return scoring.Result{}, fmt.Errorf("the reply cannot be read: %s; its body is: %s", s.env.excerpt(err.Error()), s.env.excerpt(string(last.body)))
 	}
 	result.LatencyMS = milliseconds(last.elapsed)
+	if last.stream != nil && last.stream.FirstToken != nil {
+		result.FirstTokenMS = milliseconds(*last.stream.FirstToken)
+	}
 	return result, nil
 }
 

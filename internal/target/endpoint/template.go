@@ -9,9 +9,10 @@ import (
 	"github.com/argate/argate/internal/input/template"
 )
 
-// fillRequest fills the placeholders of a URL and a JSON body. Our own names win over a case's vars.
+// fillRequest fills the placeholders of a URL and a JSON body. Our own names win over
+// a case's vars, but for run, which is a word that datasets use.
 func fillRequest(address, body string, c *conversation) (string, []byte, error) {
-	vars := slices.Concat(c.Vars, template.Vars{
+	vars := slices.Concat(template.Vars{{Name: "run", Value: template.Value{Text: c.run}}}, c.Vars, template.Vars{
 		{Name: "input", Value: template.ValueOf(inputJSON(c.input))},
 		{Name: "id", Value: template.Value{Text: c.ID}},
 		{Name: "trial", Value: template.Value{Text: strconv.Itoa(c.Trial), IsJSON: true}},

@@ -1,0 +1,162 @@
+// Package stream reads a reply that came as server-sent events or as lines of JSON. From the
+// events of a provider's API it rebuilds the ordinary reply, so that one reader serves both.
+package stream
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/results"
+)
+
+// A Stream is a streamed reply.
+type Stream struct {
+	// Events leaves out those that only keep the connection open, or sign off.
+	Events []Event
+	// Reply is the body that would have come without streaming. It is nil for a
+	// whole stream in a format of the server's own.
+	Reply []byte
+	// HasFailed says that the stream broke off or told of an error. Reply then has that error.
+	HasFailed bool
+	// FirstToken is when the first text, reasoning or tool call of Reply came, if any did.
+	FirstToken *time.Duration
+}
+
+// A joiner rebuilds the reply of one API.
+type joiner interface {
+	// add takes the next event, and reports whether it holds some of the model's output.
+	add(event rawObject) (isOutput bool)
+	// reply returns the reply so far, and whether the API's last event has come.
+	reply() (body object, isWhole bool)
+}
+
+// These have the type of a server's fault, so that a provider is asked again.
+var (
+	brokeOff = encode(object{"type": "server_error", "message": "the stream ended before it was done"})
+	cutShort = encode(object{"type": "server_error", "message": "the stream was cut short inside an event"})
+	unmarked = encode(object{"type": "server_error", "message": "the connection closed, and nothing says that " +
+		"the stream was done; end it with `data: [DONE]`, or send it in HTTP's chunked encoding"})
+)
+
+// Read returns nil for a body that is not a stream.
+func Read(r *Recording) *Stream {
+	events, isCut, isStream := r.split()
+	if !isStream {
+		return nil
+	}
+	s := &Stream{}
+	var api joiner
+	var failure jsontext.Value
+	isSignedOff := false
+	for _, event := range events {
+		fields := members(event.Data)
+		if failure = event.failure(fields); failure != nil {
+			break
+		}
+		if isSignedOff = isSignedOff || event.isSignOff(); event.isSignOff() || event.isKeepAlive() {
+			continue
+		}
+		s.Events = append(s.Events, event)
+		if api == nil {
+			api = joinerFor(fields)
+		}
+		if api != nil && api.add(fields) && s.FirstToken == nil {
+			s.FirstToken = &event.At
+		}
+		// A broken piece of the answer must not just go missing.
+		isCut = isCut || api != nil && fields == nil && jsontext.Value(event.Data).Kind() == '{'
+	}
+
+	body, ending := object{}, brokeOff
+	if api == nil {
+		ending = ownEnding(s.Events, isSignedOff, r.IsFramed)
+	} else {
+		var isWhole bool
+		_, isChat := api.(*chatJoiner) // Some of its servers give no finish_reason.
+		if body, isWhole = api.reply(); isWhole || isChat && isSignedOff {
+			ending = nil
+		}
+	}
+	if isCut {
+		ending = cutShort
+	}
+	if failure = firstSet(failure, ending); failure != nil {
+		body["error"], s.HasFailed = failure, true
+	}
+	if len(body) > 0 {
+		s.Reply = encode(body)
+	}
+	return s
+}
+
+// joinerFor knows an API by one of its events, or returns nil.
+func joinerFor(event rawObject) joiner {
+	switch kind := event.text("type"); {
+	case kind == "message_start" && event["message"] != nil, strings.HasPrefix(kind, "content_block_"):
+		return &messagesJoiner{message: object{}, usage: object{}, blocks: map[int]object{}}
+	case strings.HasPrefix(kind, "response."):
+		return &responsesJoiner{}
+	case firstChoice(event)["delta"].Kind() == '{':
+		return &chatJoiner{body: object{}, message: object{}}
+	}
+	return nil
+}
+
+var (
+	signOffData   = regexp.MustCompile(`(?i)^\s*\[(done|end)\]\s*$`)
+	endName       = regexp.MustCompile(`(?i)(^|[._-])(done|end|stop|close|final|finish(ed)?|completed?)$`)
+	keepAliveName = regexp.MustCompile(`(?i)^(ping|heartbeat|keep.?alive)$`)
+)
+
+// isSignOff reports an event that ends a stream and says nothing more.
+func (e Event) isSignOff() bool {
+	return signOffData.Match(e.Data) || endName.MatchString(e.Name) && jsontext.Value(e.Data).Kind() != '{'
+}
+
+func (e Event) isKeepAlive() bool { return len(e.Data) == 0 || keepAliveName.MatchString(e.Name) }
+
+// failure returns the error that an event tells of, as an object, or nil.
+func (e Event) failure(fields rawObject) jsontext.Value {
+	failure := results.ErrorIn(e.Data)
+	switch {
+	case failure.Kind() == '{':
+		return failure
+	case failure != nil:
+		return encode(object{"message": cmp.Or(fields.text("message"), rows.Text(failure))})
+	case !slices.Contains([]string{e.Name, fields.text("type"), fields.text("event")}, "error"):
+		return nil
+	case fields.text("message") != "":
+		return e.Data
+	}
+	return encode(object{"message": "the stream has an error event: " + string(e.Data)})
+}
+
+// ownEnding returns why a stream in a server's own format is not whole, or nil.
+func ownEnding(events []Event, isSignedOff, isFramed bool) jsontext.Value {
+	if len(events) == 0 && !isSignedOff {
+		return brokeOff
+	}
+	var last Event
+	for _, last = range events {
+		if cause := cmp.Or(results.BrokeOff(last.Data), results.BrokeOff(members(last.Data)["delta"])); cause != "" {
+			return encode(object{"message": cause})
+		}
+	}
+	fields := members(last.Data)
+	switch {
+	case isSignedOff:
+		return nil
+	case fields["done"].Kind() == 'f':
+		return brokeOff
+	case isFramed, fields["done"].Kind() == 't', results.HasStopReason(last.Data),
+		slices.ContainsFunc([]string{last.Name, fields.text("type"), fields.text("event")}, endName.MatchString):
+		return nil
+	}
+	return unmarked
+}
