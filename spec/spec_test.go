@@ -135,7 +135,7 @@ func TestKeysThatGateAreNeverDropped(t *testing.T) {
 		"checks: [regex: x]":                  "belongs on a case",
 		"global: {check: [regex: x]}":         `"checks", which belongs on a case`,
 		"global: {confidence: high}":          "write a level such as 0.95",
-		"global: {confidense: 0.9}":           `did you mean "confidence"?`,
+		"global: {Confidence: 0.9}":           `did you mean "confidence"?`,
 		"score: {f1: {min_mean: 1}}":          `did you mean "scores"?`,
 		"scores: {f1: 0.8}":                   "needs its limits as a mapping",
 		"scores: {f1: {min: 0.8}}":            `unknown key "min" under a score`,
@@ -152,7 +152,7 @@ func TestKeysThatGateAreNeverDropped(t *testing.T) {
 			t.Errorf("%s: got %v, want %s", text, err, want)
 		}
 	}
-	for text, isRefused := range map[string]bool{"reveiw: {policy: risk}": true, "review: risk": true, "x-review: 1": false} {
+	for text, isRefused := range map[string]bool{"reviews: {policy: risk}": true, "review: risk": true, "x-review: 1": false} {
 		if _, err := spec.ParseReview("s.yaml", []byte(text), nil); (err != nil) != isRefused {
 			t.Errorf("%s: got %v", text, err)
 		}
