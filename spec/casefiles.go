@@ -81,7 +81,8 @@ func (l *loader) addRecordCases(path string) error {
 		return files.Problem(path, 0, err)
 	}
 	defer file.Close()
-	layout := rows.Layout{Columns: caseKeys, NeedsNoID: true, Advice: ", or name its columns in the prompt, as {{question}}"}
+	layout := rows.Layout{Columns: caseKeys, NeedsNoID: true}
+	layout.Advice = ", or name its columns in the prompt, as {{question}}"
 	for _, u := range l.usesOf(&l.template) {
 		if !slices.Contains(layout.Named, u.name) && !template.IsEscape(u.name) {
 			layout.Named = append(layout.Named, u.name)
@@ -102,7 +103,7 @@ func (l *loader) addRow(row rows.Record) {
 	}
 	keys := row
 	keys.Fields = slices.DeleteFunc(slices.Clone(row.Fields), func(field rows.Field) bool {
-		return l.isColumn(field.Name) || string(field.Value) == `""`
+		return l.isColumn(field.Name) || isSeveralReferences(field) || string(field.Value) == `""`
 	})
 	mapping, ok := l.decoder.FromRecord(keys)
 	if !ok {
@@ -111,14 +112,10 @@ func (l *loader) addRow(row rows.Record) {
 	d := l.startCase(mapping)
 	isBlank := func(key string) bool { return row.Names(key) && mapping.Get(key).Len() == 0 }
 	d.isRow = true
-	d.hasBlankKey = slices.ContainsFunc([]string{"expected_all", "expected_any", "forbidden", "checks"}, isBlank)
+	d.hasBlankKey = slices.ContainsFunc(expectingKeys, isBlank)
 	d.Input.Text, d.Reference = l.shared(d.Input.Text), l.shared(d.Reference)
-	columns := l.columnsOf(row, l.usesOf(d))
-	for _, key := range []struct{ name, text string }{{"reference", d.Reference}, {"description", d.Description}} {
-		if key.text == "" && isBlank(key.name) && isNamedBy(template.Var{Name: key.name}, l.usesOf(d)) {
-			columns = append(columns, template.Var{Name: key.name, Value: template.Value{IsBlank: true}})
-		}
-	}
+	uses := l.usesOf(d)
+	columns := append(blankOwnKeys(d, uses, row.Names), l.columnsOf(row, uses)...)
 	l.addCase(d, mapping, columns)
 }
 

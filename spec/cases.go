@@ -31,11 +31,15 @@ var caseSection = yamldoc.Section[draft]{Where: "on a case", Keys: []yamldoc.Key
 		v.RefuseJoinedEntries() // No failure would show that the phrase can never be found.
 		c.Forbidden = addUp(c.Forbidden, phrases(c.adding(v)))
 	}},
-	{Name: "match", Set: fillable(func(c *draft, v yamldoc.Value) { c.WholeWords = v.Choice("substring", "word") == "word" })},
+	{Name: "match", Set: fillable(func(c *draft, v yamldoc.Value) {
+		c.WholeWords = v.Choice("substring", "word") == "word"
+	})},
 	{Name: "keep_thinking", Set: fillable(func(c *draft, v yamldoc.Value) { c.KeepThinking = v.Bool() })},
 	{Name: "min_score", Set: fillable(func(c *draft, v yamldoc.Value) { c.MinScore = v.Share() })},
 	{Name: "max_latency_ms", Set: fillable(func(c *draft, v yamldoc.Value) { c.MaxLatencyMS = milliseconds(v) })},
-	{Name: "max_first_token_ms", Set: fillable(func(c *draft, v yamldoc.Value) { c.MaxFirstTokenMS = milliseconds(v) })},
+	{Name: "max_first_token_ms", Set: fillable(func(c *draft, v yamldoc.Value) {
+		c.MaxFirstTokenMS = milliseconds(v)
+	})},
 	{Name: "max_cost_usd", Set: fillable(func(c *draft, v yamldoc.Value) { c.MaxCostUSD = dollars(v) })},
 	{Name: "max_input_tokens", Set: fillable(func(c *draft, v yamldoc.Value) { c.MaxTokens.Input = tokens(v) })},
 	{Name: "max_output_tokens", Set: fillable(func(c *draft, v yamldoc.Value) { c.MaxTokens.Output = tokens(v) })},
@@ -55,7 +59,8 @@ func (l *loader) readDefaults(defaults yamldoc.Value) {
 	d.Case = l.Defaults
 	section.Decode(defaults, d)
 	if d.ID != "" {
-		defaults.Get("id").Fail("defaults cannot hold an id, since each case needs its own; remove it, or name a column, as in \"{{task_id}}\"")
+		defaults.Get("id").Fail("defaults cannot hold an id, since each case needs its own; " +
+			"remove it, or name a column, as in \"{{task_id}}\"")
 		d.ID = ""
 	}
 	if !d.promptText.IsNull() {
@@ -91,7 +96,9 @@ func (l *loader) addYAMLCase(mapping yamldoc.Value) {
 	d := l.startCase(mapping.Only(l.isCaseKey))
 	uses := l.usesOf(d)
 	var columns Vars
+	var names []string
 	for name, v := range mapping.Entries() {
+		names = append(names, name)
 		column := template.Var{Name: name}
 		switch {
 		case isNamedBy(column, uses) && (l.isColumn(name) || !slices.Contains(ownNames, name)):
@@ -104,7 +111,8 @@ func (l *loader) addYAMLCase(mapping yamldoc.Value) {
 		column.IsBlank = column.IsBlank || strings.TrimSpace(column.Text) == ""
 		columns = append(columns, column)
 	}
-	l.addCase(d, mapping, columns)
+	has := func(name string) bool { return slices.Contains(names, name) }
+	l.addCase(d, mapping, append(columns, blankOwnKeys(d, uses, has)...))
 }
 
 // startCase reads a case's keys onto the defaults.
@@ -127,7 +135,8 @@ func (l *loader) usesOf(d *draft) []use {
 // addCase takes as columns the case's own keys, which are vars.
 func (l *loader) addCase(d *draft, mapping yamldoc.Value, columns Vars) {
 	uses, sent := l.usesOf(d), l.sentUses(d.prompt)
-	l.usesTemplates = l.usesTemplates || slices.ContainsFunc(columns, func(v template.Var) bool { return !v.IsBlank && isNamedBy(v, uses) })
+	isRead := func(column template.Var) bool { return !column.IsBlank && isNamedBy(column, uses) }
+	l.usesTemplates = l.usesTemplates || slices.ContainsFunc(columns, isRead)
 	d.Vars = withColumns(d.Vars, columns)
 	own := columns
 	if !d.vars.IsNull() {

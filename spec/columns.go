@@ -16,10 +16,39 @@ var ownNames = []string{"id", "input", "reference", "description"}
 // plainKeys are the case keys that gate nothing. A dataset may well have a column like one, such as references.
 var plainKeys = append([]string{"prompt", "vars"}, ownNames...)
 
-// isColumn reports whether a key of a case is its own, and so a var. Many datasets have
-// a prompt column, which is one where the spec's own prompt or defaults name it.
+// expectingKeys are the case keys that say what an answer must be.
+var expectingKeys = []string{"expected_all", "expected_any", "forbidden", "checks"}
+
+// isColumn reports whether a key of a case is its own, and so a var. A dataset's prompt
+// or input is one too, where it goes into the spec's instead of taking its place.
 func (l *loader) isColumn(name string) bool {
-	return !slices.Contains(caseKeys, name) || name == "prompt" && isNamedBy(template.Var{Name: name}, l.usesOf(&l.template))
+	switch name {
+	case "prompt":
+		return isNamedBy(template.Var{Name: name}, l.usesOf(&l.template))
+	case "input":
+		return slices.ContainsFunc(l.template.uses, func(u use) bool { return u.key == name && u.name == name })
+	}
+	return !slices.Contains(caseKeys, name)
+}
+
+// isSeveralReferences reports a list that a judge could not take as one answer. It is a var.
+func isSeveralReferences(field rows.Field) bool {
+	return field.Name == "reference" && field.Value.Kind() == '['
+}
+
+// blankOwnKeys returns a blank var for each of ownNames that a case has, leaves blank and names.
+func blankOwnKeys(d *draft, uses []use, has func(name string) bool) (blanks Vars) {
+	add := func(name string, isEmpty bool) {
+		blank := template.Var{Name: name, Value: template.Value{IsBlank: true}}
+		if isEmpty && has(name) && isNamedBy(blank, uses) {
+			blanks = append(blanks, blank)
+		}
+	}
+	isSet := func(s setting) bool { return s.value.Name() == "description" }
+	add("input", d.Input.isEmpty() && d.turns.IsNull())
+	add("reference", d.Reference == "")
+	add("description", d.Description == "" && !slices.ContainsFunc(d.settings, isSet))
+	return blanks
 }
 
 func (l *loader) isCaseKey(name string) bool { return !l.isColumn(name) }
@@ -32,7 +61,7 @@ func (l *loader) columnsOf(row rows.Record, uses []use) (columns Vars) {
 		return l.isColumn(name) || !slices.Contains(ownNames, name) && isNamedBy(template.Var{Name: name}, uses)
 	}
 	for _, field := range row.Fields {
-		if isVar(field.Name) {
+		if isVar(field.Name) || isSeveralReferences(field) {
 			value := template.ValueOf(field.Value)
 			value.Text, value.IsBlank = l.shared(value.Text), strings.TrimSpace(value.Text) == ""
 			value.IsCell = row.CSV && (row.Separator != ';' || !rows.MayMarkThousands(value.Text))
@@ -52,7 +81,8 @@ func (l *loader) judgeUnread(d *draft, mapping yamldoc.Value, columns Vars, uses
 	var unread []string
 	for _, column := range columns {
 		isForRubrics := column.Name == "context" && len(d.Checks) > 0
-		if !isNamedBy(column, uses) && !isNote(column.Name) && !isForRubrics && !(d.isRow && column.IsBlank) {
+		isHarmless := isNote(column.Name) || slices.Contains(caseKeys, column.Name) || d.isRow && column.IsBlank
+		if !isNamedBy(column, uses) && !isForRubrics && !isHarmless {
 			unread = append(unread, column.Name)
 		}
 	}
@@ -64,7 +94,9 @@ func (l *loader) judgeUnread(d *draft, mapping yamldoc.Value, columns Vars, uses
 		l.judgeKey(d, mapping, name)
 	}
 	// A case whose expectations are blank is meant to check nothing.
-	meansToCheck := d.hasBlankKey || slices.ContainsFunc(d.uses, func(u use) bool { return u.key != "tags" && !slices.Contains(plainKeys, u.key) })
+	meansToCheck := d.hasBlankKey || slices.ContainsFunc(uses, func(u use) bool {
+		return slices.Contains(expectingKeys, u.key)
+	})
 	if !isFilled || meansToCheck || !d.ChecksNothing() || len(l.Scores) > 0 || l.decoder.Mistakes() > failures {
 		return
 	}
@@ -89,7 +121,8 @@ func (l *loader) judgeKey(d *draft, mapping yamldoc.Value, name string) {
 			caseSection.RefuseSlip(mapping, name)
 		}
 		if !l.usesTemplates {
-			mapping.Warn("the column %s is not read; name it as {{%s}}, or start it with x- to silence this", problem.Quote(name), name)
+			mapping.Warn("the column %s is not read; name it as {{%s}}, or start it with x- to silence this",
+				problem.Quote(name), name)
 		}
 	}
 }

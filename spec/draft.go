@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/argate/argate/internal/check"
+	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/input/template"
 	"github.com/argate/argate/internal/input/yamldoc"
 	"github.com/argate/argate/internal/text/problem"
@@ -116,20 +117,31 @@ func (l *loader) fill(d *draft, mapping yamldoc.Value, sent []use) (ok bool) {
 		if !l.checkUses(slices.Concat(d.uses, sent), d, scope) {
 			return false
 		}
-		d.Tags = l.fillTags(d.Tags, scope)
-		warnOfLists(d.Forbidden, scope, mapping)
-		d.Forbidden, _ = l.fillPhrases(d.Forbidden, scope)
-		for _, expected := range []*[]string{&d.ExpectedAll, &d.ExpectedAny} {
-			filled, empty := l.fillPhrases(*expected, scope)
-			if len(empty) > 0 && (expected == &d.ExpectedAll || len(filled) == 0) {
-				mapping.Fail("the phrase %s has an empty value for this case; give its var a value", problem.Quote(empty[0]))
-			}
-			*expected = filled
-		}
+		l.fillLists(d, mapping, scope)
 	}
 	l.readChecks(d, d.checks, check.Scope{Vars: scope, Case: mapping})
 	requireReference(&d.Case, mapping)
 	return true
+}
+
+// fillLists keeps a cell whole under expected_all, where most of its parts would be enough to pass.
+func (l *loader) fillLists(d *draft, mapping yamldoc.Value, scope Vars) {
+	if slices.ContainsFunc(d.uses, func(u use) bool { return u.key == "tags" }) {
+		tags, _ := l.fillPhrases(d.Tags, scope, rows.TagSeparators)
+		d.Tags = nil
+		for _, tag := range tags {
+			d.Tags = addUp(d.Tags, []string{tag})
+		}
+	}
+	var empty, emptyChoices []string
+	d.Forbidden, _ = l.fillPhrases(d.Forbidden, scope, rows.PhraseSeparators)
+	d.ExpectedAll, empty = l.fillPhrases(d.ExpectedAll, scope, "")
+	if d.ExpectedAny, emptyChoices = l.fillPhrases(d.ExpectedAny, scope, rows.PhraseSeparators); len(d.ExpectedAny) == 0 {
+		empty = append(empty, emptyChoices...)
+	}
+	if len(empty) > 0 {
+		mapping.Fail("the phrase %s has an empty value for this case; give its var a value", problem.Quote(empty[0]))
+	}
 }
 
 func (l *loader) readChecks(d *draft, entries []yamldoc.Value, scope check.Scope) {

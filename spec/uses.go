@@ -73,13 +73,16 @@ func (l *loader) checkUses(uses []use, d *draft, scope Vars) (ok bool) {
 		}
 		if u.isInCommand {
 			l.decoder.Report(problem.At(u.file, u.line,
-				"a command line is never filled, since {{%s}} could then run as code; have the command read it from its standard input", u.name))
+				"a command line is never filled, since {{%s}} could then run as code; "+
+					"have the command read it from its standard input", u.name))
 			continue
 		}
 		if !l.isNoted[u] {
 			l.noteUnknown(u, d, scope)
 		}
-		ok = ok && !(l.isNoted[u] && l.usesTemplates)
+		if l.isNoted[u] && l.usesTemplates {
+			ok = false
+		}
 	}
 	return ok
 }
@@ -117,10 +120,12 @@ func (l *loader) reportUnknown() {
 			l.decoder.Report(u.mistake)
 		case u.key == "url" || u.key == "body" || u.key == "returns":
 			l.decoder.Warn(problem.At(u.file, u.line,
-				"{{%s}} is sent as it stands; give the cases vars, or use {{input}}, {{messages}}, {{id}}, {{trial}} or {{run}}", u.name))
+				"{{%s}} is sent as it stands; give the cases vars, "+
+					"or use {{input}}, {{messages}}, {{id}}, {{trial}} or {{run}}", u.name))
 		case u.isDoubtful:
 			l.decoder.Warn(problem.At(u.file, u.line,
-				"{{%s}} is plain text, as no column has that name; correct it, or write {{{{%[1]s}}}} for the text itself", u.name))
+				"{{%s}} is plain text, as no column has that name; "+
+					"correct it, or write {{{{%[1]s}}}} for the text itself", u.name))
 		}
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/input/template"
 	"github.com/argate/argate/internal/input/yamldoc"
-	"github.com/argate/argate/internal/text/problem"
 )
 
 // Vars are the values that fill a case's placeholders. The type is opaque: it
@@ -82,9 +81,9 @@ func (c *Case) scopeWith(input Input) Vars {
 }
 
 // fillPhrases never writes to phrases, which cases share. A placeholder that is a whole phrase
-// may stand for a list of them. A phrase with an empty value is left out, and is among empty
-// unless that value is a blank cell.
-func (l *loader) fillPhrases(phrases []string, scope Vars) (filled, empty []string) {
+// may stand for a list of them, or for a cell in which separators part them. A phrase with
+// an empty value is left out, and is among empty unless that value is a blank cell.
+func (l *loader) fillPhrases(phrases []string, scope Vars, separators string) (filled, empty []string) {
 	if !slices.ContainsFunc(phrases, func(p string) bool { return strings.Contains(p, template.Mark) }) {
 		return phrases, nil
 	}
@@ -96,7 +95,7 @@ func (l *loader) fillPhrases(phrases []string, scope Vars) (filled, empty []stri
 		case slices.ContainsFunc(named, func(v template.Var) bool { return phrase.Blank(v.Text) }):
 			empty = append(empty, p)
 		case isWhole:
-			filled = append(filled, slices.DeleteFunc(value.Texts(), phrase.Blank)...)
+			filled = append(filled, slices.DeleteFunc(listIn(value, separators), phrase.Blank)...)
 		default:
 			filled = append(filled, l.shared(template.Fill(p, scope, nil)))
 		}
@@ -104,28 +103,11 @@ func (l *loader) fillPhrases(phrases []string, scope Vars) (filled, empty []stri
 	return filled, empty
 }
 
-// fillTags is like fillPhrases, but a cell may list tags as one in the tags column does.
-func (l *loader) fillTags(tags []string, scope Vars) (filled []string) {
-	if !slices.ContainsFunc(tags, func(tag string) bool { return strings.Contains(tag, template.Mark) }) {
-		return tags
-	}
-	for _, tag := range tags {
-		own, _ := l.fillPhrases([]string{tag}, scope)
-		if value, _ := template.Whole(tag, scope); value.IsCell {
-			if listed, err := rows.ParseList(value.Text, rows.TagSeparators); err == nil {
-				own = listed
-			}
-		}
-		filled = addUp(filled, own)
-	}
-	return filled
-}
-
-// warnOfLists points out a cell that was meant as several forbidden phrases, which no failure would show.
-func warnOfLists(forbidden []string, scope Vars, row yamldoc.Value) {
-	for _, p := range forbidden {
-		if value, ok := template.Whole(p, scope); ok && value.IsCell && !value.Typed().IsJSON && strings.ContainsAny(value.Text, rows.PhraseSeparators) {
-			row.Warn(`%s is forbidden as one phrase; to forbid each part, write the cell as ["a", "b"]`, problem.Quote(value.Text))
+func listIn(value template.Value, separators string) []string {
+	if value.IsCell && separators != "" {
+		if list, err := rows.ParseList(value.Text, separators); err == nil {
+			return list
 		}
 	}
+	return value.Texts()
 }

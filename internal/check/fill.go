@@ -20,6 +20,9 @@ type Scope struct {
 // patternKeys are those whose text is a regular expression, in a check or in a schema.
 var patternKeys = []string{"regex", "not_regex", "pattern"}
 
+// workedAnswer matches the steps before the result in a dataset's answer, as GSM8K writes it.
+var workedAnswer = regexp.MustCompile(`(?s)^.*\n#### *`)
+
 // fill replaces the placeholders in an entry's values. A value stays text: it is
 // escaped in a pattern, jq gets it as a variable, and a command line never holds it.
 // A key that names only blank cells is left out.
@@ -43,6 +46,9 @@ func (in *entry) fill(scope Scope) {
 			whole, ok := template.Whole(scalar.Text(), scope.Vars)
 			if !ok {
 				return template.Fill(scalar.Text(), scope.Vars, nil), false
+			}
+			if name == "number" {
+				whole.Text = workedAnswer.ReplaceAllString(whole.Text, "")
 			}
 			in.hasCells = in.hasCells || whole.IsCell
 			// Typing may respell a cell, and a check's own value is read from its text anyway.
