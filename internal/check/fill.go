@@ -20,8 +20,16 @@ type Scope struct {
 // patternKeys are those whose text is a regular expression, in a check or in a schema.
 var patternKeys = []string{"regex", "not_regex", "pattern"}
 
-// workedAnswer matches the steps before the result in a dataset's answer, as GSM8K writes it.
-var workedAnswer = regexp.MustCompile(`(?s)^.*\n#### *`)
+// workedAnswer matches a dataset's answer as GSM8K writes it: steps, then the result,
+// in which commas mark thousands.
+var workedAnswer = regexp.MustCompile(`\n#### *(-?\d+(?:,\d{3})*(?:\.\d+)?)\s*$`)
+
+func resultOf(answer string) string {
+	if match := workedAnswer.FindStringSubmatch(answer); match != nil {
+		return strings.ReplaceAll(match[1], ",", "")
+	}
+	return answer
+}
 
 // fill replaces the placeholders in an entry's values. A value stays text: it is
 // escaped in a pattern, jq gets it as a variable, and a command line never holds it.
@@ -48,7 +56,7 @@ func (in *entry) fill(scope Scope) {
 				return template.Fill(scalar.Text(), scope.Vars, nil), false
 			}
 			if name == "number" {
-				whole.Text = workedAnswer.ReplaceAllString(whole.Text, "")
+				whole.Text = resultOf(whole.Text)
 			}
 			in.hasCells = in.hasCells || whole.IsCell
 			// Typing may respell a cell, and a check's own value is read from its text anyway.
