@@ -7,8 +7,10 @@ import (
 	"crypto/rand"
 	"crypto/sha256"
 	"encoding/base64"
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 
@@ -37,47 +39,27 @@ type sealContent struct {
 }
 
 // answerKeys are the keys of a [line] that hold what checks look at.
-type answerKeys struct {
-	Response  jsontext.Value `json:"response,omitzero"`
-	Thinking  jsontext.Value `json:"thinking,omitzero"`
-	ToolCalls jsontext.Value `json:"tool_calls,omitzero"`
-	Messages  jsontext.Value `json:"messages,omitzero"`
-	Context   jsontext.Value `json:"context,omitzero"`
-	State     jsontext.Value `json:"state,omitzero"`
-	Metadata  jsontext.Value `json:"metadata,omitzero"`
-}
+var answerKeys = []string{"response", "thinking", "tool_calls", "messages", "context", "state", "metadata"}
 
 // withoutSecrets returns a row as it is, or else masked and with its seal.
 func withoutSecrets(row []byte) ([]byte, error) {
-	if _, mayHoldSecret := safetext.MaskAnswer(row); !mayHoldSecret {
-		return row, nil
-	}
-	var parts struct {
-		ID   jsontext.Value `json:"id"`
-		Rest jsontext.Value `json:",inline"`
-		answerKeys
-		Seal string `json:"seal,omitzero"`
-	}
-	if err := json.Unmarshal(row, &parts, rows.Lenient); err != nil {
+	record, err := rows.Object(row)
+	if err != nil {
 		return nil, err
 	}
-	a, heldSecret := &parts.answerKeys, false
-	for _, value := range []*jsontext.Value{
-		&a.Response, &a.Thinking, &a.ToolCalls, &a.Messages, &a.Context, &a.State, &a.Metadata,
-	} {
-		if masked, held := safetext.MaskAnswer(*value); held {
-			*value, heldSecret = masked, true
+	masked, heldSecret := []byte("{"), false
+	for _, field := range record.Fields {
+		value, held := []byte(field.Value), false
+		if slices.Contains(answerKeys, field.Name) {
+			value, held = safetext.MaskAnswer(value)
 		}
+		masked, heldSecret = fmt.Appendf(masked, "%q:%s,", field.Name, value), heldSecret || held
 	}
 	if !heldSecret {
 		return row, nil
 	}
 	content, err := json.Marshal(sealContent{row, safetext.LearnedIn(string(row))}, rows.Lenient)
-	if err != nil {
-		return nil, err
-	}
-	parts.Seal = seal(content)
-	return json.Marshal(parts, rows.Lenient)
+	return fmt.Appendf(masked, `"seal":%q}`, seal(content)), err
 }
 
 // seal takes its nonce from the content, so that equal rows stay equal.

@@ -74,6 +74,27 @@ func (v Values) find(text string) (found []span) {
 			found = append(found, span{at - len(value), at})
 		}
 	}
+	return append(found, v.findShortened(text)...)
+}
+
+// findShortened finds the start of a value that another program cut short with dots, as jq does in its errors.
+func (v Values) findShortened(text string) (found []span) {
+	for at := 0; len(v) > 0; {
+		i := strings.Index(text[at:], "...")
+		if i < 0 {
+			break
+		}
+		before := strings.TrimRight(text[:at+i], " ")
+		at = len(text) - len(strings.TrimLeft(text[at+i:], "."))
+		for _, value := range v {
+			for size := min(len(value), len(before)); size >= shortestWord; size-- {
+				if strings.HasSuffix(before, value[:size]) {
+					found = append(found, span{len(before) - size, len(before)})
+					break
+				}
+			}
+		}
+	}
 	return found
 }
 

@@ -22,8 +22,8 @@ func TestMaskHidesTheEnvironmentsSecrets(t *testing.T) {
 	LearnEnvironment([]string{
 		"SOME_TOKEN=made/up+value", "SOME_DATABASE=postgres://me:made-up-word@db/shop", "DB_PASSWORD=postgres", "STAGE=staging-eu",
 	})
-	got := Mask("made/up+value made%2Fup%2Bvalue made-up-word postgres staging-eu")
-	if want := "[redacted] [redacted] [redacted] postgres staging-eu"; got != want {
+	got := Mask("made/up+value made%2Fup%2Bvalue made-up-word made/up+v ... postgres staging-eu")
+	if want := "[redacted] [redacted] [redacted] [redacted] ... postgres staging-eu"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
