@@ -65,16 +65,16 @@ func TestScoresThatCountInNoFigure(t *testing.T) {
 
 func TestScoresInASpec(t *testing.T) {
 	for text, want := range map[string]string{
-		"{quality: {min: 1, max: 5}}":                 "",
-		"{quality: 0.8}":                              "",
-		"[a, b]":                                      "",
+		"{quality: {min: 1, max: 5}}":                 `unknown key "min"`,
+		"{quality: 0.8}":                              "needs its limits as a mapping",
+		"[a, b]":                                      "must be a mapping",
 		"{f: {min_meen: 0.8}}":                        `did you mean "min_mean"`,
 		"{f: {min_mean: 0.8}, g: 0.8}":                "needs its limits as a mapping",
 		"{f: {min_mean: 0.8, max_mean: 0.7}}":         "no run could pass",
 		"{f: {allowed_drop: 0.1, allowed_rise: 0.1}}": "both allowed_drop and allowed_rise",
 	} {
-		s, err := spec.Parse("s.yaml", []byte("scores: "+text))
-		if want == "" && (err != nil || len(s.Warnings) != 1) || want != "" && !strings.Contains(fmt.Sprint(err), want) {
+		_, err := spec.Parse("s.yaml", []byte("scores: "+text))
+		if !strings.Contains(fmt.Sprint(err), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
 	}
