@@ -165,7 +165,8 @@ func (l *loader) addCase(d *draft, mapping yamldoc.Value, columns Vars) {
 	case d.hasMadeID && c.ID == madeID:
 		l.unnamed[c.ID] = append(l.unnamed[c.ID], len(l.Cases))
 	case isTaken:
-		mapping.Fail("the id %s is already used at %s; give each case its own", problem.Quote(c.ID), l.Cases[first].place())
+		mapping.Fail("the id %s is already used at %s; give each case its own",
+			problem.Quote(c.ID), l.Cases[first].place())
 	default:
 		l.indexOfID[c.ID] = len(l.Cases)
 	}

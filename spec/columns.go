@@ -101,7 +101,8 @@ func (l *loader) judgeUnread(d *draft, mapping yamldoc.Value, columns Vars, uses
 		return
 	}
 	if !d.isRow {
-		mapping.Get(unread[0]).Fail("%s is not a key of a case, and without it the case checks nothing; did you mean %q?",
+		key := mapping.Get(unread[0])
+		key.Fail("%s is not a key of a case, and without it the case checks nothing; did you mean %q?",
 			problem.Quote(unread[0]), likelyCheck(unread[0]))
 	} else if failures == 0 {
 		mapping.Fail(`the case checks nothing, as no check reads %s; name the column that holds what is expected, `+

@@ -39,7 +39,8 @@ type setting struct {
 func fillable(set func(*draft, yamldoc.Value)) func(*draft, yamldoc.Value) {
 	return func(d *draft, v yamldoc.Value) {
 		if len(d.settings) > 0 {
-			d.settings = slices.DeleteFunc(slices.Clone(d.settings), func(s setting) bool { return s.value.Name() == v.Name() })
+			isReplaced := func(s setting) bool { return s.value.Name() == v.Name() }
+			d.settings = slices.DeleteFunc(slices.Clone(d.settings), isReplaced)
 		}
 		if template.IsIn(d.replacing(v)) {
 			d.settings = append(d.settings, setting{v, set})
@@ -99,7 +100,8 @@ func (l *loader) finish(d *draft, mapping yamldoc.Value, sent []use) (ok bool) {
 	for _, target := range l.targetsOrNone() {
 		p := cmp.Or(d.prompt, target.prompt, l.prompt)
 		if p != nil && !p.note.IsNull() && !d.opening().isEmpty() {
-			p.note.Fail("the prompt has no place for a case's input; put {{input}} in it, or name a note of your own x-prompt")
+			p.note.Fail("the prompt has no place for a case's input; " +
+				"put {{input}} in it, or name a note of your own x-prompt")
 		}
 	}
 	return l.fill(d, mapping, sent) && ok
@@ -136,7 +138,8 @@ func (l *loader) fillLists(d *draft, mapping yamldoc.Value, scope Vars) {
 	var empty, emptyChoices []string
 	d.Forbidden, _ = l.fillPhrases(d.Forbidden, scope, rows.PhraseSeparators)
 	d.ExpectedAll, empty = l.fillPhrases(d.ExpectedAll, scope, "")
-	if d.ExpectedAny, emptyChoices = l.fillPhrases(d.ExpectedAny, scope, rows.PhraseSeparators); len(d.ExpectedAny) == 0 {
+	d.ExpectedAny, emptyChoices = l.fillPhrases(d.ExpectedAny, scope, rows.PhraseSeparators)
+	if len(d.ExpectedAny) == 0 {
 		empty = append(empty, emptyChoices...)
 	}
 	if len(empty) > 0 {
