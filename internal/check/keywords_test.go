@@ -7,7 +7,7 @@ import (
 
 func TestSchemaKeywords(t *testing.T) {
 	for schema, refusal := range map[string]string{
-		`{"requried": ["a"]}`: `did you mean "required"?`,
+		`{"require": ["a"]}`: `did you mean "required"?`,
 		`{"properties": {"a": {"anyOf": [{"items": {"maxlength": 3}}]}}}`:                                      `"/properties/a/anyOf/0/items/maxlength"`,
 		`{"$defs": {"a": {"name": {"type": "string"}}}}`:                                                       `under "properties"`,
 		`{"x-a": {"b": 1}, "nullable": true, "default": {"c": 1}, "properties": {"typ": {"const": {"d": 1}}}}`: "",

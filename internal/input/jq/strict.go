@@ -74,7 +74,7 @@ func (r *rewriter) guardLookups(term *gojq.Term) {
 	rebuilt.SuffixList = slices.Clone(suffixes[:unguarded])
 	for _, suffix := range suffixes[unguarded:] {
 		if key := fixedKey(suffix.Index); key != nil {
-			guard := r.call(r.lookupGuard(absence == harmless || r.use == Text), key)
+			guard := r.call(r.lookupGuard(absence != misleading || r.use == Text), key)
 			guarded := &gojq.Query{Left: &gojq.Query{Term: new(rebuilt)}, Op: gojq.OpPipe, Right: guard}
 			rebuilt = gojq.Term{Type: gojq.TermTypeQuery, Query: guarded}
 		}
