@@ -241,6 +241,7 @@ func figuresTable(e *scoring.Evaluation) table {
 	}
 	add("Average latency", figure.Milliseconds, now.AvgLatencyMS, compared.AvgLatencyMS)
 	add("p95 latency", figure.Milliseconds, now.P95LatencyMS, nil)
+	add("Average time to the first token", figure.Milliseconds, e.Summary.AvgFirstTokenMS, nil)
 	add("Average cost", figure.Dollars, now.AvgCostUSD, compared.AvgCostUSD)
 	add("Average input tokens", figure.Plain, e.Summary.AvgInputTokens, nil)
 	add("Average output tokens", figure.Plain, e.Summary.AvgOutputTokens, nil)

@@ -60,29 +60,36 @@ func (m *model) loop(ctx context.Context, c *conversation) (turn scoring.Result,
 			turn.Messages = append(turn.Messages, next)
 		}
 		switch {
-		case isLast && strings.TrimSpace(*reply.Response) == "":
-			return turn, nil // An empty message would be refused.
-		case isLast && (said == nil || len(calls) > 0): // So would a call with no result.
-			said = []message{textMessage("assistant", *reply.Response)}
-		case isLast && m.api == (chatAPI{}) && m.settings["tools"] == nil:
-			// DeepSeek wants its reasoning back if there are tools. With none, some servers refuse it.
-			said = []message{textMessage("assistant", *reply.Response)}
-		case !isLast && step >= m.MaxSteps:
+		case isLast:
+			c.history = append(c.history, m.closing(*reply.Response, said, len(calls) > 0)...)
+			return turn, nil
+		case step >= m.MaxSteps:
 			// This is the model's failure. An error would count as an outage, and so would reasoning with no answer.
 			c.isOutOfSteps = true
 			turn.Passed, turn.Thinking = new(false), ""
 			turn.Reasons = []string{fmt.Sprintf("the model was still calling tools at step %d, the limit of max_steps", step)}
 			return turn, nil
 		}
-		if c.history = append(c.history, said...); isLast {
-			return turn, nil
-		}
+		c.history = append(c.history, said...)
 		used, err := m.answer(ctx, c, calls)
 		turn.Messages, turn.LatencyMS = append(turn.Messages, used.Messages...), sum(turn.LatencyMS, used.LatencyMS)
 		if err != nil {
 			return turn, err
 		}
 	}
+}
+
+// closing returns the reply that ends a turn as the next turn repeats it: as it was said, or as its text alone.
+func (m *model) closing(text string, said []message, hasCalls bool) []message {
+	// DeepSeek wants its reasoning back if there are tools. With none, some servers refuse it.
+	dropsReasoning := m.api == (chatAPI{}) && m.settings["tools"] == nil
+	switch {
+	case strings.TrimSpace(text) == "":
+		return nil // An empty message would be refused, and so would a call with no result.
+	case said == nil, hasCalls, dropsReasoning:
+		return []message{textMessage("assistant", text)}
+	}
+	return said
 }
 
 // answer adds the results of calls to the history, and returns their messages and
