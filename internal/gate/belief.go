@@ -114,7 +114,7 @@ func (g *gate) followBreak(u *unit, openBreaks int) {
 	isUnfounded := isNoiseNew && u.usual().Passes < g.params.Repeats // Its passes may have been the luck.
 	isInDoubt := isUnfounded || g.noise.isSeen() && !hasLasted && (since >= 0 || isNoiseNew)
 	wasNoise := g.noise.isNew && (hasPass(u.first) || isUnfounded)
-	isTrusted := hasLasted || g.noise.isSeen() || g.noise.isPlain() || u.usual().Trials >= g.params.Repeats
+	isTrusted := hasLasted || g.noise.isSeen() // Otherwise a rerun may yet show the suite's first flake.
 	switch {
 	case u.first.Trials == 0:
 	case isInDoubt && (wasNoise || !isLikely(runs[:until], g.oddsAlone()*float64(openBreaks))):

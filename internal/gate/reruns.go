@@ -77,6 +77,9 @@ func (g *gate) planReruns() {
 func (g *gate) stake(u *unit, d direction) float64 {
 	b, now := u.beliefs[d], d.of(u.now())
 	switch {
+	case u.isInBreak && d == worse && !g.noise.inRecord && !hasPass(now) && now.Trials < 2*g.params.Repeats &&
+		min(u.usual().Passes, len(u.open)) < g.params.Repeats:
+		return 1 // Only the plain limit has called it a break, and on few trials.
 	case u.isInBreak || !hasFailure(d.of(u.first)):
 		return 0
 	case u.asksControl && u.control.Trials == 0:

@@ -53,6 +53,7 @@ var listInText = regexp.MustCompile(`^-\pL|\pL - \pL|\S\s*\n\s*\S`)
 // RefuseJoinedEntries refuses an entry that YAML reads as one text, though it
 // looks like several, or as if it were quoted. Straight quotes say that it is meant.
 func (v Value) RefuseJoinedEntries() {
+	const joined = "%s has %s as one entry; write several as [a, b], or put one in quotes"
 	for i := range v.Len() {
 		item := v.Item(i)
 		if !item.IsScalar() || item.node.Style&(yaml.SingleQuotedStyle|yaml.DoubleQuotedStyle) != 0 {
@@ -61,8 +62,10 @@ func (v Value) RefuseJoinedEntries() {
 		switch text := item.node.Value; {
 		case rows.OpensWithCurlyQuote(text):
 			item.Fail("%s has %s, whose curly quotes are part of the text; use straight quotes", v.name, problem.Quote(text))
-		case listInText.MatchString(text) || !v.IsList() && strings.Contains(text, ", "):
-			item.Fail("%s has %s as one entry; write several as [a, b], or put one in quotes", v.name, problem.Quote(text))
+		case listInText.MatchString(text):
+			item.Fail(joined, v.name, problem.Quote(text))
+		case !v.IsList() && strings.Contains(text, ", "): // "Sorry, I cannot" is one phrase.
+			item.Warn(joined, v.name, problem.Quote(text))
 		}
 	}
 }
