@@ -116,7 +116,8 @@ func adviseResume(err error, jobs ...runner.Job) error {
 	}
 	for i := range jobs {
 		if j := jobs[i].Journal; j != nil && j.HasAnswer() {
-			return fmt.Errorf("%w\nthe answers so far are in %s; to go on, repeat the command with --resume", err, filepath.Dir(j.Path))
+			return fmt.Errorf("%w\nthe answers so far are in %s; to go on, repeat the command with --resume",
+				err, filepath.Dir(j.Path))
 		}
 	}
 	return err

@@ -52,7 +52,8 @@ func variantNames(paths, folders []string, mapping *spec.Mapping) map[string]str
 	}
 	isWhole := map[string]bool{}
 	for dir, inside := range siblings {
-		isWhole[dir] = len(siblings) > 1 && len(inside) > 1 && folderOf(inside[0], folders) == "" && areDisjoint(inside, mapping)
+		isWhole[dir] = len(siblings) > 1 && len(inside) > 1 && folderOf(inside[0], folders) == "" &&
+			areDisjoint(inside, mapping)
 	}
 	sourceOf := map[string]string{}
 	var sources []string
@@ -80,7 +81,8 @@ const folderMark = string(filepath.Separator)
 // folderOf returns the innermost of folders that holds a path, or "".
 func folderOf(path string, folders []string) (innermost string) {
 	for _, folder := range folders {
-		if inside, err := filepath.Rel(folder, path); err == nil && filepath.IsLocal(inside) && len(folder) > len(innermost) {
+		inside, err := filepath.Rel(folder, path)
+		if err == nil && filepath.IsLocal(inside) && len(folder) > len(innermost) {
 			innermost = folder
 		}
 	}

@@ -38,7 +38,8 @@ func (c *Comparison) choose(shared sample) {
 	choose := "choose " + problem.Quote(c.Choice)
 	switch {
 	case c.TooFewCases && len(contenders) > 1:
-		c.Headline = "too few cases to choose; " + problem.Quote(c.Choice) + " leads on " + figure.Count(len(shared), "case")
+		c.Headline = "too few cases to choose; " + problem.Quote(c.Choice) + " leads on " +
+			figure.Count(len(shared), "case")
 	case len(unreliable) > 0:
 		c.Headline = choose + ", since " + problem.QuoteSome(unreliable) + " left many more cases unanswered"
 	case len(outscored) > 0:
@@ -119,7 +120,9 @@ func (c *Comparison) cheapest(contenders []int) (chosen int, unpriced []string) 
 
 // isDecidedByGate reports whether the gate ruled out a variant that the test would have kept.
 func (c *Comparison) isDecidedByGate(blocked []string) bool {
-	return slices.ContainsFunc(c.Variants, func(v Variant) bool { return !v.WorseThanBest && slices.Contains(blocked, v.Name) })
+	return slices.ContainsFunc(c.Variants, func(v Variant) bool {
+		return !v.WorseThanBest && slices.Contains(blocked, v.Name)
+	})
 }
 
 // givesUp reports whether a variant leaves clearly more unanswered than another
@@ -128,7 +131,8 @@ func (c *Comparison) givesUp(v int, contenders []int) bool {
 	const clearlyMore = 0.05
 	unanswered := func(v int) int { return c.Variants[v].ErrorTrials + c.Variants[v].MissingCases }
 	return slices.ContainsFunc(contenders, func(other int) bool {
-		return unanswered(v) > unanswered(other) && c.Variants[other].StrictPassRate-c.Variants[v].StrictPassRate > clearlyMore
+		return unanswered(v) > unanswered(other) &&
+			c.Variants[other].StrictPassRate-c.Variants[v].StrictPassRate > clearlyMore
 	})
 }
 

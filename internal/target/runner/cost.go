@@ -94,7 +94,8 @@ func (r *run) checkBudget() (err error) {
 // CheckCap gives an error once what was spent has reached a cap. Zero is no cap.
 func CheckCap(spent, maxCost float64) error {
 	if maxCost > 0 && !figure.Above(maxCost, spent) {
-		return fmt.Errorf("the cost of %s has reached --max-cost %v; %w", figure.Dollars.Format(spent), maxCost, errOverBudget)
+		return fmt.Errorf("the cost of %s has reached --max-cost %v; %w",
+			figure.Dollars.Format(spent), maxCost, errOverBudget)
 	}
 	return nil
 }

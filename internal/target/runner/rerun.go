@@ -188,6 +188,11 @@ func (t *test) putsOff(result *scoring.Result, c call) bool {
 	return true
 }
 
+func (t *test) handOver(result scoring.Result, done chan<- reply) {
+	t.Gate.Add(result)
+	done <- reply{isFromGate: true}
+}
+
 // count takes note of a result that was saved.
 func (t *test) count(result *scoring.Result) {
 	key := [2]string{result.Variant, result.ID}

@@ -116,11 +116,13 @@ type call struct {
 // request fills the prompt only when it is needed, as all of them together may be large.
 func (c call) request() spec.Request { return c.system.Spec.Request(c.asked, c.system.Spec.Target) }
 
-func (c call) send(ctx context.Context) (scoring.Result, error) {
+func (c call) send(ctx context.Context) reply {
+	ctx, timeouts := endpoint.CountTimeouts(ctx)
 	r := c.request()
-	return c.system.Call(ctx, endpoint.Request{
+	result, err := c.system.Call(ctx, endpoint.Request{
 		ID: c.id, Trial: c.number, Input: r.Input, FollowUps: r.FollowUps, Vars: r.Vars, System: r.System,
 	})
+	return reply{call: c, result: result, err: err, timeouts: int(timeouts.Load())}
 }
 
 // Run makes the job's calls. It gives an error if it stops with trials unmade,
@@ -201,32 +203,24 @@ func (r *run) callAll(ctx context.Context, waiting []call) (unmade []call, cause
 		if r.Progress != nil {
 			r.Progress(round, r.summary.Calls-before, total)
 		}
-		if cause == nil && len(waiting) > 0 {
-			cause = cmp.Or(interruption(ctx), r.checkBudget())
-		}
+		cause = r.whyStop(ctx, cause, len(waiting))
 		for ; cause == nil && len(waiting) > 0 && running < r.Concurrency && !r.monitor.isOutOfProbes(); running++ {
 			var next call
 			next, waiting = r.monitor.take(waiting)
-			go func() {
-				counting, timeouts := endpoint.CountTimeouts(calls)
-				result, err := next.send(counting)
-				replies <- reply{call: next, result: result, err: err, timeouts: int(timeouts.Load())}
-			}()
+			go func() { replies <- next.send(calls) }()
 		}
 		if running == 0 {
 			if cause == nil && len(waiting) > 0 {
 				cause = r.giveUp()
 			}
-			return append(unmade, waiting...), cause
+			return slices.DeleteFunc(append(unmade, waiting...), func(c call) bool { return c.isRepeat }), cause
 		}
 		got := <-replies
 		if got.isFromGate {
 			continue
 		}
 		if got.err != nil {
-			if !got.call.isRepeat {
-				unmade = append(unmade, got.call)
-			}
+			unmade = append(unmade, got.call)
 			cause = cmp.Or(cause, interruption(ctx), got.err)
 			abort()
 			continue
@@ -237,18 +231,25 @@ func (r *run) callAll(ctx context.Context, waiting []call) (unmade []call, cause
 		if got.call.isRepeat {
 			continue
 		}
-		if isSaved, err := r.record(&got.result, got.call); err != nil {
+		isSaved, err := r.record(&got.result, got.call)
+		if err != nil {
 			cause = err
 			abort()
-		} else if isSaved && r.test != nil {
-			// A busy gate holds up the next call, and never the saving of an answer.
-			running++
-			go func() {
-				r.test.Gate.Add(got.result)
-				replies <- reply{isFromGate: true}
-			}()
+			continue
+		}
+		if isSaved && r.test != nil {
+			running++ // A busy gate holds up the next call, and never the saving of an answer.
+			go r.test.handOver(got.result, replies)
 		}
 	}
+}
+
+// whyStop returns the cause so far, or else why the calls that wait may not start.
+func (r *run) whyStop(ctx context.Context, cause error, waiting int) error {
+	if cause != nil || waiting == 0 {
+		return cause
+	}
+	return cmp.Or(interruption(ctx), r.checkBudget())
 }
 
 func (r *run) giveUp() error {
