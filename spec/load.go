@@ -71,7 +71,11 @@ func load(path string, root yamldoc.Value, decoder *yamldoc.Decoder) *loader {
 }
 
 var topSection = yamldoc.Section[loader]{Where: "at the top level", Keys: []yamldoc.Key[loader]{
-	{Name: "name", Set: func(l *loader, v yamldoc.Value) { l.Name = v.Text() }},
+	{Name: "name", Set: func(l *loader, v yamldoc.Value) {
+		if v.IsScalar() { // Any other shape is the user's own label, which gates nothing.
+			l.Name = v.Text()
+		}
+	}},
 	{Name: "global", Set: func(l *loader, v yamldoc.Value) { globalSection.Decode(v, &l.Global) }},
 	{Name: "defaults", Set: func(l *loader, v yamldoc.Value) { l.defaults = v }},
 	{Name: "cases", Set: func(l *loader, v yamldoc.Value) { l.cases = v }},
