@@ -32,9 +32,10 @@ var lives = []struct {
 	{simulated.Calm, 20, false, func(*team, int) {}},
 	{simulated.Third, 8, false, func(*team, int) {}},
 	{simulated.GPT4o, 100, false, func(m *team, run int) {
-		if run%14 == 2 {
+		switch run % 14 {
+		case 2:
 			m.chances = m.traded(3, 4)
-		} else if run%14 == 9 {
+		case 9:
 			m.chances = m.swapped(2)
 		}
 	}},
