@@ -105,7 +105,7 @@ func (l *loader) noteUnknown(u use, d *draft, scope Vars) {
 		subject = "the case at " + d.place()
 	}
 	isShared := slices.Contains(l.template.uses, u)
-	l.isNoted[u], l.usesTemplates = true, l.usesTemplates || isSlip && isShared
+	l.isNoted[u], l.usesTemplates = true, l.usesTemplates || isSlip && (isShared || !d.isRow)
 	l.unknown = append(l.unknown, unknownUse{
 		use:        u,
 		mistake:    problem.At(u.file, u.line, "%s has no var named %s; %s", subject, problem.Quote(u.name), fix),

@@ -148,6 +148,7 @@ func (g *gate) weighAlone(u *unit, d direction) {
 		b.runs = likeliest
 		b.settle()
 	}
+	b.isNamed = b.isNamed || d == worse && b.chance >= g.params.NamedAlone
 }
 
 // weighAsSteady is for where no noise has been seen, or none is allowed for. A unit that always

@@ -53,6 +53,10 @@ func evaluate(expression string, document any) reading {
 	if err == nil {
 		outputs, err = q.Run(document)
 	}
+	if err == nil && len(outputs) == 1 && outputs[0] != nil { // An answer must not rest on a missing key.
+		q, _ = jq.Compile(expression)
+		_, err = q.Strict(jq.Measure, nil).Run(document)
+	}
 	switch {
 	case err != nil:
 		return reading{lack: "could not be computed: " + quote(err.Error())}

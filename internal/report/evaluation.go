@@ -149,7 +149,7 @@ func retryAdvice(e *scoring.Evaluation) string {
 		return "Calling the system again will not help; remove the cause, then repeat this command"
 	}
 	if e.Calls != nil {
-		return "Repeat argate test once the cause is gone; with --keep-results and --resume it makes only the failed calls"
+		return "Repeat argate test once the cause is gone; with --resume it makes only the failed calls"
 	}
 	if e.Retry == "" {
 		return "Make those trials again, then repeat this command"

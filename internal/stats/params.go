@@ -18,6 +18,8 @@ type Params struct {
 	// have changed. By itself it must reach Sure, at which its reruns also stop.
 	// Below Leaning, a possibility is not worth a call, a warning or a word in the verdict.
 	Leaning, Likely, Sure float64
+	// NamedAlone is the chance from which a case that fell by itself is listed, before it counts.
+	NamedAlone float64
 	// Overhaul is the share of cases that must change, in a run that ships, for steady records to start afresh.
 	Overhaul float64
 	// Repeats is how many equal trials in a row settle a case, in a suite that has never flaked.
@@ -68,7 +70,7 @@ func Default() *Params {
 			{1, 0.9}, {1, 0.8}, // or all lose a little.
 		},
 		OddsOfChange: 0.25, OddsAlone: 0.15,
-		Leaning: 0.3, Likely: 0.7, Sure: 0.95,
+		Leaning: 0.3, Likely: 0.7, Sure: 0.95, NamedAlone: 0.9,
 		Overhaul: 0.12, Repeats: 3,
 
 		Confidence:    0.95,

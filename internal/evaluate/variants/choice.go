@@ -38,7 +38,7 @@ func (c *Comparison) choose(shared sample) {
 	choose := "choose " + problem.Quote(c.Choice)
 	switch {
 	case c.TooFewCases && len(contenders) > 1:
-		c.Headline = "too few cases to choose; " + problem.Quote(c.Choice) + " leads on " +
+		c.Headline = "too few cases to choose; none passes more than " + problem.Quote(c.Choice) + " of the " +
 			figure.Count(len(shared), "case")
 	case len(unreliable) > 0:
 		c.Headline = choose + ", since " + problem.QuoteSome(unreliable) + " left many more cases unanswered"

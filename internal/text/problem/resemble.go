@@ -46,8 +46,18 @@ func resembles(typed, name string) (edits int, ok bool) {
 		// One letter turns a short word into another word: "batch" is no slip for "match".
 		return edits, a[0] == b[0] && (edits == 1 || edits == 2 && sameLetters(a, b))
 	default:
-		return edits, edits <= 2 || abbreviates(typed, name)
+		return edits, edits <= 2 || abbreviates(typed, name) || isStem(a, b)
 	}
+}
+
+// isStem reports whether typed is the name's first word with another ending: forbid, forbids, expect.
+func isStem(typed, name string) bool {
+	const shortest = 6
+	stem := strings.TrimSuffix(typed, "s")
+	return len(stem) >= shortest && strings.HasPrefix(name, stem) &&
+		slices.ContainsFunc([]string{"ed", "den"}, func(ending string) bool {
+			return strings.HasPrefix(name[len(stem):], ending)
+		})
 }
 
 func sameLetters(a, b string) bool {

@@ -22,7 +22,8 @@ var (
 	secretName = regexp.MustCompile(
 		`(?i)(keys?|token|secrets?|pass(word|wd|phrase)?|credentials?|creds|auth(orization)?|cookie|_pwd|_pat|_dsn)\d*([_-]|$)`)
 	settingName = regexp.MustCompile(
-		`(?i)_(file|path|dir|sock|url|host|name|type|mode|method|provider)$|(cache|public|project|partition|sort)_key$`)
+		`(?i)_(file|path|dir|sock|url|host|name|type|mode|method|provider|region|model|limit|format|scheme|domain)$|` +
+			`(cache|public|project|partition|sort|primary|foreign)_key$|(^|_)(hotkey|turkey|monkey|bypass|compass)$`)
 	keyShape = regexp.MustCompile(`^[\w+/=-]{20,}$`)
 	// standIns are what everybody sets a variable to that needs no real secret.
 	standIns = strings.Fields("password postgres changeme disabled required optional undefined placeholder")
@@ -37,7 +38,7 @@ func NamesSecret(name string) bool {
 // Values are texts to hide, in each of their spellings.
 type Values []string
 
-// With returns v and more values, each in the spellings that a URL or JSON would give it.
+// With returns v and more values, each in either letter case and as a URL or JSON would spell it.
 func (v Values) With(values ...string) Values {
 	v = slices.Clone(v)
 	for _, value := range values {
@@ -47,6 +48,7 @@ func (v Values) With(values ...string) Values {
 		}
 		quoted, _ := jsontext.AppendQuote(nil, value) // Bytes that are not UTF-8 are replaced.
 		inJSON := string(quoted[1 : len(quoted)-1])
+		v = append(v, strings.ToUpper(value), strings.ToLower(value))
 		v = append(v, value, url.QueryEscape(value), url.PathEscape(value), inJSON, strings.ReplaceAll(inJSON, "/", `\/`))
 		for line := range strings.Lines(value) {
 			if line = strings.TrimSpace(line); len(line) >= shortestLine {
