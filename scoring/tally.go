@@ -152,7 +152,7 @@ func (t *tally) addFurther(r *Result, judged trial) {
 	}
 	// Any answer will do, if the order of arrival does not show.
 	if passed && r.IsOfControl() && judged.answer.text >= f.answer {
-		f.answer, f.Excerpt = judged.answer.text, safetext.Head(judged.answer.text)
+		f.answer, f.Excerpt = judged.answer.text, judged.answer.head()
 		f.Whole = wholeOf(r, judged.answer, f.Excerpt, "")
 	}
 }

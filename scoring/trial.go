@@ -207,7 +207,7 @@ func (t *trial) excerpt(c *spec.Case) string {
 			return safetext.Around(t.answer.text, start, end)
 		}
 	}
-	return safetext.Head(t.answer.text)
+	return t.answer.head()
 }
 
 func whyNoAnswer(r *Result) string {
@@ -220,18 +220,24 @@ func whyNoAnswer(r *Result) string {
 	return noResponseNote
 }
 
-// An answer is the part of a result that is judged. Its searchable form is
-// made when first asked for.
+// An answer is the part of a result that is judged. Its costly forms are made
+// when first asked for.
 type answer struct {
 	// text is original, with the strings of a structured answer unescaped.
 	original, text string
 	// exists is false when there is no response, or only reasoning, which text then holds.
 	exists bool
 
-	folded *phrase.Text
+	folded  *phrase.Text
+	opening string
+	// secretsKnown dates the opening, which may have been masked before the spec's secrets were learned.
+	secretsKnown int
 }
 
 func answerOf(r *Result, keepThinking bool) *answer {
+	if r.prepared != nil && !keepThinking {
+		return new(*r.prepared)
+	}
 	text, exists := answerText(r, keepThinking)
 	a := &answer{original: text, text: text, exists: exists}
 	if r.Structured {
@@ -257,6 +263,13 @@ func (a *answer) release() {
 		spareTexts.Put(a.folded)
 		a.folded = nil
 	}
+}
+
+func (a *answer) head() string {
+	if known := safetext.CountLearned(); a.opening == "" || a.secretsKnown != known {
+		a.opening, a.secretsKnown = safetext.Head(a.text), known
+	}
+	return a.opening
 }
 
 func answerText(r *Result, keepThinking bool) (string, bool) {

@@ -22,6 +22,9 @@ import (
 	"github.com/argate/argate/spec"
 )
 
+// largeSpec is the number of cases from which a collection after loading pays.
+const largeSpec = 5000
+
 // A Job names the files of one evaluation.
 type Job struct {
 	// Spec is empty for results that bring their own verdicts.
@@ -38,13 +41,24 @@ type Job struct {
 }
 
 // Run scores the job's results, decides the gate, and records the run if asked.
-// The results are never all in memory.
+// The results are never all in memory. Files are read ahead while the spec loads,
+// and again if it maps them.
 func Run(ctx context.Context, job Job) (*scoring.Evaluation, error) {
 	ctx, stopReading := context.WithCancel(ctx)
 	defer stopReading()
-	expectSpec(job.Spec)
+	aheadCtx, stopAhead := context.WithCancel(ctx)
+	defer stopAhead()
+	batchesAhead, heapBytes := roomToLoad(job.Spec)
+	heap.Expect(heapBytes)
+	var stream *stream
+	if !slices.ContainsFunc(job.Results, isReadOnce) {
+		stream = readAhead(aheadCtx, results.ReadFiles(aheadCtx, job.Results), batchesAhead)
+	}
+
 	loaded, specErr := job.loadSpec()
-	heap.Collect() // The parsed YAML is now garbage.
+	if len(loaded.Cases) > largeSpec {
+		heap.Collect() // The parsed YAML is now garbage.
+	}
 	if specErr == nil && len(loaded.Cases) > 0 {
 		specErr = job.Filter.Check(loaded.Cases)
 	}
@@ -52,7 +66,10 @@ func Run(ctx context.Context, job Job) (*scoring.Evaluation, error) {
 	if err := errors.Join(specErr, pastErr); err != nil {
 		return nil, err
 	}
-	stream := startReading(ctx, results.Read(job.Results, job.Stdin, loaded.Results))
+	if stream == nil || loaded.Results != nil {
+		stopAhead()
+		stream = startReading(ctx, results.Read(job.Results, job.Stdin, loaded.Results))
+	}
 	calls := &callDigest{}
 	run, err := job.score(ctx, loaded, stream, calls)
 	if err != nil {
@@ -61,13 +78,27 @@ func Run(ctx context.Context, job Job) (*scoring.Evaluation, error) {
 	return past.decide(run, calls)
 }
 
-// expectSpec spares a spec of up to about 10,000 cases the collections that would
-// free nothing while it loads. They would add a sixth to the whole run's CPU time.
-func expectSpec(path string) {
-	const heapPerSpecByte, mostHeap = 60, 82 << 20
-	if info, err := os.Stat(path); err == nil {
-		heap.Expect(uint64(min(info.Size()*heapPerSpecByte, mostHeap)))
+// roomToLoad returns how many batches to read while a spec loads, and how large the
+// heap will then be. A long spec earns more batches, as one core would idle while it is parsed.
+func roomToLoad(spec string) (batches int, heapBytes uint64) {
+	const (
+		// These are fitted to 10,000 cases, which then load with no collection and peak under 115 MiB.
+		mostSpecBytes     = 1400 << 10
+		specBytesPerBatch = 24 << 10
+		heapPerSpecByte   = 60
+	)
+	info, err := os.Stat(spec)
+	if err != nil {
+		return fewBatches, 0
 	}
+	size := min(info.Size(), mostSpecBytes)
+	return fewBatches + int(size/specBytesPerBatch), uint64(size * heapPerSpecByte)
+}
+
+// isReadOnce reports whether a path may be a pipe, which must wait for the spec's mapping.
+func isReadOnce(path string) bool {
+	info, err := os.Lstat(path)
+	return path == "-" || err != nil || !info.Mode().IsRegular()
 }
 
 func (job Job) score(

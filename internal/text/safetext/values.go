@@ -120,6 +120,9 @@ func learned() Values {
 	return nil
 }
 
+// CountLearned changes whenever a text that was masked may need masking again.
+func CountLearned() int { return len(learned()) }
+
 // Learn makes every function of this package hide values, whatever their shape.
 func Learn(values ...string) {
 	values = slices.DeleteFunc(slices.Clone(values), func(value string) bool {
