@@ -224,13 +224,7 @@ func digest(text string) string {
 
 // promptHash digests what a variant is sent for a case. It is empty if that is just the case's input.
 func (s *Scorer) promptHash(c *spec.Case, variant string) string {
-	target := s.spec.Target
-	for _, named := range s.spec.Targets {
-		if named.Name == variant {
-			target = named
-		}
-	}
-	own, sent := c.FilledInput(), s.spec.Request(c, target)
+	own, sent := c.FilledInput(), s.spec.Request(c, s.spec.TargetOf(variant))
 	if len(c.Turns) > 0 {
 		own = c.Turns[0].FilledInput()
 	}

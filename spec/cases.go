@@ -103,7 +103,7 @@ func (l *loader) addYAMLCase(mapping yamldoc.Value) {
 		switch {
 		case isNamedBy(column, uses) && (l.isColumn(name) || !slices.Contains(ownNames, name)):
 			column.Value = l.valueOf(l.resolve(v))
-		case l.isColumn(name) && !isNote(name):
+		case l.isColumn(name) && !yamldoc.IsNote(name):
 			column.Value = l.valueOf(source{value: v})
 		default:
 			continue

@@ -53,8 +53,6 @@ func blankOwnKeys(d *draft, uses []use, has func(name string) bool) (blanks Vars
 
 func (l *loader) isCaseKey(name string) bool { return !l.isColumn(name) }
 
-func isNote(name string) bool { return strings.HasPrefix(strings.ToLower(name), "x-") }
-
 // columnsOf returns a row's vars: its own columns, and the case keys that uses name.
 func (l *loader) columnsOf(row rows.Record, uses []use) (columns Vars) {
 	isVar := func(name string) bool {
@@ -81,7 +79,7 @@ func (l *loader) judgeUnread(d *draft, mapping yamldoc.Value, columns Vars, uses
 	var unread []string
 	for _, column := range columns {
 		isForRubrics := column.Name == "context" && len(d.Checks) > 0
-		isHarmless := isNote(column.Name) || slices.Contains(caseKeys, column.Name) || d.isRow && column.IsBlank
+		isHarmless := yamldoc.IsNote(column.Name) || slices.Contains(caseKeys, column.Name) || d.isRow && column.IsBlank
 		if !isNamedBy(column, uses) && !isForRubrics && !isHarmless {
 			unread = append(unread, column.Name)
 		}

@@ -27,8 +27,7 @@ func ParseReview(path string, text []byte, rules []string) (*Review, error) {
 		section.RequireMapping()
 	case root.IsMapping():
 		for name, value := range root.Entries() {
-			isOwn := strings.HasPrefix(strings.ToLower(name), "x-")
-			if !isOwn && name != "review" && problem.Closest(name, []string{"review"}) != "" {
+			if !yamldoc.IsNote(name) && name != "review" && problem.Closest(name, []string{"review"}) != "" {
 				value.Fail(`unknown key %s at the top level; did you mean "review"?`, problem.Quote(name))
 			}
 		}

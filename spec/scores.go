@@ -1,8 +1,6 @@
 package spec
 
 import (
-	"strings"
-
 	"github.com/argate/argate/internal/input/yamldoc"
 	"github.com/argate/argate/internal/text/problem"
 )
@@ -40,7 +38,7 @@ func (s *ScoreLimits) limit(v yamldoc.Value, plain func(units ...string) float64
 
 func (l *loader) readScores(scores yamldoc.Value) {
 	for name, value := range scores.Entries() {
-		if strings.HasPrefix(strings.ToLower(name), "x-") && !value.IsMapping() {
+		if yamldoc.IsNote(name) && !value.IsMapping() {
 			continue
 		}
 		if !value.IsMapping() && !value.IsNull() {

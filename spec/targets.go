@@ -96,3 +96,11 @@ func (s *Spec) targetsOrNone() []*Endpoint {
 	}
 	return noTarget
 }
+
+// TargetOf returns the target that a variant is named after, or else the spec's one target, which may be nil.
+func (s *Spec) TargetOf(variant string) *Endpoint {
+	if at := slices.IndexFunc(s.Targets, func(t *Endpoint) bool { return t.Name == variant }); at >= 0 {
+		return s.Targets[at]
+	}
+	return s.Target
+}

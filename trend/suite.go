@@ -1,8 +1,6 @@
 package trend
 
 import (
-	"cmp"
-	"path/filepath"
 	"slices"
 
 	"github.com/argate/argate/internal/history"
@@ -12,13 +10,9 @@ import (
 // SuiteOf returns the suite of the spec in a file, and whether the folder has a
 // run of it on the trunk. It goes by the file's path, and does not read it.
 func (h *History) SuiteOf(specFile string) (suite string, isOnTrunk bool) {
-	file := files.Identity(specFile)
-	path, err := filepath.Rel(cmp.Or(files.RepositoryOf(filepath.Dir(file)), files.Identity(".")), file)
-	if err != nil { // It is on another drive.
-		path = filepath.Base(file)
-	}
+	_, path := files.Locate(specFile)
 	all := h.allRuns()
-	suite, isTrunk := suiteCalled(filepath.ToSlash(path), all), onTrunk(all)
+	suite, isTrunk := suiteCalled(path, all), onTrunk(all)
 	return suite, slices.ContainsFunc(all, func(r Run) bool { return r.suite == suite && isTrunk(r) })
 }
 

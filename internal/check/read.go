@@ -126,7 +126,7 @@ func readEntry(item yamldoc.Value, dir string) entry {
 
 	isEmpty := true
 	for name, value := range item.Entries() {
-		isEmpty = isEmpty && strings.HasPrefix(strings.ToLower(name), "x-")
+		isEmpty = isEmpty && yamldoc.IsNote(name)
 		owners := ownersOf(name)
 		switch {
 		case len(owners) == 0:

@@ -22,9 +22,6 @@ import (
 	"github.com/argate/argate/spec"
 )
 
-// largeSpec is the number of cases from which a collection after loading pays.
-const largeSpec = 5000
-
 // A Job names the files of one evaluation.
 type Job struct {
 	// Spec is empty for results that bring their own verdicts.
@@ -56,9 +53,7 @@ func Run(ctx context.Context, job Job) (*scoring.Evaluation, error) {
 	}
 
 	loaded, specErr := job.loadSpec()
-	if len(loaded.Cases) > largeSpec {
-		heap.Collect() // The parsed YAML is now garbage.
-	}
+	heap.Collect() // The parsed YAML is now garbage.
 	if specErr == nil && len(loaded.Cases) > 0 {
 		specErr = job.Filter.Check(loaded.Cases)
 	}

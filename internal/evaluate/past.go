@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -65,7 +64,7 @@ func (p Past) open(s *spec.Spec, filter spec.Filter, variant string) (*openPast,
 	}
 	o := &openPast{Past: p, isFiltered: !filter.IsZero()}
 	o.stamp = history.Stamp{OmitsAnswers: s.OmitsAnswers, SharesAnswers: s.SharesAnswers}
-	o.lineage.Root, o.lineage.Spec = locate(s.File)
+	o.lineage.Root, o.lineage.Spec = files.Locate(s.File)
 	o.lineage.Variant = variant
 	if p.History != "" || files.IsFolder(p.Baseline) {
 		o.lineage = lineageOf(s, variant)
@@ -79,27 +78,12 @@ func (p Past) open(s *spec.Spec, filter spec.Filter, variant string) (*openPast,
 // lineageOf selects the runs that a run of the spec, made here and now, descends from.
 func lineageOf(s *spec.Spec, variant string) history.Lineage {
 	l := history.Lineage{Name: s.Name, Variant: variant, Trunks: git.Trunks(os.Getenv)}
-	l.Root, l.Spec = locate(s.File)
+	l.Root, l.Spec = files.Locate(s.File)
 	l.Commit, l.Branch = git.Current(os.Getenv)
 	for i := range s.Cases {
 		l.CaseIDs = append(l.CaseIDs, s.Cases[i].ID)
 	}
 	return l
-}
-
-// locate names a spec from the root of its repository, which is the same in
-// every checkout, or else from the working directory.
-func locate(specFile string) (root, path string) {
-	if specFile == "" {
-		return "", ""
-	}
-	file := files.Identity(specFile)
-	root = cmp.Or(files.RepositoryOf(filepath.Dir(file)), files.Identity("."))
-	path, err := filepath.Rel(root, file)
-	if err != nil { // It is on another drive.
-		return filepath.Dir(file), filepath.Base(file)
-	}
-	return root, filepath.ToSlash(path)
 }
 
 func (p Past) recordsInBaseline() bool {

@@ -2,7 +2,6 @@ package evaluate
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -79,7 +78,7 @@ func (e *examiner) inputOf(q scoring.Question) spec.Input {
 	if input := q.Case.FilledInput(); isSet(input) {
 		return input
 	}
-	if prompt := e.spec.Request(q.Case, e.targetOf(q.Result)).Input; isSet(prompt) {
+	if prompt := e.spec.Request(q.Case, e.spec.TargetOf(q.Result.Variant)).Input; isSet(prompt) {
 		return prompt
 	}
 	return spec.Input{Text: q.Result.Input}
@@ -87,17 +86,9 @@ func (e *examiner) inputOf(q scoring.Question) spec.Input {
 
 // systemOf returns the system prompt that the result recorded, or else the one that its target is given.
 func (e *examiner) systemOf(q scoring.Question) string {
-	recorded, target := contentOf(q.Result.Messages, "system"), e.targetOf(q.Result)
+	recorded, target := contentOf(q.Result.Messages, "system"), e.spec.TargetOf(q.Result.Variant)
 	if recorded != "" || target == nil {
 		return recorded
 	}
 	return cmp.Or(e.spec.Request(q.Case, target).System, target.System)
-}
-
-// targetOf returns nil when the spec has no target.
-func (e *examiner) targetOf(r *scoring.Result) *spec.Endpoint {
-	if at := slices.IndexFunc(e.spec.Targets, func(t *spec.Endpoint) bool { return t.Name == r.Variant }); at >= 0 {
-		return e.spec.Targets[at]
-	}
-	return e.spec.Target
 }

@@ -174,7 +174,7 @@ func (g *gate) alpha(rule string) float64 {
 // verdictBy weighs a figure that is over its limit.
 func (g *gate) verdictBy(test Test) scoring.Verdict {
 	switch {
-	case test.isSignificant():
+	case test.IsSignificant():
 		return scoring.Fail
 	case test.PValue <= g.params.Suggestive*test.Alpha:
 		return scoring.Warn

@@ -8,7 +8,8 @@ type Test struct {
 	PValue, Alpha float64
 }
 
-func (t Test) isSignificant() bool { return t.PValue <= t.Alpha }
+// IsSignificant reports whether the change is too large to be noise.
+func (t Test) IsSignificant() bool { return t.PValue <= t.Alpha }
 
 // beyondShuffles is an e-value so large that they would only cost time.
 const beyondShuffles = 1e6
@@ -30,12 +31,12 @@ func (g *gate) test(drop *dropRule) {
 		if !g.noise.hasReruns && (runs == 0 || weighing.EValue > 1) && weighing.EValue < beyondShuffles {
 			test = Test{PValue: g.models[worse].Shuffle(pairs, alpha), Alpha: alpha}
 		}
-		if runs == 0 || test.isSignificant() && test.PValue/test.Alpha < drop.test.PValue/drop.test.Alpha {
+		if runs == 0 || test.IsSignificant() && test.PValue/test.Alpha < drop.test.PValue/drop.test.Alpha {
 			drop.test, drop.weighing, start = test, weighing, runs
 		}
 	}
 	// Like a case's, the suite's own break goes on while it explains a run better than the level does.
-	drop.isWorse = drop.test.isSignificant() ||
+	drop.isWorse = drop.test.IsSignificant() ||
 		g.memory.Frozen && !g.isAgainstControl && drop.weighing.Worse >= g.params.Leaning
 	gains := g.refits[better].Weigh(pairsOf(units, better, start))
 	drop.betterChance = gains.Worse

@@ -90,7 +90,7 @@ func redactFinding(value []byte) []byte {
 	if json.Unmarshal(value, &f, anyText) != nil {
 		return []byte("{}")
 	}
-	if f.Verdict != scoring.Hold && f.Code != "errors" && f.Code != "error_causes" {
+	if f.Verdict != scoring.Hold && f.Code != scoring.CodeErrors && f.Code != scoring.CodeErrorCauses {
 		return value
 	}
 	f.Message = f.Subject + ": " + f.Evidence

@@ -65,9 +65,11 @@ func (l Lineage) choose(dir string) (*Snapshot, error) {
 		return nil, err
 	}
 	s := &Snapshot{dir: dir, lineage: l, folder: folder}
-	if at := lastIndex(l.onBranch(folder.Runs), Head.hasSuite); at >= 0 && l.Spec == "" && l.CaseIDs == nil {
-		newest := l.onBranch(folder.Runs)[at].Suite
-		l.Spec, l.Variant = newest.Spec, newest.Variant
+	if l.Spec == "" && l.CaseIDs == nil {
+		runs := l.onBranch(folder.Runs)
+		if at := lastIndex(runs, Head.hasSuite); at >= 0 {
+			l.Spec, l.Variant = runs[at].Suite.Spec, runs[at].Suite.Variant
+		}
 	}
 	s.runs, s.doubt = l.ofSuite(dir, folder.Runs)
 	if len(s.runs) == 0 && s.doubt == nil {

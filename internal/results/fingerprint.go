@@ -5,13 +5,13 @@ import (
 	"encoding/hex"
 	"fmt"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/input/template"
 	"github.com/argate/argate/internal/system/process"
 	"github.com/argate/argate/spec"
 )
@@ -60,8 +60,6 @@ type Fingerprints struct {
 	shortTarget [sha256.Size]byte
 }
 
-var variable = regexp.MustCompile(`\$\{[A-Za-z_]\w*\}`)
-
 // NewFingerprints returns those of a target, which may be nil. The URL's variables
 // come from getenv, as ${BASE_URL} may lead to staging today and production tomorrow.
 func NewFingerprints(e *spec.Endpoint, getenv func(string) string) Fingerprints {
@@ -83,7 +81,7 @@ func NewFingerprints(e *spec.Endpoint, getenv func(string) string) Fingerprints 
 		shortTarget: sha256.Sum256(describe(os.Expand(e.URL, getenv))),
 	}
 	isKnown := true
-	url := variable.ReplaceAllStringFunc(e.URL, func(reference string) string {
+	url := template.Variable.ReplaceAllStringFunc(e.URL, func(reference string) string {
 		value := strings.TrimSpace(getenv(strings.Trim(reference, "${}")))
 		isKnown = isKnown && value != ""
 		return value

@@ -148,3 +148,6 @@ func fillJSON(source []byte, vars Vars, takesTypes bool) []byte {
 		return quote(Fill(text, vars, nil))
 	})
 }
+
+// Variable matches ${NAME}, by which a spec reads the environment. Its group is the name.
+var Variable = regexp.MustCompile(`\$\{([A-Za-z_]\w*)\}`)

@@ -49,7 +49,7 @@ func (s *Section[T]) Decode(mapping Value, target *T) (ignored []Value) {
 		at := slices.IndexFunc(s.Keys, func(key Key[T]) bool { return key.Name == name })
 		switch {
 		case at < 0:
-			if !strings.HasPrefix(strings.ToLower(name), "x-") && !s.refuse(value) {
+			if !IsNote(name) && !s.refuse(value) {
 				ignored = append(ignored, value)
 			}
 		case !value.IsNull():
@@ -125,3 +125,6 @@ func (s *Section[T]) explain(name string, homes map[string]Home) keyVerdict {
 	}
 	return keyVerdict{message: unknown + " is ignored; start a key of your own with x- to silence this"}
 }
+
+// IsNote reports whether a key is the user's own, by starting with x-.
+func IsNote(name string) bool { return strings.HasPrefix(strings.ToLower(name), "x-") }

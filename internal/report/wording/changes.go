@@ -94,7 +94,7 @@ func scope(d gate.Drop) (text string) {
 
 // weigh adds what the test made of a figure. A verdict may rest on single cases, and then no p-value backs it.
 func weigh(worded *scoring.Finding, f gate.Finding, test gate.Test, isOver bool) {
-	p, isSignificant := figure.PValue(test.PValue, test.Alpha), test.PValue <= test.Alpha
+	p, isSignificant := figure.PValue(test.PValue, test.Alpha), test.IsSignificant()
 	worded.Limit += ", or is noise"
 	if f.Verdict == scoring.Fail && !isSignificant {
 		return

@@ -3,6 +3,7 @@ package files
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"io"
 	"io/fs"
@@ -134,4 +135,19 @@ func Identity(path string) string {
 		return absolute
 	}
 	return path
+}
+
+// Locate names a file from the root of its repository, which is the same in
+// every checkout, or else from the working directory. No file has no name.
+func Locate(file string) (root, path string) {
+	if file == "" {
+		return "", ""
+	}
+	file = Identity(file)
+	root = cmp.Or(RepositoryOf(filepath.Dir(file)), Identity("."))
+	path, err := filepath.Rel(root, file)
+	if err != nil { // It is on another drive.
+		return filepath.Dir(file), filepath.Base(file)
+	}
+	return root, filepath.ToSlash(path)
 }

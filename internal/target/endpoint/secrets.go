@@ -3,15 +3,13 @@ package endpoint
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/argate/argate/internal/input/template"
 	"github.com/argate/argate/internal/text/safetext"
 )
 
 const longestExcerpt = 500
-
-var variable = regexp.MustCompile(`\$\{[A-Za-z_]\w*\}`)
 
 // An environment reads variables, and keeps their values out of errors, which would otherwise
 // repeat a private address. It does not change once its client is built.
@@ -38,7 +36,7 @@ func (e *environment) require(name string) (string, error) {
 // expand replaces each ${NAME} in text.
 func (e *environment) expand(text string) (string, error) {
 	var missing error
-	text = variable.ReplaceAllStringFunc(text, func(reference string) string {
+	text = template.Variable.ReplaceAllStringFunc(text, func(reference string) string {
 		value, err := e.require(strings.Trim(reference, "${}"))
 		missing = cmp.Or(missing, err)
 		return value
