@@ -116,7 +116,7 @@ func (l *loader) addRow(row rows.Record) {
 	d.Input.Text, d.Reference = l.shared(d.Input.Text), l.shared(d.Reference)
 	uses := l.usesOf(d)
 	columns := append(blankOwnKeys(d, uses, row.Names), l.columnsOf(row, uses)...)
-	l.addCase(d, mapping, columns)
+	l.addCase(d, mapping, columns, uses)
 }
 
 var cellSeparators = map[string]string{

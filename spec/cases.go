@@ -95,6 +95,10 @@ func (l *loader) addYAMLCase(mapping yamldoc.Value) {
 	}
 	d := l.startCase(mapping.Only(l.isCaseKey))
 	uses := l.usesOf(d)
+	if len(uses) == 0 && mapping.HasOnly(l.isCaseKey) { // It has no vars.
+		l.addCase(d, mapping, nil, nil)
+		return
+	}
 	var columns Vars
 	var names []string
 	for name, v := range mapping.Entries() {
@@ -112,7 +116,7 @@ func (l *loader) addYAMLCase(mapping yamldoc.Value) {
 		columns = append(columns, column)
 	}
 	has := func(name string) bool { return slices.Contains(names, name) }
-	l.addCase(d, mapping, append(columns, blankOwnKeys(d, uses, has)...))
+	l.addCase(d, mapping, append(columns, blankOwnKeys(d, uses, has)...), uses)
 }
 
 // startCase reads a case's keys onto the defaults.
@@ -133,8 +137,8 @@ func (l *loader) usesOf(d *draft) []use {
 }
 
 // addCase takes as columns the case's own keys, which are vars.
-func (l *loader) addCase(d *draft, mapping yamldoc.Value, columns Vars) {
-	uses, sent := l.usesOf(d), l.sentUses(d.prompt)
+func (l *loader) addCase(d *draft, mapping yamldoc.Value, columns Vars, uses []use) {
+	sent := l.sentUses(d.prompt)
 	isRead := func(column template.Var) bool { return !column.IsBlank && isNamedBy(column, uses) }
 	l.usesTemplates = l.usesTemplates || slices.ContainsFunc(columns, isRead)
 	d.Vars = withColumns(d.Vars, columns)

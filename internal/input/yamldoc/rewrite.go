@@ -42,8 +42,21 @@ func (v Value) member(i int) Value {
 	return member
 }
 
+// HasOnly reports whether keep accepts every key of a mapping that merges no other.
+func (v Value) HasOnly(keep func(name string) bool) bool {
+	for i := 0; i < len(v.node.Content); i += 2 {
+		if key := v.node.Content[i]; key.Kind != yaml.ScalarNode || key.Tag == mergeTag || !keep(key.Value) {
+			return false
+		}
+	}
+	return v.IsMapping()
+}
+
 // Only returns a mapping with just those of its keys that keep accepts.
 func (v Value) Only(keep func(name string) bool) Value {
+	if v.HasOnly(keep) {
+		return v
+	}
 	node := &yaml.Node{Kind: yaml.MappingNode, Line: v.node.Line}
 	for name, value := range v.Entries() {
 		if keep(name) {
