@@ -187,7 +187,7 @@ func (s *Scorer) outcome(t *tally, variant string) Outcome {
 
 		Trials: len(t.scores), Passes: t.passes, Errors: len(t.errors),
 		Reruns: t.reruns.trials(), Control: t.control.trials(),
-		AvgLatencyMS: mean(t.latencies), AvgCostUSD: mean(t.costs), Scores: t.named.means(),
+		AvgLatencyMS: mean(t.latencies), AvgCostUSD: mean(t.costs), Scores: safetext.MaskNames(t.named.means()),
 
 		Status: worst.status, Notes: orEmpty(worst.notes), JudgeReason: worst.judgeReason,
 		Input: cmp.Or(safetext.Head(c.Asked()), worst.input), Excerpt: worst.excerpt,

@@ -35,6 +35,7 @@ jobs:
           SHARD: ${{ matrix.shard }}
           SHARDS: ${{ strategy.job-total }}
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }} # yours
+          ARGATE_SEAL_KEY: ${{ secrets.ARGATE_SEAL_KEY }} # yours: any long random text
       - uses: actions/upload-artifact@v7
         with:
           name: shard-${{ matrix.shard }}
@@ -70,6 +71,7 @@ jobs:
           judge-cache: .argate/judge-cache
         env:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }} # yours
+          ARGATE_SEAL_KEY: ${{ secrets.ARGATE_SEAL_KEY }} # yours: any long random text
 
   # The same steps also record the run here, and push it to the branch argate-history.
   record:

@@ -56,7 +56,7 @@ func Line(r *scoring.Result) ([]byte, error) {
 		ID: r.ID, Trial: r.Trial, PlannedTrials: r.PlannedTrials,
 		Variant: r.Variant, Round: r.Round, Retried: r.Retried, Control: r.Control,
 		Thinking: r.Thinking, ToolCalls: check.EncodeCalls(r.ToolCalls),
-		Error: safetext.Mask(r.Error), Passed: r.Passed, Scores: r.Scores,
+		Error: safetext.Mask(r.Error), Passed: r.Passed, Scores: safetext.MaskNames(r.Scores),
 		LatencyMS: r.LatencyMS, FirstTokenMS: r.FirstTokenMS, CostUSD: r.CostUSD, EarlierCostUSD: r.EarlierCostUSD,
 		InputTokens: r.InputTokens, OutputTokens: r.OutputTokens,
 		CacheRead: r.CacheReadTokens, CacheWrite: r.CacheWriteTokens,

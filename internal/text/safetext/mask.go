@@ -2,6 +2,7 @@ package safetext
 
 import (
 	"cmp"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -137,4 +138,17 @@ func findShapes(text string, counts func(s *shape, value string) bool) []span {
 		}
 	}
 	return secrets
+}
+
+// MaskNames returns scores with the secrets in their names masked. It does not change its argument.
+func MaskNames(scores map[string]float64) map[string]float64 {
+	masked := scores
+	for _, name := range slices.Sorted(maps.Keys(scores)) {
+		if safe := Mask(name); safe != name {
+			masked = maps.Clone(masked)
+			masked[safe] = scores[name]
+			delete(masked, name)
+		}
+	}
+	return masked
 }

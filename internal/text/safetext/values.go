@@ -23,7 +23,7 @@ var (
 		`(?i)(keys?|token|secrets?|pass(word|wd|phrase)?|credentials?|creds|auth(orization)?|cookie|_pwd|_pat|_dsn)\d*([_-]|$)`)
 	settingName = regexp.MustCompile(
 		`(?i)_(file|path|dir|sock|url|host|name|type|mode|method|provider|region|model|limit|format|scheme|domain)$|` +
-			`(cache|public|project|partition|sort|primary|foreign)_key$|(^|_)(hotkey|turkey|monkey|bypass|compass)$`)
+			`(cache|public|project|partition|sort)_key$|^((primary|foreign)_key|hotkey|turkey|monkey|bypass|compass)$`)
 	keyShape = regexp.MustCompile(`^[\w+/=-]{20,}$`)
 	// standIns are what everybody sets a variable to that needs no real secret.
 	standIns = strings.Fields("password postgres changeme disabled required optional undefined placeholder")

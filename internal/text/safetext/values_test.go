@@ -8,7 +8,7 @@ import (
 func TestNamesSecret(t *testing.T) {
 	for name, want := range map[string]bool{
 		"AZURE_OPENAI_API_KEY": true, "PGPASSWORD": true, "AWS_SECRET_ACCESS_KEY": true, "hf_token": true, "API_KEY2": true,
-		"Authorization": true, "X-Api-Key": true,
+		"Authorization": true, "X-Api-Key": true, "COSMOS_PRIMARY_KEY": true, "VERCEL_PROTECTION_BYPASS": true,
 		"API_KEY_FILE": false, "GIT_AUTHOR_NAME": false, "SSH_AUTH_SOCK": false, "TOKENIZERS_PARALLELISM": false, "PWD": false,
 		"AUTH_REGION": false, "TOKEN_MODEL": false, "MAX_TOKEN_LIMIT": false, "PRIMARY_KEY": false, "BYPASS": false,
 	} {
