@@ -100,6 +100,8 @@ func (l *loader) addRecordCases(path string) error {
 func (l *loader) addRow(row rows.Record) {
 	if row.CSV {
 		l.splitListCells(row)
+	} else {
+		l.respellKeys(row)
 	}
 	keys := row
 	keys.Fields = slices.DeleteFunc(slices.Clone(row.Fields), func(field rows.Field) bool {
@@ -118,6 +120,27 @@ func (l *loader) addRow(row rows.Record) {
 	columns := append(blankOwnKeys(d, uses, row.Names), l.columnsOf(row, uses)...)
 	l.addCase(d, mapping, columns, uses)
 }
+
+// respellKeys reads a JSON row's "ID" as id, as a CSV header is read, unless it is a var that the spec names.
+func (l *loader) respellKeys(row rows.Record) {
+	for i, field := range row.Fields {
+		key := caseKeyBySpelling[problem.Squash(field.Name)]
+		if key == "" || row.Fields.Has(key) {
+			continue
+		}
+		if !isNamedBy(template.Var{Name: field.Name}, l.usesOf(&l.template)) {
+			row.Fields[i].Name = key
+		}
+	}
+}
+
+var caseKeyBySpelling = func() map[string]string {
+	keys := map[string]string{}
+	for _, key := range caseKeys {
+		keys[problem.Squash(key)] = key
+	}
+	return keys
+}()
 
 var cellSeparators = map[string]string{
 	"tags":         rows.TagSeparators,
