@@ -111,7 +111,7 @@ func (t *trial) applyChecks(c rulebook, r *Result) {
 	reply := check.Reply{
 		Text: t.answer.original, ToolCalls: r.ToolCalls, Scores: r.Scores, Messages: r.Messages, Extras: r.Extras,
 	}
-	given := map[string][]float64{}
+	given := scoreValues{}
 	for now := range stages {
 		for i := range c.Checks {
 			k := &c.Checks[i]
@@ -139,16 +139,14 @@ func (t *trial) applyChecks(c rulebook, r *Result) {
 
 // withGiven returns a copy of scores in which each name that checks gave has the
 // mean of what they gave. A result's own score never stands in for a promised one.
-func withGiven(scores map[string]float64, given map[string][]float64, promised string) map[string]float64 {
+func withGiven(scores map[string]float64, given scoreValues, promised string) map[string]float64 {
 	if len(given) == 0 && promised == "" {
 		return scores
 	}
 	merged := map[string]float64{}
 	maps.Copy(merged, scores)
 	delete(merged, promised)
-	for name, values := range given {
-		merged[name] = *mean(values)
-	}
+	maps.Copy(merged, given.means())
 	return merged
 }
 

@@ -139,14 +139,13 @@ func (o *Outcome) couldPass() bool {
 
 // limitFigures applies the caps on each series, and on the judge's calls.
 func (s *Scorer) limitFigures(run *Evaluation) (findings []Finding) {
-	caps, p95 := series.MeanCaps(&s.spec.Global), run.Summary.Unrounded.P95LatencyMS
-	for i, stated := range run.Summary.means() {
+	for i, limit := range series.MeanCaps(&s.spec.Global) {
 		measure := series.All[i]
-		if caps[i] != nil {
-			findings = append(findings, capFigure(run, "avg", "Average", measure, *stated, *caps[i]))
+		if limit != nil {
+			findings = append(findings, capFigure(run, "avg", "Average", measure, mean(s.measured[i]), *limit))
 		}
 		if limit := s.spec.Global.MaxP95LatencyMS; i == series.Latency && limit != nil {
-			findings = append(findings, capFigure(run, "p95", "p95", measure, p95, *limit))
+			findings = append(findings, capFigure(run, "p95", "p95", measure, run.Summary.Unrounded.P95LatencyMS, *limit))
 		}
 	}
 	// A run that was not fully judged is held, since which trials were left out is a matter of chance.

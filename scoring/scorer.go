@@ -27,8 +27,6 @@ type Options struct {
 	Examiner Examiner
 	// Variant, if set, leaves out the results that name another, unless they are its control's.
 	Variant string
-	// Now decides which quarantines have ended. The zero time means the present.
-	Now time.Time
 }
 
 // A Scorer judges results as they stream in, and keeps the text of only one for each case.
@@ -37,6 +35,7 @@ type Scorer struct {
 	options   Options
 	judgeHash string
 	shares    wholeShares
+	now       time.Time // It decides which quarantines have ended.
 
 	mu      sync.Mutex
 	tallies []*tally
@@ -48,10 +47,7 @@ type Scorer struct {
 // NewScorer returns a Scorer for the cases of s, which it does not change. If s
 // lists none, each id in the results is a case with the spec's defaults.
 func NewScorer(s *spec.Spec, o Options) *Scorer {
-	if o.Now.IsZero() {
-		o.Now = time.Now()
-	}
-	scorer := &Scorer{spec: s, options: o, judgeHash: checkid.JudgeHash(s.Judge)}
+	scorer := &Scorer{spec: s, options: o, judgeHash: checkid.JudgeHash(s.Judge), now: time.Now()}
 	scorer.byID = make(map[string]*tally, len(s.Cases))
 	for i := range s.Cases {
 		scorer.track(&s.Cases[i])
@@ -62,7 +58,7 @@ func NewScorer(s *spec.Spec, o Options) *Scorer {
 func (s *Scorer) track(c *spec.Case) *tally {
 	var t *tally
 	if s.options.Filter.Selects(c) {
-		t = &tally{spec: c, isQuarantined: c.Quarantine.IsActive(s.options.Now)}
+		t = &tally{spec: c, isQuarantined: c.Quarantine.IsActive(s.now)}
 		s.tallies = append(s.tallies, t)
 		s.shares.cases.Add(1)
 	}
@@ -180,7 +176,7 @@ func (s *Scorer) Score() (*Evaluation, error) {
 	if err := checkScoreScales(s.spec, e.Summary.Scores); err != nil {
 		return nil, err
 	}
-	e.Summary.addFigures(s.measured[:])
+	e.Summary.addFigures(&s.measured)
 	if s.options.Examiner != nil {
 		e.Judge = s.options.Examiner.JudgeUsage()
 	}

@@ -106,17 +106,11 @@ func Summarize(cases []Outcome) Summary {
 	return s
 }
 
-// means returns where the summary states the mean of each series.
-func (s *Summary) means() [len(series.All)]**float64 {
-	return [...]**float64{
-		&s.Unrounded.AvgLatencyMS, &s.Unrounded.AvgCostUSD, &s.AvgInputTokens, &s.AvgOutputTokens, &s.AvgTotalTokens,
-		&s.AvgFirstTokenMS,
-	}
-}
-
-func (s *Summary) addFigures(measured [][]float64) {
-	for i, stated := range s.means() {
-		*stated = mean(measured[i])
+func (s *Summary) addFigures(measured *[len(series.All)][]float64) {
+	s.Unrounded.AvgLatencyMS, s.Unrounded.AvgCostUSD = mean(measured[series.Latency]), mean(measured[series.Cost])
+	s.Tokens = Tokens{
+		AvgInputTokens: mean(measured[series.InputTokens]), AvgOutputTokens: mean(measured[series.OutputTokens]),
+		AvgTotalTokens: mean(measured[series.TotalTokens]), AvgFirstTokenMS: mean(measured[series.FirstToken]),
 	}
 	if p95, err := descriptive.PercentileNearestRank(measured[series.Latency], 95); err == nil {
 		s.Unrounded.P95LatencyMS = &p95

@@ -15,7 +15,7 @@ func judgeConversation(c rulebook, r *Result) trial {
 	all := splitAtUser(r.Messages)
 	exchanges := align(all, c.Turns)
 	turns := make([]trial, len(c.Turns))
-	given := map[string][]float64{}
+	given := scoreValues{}
 	for i := range turns {
 		turns[i] = judgeTurn(c, i, r, exchanges)
 		for name, score := range turns[i].scores {

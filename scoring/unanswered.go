@@ -63,13 +63,12 @@ func groupErrors(tallies []*tally) []ErrorGroup {
 	var groups []ErrorGroup
 	indexOf := map[string]int{}
 	add := func(id, note string) {
-		at, isKnown := indexOf[causeOf(note)]
-		if !isKnown {
-			at = len(groups)
-			indexOf[causeOf(note)] = at
+		cause := causeOf(note)
+		if _, isKnown := indexOf[cause]; !isKnown {
+			indexOf[cause] = len(groups)
 			groups = append(groups, ErrorGroup{Cause: note})
 		}
-		g := &groups[at]
+		g := &groups[indexOf[cause]]
 		g.Trials++
 		if len(g.CaseIDs) == 0 || g.CaseIDs[len(g.CaseIDs)-1] != id {
 			g.CaseIDs = append(g.CaseIDs, id)

@@ -29,7 +29,7 @@ func JudgeHash(j *spec.Judge) string {
 		return ""
 	}
 	settings := fmt.Sprintf("%q", []any{j.Type, j.Command, j.Model, j.System, j.Parameters, j.Body, j.Reply})
-	return strconv.FormatUint(uint64(Of("judge", settings)), 36)
+	return digest("judge", settings).String()
 }
 
 // OfPhrase ignores letter case, as matching does. With match: word a phrase
@@ -38,11 +38,13 @@ func OfPhrase(key, phrase string, wholeWords bool) ID {
 	if wholeWords {
 		key += "+word"
 	}
-	return Of(key, strings.ToLower(phrase))
+	return digest(key, strings.ToLower(phrase))
 }
 
 // OfNumber is the id of a cap or a setting.
-func OfNumber(key string, value float64) ID { return Of(key, strconv.FormatFloat(value, 'g', -1, 64)) }
+func OfNumber(key string, value float64) ID {
+	return digest(key, strconv.FormatFloat(value, 'g', -1, 64))
+}
 
 // CheckID is the id of one entry of the case's checks. How long a command may run is no part of it.
 func (b Book) CheckID(k *spec.Check) ID {
@@ -56,7 +58,7 @@ func (b Book) CheckID(k *spec.Check) ID {
 	if k.SeesReference {
 		settings += b.Reference
 	}
-	return Of(k.Kind, settings)
+	return digest(k.Kind, settings)
 }
 
 // WithReasoning returns the ids of the same conditions when the reasoning
@@ -74,7 +76,7 @@ func inSetting(setting string, ids []ID) []ID {
 	twins := make([]ID, len(ids))
 	for i, id := range ids {
 		if id != OwnVerdict {
-			twins[i] = Of(setting, strconv.Itoa(int(id)))
+			twins[i] = digest(setting, strconv.Itoa(int(id)))
 		}
 	}
 	return twins
@@ -162,7 +164,7 @@ func (b Book) aliases() (aliases Heirs) {
 	}
 	for i := range b.Checks {
 		k := &b.Checks[i]
-		aliases = append(aliases, Heir{Of: Of(k.Kind, k.Settings), Heir: b.CheckID(k)})
+		aliases = append(aliases, Heir{Of: digest(k.Kind, k.Settings), Heir: b.CheckID(k)})
 	}
 	return aliases
 }
@@ -177,7 +179,7 @@ type Heirs []Heir
 func (heirs Heirs) String() string {
 	words := make([]string, len(heirs))
 	for i, h := range heirs {
-		words[i] = string(Set{h.Heir}.appendTo(append(Set{h.Of}.appendTo(nil), '>')))
+		words[i] = h.Of.String() + ">" + h.Heir.String()
 	}
 	return strings.Join(words, " ")
 }

@@ -22,11 +22,14 @@ type ID uint32
 // failed. No edit of the spec can excuse failing it.
 const OwnVerdict ID = 0
 
-// Of returns the check that a key and its settings make. Histories hold
+// digest returns the check that a key and its settings make. Histories hold
 // these digests, so the way they are made must not change.
-func Of(key, settings string) ID {
+func digest(key, settings string) ID {
 	return ID(xxhash.Sum64String(key+"="+settings)>>40) | 1<<24
 }
+
+// String returns the digest in base 36.
+func (id ID) String() string { return strconv.FormatUint(uint64(id), 36) }
 
 // A Set is in order, with no repeats.
 type Set []ID
@@ -81,11 +84,11 @@ func (s *Set) parse(text string) error {
 		if checks == nil {
 			checks = make([]ID, 0, 1+strings.Count(text, " "))
 		}
-		digest, err := strconv.ParseUint(word, 36, 32)
+		id, err := strconv.ParseUint(word, 36, 32)
 		if err != nil {
 			return fmt.Errorf("%q is not the digest of a check", word)
 		}
-		checks = append(checks, ID(digest))
+		checks = append(checks, ID(id))
 	}
 	*s = SetOf(checks)
 	return nil
@@ -113,7 +116,8 @@ func (r *Results) Add(unmet Set, passed bool) {
 		r.Tolerated = r.Tolerated.Union(unmet)
 		return
 	}
-	at, found := slices.BinarySearchFunc(r.Failures, unmet, func(f Failure, unmet Set) int { return slices.Compare(f.Unmet, unmet) })
+	byUnmet := func(f Failure, unmet Set) int { return slices.Compare(f.Unmet, unmet) }
+	at, found := slices.BinarySearchFunc(r.Failures, unmet, byUnmet)
 	if !found {
 		r.Failures = slices.Insert(r.Failures, at, Failure{Unmet: unmet})
 	}

@@ -16,10 +16,14 @@ type Series struct {
 	Unit  figure.Unit
 }
 
-// The indexes in [All] of the series that are also compared with a baseline.
+// The indexes in [All]. Latency and Cost are also compared with a baseline.
 const (
 	Latency = iota
 	Cost
+	InputTokens
+	OutputTokens
+	TotalTokens
+	FirstToken
 )
 
 // All lists every series.
