@@ -13,7 +13,7 @@ import (
 )
 
 // Each key is set on a copy of the defaults: lists add up, single values replace.
-var caseSection = yamldoc.Section[draft]{Where: "on a case", Keys: []yamldoc.Key[draft]{
+var caseSection = yamldoc.Section[draft]{Where: "on a case", KeyFor: ourKeyFor, Keys: []yamldoc.Key[draft]{
 	{Name: "id", Set: fillable(func(c *draft, v yamldoc.Value) { c.ID = v.Text() })},
 	{Name: "description", Set: fillable(func(c *draft, v yamldoc.Value) { c.Description = v.Text() })},
 	{Name: "input", Set: func(c *draft, v yamldoc.Value) { c.Input = input(c.replacing(v)) }},

@@ -112,9 +112,13 @@ func (l *loader) judgeUnread(d *draft, mapping yamldoc.Value, columns Vars, uses
 func (l *loader) judgeKey(d *draft, mapping yamldoc.Value, name string) {
 	switch {
 	case !d.isRow && (d.File == l.File || !l.usesTemplates):
-		caseSection.Decode(mapping.Only(func(key string) bool { return key == name }), &draft{})
+		if !l.isVarOfSpec(name) {
+			caseSection.Decode(mapping.Only(func(key string) bool { return key == name }), &draft{})
+		}
 	case !l.isJudged[name]:
-		l.isJudged[name] = true
+		if l.isJudged[name] = true; l.isVarOfSpec(name) {
+			return
+		}
 		meant := problem.Closest(name, caseKeys)
 		if !slices.Contains(plainKeys, meant) || problem.Squash(meant) == problem.Squash(name) {
 			caseSection.RefuseSlip(mapping, name)
@@ -124,6 +128,12 @@ func (l *loader) judgeKey(d *draft, mapping yamldoc.Value, name string) {
 				problem.Quote(name), name)
 		}
 	}
+}
+
+// isVarOfSpec reports whether the spec declares or names a var, which one case may still leave unread.
+func (l *loader) isVarOfSpec(name string) bool {
+	at, _ := l.template.Vars.Root(name)
+	return at >= 0 || isNamedBy(template.Var{Name: name}, append(l.usesOf(&l.template), usesIn(l.tools)...))
 }
 
 func likelyCheck(typed string) string {

@@ -130,3 +130,48 @@ func TestLargeVarIsHeldOnce(t *testing.T) {
 		t.Errorf("%d cases hold %d bytes", len(s.Cases), held)
 	}
 }
+
+func TestKeysThatAskForACheckInOtherWords(t *testing.T) {
+	for key, ours := range map[string]string{
+		"must_not_contain": "forbidden", "shouldNotInclude": "forbidden", "not-contains": "forbidden",
+		"banned_words": "forbidden", "must_contain": "expected_all", "required_keywords": "expected_all",
+		"must_contain_any": "expected_any", "assert": "checks", "asserts": "checks", "assertions": "checks",
+		"must_not_match": "checks", "must_pass": "critical",
+		"owner": "", "notes": "", "should_escalate": "", "keywords": "", "include": "", "expected_behavior": "",
+	} {
+		_, onCase := Parse("s.yaml", []byte("cases: [{id: a, expected_all: ok, "+key+": [x]}]"))
+		_, onDefaults := Parse("s.yaml", []byte("defaults: {"+key+": [x]}\ncases: [{id: a, expected_all: ok}]"))
+		_, onRow := loadDataset(t, "prompt: '{{q}}'", "c.csv", "q,expected_all,"+key+"\nQ,ok,x\n")
+		for _, err := range []error{onCase, onDefaults, onRow} {
+			if (err == nil) != (ours == "") || err != nil && !strings.Contains(err.Error(), `did you mean "`+ours+`"`) {
+				t.Errorf("%s: got %v, want advice to use %q", key, err, ours)
+			}
+		}
+	}
+}
+
+func TestAColumnThatTheSpecNamesIsNoSlip(t *testing.T) {
+	for _, column := range []string{"tag", "expected", "must_contain"} {
+		for _, top := range []string{
+			`prompt: "{{q}} {{COLUMN}}"`,
+			`defaults: {input: "{{q}} {{ COLUMN }}"}`,
+			`defaults: {input: "{{q}}", expected_all: "{{COLUMN}}"}`,
+			`defaults: {input: "{{q}}", tags: ["{{COLUMN}}"]}`,
+			`defaults: {input: "{{q}}", reference: "{{COLUMN}}"}`,
+			`defaults: {input: "{{q}}", checks: [equals: "{{COLUMN}}"]}`,
+			`defaults: {vars: {COLUMN: none}}`,
+			`tools: {f: {description: d, returns: "{{COLUMN}}"}}`,
+			`defaults: {turns: ["{{q}}", "{{COLUMN}}"]}`,
+			`target: {type: http, url: "http://example.invalid", body: {q: "{{q}}", c: "{{COLUMN}}"}}`,
+		} {
+			rows := `{"id": "a", "q": "Q", "forbidden": "no", "COLUMN": "x"}` + "\n"
+			if strings.Contains(top, "input") {
+				rows += `{"id": "b", "input": "Its own", "q": "Q", "forbidden": "no", "COLUMN": "x"}`
+			}
+			fill := strings.NewReplacer("COLUMN", column).Replace
+			if _, err := loadDataset(t, fill(top), "c.jsonl", fill(rows)); err != nil {
+				t.Errorf("%s: %v", fill(top), err)
+			}
+		}
+	}
+}

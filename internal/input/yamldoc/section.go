@@ -22,6 +22,8 @@ type Section[T any] struct {
 	Keys  []Key[T]
 	// Closed sections have no room for users' own keys, other than x- keys.
 	Closed bool
+	// KeyFor, if set, returns the key that means what an unknown one does, or "". Such a key is a mistake.
+	KeyFor func(unknown string) string
 }
 
 // Names returns the names of the section's keys.
@@ -117,6 +119,12 @@ func (s *Section[T]) explain(name string, homes map[string]Home) keyVerdict {
 		return keyVerdict{misplaced + "check its indentation, or start a key of your own with x-", true, !home.IsWord}
 	case meant != "":
 		return keyVerdict{unknown + "; " + didYouMean, true, true}
+	}
+	if s.KeyFor != nil {
+		if ours := s.KeyFor(name); ours != "" {
+			fix := "did you mean " + problem.Quote(ours) + "? If it is only a note, start it with x-"
+			return keyVerdict{unknown + " checks nothing; " + fix, true, true}
+		}
 	}
 	distinct := slices.DeleteFunc(slices.Sorted(maps.Keys(homes)), func(key string) bool { return homes[key].IsWord })
 	if meant = problem.Closest(name, distinct); meant != "" {
