@@ -16,6 +16,7 @@ import (
 // ParseReview reads only what a review needs from a spec's text, which may come
 // from another commit: it opens no file. rules are the names that may be tuned.
 func ParseReview(path string, text []byte, rules []string) (*Review, error) {
+	learnEndpointSecrets(path, text)
 	r := &reviewLoader{Review: DefaultReview(), ruleNames: rules}
 	l := &loader{Spec: &Spec{File: path}, decoder: &yamldoc.Decoder{}}
 	root, _ := l.decoder.Parse(path, text)

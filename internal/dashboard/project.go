@@ -19,6 +19,7 @@ import (
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
 	"github.com/argate/argate/trend"
 )
 
@@ -51,6 +52,9 @@ func newProject(ctx context.Context, dir string) (*project, error) {
 		return nil, problem.At(dir, 0, "this is not a folder; name the folder of a project, which holds .argate, or of a history")
 	}
 	dir = files.Identity(dir)
+	for _, name := range specPlaces {
+		_, _ = spec.Load(filepath.Join(dir, name)) // The secrets that it names are masked from here on.
+	}
 	return &project{Dir: dir, root: files.RepositoryOf(dir), board: live.BoardOf(ctx, dir), ctx: ctx}, nil
 }
 

@@ -126,3 +126,25 @@ func TestAskingTwiceIsNoError(t *testing.T) {
 	}
 	expectPage(t, home, "Reviews in progress or unrecorded: 1", `Ledger <span class="count">2<`)
 }
+
+func TestNoPageShowsASecretThatWasUnknownWhenItWasRecorded(t *testing.T) {
+	const secret = "quince&canary"
+	s := newSuite(t, "leaks")
+	s.record(nil)
+	s.record(map[string]string{"leaks": "Use " + secret})
+	onBranch(t, "try-"+secret)
+	s.record(map[string]string{"leaks": "Use " + secret})
+	hold, runs := recordHold(t, s.dir, "try-"+secret, "a"), s.runs()
+	t.Setenv("GATEWAY", secret)
+	must(t, os.WriteFile(filepath.Join(s.dir, "spec.yaml"), []byte("judge: {type: openai, model: m, api_key_env: GATEWAY}"), 0o666))
+	home := start(t, s.dir)
+	for path, held := range map[string]bool{
+		"": true, "projects/1": true, "projects/1/run?id=" + runs[1].ID: true, "projects/1/record?id=" + hold: true,
+		"projects/1/compare?before=1&after=2": true, "projects/1/case?id=leaks": false,
+		"projects/1/grid": false, "projects/1/trend": false,
+	} {
+		if _, body := fetch(t, home+path, nil); strings.Contains(body, "canary") || held && !strings.Contains(body, "[redacted]") {
+			t.Errorf("%q shows the secret, or nothing in its place", path)
+		}
+	}
+}

@@ -1,10 +1,10 @@
 package dashboard
 
 import (
-	"bytes"
 	_ "embed"
 	"errors"
 	"html/template"
+	"io"
 	"net/http"
 	"strings"
 	"sync"
@@ -97,14 +97,21 @@ func (s *Server) handler(p *project, handle pageHandler) http.HandlerFunc {
 
 func (s *Server) render(w http.ResponseWriter, status int, shown page) {
 	shown.Home = s.home()
-	var text bytes.Buffer
+	var text strings.Builder
 	if err := pages().Execute(&text, shown); err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
 	w.Header().Set("Content-Type", "text/html; charset=utf-8")
 	w.WriteHeader(status)
-	_, _ = text.WriteTo(w) // The browser has gone, and there is no one to tell.
+	_, _ = io.WriteString(w, withoutSecrets(text.String())) // The browser has gone, and there is no one to tell.
+}
+
+// withoutSecrets masks a page again, as its records may come from a machine that knew other secrets than this one.
+// The style and the script stay as they are, since the page's policy holds their hashes.
+func withoutSecrets(page string) string {
+	start, end := strings.Index(page, "<main>"), strings.LastIndex(page, "</main>")
+	return page[:start] + safetext.MaskPage(page[start:end]) + page[end:]
 }
 
 func (p *page) add(r *report.Report, l links, command string) error {

@@ -1,6 +1,7 @@
 package safetext
 
 import (
+	"html"
 	"net/url"
 	"regexp"
 	"slices"
@@ -63,6 +64,16 @@ func (v Values) With(values ...string) Values {
 // Mask is like the function [Mask], and hides v too.
 func (v Values) Mask(text string) string {
 	return redact(text, span{0, len(text)}, append(findSecrets(text), v.find(text)...))
+}
+
+// MaskPage hides the learned values in HTML. It looks for no shapes, which markup may have by chance.
+func MaskPage(page string) string {
+	values := slices.Clone(learned())
+	for _, value := range learned() {
+		// As html/template writes it, in text and in a link.
+		values = append(values, strings.ReplaceAll(html.EscapeString(value), "+", "&#43;"))
+	}
+	return redact(page, span{0, len(page)}, values.find(page))
 }
 
 func (v Values) find(text string) (found []span) {
