@@ -78,6 +78,8 @@ func judgeAnswer(c rulebook, r *Result) trial {
 	switch {
 	case r.NotRun:
 		return t.erred(notCalledNote)
+	case r.Error == SealedError:
+		return t.erred(SealedError)
 	case r.Error != "":
 		return t.erred(failedCallNote + quoteLong(r.Error))
 	case lacksAnswer(c.Case, r, t.answer):

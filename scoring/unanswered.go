@@ -29,6 +29,10 @@ const (
 	noResponseNote    = "The result has no response"
 )
 
+// SealedError is the error of a result whose call succeeded, and whose sealed answer cannot be opened.
+const SealedError = "The answer held a secret, and its seal is damaged or was made with another key; " +
+	"set ARGATE_SEAL_KEY to one secret wherever results are recorded or scored"
+
 // NeedsCalls reports whether calling the system again may answer the trials. It
 // cannot when a check gave no verdict, or a result is not in the form that its case needs.
 func (g ErrorGroup) NeedsCalls() bool {

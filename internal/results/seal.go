@@ -19,6 +19,7 @@ import (
 
 	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/text/safetext"
+	"github.com/argate/argate/scoring"
 )
 
 // A file of results must hold no secret, and checks must see the answer as it was given. So a row
@@ -28,8 +29,6 @@ import (
 const (
 	sealKeyVariable = "ARGATE_SEAL_KEY"
 	sealPrefix      = "argate-seal-1:"
-	sealedError     = "the answer held a secret, and was sealed with another key than this machine's; " +
-		"set " + sealKeyVariable + " to one secret wherever results are recorded or scored"
 )
 
 type sealContent struct {
@@ -88,7 +87,7 @@ func (r *rowReader) unseal() {
 	}
 	given, err := Row(content.Row)
 	if content.Row == nil || err != nil {
-		r.result.Error = sealedError
+		r.result.Error = scoring.SealedError
 		return
 	}
 	safetext.Learn(content.Secrets...)
