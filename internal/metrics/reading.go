@@ -1,9 +1,11 @@
 package metrics
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -27,14 +29,6 @@ type readings map[string]reading
 
 const missing = "is missing"
 
-// strictJQ keeps jq from measuring a missing list as empty, and from passing over a null in one.
-const strictJQ = `def jq_length: length; def length: if . == null then null else jq_length end;
-def jq_whole(f): if any(.[]; . == null) then null else f end;
-def jq_min: min; def min: jq_whole(jq_min);
-def jq_max: max; def max: jq_whole(jq_max);
-def jq_add: add; def add: jq_whole(jq_add);
-`
-
 func measure(values []spec.MetricValue, document any) readings {
 	measured := readings{}
 	for _, value := range values {
@@ -48,16 +42,14 @@ func measure(values []spec.MetricValue, document any) readings {
 }
 
 func evaluate(expression string, document any) reading {
-	q, err := jq.Compile(strictJQ + expression)
+	q, err := jq.Compile(expression)
 	var outputs []any
 	if err == nil {
-		outputs, err = q.Run(document)
-	}
-	if err == nil && len(outputs) == 1 && outputs[0] != nil { // An answer must not rest on a missing key.
-		q, _ = jq.Compile(expression)
-		_, err = q.Strict(jq.Measure, nil).Run(document)
+		outputs, err = q.Measurement().Run(document)
 	}
 	switch {
+	case errors.Is(err, jq.ErrNull):
+		return reading{lack: missing + ": " + safetext.Head(strings.TrimSuffix(err.Error(), ": "+jq.ErrNull.Error()))}
 	case err != nil:
 		return reading{lack: "could not be computed: " + quote(err.Error())}
 	case len(outputs) == 0:

@@ -7,6 +7,7 @@ import (
 	"io"
 	"iter"
 	"path/filepath"
+	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -82,7 +83,7 @@ func Run(ctx context.Context, job Job) (*Result, error) {
 		g.result.Values[name] = r.json()
 	}
 	for _, value := range m.Values {
-		if r := g.now[value.Name]; r.isDefault && r.lack != missing {
+		if r := g.now[value.Name]; r.isDefault && !strings.HasPrefix(r.lack, missing) {
 			g.result.Warnings = append(g.result.Warnings, problem.Quote(value.Name)+" takes its default, as it "+r.lack)
 		}
 	}

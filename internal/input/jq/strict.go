@@ -35,12 +35,30 @@ var comparisons = []gojq.Operator{gojq.OpLt, gojq.OpLe, gojq.OpGt, gojq.OpGe, go
 // could decide its output by accident. So it has either jq's own result, or none. With a watch, which may be nil,
 // it is not safe for concurrent use.
 func (q *Query) Strict(use Use, watch *Watch, variables ...string) *Query {
+	return q.strict(use, watch, nil, variables)
+}
+
+// wholeAggregates keep jq from measuring a null as empty, and from passing over one in a list.
+const wholeAggregates = `def _length: length; def length: if . == null then null else _length end;
+def _whole(f): if any(.[]; . == null) then null else f end;
+def _minimum: min; def min: _whole(_minimum);
+def _maximum: max; def max: _whole(_maximum);
+def _sum: add; def add: _whole(_sum); .`
+
+// Measurement is like [Query.Strict] for a [Measure], and length, min, max and add give null for want of a value.
+func (q *Query) Measurement() *Query {
+	aggregates, _ := gojq.Parse(wholeAggregates) // It is constant.
+	return q.strict(Measure, nil, aggregates.FuncDefs, nil)
+}
+
+func (q *Query) strict(use Use, watch *Watch, definitions []*gojq.FuncDef, variables []string) *Query {
 	parsed := q.parse()
 	r := rewriter{use: use, watch: watch, absences: absencesIn(parsed, use)}
 	if use != Text {
 		visit(reflect.ValueOf(parsed), r.guardComparison)
 	}
 	visit(reflect.ValueOf(parsed), r.guardLookups)
+	parsed.FuncDefs = slices.Concat(definitions, parsed.FuncDefs)
 	strict := q.rewritten(parsed, append(r.functions, gojq.WithVariables(variables))...)
 	strict.watch = watch
 	return strict
