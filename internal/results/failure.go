@@ -79,15 +79,12 @@ func HasStopReason(value []byte) bool {
 }
 
 // membersOf returns those of an object, or of the last one in a list.
-func membersOf(value jsontext.Value) (members map[string]jsontext.Value) {
+func membersOf(value jsontext.Value) map[string]jsontext.Value {
 	var list []jsontext.Value
 	if value.Kind() == '[' && decode(value, &list) == nil && len(list) > 0 {
 		value = list[len(list)-1]
 	}
-	if value.Kind() == '{' {
-		_ = decode(value, &members) // What is not JSON has none.
-	}
-	return members
+	return rows.Members(value)
 }
 
 func firstItem(value jsontext.Value) jsontext.Value {

@@ -8,11 +8,26 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/width"
 
 	"github.com/argate/argate/internal/text/problem"
 )
+
+// Encode writes text, numbers and JSON that is known to be valid, so it cannot fail. Keys are sorted.
+func Encode(value any) jsontext.Value {
+	text, _ := json.Marshal(value, Lenient, json.Deterministic(true))
+	return text
+}
+
+// Members returns those of an object, and nil for anything else.
+func Members(value []byte) (members map[string]jsontext.Value) {
+	if jsontext.Value(value).Kind() != '{' || json.Unmarshal(value, &members, Lenient) != nil {
+		return nil
+	}
+	return members
+}
 
 // Text returns what a JSON string says, and any other value as it was typed.
 func Text(value jsontext.Value) string {

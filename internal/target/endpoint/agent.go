@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/scoring"
 )
@@ -81,7 +82,7 @@ func appendAsChat(history []message, said []scoring.Message) []message {
 		}
 		next := textMessage("assistant", m.Content)
 		if len(calls) > 0 {
-			next.Rest = encode(object{"tool_calls": calls})
+			next.Rest = rows.Encode(object{"tool_calls": calls})
 		}
 		history = append(append(history, next), chatAPI{}.outputs(answered)...)
 	}

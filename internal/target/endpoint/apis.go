@@ -71,7 +71,7 @@ func withMember(value jsontext.Value, key string, change func(jsontext.Value) js
 	if changed := change(members[key]); changed != nil {
 		members[key] = changed
 	}
-	return encode(members)
+	return rows.Encode(members)
 }
 
 // chatAPI is OpenAI's chat completions.
@@ -107,7 +107,7 @@ func (chatAPI) echo(body []byte) (said []message, calls []jsontext.Value) {
 		for i, call := range calls {
 			sendable[i] = withMember(call, "function", withSendableArguments)
 		}
-		members["tool_calls"] = encode(sendable)
+		members["tool_calls"] = rows.Encode(sendable)
 	} else if content.Kind() != '"' {
 		return nil, nil // Its text is all that there is to repeat.
 	}
@@ -115,12 +115,12 @@ func (chatAPI) echo(body []byte) (said []message, calls []jsontext.Value) {
 	maps.DeleteFunc(members, func(key string, value jsontext.Value) bool {
 		return key == "role" || key == "content" || value.Kind() == 'n' || string(value) == "[]"
 	})
-	return []message{{Role: "assistant", Content: content, Rest: encode(members)}}, calls
+	return []message{{Role: "assistant", Content: content, Rest: rows.Encode(members)}}, calls
 }
 
 func (chatAPI) outputs(uses []toolUse) (messages []message) {
 	for _, use := range uses {
-		id := encode(object{"tool_call_id": use.id})
+		id := rows.Encode(object{"tool_call_id": use.id})
 		messages = append(messages, message{Role: "tool", Content: quote(use.output), Rest: id})
 	}
 	return messages
@@ -159,7 +159,7 @@ func (responsesAPI) echo(body []byte) (said []message, calls []jsontext.Value) {
 	said = reply.Output
 	for i, item := range said {
 		if item.Type == "function_call" {
-			calls = append(calls, encode(item))
+			calls = append(calls, rows.Encode(item))
 			said[i].Rest = withSendableArguments(item.Rest)
 		}
 	}
@@ -169,7 +169,7 @@ func (responsesAPI) echo(body []byte) (said []message, calls []jsontext.Value) {
 func (responsesAPI) outputs(uses []toolUse) (messages []message) {
 	for _, use := range uses {
 		item := object{"call_id": use.id, "output": use.output}
-		messages = append(messages, message{Type: "function_call_output", Rest: encode(item)})
+		messages = append(messages, message{Type: "function_call_output", Rest: rows.Encode(item)})
 	}
 	return messages
 }
@@ -229,7 +229,7 @@ func (messagesAPI) echo(body []byte) (said []message, calls []jsontext.Value) {
 			})
 		}
 	}
-	return []message{{Role: "assistant", Content: encode(blocks)}}, calls
+	return []message{{Role: "assistant", Content: rows.Encode(blocks)}}, calls
 }
 
 // isBlankText reports a block that Anthropic may write, and refuses to read.
@@ -249,5 +249,5 @@ func (messagesAPI) outputs(uses []toolUse) []message {
 			blocks[i]["is_error"] = true
 		}
 	}
-	return []message{{Role: "user", Content: encode(blocks)}}
+	return []message{{Role: "user", Content: rows.Encode(blocks)}}
 }

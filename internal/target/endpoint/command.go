@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/system/process"
 	"github.com/argate/argate/scoring"
@@ -27,7 +28,7 @@ func commandCaller(e *spec.Endpoint, env *environment) (caller, error) {
 		case c.hasSeveralTurns() && c.notMessages != nil:
 			return scoring.Result{}, c.notMessages
 		case c.hasSeveralTurns():
-			command.Stdin = encode(c.history)
+			command.Stdin = rows.Encode(c.history)
 		case c.input.JSON == nil:
 			command.Stdin = []byte(c.input.Text)
 		}

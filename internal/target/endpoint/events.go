@@ -2,7 +2,7 @@ package endpoint
 
 import (
 	"cmp"
-	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -14,11 +14,9 @@ import (
 	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/target/stream"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 )
-
-var errNoTextInEvents = errors.New("it is a stream of JSON events in which no answer is found; " +
-	"set reply.response to the text of one event, such as .delta")
 
 // readStream reads the stream of an HTTP target. Each query is tried on the reply
 // that a provider's events stand for, and then on the events themselves.
@@ -71,9 +69,34 @@ func (queries replyQueries) readStream(s *stream.Stream) (scoring.Result, error)
 		result.FirstTokenMS = milliseconds(*firstToken)
 	}
 	if result.Response == nil && result.Error == "" && len(result.ToolCalls) == 0 {
-		return result, errNoTextInEvents
+		return result, noAnswerIn(s.Events)
 	}
 	return result, nil
+}
+
+// textPaths gives the place of each text in an event, as a query would name it.
+const textPaths = `paths(strings) | map(if type == "string" and test("^[A-Za-z_]\\w*$") then ".\(.)" else "[\(tojson)]" end)
+	| add | if startswith("[") then "." + . else . end`
+
+// noAnswerIn names the fields that hold text. An excerpt may not show them, as a "token" is masked there.
+func noAnswerIn(events []stream.Event) error {
+	const mostEvents = 20
+	query, _ := jq.Compile(textPaths) // It is constant.
+	var paths []string
+	for _, event := range events[:min(len(events), mostEvents)] {
+		data, _ := jq.Decode(event.Data) // What is not JSON has no fields.
+		found, _ := query.Run(data)
+		for _, path := range found {
+			if path := fmt.Sprint(path); !slices.Contains(paths, path) {
+				paths = append(paths, path)
+			}
+		}
+	}
+	if len(paths) == 0 {
+		paths = []string{".delta"}
+	}
+	return fmt.Errorf("no answer is found in its events; set reply.response to the text of one, such as %s",
+		problem.QuoteSome(paths))
 }
 
 // gather finds a field in each event, and says when it first came. The pieces of the

@@ -58,12 +58,6 @@ func inputJSON(input spec.Input) jsontext.Value {
 // An object is a part of a request, in another party's format.
 type object = map[string]any
 
-// encode takes only text, numbers and JSON that is known to be valid, so it cannot fail.
-func encode(value any) jsontext.Value {
-	text, _ := json.Marshal(value, rows.Lenient, json.Deterministic(true))
-	return text
-}
-
 func decode(text []byte, into any) error { return json.Unmarshal(text, into, rows.Lenient) }
 
 func quote(text string) jsontext.Value { return jsontext.Value(jq.Show(text)) }

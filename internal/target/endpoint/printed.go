@@ -90,7 +90,7 @@ func isRow(output []byte) bool {
 	case len(row.Response)+len(row.ToolCalls) > 0, len(row.Error) > 0 && row.Error.Kind() != 'n':
 		return true
 	case len(row.Messages) > 0: // An answer may have other things under that key.
-		result, _ := results.Row(encode(object{"messages": row.Messages}))
+		result, _ := results.Row(rows.Encode(object{"messages": row.Messages}))
 		return result.Response != nil
 	}
 	return false

@@ -8,6 +8,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/spec"
 )
 
@@ -86,7 +87,7 @@ func (p provider) settings(e *spec.Endpoint) (object, error) {
 		return nil, errors.New("`tools` in `parameters` is not a list; remove it, as the spec's own tools are offered")
 	}
 	for _, tool := range e.Tools {
-		tools = append(tools, encode(p.api.offer(tool)))
+		tools = append(tools, rows.Encode(p.api.offer(tool)))
 	}
 	settings["tools"] = tools
 	return settings, nil

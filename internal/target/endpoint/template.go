@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/input/template"
 )
 
@@ -16,7 +17,7 @@ func fillRequest(address, body string, c *conversation) (string, []byte, error) 
 		{Name: "input", Value: template.ValueOf(inputJSON(c.input))},
 		{Name: "id", Value: template.Value{Text: c.ID}},
 		{Name: "trial", Value: template.Value{Text: strconv.Itoa(c.Trial), IsJSON: true}},
-		{Name: "messages", Value: template.ValueOf(encode(c.history))},
+		{Name: "messages", Value: template.ValueOf(rows.Encode(c.history))},
 	})
 	for p := range template.Placeholders(address + body) {
 		if at, _ := vars.Root(p.Name); at == len(vars)-1 && c.notMessages != nil {

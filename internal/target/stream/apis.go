@@ -52,8 +52,9 @@ func (j *chatJoiner) reply() (object, bool) {
 // responsesJoiner is for OpenAI's Responses, whose last event has the whole reply.
 // Some servers leave its output empty, so the items and the text are kept too.
 type responsesJoiner struct {
-	last  rawObject
-	items []jsontext.Value
+	last rawObject
+	// items holds those that are done, by their place in the output. Parallel ones may end in any order.
+	items map[int][]jsontext.Value
 	text  any
 }
 
@@ -62,11 +63,12 @@ func (j *responsesJoiner) add(event rawObject) bool {
 	switch kind {
 	case "response.completed", "response.incomplete", "response.failed":
 		if j.last = members(event["response"]); j.last != nil && j.last["status"] == nil {
-			j.last["status"] = encode(strings.TrimPrefix(kind, "response."))
+			j.last["status"] = rows.Encode(strings.TrimPrefix(kind, "response."))
 		}
 	case "response.output_item.done":
 		if item := event["item"]; item != nil {
-			j.items = append(j.items, item)
+			index, _ := strconv.Atoi(string(event["output_index"])) // With none, they keep the order in which they came.
+			j.items[index] = append(j.items[index], item)
 		}
 	case "response.output_text.delta":
 		if event.text("delta") != "" {
@@ -84,7 +86,11 @@ func (j *responsesJoiner) reply() (object, bool) {
 	switch {
 	case len(items(j.last["output"])) > 0:
 	case len(j.items) > 0 || j.text == nil:
-		body["output"] = j.items
+		var output []jsontext.Value
+		for _, index := range slices.Sorted(maps.Keys(j.items)) {
+			output = append(output, j.items[index]...)
+		}
+		body["output"] = output
 	default:
 		content := []object{{"type": "output_text", "text": j.text}}
 		body["output"] = []object{{"type": "message", "role": "assistant", "content": content}}
@@ -116,7 +122,7 @@ func (j *messagesJoiner) add(event rawObject) bool {
 		delta := members(event["delta"])
 		delete(delta, "type")
 		if citation := delta["citation"]; citation != nil {
-			delta = rawObject{"citations": encode([]jsontext.Value{citation})}
+			delta = rawObject{"citations": rows.Encode([]jsontext.Value{citation})}
 		}
 		j.block(event).extend(delta)
 		return delta.hasOutput()

@@ -13,13 +13,7 @@ import (
 // A rawObject is a part of an event. Keys that we do not know pass through, as a provider may want them back.
 type rawObject map[string]jsontext.Value
 
-// members returns nil for anything but an object.
-func members(value []byte) (fields rawObject) {
-	if json.Unmarshal(value, &fields, rows.Lenient) != nil {
-		return nil
-	}
-	return fields
-}
+func members(value []byte) rawObject { return rows.Members(value) }
 
 // items returns nil for anything but a list.
 func items(value []byte) (list []jsontext.Value) {
@@ -48,19 +42,6 @@ func (o rawObject) hasOutput() bool {
 
 func isEmpty(value jsontext.Value) bool {
 	return slices.Contains([]string{"", "null", `""`, "[]", "{}"}, string(value))
-}
-
-func firstSet(a, b jsontext.Value) jsontext.Value {
-	if a != nil {
-		return a
-	}
-	return b
-}
-
-// encode takes only text and JSON that is known to be valid, so it cannot fail.
-func encode(value any) jsontext.Value {
-	text, _ := json.Marshal(value, rows.Lenient, json.Deterministic(true))
-	return text
 }
 
 // An object is a part of a reply that is being rebuilt. It holds objects, lists and raw values.
@@ -123,7 +104,7 @@ func extended(sofar any, piece jsontext.Value) any {
 }
 
 func textBlock(text jsontext.Value) jsontext.Value {
-	return encode(object{"type": "text", "text": text})
+	return rows.Encode(object{"type": "text", "text": text})
 }
 
 // withItem extends the item of a list that a piece continues, or else adds one.

@@ -38,9 +38,9 @@ type joiner interface {
 
 // These have the type of a server's fault, so that a provider is asked again.
 var (
-	brokeOff = encode(object{"type": "server_error", "message": "the stream ended before it was done"})
-	cutShort = encode(object{"type": "server_error", "message": "the stream was cut short inside an event"})
-	unmarked = encode(object{"type": "server_error", "message": "the connection closed, and nothing says that " +
+	brokeOff = rows.Encode(object{"type": "server_error", "message": "the stream ended before it was done"})
+	cutShort = rows.Encode(object{"type": "server_error", "message": "the stream was cut short inside an event"})
+	unmarked = rows.Encode(object{"type": "server_error", "message": "the connection closed, and nothing says that " +
 		"the stream was done; end it with `data: [DONE]`, or send it in HTTP's chunked encoding"})
 )
 
@@ -86,11 +86,14 @@ func Read(r *Recording) *Stream {
 	if isCut {
 		ending = cutShort
 	}
-	if failure = firstSet(failure, ending); failure != nil {
+	if failure == nil {
+		failure = ending
+	}
+	if failure != nil {
 		body["error"], s.HasFailed = failure, true
 	}
 	if len(body) > 0 {
-		s.Reply = encode(body)
+		s.Reply = rows.Encode(body)
 	}
 	return s
 }
@@ -101,7 +104,7 @@ func joinerFor(event rawObject) joiner {
 	case kind == "message_start" && event["message"] != nil, strings.HasPrefix(kind, "content_block_"):
 		return &messagesJoiner{message: object{}, usage: object{}, blocks: map[int]object{}}
 	case strings.HasPrefix(kind, "response."):
-		return &responsesJoiner{}
+		return &responsesJoiner{items: map[int][]jsontext.Value{}}
 	case firstChoice(event)["delta"].Kind() == '{':
 		return &chatJoiner{body: object{}, message: object{}}
 	}
@@ -128,13 +131,13 @@ func (e Event) failure(fields rawObject) jsontext.Value {
 	case failure.Kind() == '{':
 		return failure
 	case failure != nil:
-		return encode(object{"message": cmp.Or(fields.text("message"), rows.Text(failure))})
+		return rows.Encode(object{"message": cmp.Or(fields.text("message"), rows.Text(failure))})
 	case !slices.Contains([]string{e.Name, fields.text("type"), fields.text("event")}, "error"):
 		return nil
 	case fields.text("message") != "":
 		return e.Data
 	}
-	return encode(object{"message": "the stream has an error event: " + string(e.Data)})
+	return rows.Encode(object{"message": "the stream has an error event: " + string(e.Data)})
 }
 
 // ownEnding returns why a stream in a server's own format is not whole, or nil.
@@ -145,7 +148,7 @@ func ownEnding(events []Event, isSignedOff, isFramed bool) jsontext.Value {
 	var last Event
 	for _, last = range events {
 		if cause := cmp.Or(results.BrokeOff(last.Data), results.BrokeOff(members(last.Data)["delta"])); cause != "" {
-			return encode(object{"message": cause})
+			return rows.Encode(object{"message": cause})
 		}
 	}
 	fields := members(last.Data)
