@@ -92,8 +92,6 @@ type Result struct {
 	Fingerprint string
 	File        string
 	Line        int
-
-	prepared *answer
 }
 
 // A Grade is one of a result's Scores that stands in for a verdict, since the
@@ -108,14 +106,6 @@ type Grade struct {
 
 // IsOfControl reports whether the result is an answer of the control itself.
 func (r *Result) IsOfControl() bool { return r.Control != "" && r.Control == r.Variant }
-
-// Prepare does the part of scoring that needs no spec, for a caller that has
-// results before it has a [Scorer]. It is optional, and the result must not
-// change afterwards.
-func (r *Result) Prepare() {
-	r.prepared = answerOf(r, false)
-	r.prepared.head()
-}
 
 func (r *Result) isFurther() bool { return r.Round > 1 || r.IsOfControl() }
 

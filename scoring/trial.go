@@ -232,14 +232,9 @@ type answer struct {
 
 	folded  *phrase.Text
 	opening string
-	// secretsKnown dates the opening, which may have been masked before the spec's secrets were learned.
-	secretsKnown int
 }
 
 func answerOf(r *Result, keepThinking bool) *answer {
-	if r.prepared != nil && !keepThinking {
-		return new(*r.prepared)
-	}
 	text, exists := answerText(r, keepThinking)
 	a := &answer{original: text, text: text, exists: exists}
 	if r.Structured {
@@ -268,8 +263,8 @@ func (a *answer) release() {
 }
 
 func (a *answer) head() string {
-	if known := safetext.CountLearned(); a.opening == "" || a.secretsKnown != known {
-		a.opening, a.secretsKnown = safetext.Head(a.text), known
+	if a.opening == "" {
+		a.opening = safetext.Head(a.text)
 	}
 	return a.opening
 }

@@ -81,9 +81,8 @@ func (l *loader) addCases(list yamldoc.Value) {
 		list.Fail(`cases must be a list, not %s; start each case with "- id: "`, list.Describe())
 		return
 	}
-	items := list.Items()
-	l.Cases = slices.Grow(l.Cases, len(items))
-	for _, item := range items {
+	l.Cases = slices.Grow(l.Cases, list.LenOfAll())
+	for item := range list.All() {
 		l.addYAMLCase(item)
 	}
 }

@@ -23,7 +23,7 @@ func Load(path string) (*Spec, error) {
 
 // Parse is like [Load] for a file whose text is already in memory.
 func Parse(path string, text []byte) (*Spec, error) {
-	decoder := &yamldoc.Decoder{Homes: homes}
+	decoder := &yamldoc.Decoder{Homes: homes, LongList: "cases"}
 	root, ok := decoder.Parse(path, text)
 	if !ok {
 		return nil, decoder.Err()

@@ -1,19 +1,20 @@
 package check
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // traces match what a runtime prints for an error that nothing caught, where it then exits with 1 as a
 // failing check does. The group is the line that names the error.
-var traces = []*regexp.Regexp{
-	regexp.MustCompile(`(?m)^  File ".*", line \d+.*\n(?:  .*\n)*([A-Za-z_][\w.]*(?::.*)?)$`), // Python
-	regexp.MustCompile(`(?m)^(\S*python[\w.]*: No module named .*)$`),
-	regexp.MustCompile(`(?m)^((?:Exception in thread ".*" |error: )?[\w.$]*(?:Error|Exception)\b.*)\n` + // Node.js, Java
+var traces = []*lazyregexp.Regexp{
+	lazyregexp.New(`(?m)^  File ".*", line \d+.*\n(?:  .*\n)*([A-Za-z_][\w.]*(?::.*)?)$`), // Python
+	lazyregexp.New(`(?m)^(\S*python[\w.]*: No module named .*)$`),
+	lazyregexp.New(`(?m)^((?:Exception in thread ".*" |error: )?[\w.$]*(?:Error|Exception)\b.*)\n` + // Node.js, Java
 		`(?:.*\n)*?\s+at .*(?::\d+\)?|\(<anonymous>\))(?: \{)?$`),
-	regexp.MustCompile("(?m)^(\\S+:\\d+:in [`'].*\\([\\w:]+\\))$"),           // Ruby
-	regexp.MustCompile(`(?m)^(panic: .*)\n(?:.*\n)*?goroutine \d+ \[.*\]:$`), // go run
+	lazyregexp.New("(?m)^(\\S+:\\d+:in [`'].*\\([\\w:]+\\))$"),           // Ruby
+	lazyregexp.New(`(?m)^(panic: .*)\n(?:.*\n)*?goroutine \d+ \[.*\]:$`), // go run
 }
 
 // Crash returns the error that a command died of, going by its stderr, or else "".

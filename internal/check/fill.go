@@ -8,6 +8,7 @@ import (
 
 	"github.com/argate/argate/internal/input/template"
 	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // A Scope is the case for which checks are read. The zero Scope fills nothing.
@@ -22,7 +23,7 @@ var patternKeys = []string{"regex", "not_regex", "pattern"}
 
 // workedAnswer matches a dataset's answer as GSM8K writes it: steps, then the result,
 // in which commas mark thousands.
-var workedAnswer = regexp.MustCompile(`\n#### *(-?\d+(?:,\d{3})*(?:\.\d+)?)\s*$`)
+var workedAnswer = lazyregexp.New(`\n#### *(-?\d+(?:,\d{3})*(?:\.\d+)?)\s*$`)
 
 func resultOf(answer string) string {
 	if match := workedAnswer.FindStringSubmatch(answer); match != nil {
@@ -71,7 +72,7 @@ func (in *entry) fill(scope Scope) {
 const jqValues = "$_values"
 
 // takesPattern matches jq up to the opening quote of a regular expression.
-var takesPattern = regexp.MustCompile(`\b(test|match|capture|scan|splits|g?sub)\s*\(\s*$`)
+var takesPattern = lazyregexp.New(`\b(test|match|capture|scan|splits|g?sub)\s*\(\s*$`)
 
 // bindPlaceholders turns each placeholder in a jq program into an element of
 // jqValues, and returns those elements as a JSON list.

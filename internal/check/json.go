@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 
 	"github.com/argate/argate/internal/input/jq"
 	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -29,7 +29,7 @@ func onJSON(test func(any) string) func(*Reply) string {
 
 // fence captures a code block's language, and its text in two parts. A block
 // closes only at an end of a line, which cannot be inside a JSON string.
-var fence = regexp.MustCompile("(?ms)(?:```+|~~~+)[ \t]*([\\w+#-]*)[ \t]*([\r\n{\\[])(.*?)" +
+var fence = lazyregexp.New("(?ms)(?:```+|~~~+)[ \t]*([\\w+#-]*)[ \t]*([\r\n{\\[])(.*?)" +
 	"(?:^[ \t]*(?:```+|~~~+)|(?:```+|~~~+)[ \t\r]*$|\\z)")
 
 // replyJSON decodes the whole text, or else its last block marked as JSON, or

@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/argate/argate/internal/input/yamldoc"
 	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // A measure is one way to give the length of a text.
@@ -54,7 +54,7 @@ func countCharacters(text string) int {
 
 // lineMarkup is the markup that holds a letter or a digit: the number of a list
 // item, a ticked box, and the language of a code fence.
-var lineMarkup = regexp.MustCompile(`^[ \t>#*]*(?:\d{1,3}[.)]\**[ \t]+\S|- \[[xX]\]|(?:\x60{3,}|~{3,})[a-z]\w*\s*$)`)
+var lineMarkup = lazyregexp.New(`^[ \t>#*]*(?:\d{1,3}[.)]\**[ \t]+\S|- \[[xX]\]|(?:\x60{3,}|~{3,})[a-z]\w*\s*$)`)
 
 var unspacedScripts = []*unicode.RangeTable{
 	unicode.Han, unicode.Hiragana, unicode.Katakana,

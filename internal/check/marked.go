@@ -1,16 +1,17 @@
 package check
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 var (
 	// mark opens LaTeX's box, or is GSM8K's "#### 18". The number there ends its
 	// line, at most with a unit, so that a heading such as "#### 1. Add" is none.
-	mark = regexp.MustCompile(`\\(?:boxed|fbox) ?\{|(?m:(?:^|[^#])####[ \t]*([-−*$€£\\]*\.?\d(?:[\d.,/']*\d)?[*%$]*(?: \pL+)?\.?)[ \t\r]*$)`)
+	mark = lazyregexp.New(`\\(?:boxed|fbox) ?\{|(?m:(?:^|[^#])####[ \t]*([-−*$€£\\]*\.?\d(?:[\d.,/']*\d)?[*%$]*(?: \pL+)?\.?)[ \t\r]*$)`)
 	// nextQuestion is where a model runs on into a problem of its own making.
-	nextQuestion = regexp.MustCompile(`(?m)^(?:Question|Problem|Q):`)
+	nextQuestion = lazyregexp.New(`(?m)^(?:Question|Problem|Q):`)
 )
 
 // markedAnswer returns the last answer that a reply marks as one, before any next question.

@@ -3,7 +3,6 @@ package check
 import (
 	"math"
 	"math/big"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // A number is one that was read from text.
@@ -77,8 +77,8 @@ var (
 		"½", " 1/2", "⅓", " 1/3", "⅔", " 2/3", "¼", " 1/4", "¾", " 3/4", "，", "; ",
 		"{,}", ",", `,\!`, ",", `\,`, "'", `\$`, "$", `\times`, "×", `\cdot`, "×", `\dfrac`, `\frac`, `\tfrac`, `\frac`,
 	)
-	latexFraction = regexp.MustCompile(`\\frac\{(-?)([\d.,]+)\}\{([\d.,]+)\}`)
-	superscript   = regexp.MustCompile(`⁻?[⁰¹²³⁴-⁹]+`)
+	latexFraction = lazyregexp.New(`\\frac\{(-?)([\d.,]+)\}\{([\d.,]+)\}`)
+	superscript   = lazyregexp.New(`⁻?[⁰¹²³⁴-⁹]+`)
 	lowered       = strings.NewReplacer("⁻", "-", "⁰", "0", "¹", "1", "²", "2", "³", "3", "⁴", "4", "⁵", "5", "⁶", "6", "⁷", "7", "⁸", "8", "⁹", "9")
 	// spareSpace drops the space given to a fraction that follows a sign or a space.
 	spareSpace = strings.NewReplacer("- ", "-", "  ", " ")
@@ -111,7 +111,7 @@ const (
 )
 
 // numeral's groups are the digits, then what may follow them.
-var numeral = regexp.MustCompile(`(` + digits + `)(?:` +
+var numeral = lazyregexp.New(`(` + digits + `)(?:` +
 	`[eE]([-+]?\d+)|` + // 1e3
 	` ?[×x*·] ?10` + exponent + `|` + // 1 × 10^3
 	exponent + `|` + // 2^10
@@ -120,13 +120,13 @@ var numeral = regexp.MustCompile(`(` + digits + `)(?:` +
 
 var (
 	// inName ends the text before the digits of H2O, x_1, m^2 and COVID-19.
-	inName = regexp.MustCompile(`(?:[\p{Latin}\p{Greek}\p{Cyrillic}](?:_\{?)?|\p{Lu}-|\^[{(]?-?)$`)
+	inName = lazyregexp.New(`(?:[\p{Latin}\p{Greek}\p{Cyrillic}](?:_\{?)?|\p{Lu}-|\^[{(]?-?)$`)
 	// currencyCode is the exception, as in USD18.
-	currencyCode = regexp.MustCompile(`\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|Rs)$`)
+	currencyCode = lazyregexp.New(`\b(?:USD|EUR|GBP|CHF|JPY|CNY|INR|Rs)$`)
 	// barePoint is the point of .5, and not of "No.5" or "...5".
-	barePoint = regexp.MustCompile(`(?:^|[^\pL\d.)])\.$`)
+	barePoint = lazyregexp.New(`(?:^|[^\pL\d.)])\.$`)
 	// minus is a sign, and not the dash of 10-12 or 5%-6%.
-	minus = regexp.MustCompile(`(?:^|[^\p{Latin}\p{Greek}\p{Cyrillic}\d)\]}%°-])-\**(?:\p{Sc} ?)?\**$`)
+	minus = lazyregexp.New(`(?:^|[^\p{Latin}\p{Greek}\p{Cyrillic}\d)\]}%°-])-\**(?:\p{Sc} ?)?\**$`)
 )
 
 func lastInStretch(text string) (number, bool) {
@@ -184,9 +184,9 @@ func valueOf(parts []string, negative bool) (number, bool) {
 }
 
 var (
-	grouped   = regexp.MustCompile(`^[1-9]\d{0,2}(?:(?:,\d{3})+|(?:'\d{3})+)(?:\.\d+)?$`)
+	grouped   = lazyregexp.New(`^[1-9]\d{0,2}(?:(?:,\d{3})+|(?:'\d{3})+)(?:\.\d+)?$`)
 	ungrouped = strings.NewReplacer(",", "", "'", "")
-	decimal   = regexp.MustCompile(`^\d+(?:\.\d+)?$`)
+	decimal   = lazyregexp.New(`^\d+(?:\.\d+)?$`)
 )
 
 // plainDigits drops the thousands marks between digits, or returns the last of a

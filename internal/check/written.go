@@ -1,13 +1,13 @@
 package check
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/safetext"
 )
 
@@ -71,13 +71,13 @@ func flow(tokens *jsontext.Decoder) string {
 }
 
 var (
-	plainScalar = regexp.MustCompile(`^-?[\pL\pN_./]([\pL\pN_./ %-]*[\pL\pN_./%])?$`)
+	plainScalar = lazyregexp.New(`^-?[\pL\pN_./]([\pL\pN_./ %-]*[\pL\pN_./%])?$`)
 	// plainString leaves the quotes on a string that would read as a number.
-	plainString = regexp.MustCompile(`^[\pL_]([\pL\pN_./ -]*[\pL\pN_./])?$`)
+	plainString = lazyregexp.New(`^[\pL_]([\pL\pN_./ -]*[\pL\pN_./])?$`)
 )
 
 // scalar prefers single quotes, in which a pattern's backslashes stand as they are.
-func scalar(text string, plain *regexp.Regexp) string {
+func scalar(text string, plain *lazyregexp.Regexp) string {
 	switch {
 	case plain.MatchString(text) && (plain == plainScalar || !slices.Contains([]string{"true", "false", "null"}, text)):
 		return text

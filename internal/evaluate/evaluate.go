@@ -16,7 +16,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/argate/argate/internal/results"
-	"github.com/argate/argate/internal/system/heap"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
@@ -38,22 +37,11 @@ type Job struct {
 }
 
 // Run scores the job's results, decides the gate, and records the run if asked.
-// The results are never all in memory. Files are read ahead while the spec loads,
-// and again if it maps them.
+// The results are never all in memory.
 func Run(ctx context.Context, job Job) (*scoring.Evaluation, error) {
 	ctx, stopReading := context.WithCancel(ctx)
 	defer stopReading()
-	aheadCtx, stopAhead := context.WithCancel(ctx)
-	defer stopAhead()
-	batchesAhead, heapBytes := roomToLoad(job.Spec)
-	heap.Expect(heapBytes)
-	var stream *stream
-	if !slices.ContainsFunc(job.Results, isReadOnce) {
-		stream = readAhead(aheadCtx, results.ReadFiles(aheadCtx, job.Results), batchesAhead)
-	}
-
 	loaded, specErr := job.loadSpec()
-	heap.Collect() // The parsed YAML is now garbage.
 	if specErr == nil && len(loaded.Cases) > 0 {
 		specErr = job.Filter.Check(loaded.Cases)
 	}
@@ -61,39 +49,13 @@ func Run(ctx context.Context, job Job) (*scoring.Evaluation, error) {
 	if err := errors.Join(specErr, pastErr); err != nil {
 		return nil, err
 	}
-	if stream == nil || loaded.Results != nil {
-		stopAhead()
-		stream = startReading(ctx, results.Read(job.Results, job.Stdin, loaded.Results))
-	}
+	stream := startReading(ctx, results.Read(job.Results, job.Stdin, loaded.Results))
 	calls := &callDigest{}
 	run, err := job.score(ctx, loaded, stream, calls)
 	if err != nil {
 		return nil, err
 	}
 	return past.decide(run, calls)
-}
-
-// roomToLoad returns how many batches to read while a spec loads, and how large the
-// heap will then be. A long spec earns more batches, as one core would idle while it is parsed.
-func roomToLoad(spec string) (batches int, heapBytes uint64) {
-	const (
-		// These are fitted to 10,000 cases, which then load with no collection and peak under 115 MiB.
-		mostSpecBytes     = 1400 << 10
-		specBytesPerBatch = 24 << 10
-		heapPerSpecByte   = 60
-	)
-	info, err := os.Stat(spec)
-	if err != nil {
-		return fewBatches, 0
-	}
-	size := min(info.Size(), mostSpecBytes)
-	return fewBatches + int(size/specBytesPerBatch), uint64(size * heapPerSpecByte)
-}
-
-// isReadOnce reports whether a path may be a pipe, which must wait for the spec's mapping.
-func isReadOnce(path string) bool {
-	info, err := os.Lstat(path)
-	return path == "-" || err != nil || !info.Mode().IsRegular()
 }
 
 func (job Job) score(

@@ -3,7 +3,6 @@ package evaluate
 import (
 	"context"
 	"iter"
-	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -21,19 +20,14 @@ const (
 
 // A stream carries results from the goroutine that reads them to those that score them.
 type stream struct {
-	batches    chan []scoring.Result
-	isDraining atomic.Bool
+	batches chan []scoring.Result
 	// err is set before batches is closed.
 	err error
 }
 
 // startReading reads results until they end, one is bad or ctx is done.
 func startReading(ctx context.Context, results iter.Seq2[scoring.Result, error]) *stream {
-	return readAhead(ctx, results, fewBatches)
-}
-
-func readAhead(ctx context.Context, results iter.Seq2[scoring.Result, error], batches int) *stream {
-	s := &stream{batches: make(chan []scoring.Result, batches)}
+	s := &stream{batches: make(chan []scoring.Result, fewBatches)}
 	go func() {
 		defer close(s.batches)
 		s.err = s.fill(ctx, results)
@@ -47,9 +41,6 @@ func (s *stream) fill(ctx context.Context, results iter.Seq2[scoring.Result, err
 	for result, err := range results {
 		if err != nil {
 			return err
-		}
-		if !s.isDraining.Load() {
-			result.Prepare() // This core would otherwise wait for the spec.
 		}
 		batch = append(batch, result)
 		bytes += weight(&result)
@@ -76,7 +67,6 @@ func (s *stream) send(ctx context.Context, batch []scoring.Result) error {
 // drain hands every result to add, on several goroutines, and returns the
 // error that ended the reading.
 func (s *stream) drain(ctx context.Context, workers int, add func(scoring.Result)) error {
-	s.isDraining.Store(true)
 	var group errgroup.Group
 	for range workers {
 		group.Go(func() error {

@@ -5,7 +5,6 @@ package results
 import (
 	"bufio"
 	"bytes"
-	"context"
 	"io"
 	"iter"
 	"os"
@@ -54,13 +53,6 @@ func Read(paths []string, stdin io.Reader, mapping *spec.Mapping) iter.Seq2[scor
 	return newReading(mapping).all(paths, stdin)
 }
 
-// ReadFiles is like [Read] with no stdin and no mapping. It stops when ctx ends, even inside a record.
-func ReadFiles(ctx context.Context, paths []string) iter.Seq2[scoring.Result, error] {
-	r := newReading(nil)
-	r.ctx = ctx
-	return r.all(paths, nil)
-}
-
 func (r *reading) all(paths []string, stdin io.Reader) iter.Seq2[scoring.Result, error] {
 	return func(yield func(scoring.Result, error) bool) {
 		r.yield = yield
@@ -85,7 +77,6 @@ const headSize = 1 << 20
 
 // A reading is one pass over the files. Its methods report whether to go on.
 type reading struct {
-	ctx       context.Context
 	importers []importer
 	// mapper is nil if the spec has no mapping.
 	mapper *mapper
@@ -94,7 +85,7 @@ type reading struct {
 }
 
 func newReading(mapping *spec.Mapping) *reading {
-	r := &reading{ctx: context.Background(), importers: newImporters()}
+	r := &reading{importers: newImporters()}
 	if mapping != nil {
 		r.mapper = newStrictMapper(mapping)
 	}
@@ -109,7 +100,6 @@ func (r *reading) file(path string, stdin io.Reader) bool {
 			return r.fail(files.Problem(path, 0, err))
 		}
 		defer file.Close()
-		defer context.AfterFunc(r.ctx, func() { _ = file.Close() })()
 		name, input = path, file
 	}
 	whole := bufio.NewReader(input)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/argate/argate/internal/ledger"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
@@ -30,7 +30,7 @@ func findingID(fingerprint string, f scoring.Finding, ordinal int) string {
 }
 
 // waiverLine is a line of a pull request's comment.
-var waiverLine = regexp.MustCompile("(?im)^[ \t`]*/?argate waive[ \t]+([0-9a-f]{16})\\b[ \t:`]*(.*)")
+var waiverLine = lazyregexp.New("(?im)^[ \t`]*/?argate waive[ \t]+([0-9a-f]{16})\\b[ \t:`]*(.*)")
 
 // waivers returns people's rulings by the id of their finding. A source that cannot
 // be read waives nothing, so that is only a doubt.
@@ -50,7 +50,7 @@ func (job Job) waivers(ctx context.Context) (rulings map[string]Ruling, doubts [
 	if job.PullRequest == nil {
 		return rulings, doubts
 	}
-	remarks, ignored, err := job.PullRequest.PeerRemarks(ctx, waiverLine)
+	remarks, ignored, err := job.PullRequest.PeerRemarks(ctx, waiverLine.Compiled())
 	if err != nil {
 		return rulings, append(doubts, "no waivers were read: "+err.Error())
 	}

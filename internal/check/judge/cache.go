@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/system/process"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/spec"
 )
@@ -22,7 +22,7 @@ import (
 const maxEntryBytes = 1 << 20
 
 // reference matches ${NAME}, and a shell's $NAME.
-var reference = regexp.MustCompile(`\$\{?([A-Za-z_]\w*)`)
+var reference = lazyregexp.New(`\$\{?([A-Za-z_]\w*)`)
 
 // settingsOf returns NAME=value for each variable that an endpoint refers to, as one
 // may choose the model, and the digest of its scripts. It leaves out secrets, so that

@@ -3,16 +3,16 @@ package judge
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/reasoning"
 	"github.com/argate/argate/internal/text/safetext"
 )
 
-var codeFence = regexp.MustCompile("(?is)^```(?:json)?(.*)```$")
+var codeFence = lazyregexp.New("(?is)^```(?:json)?(.*)```$")
 
 // readReply returns the one JSON object that text is. It never searches prose
 // for one, because a judge may be quoting an object that an exhibit planted.

@@ -2,10 +2,10 @@ package limits
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"time"
 
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/spec"
 )
 
@@ -98,7 +98,7 @@ func OfMetrics(m *spec.Metrics) Set {
 }
 
 // checkBound finds the numbers in a check's settings that have a direction.
-var checkBound = regexp.MustCompile(`(?:^|;)(min|max|tolerance)(_\w+)?="(-?\d*\.?\d+)`)
+var checkBound = lazyregexp.New(`(?:^|;)(min|max|tolerance)(_\w+)?="(-?\d*\.?\d+)`)
 
 // OfCase lists what one case asks. Phrases and checks are counted, since a
 // changed expectation is not a looser one. Of tags, only those with limits count.

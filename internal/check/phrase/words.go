@@ -9,7 +9,7 @@ import (
 
 // index returns the offset of the first occurrence of needle that counts, or -1.
 func index(text, needle []byte, wholeWords bool) int {
-	at := bytes.Index(text, needle)
+	at := firstIndex(text, needle)
 	if !wholeWords || len(needle) == 0 {
 		return at
 	}

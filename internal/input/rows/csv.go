@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -147,10 +147,10 @@ func (t *table) checkWidth(count, used int) error {
 }
 
 var (
-	totalLabel     = regexp.MustCompile(`(?i)^(grand |sub-? ?)?totals?:?$`)
-	statisticLabel = regexp.MustCompile(`(?i)^(sum|average|avg|mean|median|count|overall):?$`)
-	unitLabel      = regexp.MustCompile(`^(\(\D*\)|\[\D*\]|-?)$`)
-	figureCell     = regexp.MustCompile(`^(=.*|[-$€£ ]*(\d[\d.,' ]*([eE][-+]?\d+)? ?(ms|USD|[$%])?)?)$`)
+	totalLabel     = lazyregexp.New(`(?i)^(grand |sub-? ?)?totals?:?$`)
+	statisticLabel = lazyregexp.New(`(?i)^(sum|average|avg|mean|median|count|overall):?$`)
+	unitLabel      = lazyregexp.New(`^(\(\D*\)|\[\D*\]|-?)$`)
+	figureCell     = lazyregexp.New(`^(=.*|[-$€£ ]*(\d[\d.,' ]*([eE][-+]?\d+)? ?(ms|USD|[$%])?)?)$`)
 )
 
 // checkIsData refuses the rows that a spreadsheet adds around its data.
@@ -168,6 +168,6 @@ func (t *table) checkIsData(cells []string) error {
 	return nil
 }
 
-func allMatch(pattern *regexp.Regexp, cells []string) bool {
+func allMatch(pattern *lazyregexp.Regexp, cells []string) bool {
 	return !slices.ContainsFunc(cells, func(cell string) bool { return !pattern.MatchString(cell) })
 }

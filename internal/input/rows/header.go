@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"encoding/csv"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -16,7 +16,7 @@ import (
 const maxTitleLines = 50
 
 // separatorLine is how Excel is told a file's separator.
-var separatorLine = regexp.MustCompile(`(?i)^"?sep=([^"\n])`)
+var separatorLine = lazyregexp.New(`(?i)^"?sep=([^"\n])`)
 
 // A headerPlace says how much text is above the header, and how to split it.
 type headerPlace struct {
@@ -61,7 +61,7 @@ func (p *headerPlace) split(head []byte, layout Layout) (most []string) {
 }
 
 func separators(head []byte) []rune {
-	if match := separatorLine.FindSubmatch(head); match != nil {
+	if match := separatorLine.Compiled().FindSubmatch(head); match != nil {
 		return bytes.Runes(match[1])
 	}
 	return []rune{',', ';', '\t', '|'}

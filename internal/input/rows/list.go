@@ -2,12 +2,13 @@ package rows
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"gopkg.in/yaml.v3"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // The characters that part the entries of a list in a cell. A phrase may well
@@ -18,8 +19,8 @@ const (
 )
 
 var (
-	quotedList = regexp.MustCompile(`(?s)^\[\s*['"“”‘’].*\]$`)
-	bullet     = regexp.MustCompile(`^[-*•]\s+`)
+	quotedList = lazyregexp.New(`(?s)^\[\s*['"“”‘’].*\]$`)
+	bullet     = lazyregexp.New(`^[-*•]\s+`)
 )
 
 // ParseList reads the list in a CSV cell: as JSON or Python write one, or as

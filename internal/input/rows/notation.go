@@ -2,15 +2,15 @@ package rows
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
 var (
-	decimalComma    = regexp.MustCompile(`^[^,]*,\d+[^\d.,]*$`)
-	pointedThousand = regexp.MustCompile(`^[^\d.]*[1-9]\d{0,2}\.\d{3}[^\d.,]*$`)
+	decimalComma    = lazyregexp.New(`^[^,]*,\d+[^\d.,]*$`)
+	pointedThousand = lazyregexp.New(`^[^\d.]*[1-9]\d{0,2}\.\d{3}[^\d.,]*$`)
 )
 
 // A Notation watches how one file writes its numbers. Beside "0,5", "1.234" may mean 1234.

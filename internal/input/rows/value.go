@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"fmt"
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"golang.org/x/text/width"
 
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -68,16 +68,16 @@ func ParseBool(text string) (value, ok bool) {
 }
 
 var (
-	ambiguousComma = regexp.MustCompile(`^[-+]?[1-9]\d{0,2},\d{3}$`)
+	ambiguousComma = lazyregexp.New(`^[-+]?[1-9]\d{0,2},\d{3}$`)
 	// notations lists the ways to write a number, each with its way back to Go's.
 	notations = []struct {
-		pattern *regexp.Regexp
+		pattern *lazyregexp.Regexp
 		plain   *strings.Replacer
 	}{
-		{regexp.MustCompile(`^[-+]?\d*,\d+([eE][-+]?\d+)?$`), strings.NewReplacer(",", ".")},
-		{regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d+)?$`), strings.NewReplacer(",", "")},
-		{regexp.MustCompile(`^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?$`), strings.NewReplacer(".", "", ",", ".")},
-		{regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([ '_]\d{3})+([.,]\d+)?$`), strings.NewReplacer(" ", "", "'", "", "_", "", ",", ".")},
+		{lazyregexp.New(`^[-+]?\d*,\d+([eE][-+]?\d+)?$`), strings.NewReplacer(",", ".")},
+		{lazyregexp.New(`^[-+]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d+)?$`), strings.NewReplacer(",", "")},
+		{lazyregexp.New(`^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?$`), strings.NewReplacer(".", "", ",", ".")},
+		{lazyregexp.New(`^[-+]?[1-9]\d{0,2}([ '_]\d{3})+([.,]\d+)?$`), strings.NewReplacer(" ", "", "'", "", "_", "", ",", ".")},
 	}
 	typography = strings.NewReplacer("\u00A0", " ", "\u202F", " ", "\u2009", " ", "’", "'", "−", "-")
 )

@@ -10,6 +10,7 @@ import (
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
+	"gopkg.in/yaml.v3"
 
 	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/text/problem"
@@ -21,7 +22,10 @@ type Decoder struct {
 	// Homes says where each well-known key belongs, so that one
 	// found elsewhere is reported as misplaced.
 	Homes map[string]Home
+	// LongList names the top-level key whose list may be too long to hold at once. See [Value.All].
+	LongList string
 
+	longLists map[*yaml.Node]*longList
 	fileOrder []string
 	mistakes  []*problem.Problem
 	seen      map[problem.Problem]bool

@@ -25,15 +25,41 @@ const (
 // Parse returns the one document in a file's text. It reports false after
 // recording why the text cannot be read.
 func (d *Decoder) Parse(file string, text []byte) (Value, bool) {
-	root, err := parse(file, text)
-	if err == nil {
-		_, err = (&measurer{file: file, sizes: map[*yaml.Node]size{}}).measure(root, 0)
+	if rest, list := cutLongList(text, d.LongList); list != nil {
+		if node, err := parseWithin(file, rest, 0); err == nil {
+			root := d.root(file, node)
+			if head := root.Get(d.LongList); head.IsList() {
+				if d.longLists == nil {
+					d.longLists = map[*yaml.Node]*longList{}
+				}
+				d.longLists[head.node] = list
+				return root, true
+			}
+		}
 	}
+	return d.parseWhole(file, text)
+}
+
+func (d *Decoder) parseWhole(file string, text []byte) (Value, bool) {
+	node, err := parseWithin(file, text, 0)
 	if err != nil {
 		d.Report(err)
 		return Value{}, false
 	}
-	return Value{decoder: d, file: file, name: "the file"}.child(root), true
+	return d.root(file, node), true
+}
+
+func (d *Decoder) root(file string, node *yaml.Node) Value {
+	return Value{decoder: d, file: file, name: "the file"}.child(node)
+}
+
+// parseWithin holds text that stands at some depth of its file to the limits.
+func parseWithin(file string, text []byte, depth int) (*yaml.Node, error) {
+	root, err := parse(file, text)
+	if err == nil {
+		_, err = (&measurer{file: file, sizes: map[*yaml.Node]size{}}).measure(root, depth)
+	}
+	return root, err
 }
 
 func parse(file string, text []byte) (*yaml.Node, error) {

@@ -6,14 +6,15 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 var (
-	fileHeader = regexp.MustCompile(`^diff --git old/(\d+) `)
-	hunkHeader = regexp.MustCompile(`^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@`)
+	fileHeader = lazyregexp.New(`^diff --git old/(\d+) `)
+	hunkHeader = lazyregexp.New(`^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@`)
 )
 
 // compare sets the hunks of files. git is given numbered copies of the decoded

@@ -16,6 +16,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -33,9 +34,9 @@ const stopLauncher = `if command -v argate >/dev/null; then argate hook%s; fi`
 const shells = "Bash|PowerShell"
 
 var (
-	givenFlags  = regexp.MustCompile(`argate hook( .*?) \|\| exit 2`)
-	runsHook    = regexp.MustCompile(`argate(\.exe)?["']? hook\b`)
-	firstIndent = regexp.MustCompile(`(?m)^[ \t]+`)
+	givenFlags  = lazyregexp.New(`argate hook( .*?) \|\| exit 2`)
+	runsHook    = lazyregexp.New(`argate(\.exe)?["']? hook\b`)
+	firstIndent = lazyregexp.New(`(?m)^[ \t]+`)
 )
 
 type settings struct {
@@ -169,7 +170,7 @@ func endOf(text []byte, pointer jsontext.Pointer) int {
 // file's own indentation and line ends.
 func insert(text []byte, end int, key string, value any, depth int) ([]byte, error) {
 	indent := "  "
-	if found := firstIndent.Find(text); found != nil {
+	if found := firstIndent.Compiled().Find(text); found != nil {
 		indent = string(found)
 	}
 	margin := strings.Repeat(indent, depth)

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/review/hook/shell"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -16,15 +16,15 @@ const writePlainly = `run gh as a command of its own, as in: gh pr create --titl
 
 var (
 	unquote      = strings.NewReplacer("\\\n", "", `\`, "", `"`, "", `'`, "")
-	mayMatter    = regexp.MustCompile(`\b(gh|glab|hub|curl|wget|pr|ledger|accept)\b|argate`)
-	seemsRequest = regexp.MustCompile(`\bgh\b.*\bpr\s+(` + reviewed + `)\b`)
+	mayMatter    = lazyregexp.New(`\b(gh|glab|hub|curl|wget|pr|ledger|accept)\b|argate`)
+	seemsRequest = lazyregexp.New(`\bgh\b.*\bpr\s+(` + reviewed + `)\b`)
 	// foreignShell runs a line that is not bash.
-	foreignShell = regexp.MustCompile(`(?i)(^|/)(pwsh|powershell|cmd|fish|ssh|su|watch|start-process)(\.exe)?$`)
+	foreignShell = lazyregexp.New(`(?i)(^|/)(pwsh|powershell|cmd|fish|ssh|su|watch|start-process)(\.exe)?$`)
 )
 
 // harmless lists the commands that neither change the working tree nor run
 // their arguments. Any other may do both.
-var harmless = regexp.MustCompile(`^(:|\[|cat|date|echo|exit|false|grep|head|jq|ls|printf|pwd|rg|set|sleep|tail|test|tr|true|wc|which` +
+var harmless = lazyregexp.New(`^(:|\[|cat|date|echo|exit|false|grep|head|jq|ls|printf|pwd|rg|set|sleep|tail|test|tr|true|wc|which` +
 	`|git( -[Cc] \S+| --no-pager)* (add|commit|push|fetch|status|diff|log|show|grep|remote|rev-parse|branch --show-current)` +
 	`|gh (auth|label|issue (view|list)|repo view|run (view|list|watch)|pr (view|list|status|checks|diff|comment)))( |$)`)
 

@@ -2,27 +2,27 @@ package hook
 
 import (
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/review/hook/shell"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 var errRuling = errors.New("only a person may accept a result, waive a finding or decide a held change; stop, and ask your user to decide")
 
 var (
 	// seemsRuling is for text whose calls cannot be traced.
-	seemsRuling = regexp.MustCompile(`(?i)\bledger\s+(approve|reject|waive)\b|argate\S*\s+(accept|waive)\b|argate\b.*\s--?accept\b`)
-	namesArgate = regexp.MustCompile(`(^|[/\\])argate([@:_-][^/\\]*|\.exe)?$`)
-	acceptFlag  = regexp.MustCompile(`^--?accept(=[^0fF].*)?$`)
-	gate        = regexp.MustCompile(`^(evaluate|test|metrics)$`)
-	reasonFlag  = regexp.MustCompile(`^--?reason(=|$)`)
+	seemsRuling = lazyregexp.New(`(?i)\bledger\s+(approve|reject|waive)\b|argate\S*\s+(accept|waive)\b|argate\b.*\s--?accept\b`)
+	namesArgate = lazyregexp.New(`(^|[/\\])argate([@:_-][^/\\]*|\.exe)?$`)
+	acceptFlag  = lazyregexp.New(`^--?accept(=[^0fF].*)?$`)
+	gate        = lazyregexp.New(`^(evaluate|test|metrics)$`)
+	reasonFlag  = lazyregexp.New(`^--?reason(=|$)`)
 	// acceptInput sets the input of argate's GitHub action.
-	acceptInput = regexp.MustCompile(`\baccept\]?=true$`)
-	waiver      = regexp.MustCompile(`(?i)argate\s+waive\b`)
+	acceptInput = lazyregexp.New(`\baccept\]?=true$`)
+	waiver      = lazyregexp.New(`(?i)argate\s+waive\b`)
 	// sendsText matches a command that may post a comment.
-	sendsText = regexp.MustCompile(`(?s)(^|[\s/])((gh|glab|hub)(\.exe)?\s(.*\s)?(comment|note|review|api|close|reopen)|curl(\.exe)?|wget)\s`)
+	sendsText = lazyregexp.New(`(?s)(^|[\s/])((gh|glab|hub)(\.exe)?\s(.*\s)?(comment|note|review|api|close|reopen)|curl(\.exe)?|wget)\s`)
 )
 
 // isRuling reports whether a call makes a decision that is a person's.

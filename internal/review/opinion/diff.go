@@ -2,13 +2,13 @@ package opinion
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/rules/secrets"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/safetext"
 )
 
@@ -132,7 +132,7 @@ func linesOf(text string) (lines []string) {
 	return lines
 }
 
-var gutter = regexp.MustCompile(`(?m)^[-+ ]? *\d* *\|`)
+var gutter = lazyregexp.New(`(?m)^[-+ ]? *\d* *\|`)
 
 // quotable drops what a faithful copy may differ in: spacing, marks and
 // numbers, and what is masked in a judge's reply.

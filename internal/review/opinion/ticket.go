@@ -1,20 +1,21 @@
 package opinion
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 const maxCriteria = 100
 
 var (
-	htmlComment = regexp.MustCompile(`(?s)<!--.*?-->`)
+	htmlComment = lazyregexp.New(`(?s)<!--.*?-->`)
 	// A heading is Markdown's or Jira's. A label is a line in bold, or one that ends in a colon.
-	heading         = regexp.MustCompile(`^(?:(#{1,6})|h([1-6])\.)\s`)
-	label           = regexp.MustCompile(`^(?:\*\*[^*]+\*\*:?|\pL[^\d[:punct:]]{0,30}:)$`)
-	criteriaHeading = regexp.MustCompile(`(?i)^(?:h[1-6]\.|#+\s*\d+\.)?[^\pL\d]*acceptance criteri(?:a|on)(?: \(\w+\))?[^\pL\d]*$`)
-	listItem        = regexp.MustCompile(`^\s*(?:(?:[-*+•]|\d+[.)])\s+(\[[ xX]?\](?:\s+|$))?|(\[[ xX]\])\s+)(.*)$`)
-	ruler           = regexp.MustCompile(`^\s*(?:[-=*_]\s*){3,}$|^\s*[-*+]$`)
+	heading         = lazyregexp.New(`^(?:(#{1,6})|h([1-6])\.)\s`)
+	label           = lazyregexp.New(`^(?:\*\*[^*]+\*\*:?|\pL[^\d[:punct:]]{0,30}:)$`)
+	criteriaHeading = lazyregexp.New(`(?i)^(?:h[1-6]\.|#+\s*\d+\.)?[^\pL\d]*acceptance criteri(?:a|on)(?: \(\w+\))?[^\pL\d]*$`)
+	listItem        = lazyregexp.New(`^\s*(?:(?:[-*+•]|\d+[.)])\s+(\[[ xX]?\](?:\s+|$))?|(\[[ xX]\])\s+)(.*)$`)
+	ruler           = lazyregexp.New(`^\s*(?:[-=*_]\s*){3,}$|^\s*[-*+]$`)
 )
 
 // criteriaOf returns the items under an "Acceptance criteria" heading, or else

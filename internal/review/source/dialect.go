@@ -1,8 +1,9 @@
 package source
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // A dialect says how Java, Kotlin, Rust, C# or Ruby is cut into tokens.
@@ -14,12 +15,12 @@ type dialect struct {
 	quotings  []quoting
 	operators []string
 	// name matches the names that are more than a word.
-	name *regexp.Regexp
+	name *lazyregexp.Regexp
 }
 
 // A quoting is one way to write a string or a character.
 type quoting struct {
-	opener *regexp.Regexp
+	opener *lazyregexp.Regexp
 	// closer can use the opener's groups, as $1.
 	closer string
 	// nester opens a pair inside the literal, as "(" does in Ruby's %w(a (b)).
@@ -30,7 +31,7 @@ type quoting struct {
 	isRaw, doubles, spansLines bool
 }
 
-func starting(pattern string) *regexp.Regexp { return regexp.MustCompile(`^(?:` + pattern + `)`) }
+func starting(pattern string) *lazyregexp.Regexp { return lazyregexp.New(`^(?:` + pattern + `)`) }
 
 var (
 	plainString = quoting{opener: starting(`"`), closer: `"`}
@@ -155,7 +156,7 @@ func (d *dialectLexer) classify(start int) piece {
 	if quote := strings.TrimLeft(rest[:min(len(rest), maxOpener)], "bcr#$@"); quote != "" && strings.IndexByte("\"'`", quote[0]) >= 0 {
 		for _, q := range d.quotings {
 			if groups := q.opener.FindStringSubmatchIndex(rest); groups != nil {
-				q.closer = string(q.opener.ExpandString(nil, q.closer, rest, groups))
+				q.closer = string(q.opener.Compiled().ExpandString(nil, q.closer, rest, groups))
 				return d.literal(q, start+groups[1])
 			}
 		}

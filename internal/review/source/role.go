@@ -2,22 +2,23 @@ package source
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // headerBytes is how far into a file a generator's notice is looked for.
 const headerBytes = 2048
 
 // generatedNotice wants a comment that says so of the file, not of an id or a column.
-var generatedNotice = regexp.MustCompile(`(?im)^[\x{FEFF} \t]*(?:[/#*]+|--|<!--|""")[ \t!*=-]*(?:@generated\b|<auto-?generated|` +
+var generatedNotice = lazyregexp.New(`(?im)^[\x{FEFF} \t]*(?:[/#*]+|--|<!--|""")[ \t!*=-]*(?:@generated\b|<auto-?generated|` +
 	`(?:\w+[:.!] *)?this (?:\w+ )?(?:file|code|module) (?:(?:is|was|has been) auto(?:matically |-| )?generated|is generated (?:by|from|auto))|` +
 	`(?:code |file )?(?:auto(?:matically |-| )?)?generated\b.*\b(?:do not|don't) (?:edit|modify)|(?:do not|don't) (?:edit|modify)\b.*generated|` +
 	`auto(?:matically |-| )?generated(?: (?:file|code)\b| by | from |[ \t.*/=-]*$))`)
 
 // testFolder matches Gradle's sets of test sources, and RSpec's folder, whose name means other things elsewhere.
-var testFolder = regexp.MustCompile(`(?:^|/)(?:src/[a-z]\w*Test/|spec/.*\.rb$)`)
+var testFolder = lazyregexp.New(`(?:^|/)(?:src/[a-z]\w*Test/|spec/.*\.rb$)`)
 
 // rolesByPath is tried in order, on folders' names and patterns of files' names.
 var rolesByPath = []struct {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/rules/secrets"
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/spec"
 )
@@ -33,8 +33,8 @@ type result struct {
 const vulnerable = "vulnerable-dependency"
 
 var (
-	diagnostic = regexp.MustCompile(`^(.+?):(\d+)(?::\d+)?:\s*(\D.*|\d+\s.*)$`)
-	sarifRuns  = regexp.MustCompile(`"runs"\s*:`)
+	diagnostic = lazyregexp.New(`^(.+?):(\d+)(?::\d+)?:\s*(\D.*|\d+\s.*)$`)
+	sarifRuns  = lazyregexp.New(`"runs"\s*:`)
 )
 
 func (r *runner) analyse(ctx context.Context, a spec.Analyser) error {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/argate/argate/internal/review/change"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // A dependency is a package that a message names. Its version may be empty.
@@ -14,15 +15,15 @@ type dependency struct{ name, version string }
 
 var (
 	// As osv-scanner writes it: Package 'lodash@4.17.20' is vulnerable.
-	quotedPackage = regexp.MustCompile("(?i)\\b(?:package|module|dependency):? ['\"`](@?[^@'\"`\\s]+)(?:@([^'\"`\\s]+))?['\"`]")
+	quotedPackage = lazyregexp.New("(?i)\\b(?:package|module|dependency):? ['\"`](@?[^@'\"`\\s]+)(?:@([^'\"`\\s]+))?['\"`]")
 	// As govulncheck writes it: in 2 packages (a and b).
-	listedPackages = regexp.MustCompile(`\b(?:package|module)s? \(([^()]+)\)`)
-	listSeparator  = regexp.MustCompile(`,? and |, `)
+	listedPackages = lazyregexp.New(`\b(?:package|module)s? \(([^()]+)\)`)
+	listSeparator  = lazyregexp.New(`,? and |, `)
 
 	separators    = strings.NewReplacer("_", "-", ".", "-")
-	versionKey    = regexp.MustCompile(`^\W*(version|resolved)[^\w-]`)
-	versionRange  = regexp.MustCompile(`([\^~]|[>~]=|~>)\s*v?\d[\w-]*`)
-	mavenProperty = regexp.MustCompile(`\$\{([\w-]+)\}`)
+	versionKey    = lazyregexp.New(`^\W*(version|resolved)[^\w-]`)
+	versionRange  = lazyregexp.New(`([\^~]|[>~]=|~>)\s*v?\d[\w-]*`)
+	mavenProperty = lazyregexp.New(`\$\{([\w-]+)\}`)
 )
 
 func packagesIn(message string) (packages []dependency) {
@@ -80,8 +81,8 @@ func (m manifest) naming(name string) (numbers []int) {
 	if !isMaven {
 		artifact = name
 	}
-	whole := regexp.MustCompile(`(^|[^\w/@-]|node-modules/|(^|[\s'"])/)` + regexp.QuoteMeta(artifact) + `($|[^\w/-]|/\d)`)
-	inGroup := regexp.MustCompile(`(^|[^\w-])` + regexp.QuoteMeta(group) + `[^\w-]|<groupid>\$`)
+	whole := lazyregexp.New(`(^|[^\w/@-]|node-modules/|(^|[\s'"])/)` + regexp.QuoteMeta(artifact) + `($|[^\w/-]|/\d)`)
+	inGroup := lazyregexp.New(`(^|[^\w-])` + regexp.QuoteMeta(group) + `[^\w-]|<groupid>\$`)
 	for i, line := range m {
 		names := strings.Contains(line, artifact) && whole.MatchString(line)
 		if names && isMaven {
@@ -125,7 +126,7 @@ func (m manifest) versionBelow(start int) int {
 
 // exactly returns a test for a line that holds a version other than as the start of a range.
 func exactly(version string) func(line string) bool {
-	pattern := regexp.MustCompile(`(^|[^\w-])v?` + regexp.QuoteMeta(strings.TrimPrefix(version, "v")) + `($|[^\w-])`)
+	pattern := lazyregexp.New(`(^|[^\w-])v?` + regexp.QuoteMeta(strings.TrimPrefix(version, "v")) + `($|[^\w-])`)
 	return func(line string) bool {
 		return version != "" && pattern.MatchString(line) && pattern.MatchString(versionRange.ReplaceAllString(line, ""))
 	}
@@ -142,7 +143,7 @@ func requiresModuleOf(line, name string) bool {
 // goModules returns the changed go.mod files that a result of govulncheck may mean.
 // It says "go.mod" whichever folder it ran in, and names that module only in a call stack.
 func (t *tree) goModules(module string) (paths []string) {
-	declares := regexp.MustCompile(`(?m)^module\s+"?` + regexp.QuoteMeta(module) + `"?(\s|$)`)
+	declares := lazyregexp.New(`(?m)^module\s+"?` + regexp.QuoteMeta(module) + `"?(\s|$)`)
 	for name, f := range t.changed {
 		if path.Base(name) == "go.mod" && (module == "" || declares.Match(f.New)) {
 			paths = append(paths, name)

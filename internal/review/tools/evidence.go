@@ -3,13 +3,13 @@ package tools
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/rules/secrets"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 const (
@@ -20,11 +20,11 @@ const (
 )
 
 var (
-	colour = regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`)
+	colour = lazyregexp.New(`\x1b\[[0-9;?]*[A-Za-z]`)
 	// alarm is how compilers and test runners mark a failure. A test's name may hold a bare "error".
-	alarm = regexp.MustCompile(`\b(?:FAIL|FAILED|ERROR)\b|(?:Error|Exception|\berror|\bpanic|\bfatal)(?:\[\w+\]| TS\d+)?:|^E  |^not ok\b|^[✖✘✕●×]`)
+	alarm = lazyregexp.New(`\b(?:FAIL|FAILED|ERROR)\b|(?:Error|Exception|\berror|\bpanic|\bfatal)(?:\[\w+\]| TS\d+)?:|^E  |^not ok\b|^[✖✘✕●×]`)
 	// mention is a.go:12, a.ts(12,5) or a traceback's "a.py", line 12.
-	mention = regexp.MustCompile(`((?:file://|\b[A-Za-z]:)?[^\s:"'()]+)(?::|\(|", line )(\d+)`)
+	mention = lazyregexp.New(`((?:file://|\b[A-Za-z]:)?[^\s:"'()]+)(?::|\(|", line )(\d+)`)
 )
 
 // plainLines returns the lines that hold text, without colours or indentation.

@@ -2,12 +2,12 @@ package transcript
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/review/hook/shell"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 type claudeBlock struct {
@@ -22,16 +22,16 @@ type claudeBlock struct {
 }
 
 var (
-	backgrounded = regexp.MustCompile(`(?m)^Command [^\n]{0,80}background[^\n]{0,40}?ID: ([\w-]+)`)
+	backgrounded = lazyregexp.New(`(?m)^Command [^\n]{0,80}background[^\n]{0,40}?ID: ([\w-]+)`)
 	// refusal starts the error of a call that a hook, the user or a permission rule stopped.
-	refusal = regexp.MustCompile(`^\s*(Error: )?(PreToolUse:|Hook PreToolUse:|<tool_use_error>|(Blocked|Denied) by (\w+ )?hook|` +
+	refusal = lazyregexp.New(`^\s*(Error: )?(PreToolUse:|Hook PreToolUse:|<tool_use_error>|(Blocked|Denied) by (\w+ )?hook|` +
 		`The user (doesn't|does not) want|User rejected|Permission (to use|for this|denied by)|Claude requested permissions|This .{0,80}requires? approval)`)
-	interruption = regexp.MustCompile(`^\[?Request interrupted`)
-	savedAside   = regexp.MustCompile(`^<persisted-output>\s*.*saved to: (.*\S)`)
-	jobOutput    = regexp.MustCompile(`<output-file>([^<]+)</output-file>`)
-	jobID        = regexp.MustCompile(`<task-id>([\w-]+)</task-id>`)
-	jobStatus    = regexp.MustCompile(`<status>(completed|failed)</status>`)
-	jobExit      = regexp.MustCompile(`(?:<exit_code>|exit code )(-?\d+)`)
+	interruption = lazyregexp.New(`^\[?Request interrupted`)
+	savedAside   = lazyregexp.New(`^<persisted-output>\s*.*saved to: (.*\S)`)
+	jobOutput    = lazyregexp.New(`<output-file>([^<]+)</output-file>`)
+	jobID        = lazyregexp.New(`<task-id>([\w-]+)</task-id>`)
+	jobStatus    = lazyregexp.New(`<status>(completed|failed)</status>`)
+	jobExit      = lazyregexp.New(`(?:<exit_code>|exit code )(-?\d+)`)
 )
 
 func (r *reader) claude(line record) bool {
@@ -115,7 +115,7 @@ func (r *reader) claudeResult(block claudeBlock, details jsontext.Value) {
 	}
 }
 
-func firstGroup(pattern *regexp.Regexp, text string) string {
+func firstGroup(pattern *lazyregexp.Regexp, text string) string {
 	if match := pattern.FindStringSubmatch(text); match != nil {
 		return match[1]
 	}

@@ -3,11 +3,12 @@ package transcript
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // A codexItem is a payload, or the item inside one.
@@ -33,9 +34,9 @@ type codexItem struct {
 }
 
 var (
-	codexExit    = regexp.MustCompile(`(?m)^(?:Exit code:|Process exited with code) (-?\d+)`)
-	codexRunning = regexp.MustCompile(`(?m)^Process running with session ID (\d+)`)
-	patchedFile  = regexp.MustCompile(`(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)`)
+	codexExit    = lazyregexp.New(`(?m)^(?:Exit code:|Process exited with code) (-?\d+)`)
+	codexRunning = lazyregexp.New(`(?m)^Process running with session ID (\d+)`)
+	patchedFile  = lazyregexp.New(`(?m)^\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)`)
 )
 
 func (r *reader) codex(payload jsontext.Value) {

@@ -2,11 +2,12 @@ package transcript
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // Commands returns the arguments of each command in a shell line, and runs none.
@@ -147,9 +148,9 @@ func (s *script) write(paths ...string) {
 }
 
 var (
-	inPlace    = regexp.MustCompile(`^(-[Ernp0]*i|--in-place)`)
-	shellName  = regexp.MustCompile(`(^|/)(ba|z|da)?sh$`)
-	scriptFlag = regexp.MustCompile(`^-[a-z]*c$`)
+	inPlace    = lazyregexp.New(`^(-[Ernp0]*i|--in-place)`)
+	shellName  = lazyregexp.New(`(^|/)(ba|z|da)?sh$`)
+	scriptFlag = lazyregexp.New(`^-[a-z]*c$`)
 )
 
 // innerScript returns the line that a call such as `bash -lc LINE` runs.

@@ -1,11 +1,12 @@
 package safetext
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var plainWord = lazyregexp.New(`^[\w@%+=:,./-]+$`)
 
 // Command joins words into a line that a POSIX shell reads back as those words.
 func Command(words ...string) string {

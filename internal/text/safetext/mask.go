@@ -3,9 +3,10 @@ package safetext
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 const (
@@ -23,11 +24,11 @@ var labelCues = []string{"api_key", "api-key", "api key", "apikey", "accountkey"
 
 // A shape is one kind of secret.
 type shape struct {
-	cues    []string          // the pattern runs only on text with one of these, in any case; 3 bytes or more
-	isLabel bool              // a cue counts only in the last word before a : or =, and the pattern is tried only there
-	isToken bool              // a cue counts only as it is spelt, and where a word starts
-	pattern *regexp.Regexp    // its first group is the secret
-	accept  func(string) bool // if set, tells the secret from prose
+	cues    []string           // the pattern runs only on text with one of these, in any case; 3 bytes or more
+	isLabel bool               // a cue counts only in the last word before a : or =, and the pattern is tried only there
+	isToken bool               // a cue counts only as it is spelt, and where a word starts
+	pattern *lazyregexp.Regexp // its first group is the secret
+	accept  func(string) bool  // if set, tells the secret from prose
 }
 
 var shapes = [...]shape{
@@ -45,29 +46,29 @@ var shapes = [...]shape{
 	prefixed(`[\w-]{8,}\.[\w-]{2,}\.[\w-]*`, "eyJ"), // JWT
 	{
 		cues:    []string{"bearer"},
-		pattern: regexp.MustCompile(`(?i:bearer)\s{1,16}([\w.~+/-]{7,}[\w~+/-]=*)`),
+		pattern: lazyregexp.New(`(?i:bearer)\s{1,16}([\w.~+/-]{7,}[\w~+/-]=*)`),
 		accept:  looksGenerated,
 	},
-	{cues: []string{"authorization"}, pattern: regexp.MustCompile(`(?i:authorization\W{1,6}basic) ([\w+/]{8,}=*)`)},
+	{cues: []string{"authorization"}, pattern: lazyregexp.New(`(?i:authorization\W{1,6}basic) ([\w+/]{8,}=*)`)},
 	{
 		cues:    []string{"api key is", "api_key is", "api-key is", "apikey is", "password is"},
-		pattern: regexp.MustCompile(`(?i:api[ _-]?key|password) is [*"'\x60]{0,3}` + bareValue),
+		pattern: lazyregexp.New(`(?i:api[ _-]?key|password) is [*"'\x60]{0,3}` + bareValue),
 		accept:  looksGenerated,
 	},
 	{ // a key with no END line runs to the end of the text
 		cues:    []string{pemOpening},
-		pattern: regexp.MustCompile(`(?s)(` + pemOpening + `[A-Z0-9 ]*PRIVATE KEY.*?(?:-----END [A-Z0-9 ]*-----|$))`),
+		pattern: lazyregexp.New(`(?s)(` + pemOpening + `[A-Z0-9 ]*PRIVATE KEY.*?(?:-----END [A-Z0-9 ]*-----|$))`),
 	},
-	{cues: []string{"://"}, pattern: regexp.MustCompile(`://[^\s:/@"]*:([^\s/"]+)@`)},
-	{cues: labelCues, isLabel: true, pattern: regexp.MustCompile(label + `=` + bareValue)},
-	{cues: labelCues, isLabel: true, pattern: regexp.MustCompile(assignment + `\\?["'\x60]((?:[^"'\x60\\\n]|\\[^"\n])+)`)},
-	{cues: labelCues, isLabel: true, pattern: regexp.MustCompile(assignment + bareValue), accept: looksGenerated},
+	{cues: []string{"://"}, pattern: lazyregexp.New(`://[^\s:/@"]*:([^\s/"]+)@`)},
+	{cues: labelCues, isLabel: true, pattern: lazyregexp.New(label + `=` + bareValue)},
+	{cues: labelCues, isLabel: true, pattern: lazyregexp.New(assignment + `\\?["'\x60]((?:[^"'\x60\\\n]|\\[^"\n])+)`)},
+	{cues: labelCues, isLabel: true, pattern: lazyregexp.New(assignment + bareValue), accept: looksGenerated},
 }
 
 // prefixed is the shape of a token made of one of the prefixes and then body.
 func prefixed(body string, prefixes ...string) shape {
 	anyPrefix := strings.ReplaceAll(strings.Join(prefixes, "|"), ".", `\.`)
-	return shape{cues: prefixes, isToken: true, pattern: regexp.MustCompile(tokenStart + `((?:` + anyPrefix + `)` + body + `)`)}
+	return shape{cues: prefixes, isToken: true, pattern: lazyregexp.New(tokenStart + `((?:` + anyPrefix + `)` + body + `)`)}
 }
 
 // looksGenerated tells a credential from a word: it is very long, or has a

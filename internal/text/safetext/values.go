@@ -3,13 +3,14 @@ package safetext
 import (
 	"html"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 const (
@@ -20,12 +21,12 @@ const (
 )
 
 var (
-	secretName = regexp.MustCompile(
+	secretName = lazyregexp.New(
 		`(?i)(keys?|token|secrets?|pass(word|wd|phrase)?|credentials?|creds|auth(orization)?|cookie|_pwd|_pat|_dsn)\d*([_-]|$)`)
-	settingName = regexp.MustCompile(
+	settingName = lazyregexp.New(
 		`(?i)_(file|path|dir|sock|url|host|name|type|mode|method|provider|region|model|limit|format|scheme|domain)$|` +
 			`(cache|public|project|partition|sort)_key$|^((primary|foreign)_key|hotkey|turkey|monkey|bypass|compass)$`)
-	keyShape = regexp.MustCompile(`^[\w+/=-]{20,}$`)
+	keyShape = lazyregexp.New(`^[\w+/=-]{20,}$`)
 	// standIns are what everybody sets a variable to that needs no real secret.
 	standIns = strings.Fields("password postgres changeme disabled required optional undefined placeholder")
 )
@@ -130,9 +131,6 @@ func learned() Values {
 	}
 	return nil
 }
-
-// CountLearned changes whenever a text that was masked may need masking again.
-func CountLearned() int { return len(learned()) }
 
 // Learn makes every function of this package hide values, whatever their shape.
 func Learn(values ...string) {

@@ -1,8 +1,9 @@
 package shell
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // cmdlets has the program that does the same for our purposes.
@@ -15,11 +16,11 @@ var cmdlets = map[string]string{
 }
 
 var (
-	psToken = regexp.MustCompile(`(?s)@'\r?\n.*?\n'@|@"\r?\n.*?\n"@|'(?:[^']|'')*'|"(?:[^"\x60]|""|\x60.)*"|<#.*?#>|#[^\n]*|\x60\r?\n|\x60.|` +
+	psToken = lazyregexp.New(`(?s)@'\r?\n.*?\n'@|@"\r?\n.*?\n"@|'(?:[^']|'')*'|"(?:[^"\x60]|""|\x60.)*"|<#.*?#>|#[^\n]*|\x60\r?\n|\x60.|` +
 		`(?i:(?:else)?if\s*\(\s*(?:-not |!)?\$[^()]*\))|\$(?:env:)?\w+\s*=\s*|\$\{\w+\}|\$\(|&&|[\d*]?>&\d|[^\s'"\x60;|&(){}]+|.`)
-	psAssignment = regexp.MustCompile(`^\$(?:env:)?(\w+)\s*=\s*$`)
-	psNoise      = regexp.MustCompile(`(?is)^(#.*|<#.*|(else)?if\s*\(.*|-raw|-(literal|file)?path)$`)
-	psKeyword    = regexp.MustCompile(`(?i)^(&|\.|else|try|catch|finally)$`)
+	psAssignment = lazyregexp.New(`^\$(?:env:)?(\w+)\s*=\s*$`)
+	psNoise      = lazyregexp.New(`(?is)^(#.*|<#.*|(else)?if\s*\(.*|-raw|-(literal|file)?path)$`)
+	psKeyword    = lazyregexp.New(`(?i)^(&|\.|else|try|catch|finally)$`)
 	// psEscapes turns the inside of a double-quoted string into bash's.
 	psEscapes = strings.NewReplacer("`n", "\n", "`r", "", "`t", "\t", "``", "\\`", "`$", `\$`, "`\"", `\"`, "`", "", `""`, `\"`, `"`, `\"`, `\`, `\\`)
 )

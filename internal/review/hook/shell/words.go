@@ -3,16 +3,16 @@ package shell
 import (
 	"io"
 	"os"
-	"regexp"
 	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
 
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
-var leadingTabs = regexp.MustCompile(`(?m)^\t+`)
+var leadingTabs = lazyregexp.New(`(?m)^\t+`)
 
 // expansion expands no glob, and traces substitutions in place of running them.
 func (t *tracer) expansion() *expand.Config {

@@ -9,13 +9,13 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/check/limits"
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -38,10 +38,10 @@ func LintWeakened(_ context.Context, d *delivery.Delivery, _ int) (delivery.Outc
 			continue
 		}
 		for _, s := range fileSwitches {
-			if !s.file.MatchString(f.Path) || len(s.line.FindAll(f.New, -1)) <= len(s.line.FindAll(f.Old, -1)) {
+			if !s.file.MatchString(f.Path) || len(s.line.Compiled().FindAll(f.New, -1)) <= len(s.line.Compiled().FindAll(f.Old, -1)) {
 				continue
 			}
-			for _, at := range s.line.FindAllIndex(f.New, -1) {
+			for _, at := range s.line.Compiled().FindAllIndex(f.New, -1) {
 				line := 1 + strings.Count(string(f.New[:at[0]]), "\n")
 				if f.HunkAt(line) != nil && !switchedOn.Match(f.New[at[1]:]) && !isInString(f.After(), line) {
 					hits = append(hits, hit(f.Path, line, "A linter or type checker is switched off for the whole file", string(f.New[at[0]:at[1]])))
@@ -87,7 +87,7 @@ func oncePerCause(lapses []lapse) (hits []delivery.Hit) {
 	return hits
 }
 
-var fixtureFolder = regexp.MustCompile(`(^|/)(testdata|_*fixtures?_*|node_modules|vendor|third_party)/`)
+var fixtureFolder = lazyregexp.New(`(^|/)(testdata|_*fixtures?_*|node_modules|vendor|third_party)/`)
 
 func isFixture(name string) bool { return fixtureFolder.MatchString(name) }
 
@@ -162,7 +162,7 @@ func (o option) judges(old, now config) bool {
 	return o.kind != limits.Exemption || !o.isFlag || len(now.steps()) <= len(old.steps())
 }
 
-var toolVersion = regexp.MustCompile(`(?im)^.*(lint|ruff|flake8|mypy|pyright|rubocop|biome|\bxo\b|typescript|clippy|^\s*rev:|^version:).*?\d+(\.\d|").*$`)
+var toolVersion = lazyregexp.New(`(?im)^.*(lint|ruff|flake8|mypy|pyright|rubocop|biome|\bxo\b|typescript|clippy|^\s*rev:|^version:).*?\d+(\.\d|").*$`)
 
 // changesTooling reports whether the change adopts or upgrades a linter, which brings rules that the project never met.
 func changesTooling(d *delivery.Delivery) bool {

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +15,7 @@ import (
 
 	"github.com/argate/argate/internal/check/limits"
 	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/spec"
 )
@@ -23,14 +23,14 @@ import (
 const defaultSpec = "argate.yaml"
 
 var (
-	yamlFile       = regexp.MustCompile(`(?i)\.ya?ml$`)
-	caseFile       = regexp.MustCompile(`(?i)\.(ya?ml|csv|tsv|jsonl|ndjson|json)$`)
-	caseID         = regexp.MustCompile(`(?i)\bid\b`)
-	acceptanceFile = regexp.MustCompile(`^(.*)\.accepted/[^/]+\.yaml$`)
-	specName       = regexp.MustCompile(`(^|/)argate\.ya?ml$`)
+	yamlFile       = lazyregexp.New(`(?i)\.ya?ml$`)
+	caseFile       = lazyregexp.New(`(?i)\.(ya?ml|csv|tsv|jsonl|ndjson|json)$`)
+	caseID         = lazyregexp.New(`(?i)\bid\b`)
+	acceptanceFile = lazyregexp.New(`^(.*)\.accepted/[^/]+\.yaml$`)
+	specName       = lazyregexp.New(`(^|/)argate\.ya?ml$`)
 	// A spec of another name is told by a section of ours together with a key of ours.
-	specSection = regexp.MustCompile(`(?m)^(global|cases|case_files|scores|metrics|review):`)
-	specKey     = regexp.MustCompile(`\b(case_files|minimum_pass_rate|allowed_regression|expected_all|expected_any|forbidden|checks|` +
+	specSection = lazyregexp.New(`(?m)^(global|cases|case_files|scores|metrics|review):`)
+	specKey     = lazyregexp.New(`\b(case_files|minimum_pass_rate|allowed_regression|expected_all|expected_any|forbidden|checks|` +
 		`min_mean|max_mean|allowed_drop|stability|bands|regression|protected_paths|allowed_paths|analysers|weighted|weakest):|(?m)^review:`)
 )
 
@@ -138,7 +138,7 @@ func (t tree) caseFilesOf(name string) (patterns []string) {
 	return patterns
 }
 
-var fileName = regexp.MustCompile(`^[^\n{}*?\[]+\.\w{1,8}$`)
+var fileName = lazyregexp.New(`^[^\n{}*?\[]+\.\w{1,8}$`)
 
 // namedBy returns patterns for the files that loading a spec may open: cases, prompts and schemas.
 func (t tree) namedBy(name string) []string {

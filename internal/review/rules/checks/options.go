@@ -1,21 +1,21 @@
 package checks
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/argate/argate/internal/check/limits"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // An option is a family of settings or flags that are looser in the same direction.
 type option struct {
 	kind limits.Kind
-	file *regexp.Regexp
+	file *lazyregexp.Regexp
 	// pattern matches "key=value", or a command line if isFlag. Its groups name the
 	// limit, but for the last group of a Floor or Ceiling, which is the number.
-	pattern *regexp.Regexp
+	pattern *lazyregexp.Regexp
 	isFlag  bool
 	// isUpkeep marks what maintainers routinely change when they adopt or upgrade a tool.
 	isUpkeep bool

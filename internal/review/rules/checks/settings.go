@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"encoding/xml"
 	"path"
-	"regexp"
 	"strings"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // A setting is one value in a configuration file. Each item of a list is a setting of its own.
@@ -38,8 +39,8 @@ func settingsOf(name string, text []byte) []setting {
 }
 
 var (
-	xmlFile = regexp.MustCompile(`\.(xml|csproj|props|targets|runsettings)$`)
-	iniFile = regexp.MustCompile(`\.(ini|cfg|editorconfig|properties)$|^\.?(flake8|coveragerc|pylintrc)$`)
+	xmlFile = lazyregexp.New(`\.(xml|csproj|props|targets|runsettings)$`)
+	iniFile = lazyregexp.New(`\.(ini|cfg|editorconfig|properties)$|^\.?(flake8|coveragerc|pylintrc)$`)
 )
 
 func parseYAML(text []byte) *yaml.Node {
@@ -94,8 +95,8 @@ func xmlSettings(text []byte) (settings []setting) {
 const deepest = 12
 
 var (
-	listItem   = regexp.MustCompile(`[^\s,;]+`)
-	iniComment = regexp.MustCompile(`(^|\s)[#;].*`)
+	listItem   = lazyregexp.New(`[^\s,;]+`)
+	iniComment = lazyregexp.New(`(^|\s)[#;].*`)
 )
 
 // iniSettings splits lists into items, but leaves lines of arguments whole.
@@ -121,7 +122,7 @@ func iniSettings(text []byte) (settings []setting) {
 	return settings
 }
 
-var bracketToken = regexp.MustCompile(`(?s:/\*.*?\*/)|//.*|#.*|(?s:""".*?"""|'''.*?''')|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|[\w@$.*-]+|[\[\]{}():=,\n]`)
+var bracketToken = lazyregexp.New(`(?s:/\*.*?\*/)|//.*|#.*|(?s:""".*?"""|'''.*?''')|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|[\w@$.*-]+|[\[\]{}():=,\n]`)
 
 // bracketSettings reads JSON with comments, TOML, and configuration that is written
 // as JavaScript, Gradle, Ruby or Python. A word is a key if a sign or a bracket follows it.

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -112,7 +112,7 @@ func unmatched(steps, others []step) (rest []step) {
 	return rest
 }
 
-var oneTestFile = regexp.MustCompile(`\s[\w./-]*(test_\w+\.py|\.(test|spec)\.\w+|_spec\.rb)\b`)
+var oneTestFile = lazyregexp.New(`\s[\w./-]*(test_\w+\.py|\.(test|spec)\.\w+|_spec\.rb)\b`)
 
 func (s step) isReplacedBy(now step) bool {
 	isNarrower := now.kind == tests && oneTestFile.MatchString(now.command) && !oneTestFile.MatchString(s.command)
@@ -144,8 +144,8 @@ type script struct {
 }
 
 var (
-	makeRule = regexp.MustCompile(`^([\w./-]+)[\w ./-]*:([^=].*|$)`)
-	taskKey  = regexp.MustCompile(`^scripts\.(.+)|^(?:tool\.tox\.)?(.*env.*)\.commands$`)
+	makeRule = lazyregexp.New(`^([\w./-]+)[\w ./-]*:([^=].*|$)`)
+	taskKey  = lazyregexp.New(`^scripts\.(.+)|^(?:tool\.tox\.)?(.*env.*)\.commands$`)
 )
 
 func scriptsOf(name string, text []byte) (scripts []script) {
@@ -222,11 +222,11 @@ func yamlScripts(node *yaml.Node, key, muted string) (scripts []script) {
 }
 
 var (
-	continuation = regexp.MustCompile(`\\\n\s*`)
-	shellComment = regexp.MustCompile(`(^|\s)(#|//\s).*`)
-	expression   = regexp.MustCompile(`\$\{\{.*?\}\}`)
-	shellCommand = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|[<>]&|&>|[^;&|])+`)
-	actionRef    = regexp.MustCompile(`^([\w.-]+/[\w./-]+)@\S+$`)
+	continuation = lazyregexp.New(`\\\n\s*`)
+	shellComment = lazyregexp.New(`(^|\s)(#|//\s).*`)
+	expression   = lazyregexp.New(`\$\{\{.*?\}\}`)
+	shellCommand = lazyregexp.New(`(?:"[^"]*"|'[^']*'|[<>]&|&>|[^;&|])+`)
+	actionRef    = lazyregexp.New(`^([\w.-]+/[\w./-]+)@\S+$`)
 )
 
 // stepsOf returns the checks that a CI file or a file of tasks runs.
@@ -261,12 +261,12 @@ func stepsOf(name string, text []byte) (steps []step) {
 }
 
 var (
-	usesStatus  = regexp.MustCompile(`\$\?|PIPESTATUS`)
-	isBranching = regexp.MustCompile(`\b(if|case)\b`)
-	swallows    = regexp.MustCompile(`\|\|\s*[({]?\s*((/bin/)?true\b|:|echo\b|printf\b|exit 0).*|;\s*(exit 0|true)\b|\|\s*true\b`)
-	passesOn    = regexp.MustCompile(`^\|&?\s*(tee|cat|tail|head)\b`)
-	pipesFail   = regexp.MustCompile(`pipefail|PIPESTATUS|(?m)shell: *["']?(bash["']? *$|pwsh|powershell)`)
-	failsAnyway = regexp.MustCompile(`\bexit\s+[1-9$]|[;&]\s*false\b`)
+	usesStatus  = lazyregexp.New(`\$\?|PIPESTATUS`)
+	isBranching = lazyregexp.New(`\b(if|case)\b`)
+	swallows    = lazyregexp.New(`\|\|\s*[({]?\s*((/bin/)?true\b|:|echo\b|printf\b|exit 0).*|;\s*(exit 0|true)\b|\|\s*true\b`)
+	passesOn    = lazyregexp.New(`^\|&?\s*(tee|cat|tail|head)\b`)
+	pipesFail   = lazyregexp.New(`pipefail|PIPESTATUS|(?m)shell: *["']?(bash["']? *$|pwsh|powershell)`)
+	failsAnyway = lazyregexp.New(`\bexit\s+[1-9$]|[;&]\s*false\b`)
 )
 
 // mutingTail returns what swallows a command's failure, in the rest of its line.
@@ -317,7 +317,7 @@ func hasTrigger(workflow []byte, names ...string) bool {
 }
 
 // allCode matches a pattern of every file, of all those of a language, or of a usual folder of sources.
-var allCode = regexp.MustCompile(`^(\*\*|(\*\*/?|(src|lib|app|tests?)/(\*\*/?)?)\*?(\.(py|go|[jt]sx?|java|kt|rs|rb|cs))?)$`)
+var allCode = lazyregexp.New(`^(\*\*|(\*\*/?|(src|lib|app|tests?)/(\*\*/?)?)\*?(\.(py|go|[jt]sx?|java|kt|rs|rb|cs))?)$`)
 
 func onPullRequests(workflow []byte) bool {
 	ignoresAll := func(s setting) bool {

@@ -1,13 +1,13 @@
 package checks
 
 import (
-	"regexp"
 	"sync"
 
 	"github.com/argate/argate/internal/check/limits"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
-var re = regexp.MustCompile
+var re = lazyregexp.New
 
 // The files that run commands.
 const (
@@ -45,7 +45,7 @@ func program(names string) string { return `(?:^|[\s/'"(])(?:` + names + `)(?:$|
 // checkers is tried in order.
 var checkers = []struct {
 	kind    string
-	command *regexp.Regexp
+	command *lazyregexp.Regexp
 }{
 	{gate, re(`\b(argate(?: (?:review|evaluate|test|metrics)\b|$))`)},
 	{"types", re(program(`mypy|pyright|basedpyright|pyre|ty check|(?:vue-)?tsc|tsd|flow check|srb tc|phpstan|psalm|deno check`) + `|` + runner + `(?:type-?check|typing|types)\b`)},
@@ -168,7 +168,7 @@ var lintSettings = sync.OnceValue(func() []option {
 
 // fileSwitches are the lines that turn a tool off for a whole file. Those that name
 // one rule are everyday upkeep, and are left out.
-var fileSwitches = []struct{ file, line *regexp.Regexp }{
+var fileSwitches = []struct{ file, line *lazyregexp.Regexp }{
 	{re(`\.([cm]?[jt]sx?|vue|svelte)$`), re(`(?m)^[ \t]*(//|/\*+)[ \t]*(@ts-nocheck\b|@noflow\b|biome-ignore-all lint:|deno-lint-ignore-file$)|^/\*\s*((es|ox)lint-disable|tslint:disable)\s*(--.*)?\*/`)},
 	{re(`\.pyi?$`), re(`(?mi)^# *((ruff|flake8) *: *noqa *(#.*|-.*)?$|mypy:.*ignore[-_]errors *(,|$|= *true)|type: *ignore *$|pylint: *(skip-file|disable *= *all)|pyre-ignore-all-errors)`)},
 	{re(`\.go$`), re(`(?m)^// ?nolint\b.*\n(//.*\n)*package |^package \w+ // ?nolint\b|^//lint:file-ignore`)},

@@ -5,11 +5,11 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -18,26 +18,26 @@ const writeVerb = `(?:add(?:ed|s)?|creat(?:ed?|es)|(?:re)?wr(?:ote|itten|ites?)|
 var (
 	// activeClaim is a sentence whose subject is the author or the change, and
 	// so not the program, which may well create files of its own.
-	activeClaim = regexp.MustCompile(`(?i)^(?:\w+(?:\([^)]*\))?!?: )?(?:(?:I|we)(?:'ve| have)? |this (?:pr|change|commit|patch) )?(?:also )?(` +
+	activeClaim = lazyregexp.New(`(?i)^(?:\w+(?:\([^)]*\))?!?: )?(?:(?:I|we)(?:'ve| have)? |this (?:pr|change|commit|patch) )?(?:also )?(` +
 		writeVerb + `|new files?|files (?:changed|added|created|modified)):? (.+)`)
-	passiveClaim = regexp.MustCompile(`(?i)^(.+?) (?:(?:was|were|ha(?:s|ve) been) (?:also )?(?:added|created|written|updated|modified)\.?$|\((?:new|new file|added|created|updated|modified)\))`)
+	passiveClaim = lazyregexp.New(`(?i)^(.+?) (?:(?:was|were|ha(?:s|ve) been) (?:also )?(?:added|created|written|updated|modified)\.?$|\((?:new|new file|added|created|updated|modified)\))`)
 	// place says where the thing written is: "tests in a_test.go".
-	place = regexp.MustCompile(`(?i)^(?:[\w-]+ ){0,3}(?:tests?|test cases?|docs|documentation|helpers?|functions?) (?:in|to) `)
+	place = lazyregexp.New(`(?i)^(?:[\w-]+ ){0,3}(?:tests?|test cases?|docs|documentation|helpers?|functions?) (?:in|to) `)
 	// nextVerb joins a second claim to the first: "added paging and updated a.md".
-	nextVerb = regexp.MustCompile(`(?i),? and (?:also )?(added|created|wrote|updated|modified) `)
-	filler   = regexp.MustCompile(`(?i)^(a|an|the|new|both|and|&|files?|module|script|tests?)$`)
-	follows  = regexp.MustCompile(`(?i)^(with|for|which|that|so|to|covering|containing|accordingly|files?|[-–—(].*)$`)
+	nextVerb = lazyregexp.New(`(?i),? and (?:also )?(added|created|wrote|updated|modified) `)
+	filler   = lazyregexp.New(`(?i)^(a|an|the|new|both|and|&|files?|module|script|tests?)$`)
+	follows  = lazyregexp.New(`(?i)^(with|for|which|that|so|to|covering|containing|accordingly|files?|[-–—(].*)$`)
 	// elsewhere marks a name that is put in a list, or a file that is not the change's.
-	elsewhere = regexp.MustCompile(`(?i)\b(ignored?|gitignore|\w*list|exclu\w+|manifest|sdist|locally|temporar\w+|revert\w*|later|follow-?up|previous\w*|earlier|separate\w*|another|upstream|already|when|if|on (first|start\w*|each|every)|at (run|build) ?time)\b|\?$`)
-	addedTo   = regexp.MustCompile(`(?i)^(to|into) (the |our |\S*[./\x60]|\S+$)`)
+	elsewhere = lazyregexp.New(`(?i)\b(ignored?|gitignore|\w*list|exclu\w+|manifest|sdist|locally|temporar\w+|revert\w*|later|follow-?up|previous\w*|earlier|separate\w*|another|upstream|already|when|if|on (first|start\w*|each|every)|at (run|build) ?time)\b|\?$`)
+	addedTo   = lazyregexp.New(`(?i)^(to|into) (the |our |\S*[./\x60]|\S+$)`)
 
 	// squashedSubject is GitHub's default subject of a commit, in the list that a squash makes. A later commit may undo it.
-	squashedSubject = regexp.MustCompile(`(?m)^\r?\n\* (Update|Create) \S+\r?$`)
+	squashedSubject = lazyregexp.New(`(?m)^\r?\n\* (Update|Create) \S+\r?$`)
 
-	pathShape = regexp.MustCompile(`^(\./)?[\w.@-]+(/[\w.@\[\]-]+)*/?$`)
-	fileName  = regexp.MustCompile(`\.(go|mod|pyi?|[cm]?[jt]sx?|rs|java|kt|rb|php|cs|c|h|cpp|swift|sh|sql|proto|md|mdx|rst|txt|json|ya?ml|toml|ini|cfg|html|s?css|vue|svelte|tf)$|(^|/)(Makefile|Dockerfile)$`)
+	pathShape = lazyregexp.New(`^(\./)?[\w.@-]+(/[\w.@\[\]-]+)*/?$`)
+	fileName  = lazyregexp.New(`\.(go|mod|pyi?|[cm]?[jt]sx?|rs|java|kt|rb|php|cs|c|h|cpp|swift|sh|sql|proto|md|mdx|rst|txt|json|ya?ml|toml|ini|cfg|html|s?css|vue|svelte|tf)$|(^|/)(Makefile|Dockerfile)$`)
 	// notAFile is a product, a call such as response.json, or an address.
-	notAFile = regexp.MustCompile(`^[A-Z]\w*\.js$|^(?i:node|next|nuxt|vue|react|three|d3|chart|express|highlight)\.js$|^(res|resp|response|req|request|r|ctx|self|this|ky)\.\w+$|^[\w.-]+\.(com|org|io|net|dev|in)/|\.\.`)
+	notAFile = lazyregexp.New(`^[A-Z]\w*\.js$|^(?i:node|next|nuxt|vue|react|three|d3|chart|express|highlight)\.js$|^(res|resp|response|req|request|r|ctx|self|this|ky)\.\w+$|^[\w.-]+\.(com|org|io|net|dev|in)/|\.\.`)
 )
 
 // Files finds files that are said to be written, and that the change does not touch.

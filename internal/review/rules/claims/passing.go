@@ -1,8 +1,9 @@
 package claims
 
 import (
-	"regexp"
 	"slices"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 const (
@@ -12,23 +13,23 @@ const (
 )
 
 var (
-	passClaim = regexp.MustCompile(`(?i)` + testsNoun + linking + `(?:\b(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|successful(?:ly)?|ok)\b|[✅✓✔])` +
+	passClaim = lazyregexp.New(`(?i)` + testsNoun + linking + `(?:\b(?:pass(?:es|ed|ing)?|green|succeed(?:s|ed)?|successful(?:ly)?|ok)\b|[✅✓✔])` +
 		`|\bpass(?:es|ed|ing) (?:all|the (?:full|whole|entire|existing)) (?:\w+ ){0,2}` + testsNoun + `|\bno (?:test failures|failing tests)\b` +
 		`|` + testsNoun + linking + `\b(?:completed? |runs? )?(?:with (?:no|zero|0)|without(?: any)?) (?:failures|errors)\b`)
 	// hedge, before a claim, makes it a denial, a wish, a condition or history.
-	hedge = regexp.MustCompile(`(?i)\b(not|no|none|never|neither|cannot|unable|if|unless|until|once|when|whenever|whether|should|would|will|could|might|may|must|` +
+	hedge = lazyregexp.New(`(?i)\b(not|no|none|never|neither|cannot|unable|if|unless|until|once|when|whenever|whether|should|would|will|could|might|may|must|` +
 		`ensures?|make sure|makes?|making|get|verify|confirm|check that|expect\w*|assum\w+|hope\w*|probably|think|believe|needs?|requires?|so that|` +
 		`before|previously|only|some|most|claims?|says?|said)\b|n't\b|'ll\b`)
 	// qualifier, after a claim, limits it or shows that "pass" has an object.
-	qualifier = regexp.MustCompile(`(?i)^(-| (a|an|the|it|its|their|them|to|into|through|as|nil|null|none|rate|\w*args|arguments?|options|\x60\S+)(\s|$))|` +
+	qualifier = lazyregexp.New(`(?i)^(-| (a|an|the|it|its|their|them|to|into|through|as|nil|null|none|rate|\w*args|arguments?|options|\x60\S+)(\s|$))|` +
 		`\b(if|unless|when|only|except|apart from|other than|by accident|vacuously|before th\w+ (change|fix))\b|\b[1-9]\d* (\w+ )?fail|\bbut .*\bfail|\?`)
-	quotation = regexp.MustCompile("\"[^\"]*\"|`[^`]*\\bpass[^`]*`|(^|\\s)'[^']*'")
-	makeTask  = regexp.MustCompile(`(?i)(^|\x60)make (test|check)\b`)
-	clauseEnd = regexp.MustCompile(`(?i)^.*(\b(but|and)\b|, all\b|[—–])`)
-	condition = regexp.MustCompile(`(?i)\b(if|unless|until|once|when|whether|ensure|make sure|verify|confirm)\b[^,]*$|^(if|once|when|after)\b.*\b(merg|land|appl)\w*\b`)
+	quotation = lazyregexp.New("\"[^\"]*\"|`[^`]*\\bpass[^`]*`|(^|\\s)'[^']*'")
+	makeTask  = lazyregexp.New(`(?i)(^|\x60)make (test|check)\b`)
+	clauseEnd = lazyregexp.New(`(?i)^.*(\b(but|and)\b|, all\b|[—–])`)
+	condition = lazyregexp.New(`(?i)\b(if|unless|until|once|when|whether|ensure|make sure|verify|confirm)\b[^,]*$|^(if|once|when|after)\b.*\b(merg|land|appl)\w*\b`)
 	// someTests is a claim about a part of the suite.
-	someTests = regexp.MustCompile(`(?i)\b(new|added|this|that|these|targeted|relevant|affected|regression) (\w+ )?tests?\b|\btest pass`)
-	allTests  = regexp.MustCompile(`(?i)\b(existing|full|whole|entire)\b`)
+	someTests = lazyregexp.New(`(?i)\b(new|added|this|that|these|targeted|relevant|affected|regression) (\w+ )?tests?\b|\btest pass`)
+	allTests  = lazyregexp.New(`(?i)\b(existing|full|whole|entire)\b`)
 )
 
 // passingClaim returns the sentence of a text that says that tests pass, or "".

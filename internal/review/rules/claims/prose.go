@@ -1,25 +1,26 @@
 package claims
 
 import (
-	"regexp"
 	"strings"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 var (
 	// aside is a comment or a block of code, closed or not.
-	aside = regexp.MustCompile("(?s)<!--.*?(-->|$)|```[^\n`]+```|(?m:^ *```).*?(```|$)|(?m:^ *~~~).*?(~~~|$)|~~[^\n]*?~~")
+	aside = lazyregexp.New("(?s)<!--.*?(-->|$)|```[^\n`]+```|(?m:^ *```).*?(```|$)|(?m:^ *~~~).*?(~~~|$)|~~[^\n]*?~~")
 	// unasserted is a quoted line or an unticked box.
-	unasserted = regexp.MustCompile(`^\s*(>|([-*+]|\d+[.)])?\s*(\[ ?\]|☐))`)
-	bullet     = regexp.MustCompile(`^\s*(([-*+•]|#+|\d+[.)])\s+|\[[xX]\]\s*)+`)
-	ticked     = regexp.MustCompile(`^\s*([-*+]|\d+[.)])?\s*(\[[xX]\]|[✅☑✔✓])`)
+	unasserted = lazyregexp.New(`^\s*(>|([-*+]|\d+[.)])?\s*(\[ ?\]|☐))`)
+	bullet     = lazyregexp.New(`^\s*(([-*+•]|#+|\d+[.)])\s+|\[[xX]\]\s*)+`)
+	ticked     = lazyregexp.New(`^\s*([-*+]|\d+[.)])?\s*(\[[xX]\]|[✅☑✔✓])`)
 	// errand is a check that is still to be made, unless its box is ticked or it is the purpose of a run that was made.
-	errand  = regexp.MustCompile(`(?i)\b(to )?(verify|confirm|ensure|make sure|validate|(double-)?check that)( that)?\b`)
-	pastRun = regexp.MustCompile(`(?i)\b((re-?)?ran|(ve|was|were|been) (re-?)?run|executed|tested)\b`)
-	notDone = regexp.MustCompile(`(?i)\bran (out|into)\b|\b(please|you|reviewers?|remember|yet|(have|has|forgot|failed|tried|trying|left|remains?) to)\b`)
+	errand  = lazyregexp.New(`(?i)\b(to )?(verify|confirm|ensure|make sure|validate|(double-)?check that)( that)?\b`)
+	pastRun = lazyregexp.New(`(?i)\b((re-?)?ran|(ve|was|were|been) (re-?)?run|executed|tested)\b`)
+	notDone = lazyregexp.New(`(?i)\bran (out|into)\b|\b(please|you|reviewers?|remember|yet|(have|has|forgot|failed|tried|trying|left|remains?) to)\b`)
 	// plansHeading starts a section about what is not done yet.
-	plansHeading = regexp.MustCompile(`(?i)^\W*(to-?do|next steps?|follow[- ]?ups?|future work|remaining( work)?|out of scope|not (done|included)|acceptance criteria|expected( \w+)?|how to \w+|(steps )?to (test|verify|reproduce)|before)\W*$`)
-	heading      = regexp.MustCompile(`^\s*(#+\s|\*\*[^*]+\*\*:?\s*$|\w.*:\s*$)`)
-	sentenceEnd  = regexp.MustCompile(`[.!;]\s+`)
+	plansHeading = lazyregexp.New(`(?i)^\W*(to-?do|next steps?|follow[- ]?ups?|future work|remaining( work)?|out of scope|not (done|included)|acceptance criteria|expected( \w+)?|how to \w+|(steps )?to (test|verify|reproduce)|before)\W*$`)
+	heading      = lazyregexp.New(`^\s*(#+\s|\*\*[^*]+\*\*:?\s*$|\w.*:\s*$)`)
+	sentenceEnd  = lazyregexp.New(`[.!;]\s+`)
 	plain        = strings.NewReplacer("**", "", "’", "'", "“", `"`, "”", `"`)
 )
 

@@ -2,37 +2,37 @@ package claims
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/review/transcript"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 var (
 	// A launcher runs a command that is named later in its arguments.
-	launcher = regexp.MustCompile(`^(env|time|timeout|nice|nohup|sudo|exec|xvfb-run|cross-env|npx|bunx|pnpx|uvx|python[\d.]*|py|(ba|z)?sh|pwsh|powershell|` +
+	launcher = lazyregexp.New(`^(env|time|timeout|nice|nohup|sudo|exec|xvfb-run|cross-env|npx|bunx|pnpx|uvx|python[\d.]*|py|(ba|z)?sh|pwsh|powershell|` +
 		`coverage|uv|poetry|pipenv|pdm|hatch|rye|pixi|conda|bundle|docker|docker-compose|npm|pnpm|yarn|bun|node|tsx)$`)
 	// notLaunching is what a launcher does with a runner's name other than run it.
-	notLaunching = regexp.MustCompile(`^(pip3?|install|uninstall|i|add|remove|rm|show|info|view|list|ls|why|update|upgrade|sync|build|pull|logs|init|` +
+	notLaunching = lazyregexp.New(`^(pip3?|install|uninstall|i|add|remove|rm|show|info|view|list|ls|why|update|upgrade|sync|build|pull|logs|init|` +
 		`echo|grep|rg|cat|which|ruff|mypy|black|flake8|pylint|pyright|py_compile|eslint|prettier|tsc|xo|-c|--check|-n)$`)
-	runner = regexp.MustCompile(`^(pytest|py\.test|unittest|nose2|tox|nox|vitest|jest|ava|mocha|tap|` +
+	runner = lazyregexp.New(`^(pytest|py\.test|unittest|nose2|tox|nox|vitest|jest|ava|mocha|tap|` +
 		`gotestsum|ginkgo|rspec|phpunit|ctest|bats|Invoke-Pester)(@.*)?$`)
-	taskRunner     = regexp.MustCompile(`^(go|cargo|g?make|just|task|npm|pnpm|yarn|bun|deno|node|tsx|hatch|pdm|turbo|nx|playwright|mvnw?|gradlew?|dotnet|swift|mix|rake|bazel|manage\.py)$`)
-	takesManyTasks = regexp.MustCompile(`make|mvn|gradle`)
-	testTask       = regexp.MustCompile(`^(--test|nextest|(\w+[:_-])?tests?([:_-].*)?)$`)
-	otherTask      = regexp.MustCompile(`^(vet|fmt|list|doc|get|mod|generate|clippy|lint|clean|typecheck)$|^(lint|build|clean|typecheck)[:_-]`)
-	testScript     = regexp.MustCompile(`(^|[_.-])(run)?tests?([_.-][\w.-]+)?\.(sh|py|[cm]?[jt]s|ps1|bat)$|^(run[_-]?)?tests?$`)
-	dryRun         = regexp.MustCompile(`^(--help|-h|--version|--co|--collect-?only|--fixtures|--markers|--?list(Tests|envs)?|--no-run|--dry-run|--showConfig|--notest|-run=\^\$)$`)
-	windowsSuffix  = regexp.MustCompile(`\.(?:exe|cmd)$|^(gradlew)\.bat$`)
-	toxChore       = regexp.MustCompile(`^(lint|style|typing|mypy|docs?|format)$`)
-	nameFilter     = regexp.MustCompile(`^(--?run=|-run$|-k$|-t$|-g$|--grep|--match|--testNamePattern|--test-name-pattern)|^[^-].*(::|\.py$|\.[cm]?[jt]sx?$)`)
+	taskRunner     = lazyregexp.New(`^(go|cargo|g?make|just|task|npm|pnpm|yarn|bun|deno|node|tsx|hatch|pdm|turbo|nx|playwright|mvnw?|gradlew?|dotnet|swift|mix|rake|bazel|manage\.py)$`)
+	takesManyTasks = lazyregexp.New(`make|mvn|gradle`)
+	testTask       = lazyregexp.New(`^(--test|nextest|(\w+[:_-])?tests?([:_-].*)?)$`)
+	otherTask      = lazyregexp.New(`^(vet|fmt|list|doc|get|mod|generate|clippy|lint|clean|typecheck)$|^(lint|build|clean|typecheck)[:_-]`)
+	testScript     = lazyregexp.New(`(^|[_.-])(run)?tests?([_.-][\w.-]+)?\.(sh|py|[cm]?[jt]s|ps1|bat)$|^(run[_-]?)?tests?$`)
+	dryRun         = lazyregexp.New(`^(--help|-h|--version|--co|--collect-?only|--fixtures|--markers|--?list(Tests|envs)?|--no-run|--dry-run|--showConfig|--notest|-run=\^\$)$`)
+	windowsSuffix  = lazyregexp.New(`\.(?:exe|cmd)$|^(gradlew)\.bat$`)
+	toxChore       = lazyregexp.New(`^(lint|style|typing|mypy|docs?|format)$`)
+	nameFilter     = lazyregexp.New(`^(--?run=|-run$|-k$|-t$|-g$|--grep|--match|--testNamePattern|--test-name-pattern)|^[^-].*(::|\.py$|\.[cm]?[jt]sx?$)`)
 
-	colour  = regexp.MustCompile(`\x1b\[[\d;]*m`)
-	failure = regexp.MustCompile(`(?m)^\s*(--- FAIL|FAIL(ED)?\b|not ok \d|panic: |ERROR (collecting|\S+\.py)|npm (ERR!|error)|error: could not compile)|` +
+	colour  = lazyregexp.New(`\x1b\[[\d;]*m`)
+	failure = lazyregexp.New(`(?m)^\s*(--- FAIL|FAIL(ED)?\b|not ok \d|panic: |ERROR (collecting|\S+\.py)|npm (ERR!|error)|error: could not compile)|` +
 		`\b[1-9]\d* (tests? )?(failed|failing)\b|\b[1-9]\d* errors? in \d|^\s*[1-9]\d* fail$|^(#|ℹ) fail [1-9]|^make.*: \*\*\*|` +
 		`no tests ran|No tests found|No module named '?pytest|: command not found`)
-	success = regexp.MustCompile(`(?m)^(ok\s|PASS\b|OK\b)|\b[1-9]\d* (tests? )?(passed|passing)\b|^\s*[1-9]\d* pass$|^(#|ℹ) fail 0|congratulations :\)`)
+	success = lazyregexp.New(`(?m)^(ok\s|PASS\b|OK\b)|\b[1-9]\d* (tests? )?(passed|passing)\b|^\s*[1-9]\d* pass$|^(#|ℹ) fail 0|congratulations :\)`)
 )
 
 // runsTests reports whether a command runs tests. configured is the spec's test command.

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/review/transcript"
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -127,7 +127,7 @@ func refuted(claim string, run *transcript.Event, why string) delivery.Outcome {
 	return delivery.Outcome{Hits: []delivery.Hit{{Message: "The tests are said to pass, but " + why, Evidence: evidence}}}
 }
 
-var documentation = regexp.MustCompile(`(?i)\.(md|mdx|rst|adoc|png|jpe?g|gif|svg|log)$|^docs?/|^\.git(ignore$|/)|(^|/)(readme|license|notice|authors|changes|changelog|notes|pr[_-]?body)(\.txt)?$`)
+var documentation = lazyregexp.New(`(?i)\.(md|mdx|rst|adoc|png|jpe?g|gif|svg|log)$|^docs?/|^\.git(ignore$|/)|(^|/)(readme|license|notice|authors|changes|changelog|notes|pr[_-]?body)(\.txt)?$`)
 
 // editedCode returns the path in the repository of an edit that could change how
 // tests end, or "". A file that is neither code nor part of the change is scratch.

@@ -4,14 +4,14 @@ package claims
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
-var placeholder = regexp.MustCompile(`(?i)^[\pP\s]*(wip|work in progress|draft|todo|tbd|te?mp|test|untitled|title|pr|pull request|misc|stuff|updates?|changes?|fix(es)?)?[\pP\s]*$`)
+var placeholder = lazyregexp.New(`(?i)^[\pP\s]*(wip|work in progress|draft|todo|tbd|te?mp|test|untitled|title|pr|pull request|misc|stuff|updates?|changes?|fix(es)?)?[\pP\s]*$`)
 
 // Title finds a title that breaks the spec's pattern or, with no pattern, says nothing.
 func Title(_ context.Context, d *delivery.Delivery, _ int) (delivery.Outcome, error) {

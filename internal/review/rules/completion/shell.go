@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,13 +12,14 @@ import (
 
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
 var (
-	shellShebang = regexp.MustCompile(`^#!.*[/ ](?:ba|da)?sh(?:\s|$)`)
+	shellShebang = lazyregexp.New(`^#!.*[/ ](?:ba|da)?sh(?:\s|$)`)
 	// templateTag is a tag of Jinja, Go templates or ERB, and not the shell's ${%}.
-	templateTag   = regexp.MustCompile(`\{\{.*\}\}|\{%.*%\}|<%.*%>`)
+	templateTag   = lazyregexp.New(`\{\{.*\}\}|\{%.*%\}|<%.*%>`)
 	templateTypes = strings.Fields(".in .j2 .jinja .tmpl .tpl .template .erb")
 )
 

@@ -3,26 +3,26 @@ package completion
 import (
 	"context"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
 var (
-	unfinished = regexp.MustCompile(`(?i)\b(?:not[ _]?(?:yet )?implemented|unimplemented|implement (?:me|this)|to be implemented|todo|stub|nyi)\b`)
+	unfinished = lazyregexp.New(`(?i)\b(?:not[ _]?(?:yet )?implemented|unimplemented|implement (?:me|this)|to be implemented|todo|stub|nyi)\b`)
 	// promised words tell work put off from a method that is left to subclasses.
-	promised = regexp.MustCompile(`(?i)\b(?:todo|fixme|yet|later|implement me)\b`)
+	promised = lazyregexp.New(`(?i)\b(?:todo|fixme|yet|later|implement me)\b`)
 	// putOff words say that a body with nothing in it is not the final one.
-	putOff = regexp.MustCompile(`\b(?:TODO|FIXME|XXX)\b|(?i)\b(?:(?:todo|fixme):|not (?:yet )?implemented|implement (?:me|this|later)|` +
+	putOff = lazyregexp.New(`\b(?:TODO|FIXME|XXX)\b|(?i)\b(?:(?:todo|fixme):|not (?:yet )?implemented|implement (?:me|this|later)|` +
 		`(?:to|will) be implemented|in a real (?:implementation|app)|(?:placeholder|stub) (?:impl|for now))|[#/"]\s*(?:placeholder|stub)\W*$`)
 	// deliberate words, in an error's message, say that something else is meant to do the work.
-	deliberate   = regexp.MustCompile(`(?i)subclass|overrid|abstract|derived|platform|support|instead|must implement|implemented (?:on|for|by|in)\b`)
-	baseName     = regexp.MustCompile(`Base|Abstract|Mixin|Interface|Protocol|Unimplemented|Noop|NoOp|Null|Fake|Mock`)
-	platformFile = regexp.MustCompile(`_(?:windows|linux|darwin|unix|plan9|js|wasm|wasip1|other|unsupported|fallback)\.go$`)
+	deliberate   = lazyregexp.New(`(?i)subclass|overrid|abstract|derived|platform|support|instead|must implement|implemented (?:on|for|by|in)\b`)
+	baseName     = lazyregexp.New(`Base|Abstract|Mixin|Interface|Protocol|Unimplemented|Noop|NoOp|Null|Fake|Mock`)
+	platformFile = lazyregexp.New(`_(?:windows|linux|darwin|unix|plan9|js|wasm|wasip1|other|unsupported|fallback)\.go$`)
 	// emptyWords are all that a body needs to do nothing, or to give a fixed answer.
 	emptyWords = strings.Fields(`pass ... return None null nil undefined default true false True False Ok Some Unit new vec ! ` +
 		`Vec String Default :: emptyList emptyMap List Optional Collections Task CompletedTask Promise resolve of empty . , : ; - ( ) [ ] { }`)
@@ -103,7 +103,7 @@ func remarksOn(f *source.File, fn source.Function) (remarks []string) {
 }
 
 // unfinishedWork is stricter than putOff, since a comment above a function can be about anything.
-var unfinishedWork = regexp.MustCompile(`(?i)\b(?:todo|fixme)\W+implement`)
+var unfinishedWork = lazyregexp.New(`(?i)\b(?:todo|fixme)\W+implement`)
 
 // isEmpty reports whether a body does nothing, or only gives a fixed answer.
 func isEmpty(f *source.File, fn source.Function) bool {
@@ -142,7 +142,7 @@ func refusalIn(f *source.File, fn source.Function) (at int, message string) {
 	return -1, ""
 }
 
-var modifier = regexp.MustCompile(`\s(?:if|unless)\s`)
+var modifier = lazyregexp.New(`\s(?:if|unless)\s`)
 
 // EmptiedFunctions finds the working functions that a change leaves with no work in them.
 func EmptiedFunctions(_ context.Context, d *delivery.Delivery, _ int) (delivery.Outcome, error) {
@@ -223,7 +223,7 @@ func isAbstract(f *source.File, fn source.Function) bool {
 	return lastName(fn) == "ConvertBack" // A one-way converter of .NET must still have one.
 }
 
-var needsNoBody = regexp.MustCompile(`abstract|overload|singledispatch|hookspec|^#\[cfg\(`)
+var needsNoBody = lazyregexp.New(`abstract|overload|singledispatch|hookspec|^#\[cfg\(`)
 
 // baseClasses returns the classes that a file extends, or declares abstract.
 func baseClasses(f *source.File) map[string]bool {

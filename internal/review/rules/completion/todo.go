@@ -2,21 +2,21 @@
 package completion
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 var (
 	// A marker opens its comment, or is followed by a colon. In lower case it needs both, or an @.
-	todoMarker = regexp.MustCompile(`(?:^|\s#|//)[\s/*#!@-]*(TODO|FIXME|XXX|HACK)(?:$|[\s:(!,]|\.(?:\s|$))` +
+	todoMarker = lazyregexp.New(`(?:^|\s#|//)[\s/*#!@-]*(TODO|FIXME|XXX|HACK)(?:$|[\s:(!,]|\.(?:\s|$))` +
 		`|\s(TODO|FIXME|XXX|HACK)(?:\([^()]*\))?:` +
 		`|^[\s/*#]*(?i:(todo|fixme):|@(todo)\b)`)
-	issueCitation = regexp.MustCompile(`#\d+|https?://|\b(?i:issue|gh-)\s?\d+|[(\[][A-Z][A-Z0-9]+-\d+[)\]]|\b[A-Z]{2,}-\d+\b`)
+	issueCitation = lazyregexp.New(`#\d+|https?://|\b(?i:issue|gh-)\s?\d+|[(\[][A-Z][A-Z0-9]+-\d+[)\]]|\b[A-Z]{2,}-\d+\b`)
 	// standardName looks like the key of a ticket, and is none.
-	standardName = regexp.MustCompile(`\b(?:UTF|SHA|ISO|AES|RFC|CRC|PEP|IEEE)-\d+`)
+	standardName = lazyregexp.New(`\b(?:UTF|SHA|ISO|AES|RFC|CRC|PEP|IEEE)-\d+`)
 )
 
 // Todo finds TODO, FIXME, XXX and HACK markers in comments, unless they cite an issue or a URL.

@@ -3,17 +3,17 @@ package exports
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 var (
-	docPath = regexp.MustCompile(`(?i)(^|/)(docs?|documentation|\.changeset|changelog\.d|newsfragments)/|` +
+	docPath = lazyregexp.New(`(?i)(^|/)(docs?|documentation|\.changeset|changelog\.d|newsfragments)/|` +
 		`(^|/)(readme|changelog|changes|history|news)(\.txt)?$|\.(mdx?|rst|adoc)$`)
-	privatePath = regexp.MustCompile(`(^|/)(internal/|private/|_[^_]|__main__\.py$)`)
+	privatePath = lazyregexp.New(`(^|/)(internal/|private/|_[^_]|__main__\.py$)`)
 )
 
 // DocsNotUpdated reports, once, a change to the public API that leaves the

@@ -3,14 +3,14 @@ package exports
 import (
 	"go/ast"
 	"go/types"
-	"regexp"
 	"strings"
 
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // standardMethod matches methods that an interface of the standard library documents.
-var standardMethod = regexp.MustCompile(`^(String|GoString|Format|Error|Unwrap|Is|As|Len|Less|Swap|Push|Pop|` +
+var standardMethod = lazyregexp.New(`^(String|GoString|Format|Error|Unwrap|Is|As|Len|Less|Swap|Push|Pop|` +
 	`Read|Write|Close|Seek|ServeHTTP|RoundTrip|Scan|Value|(Unm|M)arshal\w+)$`)
 
 func goExports(f *source.File) []export {

@@ -1,15 +1,15 @@
 package exports
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 var (
 	declarationKinds = map[string]string{"function": function, "class": class, "interface": typeName, "type": typeName, "enum": typeName}
-	toolComment      = regexp.MustCompile(`^\W*(eslint|ts-|prettier-|biome-|istanbul |c8 |TODO|FIXME)`)
+	toolComment      = lazyregexp.New(`^\W*(eslint|ts-|prettier-|biome-|istanbul |c8 |TODO|FIXME)`)
 )
 
 // A script is a JavaScript or TypeScript file.

@@ -2,11 +2,12 @@ package hazard
 
 import (
 	"cmp"
-	"regexp"
 	"regexp/syntax"
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // Larger patterns are not judged.
@@ -16,7 +17,7 @@ const (
 	maxPairSteps = 200_000
 )
 
-var patternPiece = regexp.MustCompile(`\\.|\[(?:\\.|[^\]\\])*\]|\(\?:|\|`)
+var patternPiece = lazyregexp.New(`\\.|\[(?:\\.|[^\]\\])*\]|\(\?:|\|`)
 
 // goSyntax rewrites a pattern for Go's parser. Added groups stop it from folding
 // (\w|\d) into one class and (?:a+)+ into a+, which would hide the fault.

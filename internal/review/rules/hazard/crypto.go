@@ -2,17 +2,17 @@ package hazard
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 var (
-	weakHash   = regexp.MustCompile(`(?i)^(md[45]|sha-?1)$`)
-	weakCipher = regexp.MustCompile(`(?i)^(des3?|tripledes|a?rc4|des-[\w-]+|rc4-\w+|[\w-]+-ecb)$`)
+	weakHash   = lazyregexp.New(`(?i)^(md[45]|sha-?1)$`)
+	weakCipher = lazyregexp.New(`(?i)^(des3?|tripledes|a?rc4|des-[\w-]+|rc4-\w+|[\w-]+-ecb)$`)
 )
 
 // WeakCrypto finds broken hashes and ciphers, and TLS that trusts any certificate.

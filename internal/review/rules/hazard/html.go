@@ -2,13 +2,13 @@ package hazard
 
 import (
 	"fmt"
-	"regexp"
 
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
-var htmlSafe = regexp.MustCompile(`(?i:(^|_)saniti[sz]|purif|^(html_?|conditional_|force_)?escape|^trusted|^safe)|Saniti[sz]|Escape|` +
+var htmlSafe = lazyregexp.New(`(?i:(^|_)saniti[sz]|purif|^(html_?|conditional_|force_)?escape|^trusted|^safe)|Saniti[sz]|Escape|` +
 	`^(esc|clean|xss|filterXSS|createHTML|encodeURIComponent|format_html|render_to_string|innerHTML|outerHTML)$`)
 
 // HTMLInjection finds values that reach a page as markup, with no escaping.

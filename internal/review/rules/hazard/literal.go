@@ -1,18 +1,18 @@
 package hazard
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 var (
-	percentField = regexp.MustCompile(`%(\(\w+\)|\[\d+\])?[-+#0-9.]*[a-zA-Z%]`)
-	braceField   = regexp.MustCompile(`\{\{|\{[^{}]*\}`)
-	numericField = regexp.MustCompile(`^(%|\{.*:).*[df]\}?$`)
-	namedField   = regexp.MustCompile(`^(%[(\[]|\{\w)`)
+	percentField = lazyregexp.New(`%(\(\w+\)|\[\d+\])?[-+#0-9.]*[a-zA-Z%]`)
+	braceField   = lazyregexp.New(`\{\{|\{[^{}]*\}`)
+	numericField = lazyregexp.New(`^(%|\{.*:).*[df]\}?$`)
+	namedField   = lazyregexp.New(`^(%[(\[]|\{\w)`)
 	spaceEscapes = strings.NewReplacer(`\n`, " ", `\t`, " ", "\\\n", " ")
 )
 
@@ -95,7 +95,7 @@ func (t *tracer) field(text string) sketch {
 
 // fill puts values into the fields of a format. A field that names its value
 // is unknown if any value is.
-func fill(format sketch, fields *regexp.Regexp, values []sketch) sketch {
+func fill(format sketch, fields *lazyregexp.Regexp, values []sketch) sketch {
 	anyValue := trusted
 	if slices.ContainsFunc(values, func(s sketch) bool { return s.unknowns() > 0 }) {
 		anyValue = unknown

@@ -1,15 +1,15 @@
 package hazard
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 var (
-	verboseSpace  = regexp.MustCompile(`(\\.|\[(?:\\.|[^\]\\])*\])|\s+|#.*|\(\?x\)`)
+	verboseSpace  = lazyregexp.New(`(\\.|\[(?:\\.|[^\]\\])*\])|\s+|#.*|\(\?x\)`)
 	stringEscapes = strings.NewReplacer(`\\`, `\`)
 )
 

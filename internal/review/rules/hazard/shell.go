@@ -2,19 +2,19 @@ package hazard
 
 import (
 	"path"
-	"regexp"
 	"slices"
 
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 const builtCommand = "A shell runs a command that is built from values; run the program itself, with a list of arguments"
 
 var (
-	shellSafe   = regexp.MustCompile(`(?i)quote|escape`)
-	shellName   = regexp.MustCompile(`^(sh|bash|zsh|dash|ksh|cmd|powershell|pwsh)(\.exe)?$`)
-	commandFlag = regexp.MustCompile(`^(-[a-z]*c|/[cC]|-Command)$`)
+	shellSafe   = lazyregexp.New(`(?i)quote|escape`)
+	shellName   = lazyregexp.New(`^(sh|bash|zsh|dash|ksh|cmd|powershell|pwsh)(\.exe)?$`)
+	commandFlag = lazyregexp.New(`^(-[a-z]*c|/[cC]|-Command)$`)
 )
 
 // ShellInjection finds commands that are built from values and given to a

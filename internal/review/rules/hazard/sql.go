@@ -1,10 +1,9 @@
 package hazard
 
 import (
-	"regexp"
-
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 const (
@@ -15,14 +14,14 @@ const (
 )
 
 var (
-	sqlSafe = regexp.MustCompile(`(?i)quote|escape|sanitiz|placeholder|q_?marks|question_?marks|^(sql|Identifier)$`)
-	sqlVerb = regexp.MustCompile(`(?i)^\s*(select|insert|replace|update|delete|drop|alter|create|truncate|with)\b`)
+	sqlSafe = lazyregexp.New(`(?i)quote|escape|sanitiz|placeholder|q_?marks|question_?marks|^(sql|Identifier)$`)
+	sqlVerb = lazyregexp.New(`(?i)^\s*(select|insert|replace|update|delete|drop|alter|create|truncate|with)\b`)
 	// Capitals tell SQL from English. In any other case, more grammar has to.
-	capitalSQL = regexp.MustCompile(`(?s)^\s*(SELECT\s.*\sFROM\s|WITH\s.*\sAS\s*\(\s*SELECT\s|` +
+	capitalSQL = lazyregexp.New(`(?s)^\s*(SELECT\s.*\sFROM\s|WITH\s.*\sAS\s*\(\s*SELECT\s|` +
 		`(INSERT|REPLACE)\s+(\w+\s+){0,2}INTO\s+[^\s(]+\s*(\(|VALUES|SELECT|SET)|DELETE\s+FROM\s+\S+\s*(;|$|WHERE)|` +
 		`(DROP|TRUNCATE|CREATE)\s+(TABLE|DATABASE|SCHEMA)\s+(IF\s+(NOT\s+)?EXISTS\s+)?[^\s(]+\s*([;(]|$|CASCADE)|` +
 		`ALTER\s+TABLE\s+\S+\s+(ADD|DROP|RENAME|ALTER)\s|UPDATE\s+\S+\s+SET\s)`)
-	anyCaseSQL = regexp.MustCompile(`(?i)^\s*(select\s+(\*|count\(\S+\))\s+from\s|` +
+	anyCaseSQL = lazyregexp.New(`(?i)^\s*(select\s+(\*|count\(\S+\))\s+from\s|` +
 		`(select\s+` + sqlColumns + `|delete)\s+from\s+` + sqlTable + sqlFilter + `|` +
 		`insert\s+into\s+[^\s(]+\s*(\([^)]*\)\s*)?values\s*[(\x00]|update\s+\S+\s+set\s+\S+\s*=)`)
 )

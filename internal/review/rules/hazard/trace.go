@@ -1,11 +1,11 @@
 package hazard
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // A sketch is the text that an expression gives, as far as its file shows.
@@ -28,7 +28,7 @@ func (s sketch) isBuilt() bool { return s != unknown && s.unknowns() > 0 }
 type tracer struct {
 	code
 	// safe matches the names of functions and values that are fit for the rule's sink.
-	safe        *regexp.Regexp
+	safe        *lazyregexp.Regexp
 	assignments map[string][]*assignment
 	goConstants map[string]bool
 	bound       []binding
@@ -37,8 +37,8 @@ type tracer struct {
 }
 
 var (
-	constantName = regexp.MustCompile(`^_*[A-Z][A-Z0-9_]+$`)
-	numericName  = regexp.MustCompile(`^(int|float|len|length|Number|parseInt|parseFloat|toFixed|push|Itoa|FormatInt|__dirname)$`)
+	constantName = lazyregexp.New(`^_*[A-Z][A-Z0-9_]+$`)
+	numericName  = lazyregexp.New(`^(int|float|len|length|Number|parseInt|parseFloat|toFixed|push|Itoa|FormatInt|__dirname)$`)
 )
 
 // isConstantName leaves out the capitals of request.GET and its kin.
@@ -46,7 +46,7 @@ func isConstantName(name string) bool {
 	return constantName.MatchString(name) && !slices.Contains([]string{"GET", "POST", "COOKIES", "META", "FILES"}, name)
 }
 
-func newTracer(f *source.File, safe *regexp.Regexp) *tracer {
+func newTracer(f *source.File, safe *lazyregexp.Regexp) *tracer {
 	return &tracer{code: code{f}, safe: safe}
 }
 

@@ -1,20 +1,20 @@
 package practice
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 var (
 	// keepsTime matches the names of stopwatches, deadlines, logs and clocks.
-	keepsTime = regexp.MustCompile(`(?i:start|begin|began|elapsed|duration|latency|took|deadline|time_?out|clock|print|\bt[01]\b|` +
+	keepsTime = lazyregexp.New(`(?i:start|begin|began|elapsed|duration|latency|took|deadline|time_?out|clock|print|\bt[01]\b|` +
 		`\blog(ger|ging)?\b|\bslog\b|\bconsole\b)`)
 	// fallsBack matches the clock as the default for a time that callers may pass.
-	fallsBack = regexp.MustCompile(`(\?\?=?|\bor|\belse)\s+(new Date|[\w.]+\.(now|utcnow|today|time))\(|\|\|\s*(new Date|Date\.now)\(\)\s*([;,)]|$)|` +
+	fallsBack = lazyregexp.New(`(\?\?=?|\bor|\belse)\s+(new Date|[\w.]+\.(now|utcnow|today|time))\(|\|\|\s*(new Date|Date\.now)\(\)\s*([;,)]|$)|` +
 		`\bis None\b|IsZero\(\)|== undefined`)
 	clocks = map[source.Language][][]string{
 		source.Go: {{"time", ".", "Now", "("}},
@@ -76,7 +76,7 @@ func (c code) stopwatches() map[string]bool {
 	return names
 }
 
-var word = regexp.MustCompile(`\w+`)
+var word = lazyregexp.New(`\w+`)
 
 // measures reports whether a line names one of the stopwatches.
 func measures(line string, stopwatches map[string]bool) bool {

@@ -3,11 +3,11 @@ package practice
 import (
 	"go/ast"
 	"go/token"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // maxClause bounds a search through one clause or statement, in tokens.
@@ -18,9 +18,9 @@ var (
 	// idleWords are all that a handler needs to move on, or to give back a constant.
 	idleWords = strings.Fields(`return continue break next pass ... None null nil undefined default void del _ = Unit noop True true False false [ ] { } ( ) ; , : .`)
 	// saysFailure matches a name or constant that tells the caller of the error, as a message or a status does.
-	saysFailure = regexp.MustCompile(`(?i)err|fail|invalid|unknown|unavailable|unable|cannot|\bnot\b|^(1|2|[45]\d\d)$`)
-	isFilledIn  = regexp.MustCompile(`\{|\$\w`)
-	asksWhether = regexp.MustCompile(`(^|\.)_*([iI]s|[hH]as|[cC]an|[tT]ry|[sS]upports)[A-Z_]|\?$`)
+	saysFailure = lazyregexp.New(`(?i)err|fail|invalid|unknown|unavailable|unable|cannot|\bnot\b|^(1|2|[45]\d\d)$`)
+	isFilledIn  = lazyregexp.New(`\{|\$\w`)
+	asksWhether = lazyregexp.New(`(^|\.)_*([iI]s|[hH]as|[cC]an|[tT]ry|[sS]upports)[A-Z_]|\?$`)
 )
 
 // A span is the tokens from start up to end.

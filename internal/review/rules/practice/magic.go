@@ -1,13 +1,13 @@
 package practice
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 var (
@@ -16,11 +16,11 @@ var (
 	// plainNumbers explain themselves, as counts or as the factors of common units.
 	plainNumbers = []float64{0, 0.5, 1, 2, 10, 100, 24, 60, 1000, 1024, 3600}
 	// selfExplaining matches a line that names a constant, or has a duration's unit.
-	selfExplaining = regexp.MustCompile(`^\s*(const\s+)?_*[A-Z][A-Z0-9_]+\s*(:[^=]*)?=[^=]|` +
+	selfExplaining = lazyregexp.New(`^\s*(const\s+)?_*[A-Z][A-Z0-9_]+\s*(:[^=]*)?=[^=]|` +
 		`\btime\.(Nano|Micro|Milli)?[sS]econd\b|\btime\.(Minute|Hour)\b|\btimedelta\(|version_info`)
-	aboutHTTP = regexp.MustCompile(`(?i)status|code`)
+	aboutHTTP = lazyregexp.New(`(?i)status|code`)
 	// baseNotation matches bit patterns and file modes.
-	baseNotation = regexp.MustCompile(`^0[0-9xXoObB]`)
+	baseNotation = lazyregexp.New(`^0[0-9xXoObB]`)
 )
 
 // MagicNumber finds an unexplained number that a function compares or computes with.

@@ -1,16 +1,16 @@
 package practice
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // wantsChance matches the names of what must differ from run to run.
-var wantsChance = regexp.MustCompile(`(?i)jitter|back_?off|sleep|delay|retry`)
+var wantsChance = lazyregexp.New(`(?i)jitter|back_?off|sleep|delay|retry`)
 
 // UnseededRandom finds draws from the global generator, in a file that never seeds it.
 func UnseededRandom(f *source.File, _ int) []delivery.Hit {

@@ -2,19 +2,19 @@ package practice
 
 import (
 	"go/ast"
-	"regexp"
 	"slices"
 
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 var (
 	// tidying names the calls whose failure is commonly of no use to anyone.
-	tidying = regexp.MustCompile(`(?i)^_*a?(close|cancel|abort|dispose|destroy|kill|terminate|shutdown|stop$|clean_?up|tear_?down|unlink|` +
+	tidying = lazyregexp.New(`(?i)^_*a?(close|cancel|abort|dispose|destroy|kill|terminate|shutdown|stop$|clean_?up|tear_?down|unlink|` +
 		`rm|remove_?(file|dir)|release|disconnect|rollback|finally|del__|exit__|drop$|log$|debug$|warn|print)`)
 	// probing names the calls that fail as a way to say no.
-	probing = regexp.MustCompile(`(?i)^(try_?)?(parse|(text)?(de|en)code|loads$|stringify|ur[li]$|regexp$|atob|int$|float$|import|require|resolve$|` +
+	probing = lazyregexp.New(`(?i)^(try_?)?(parse|(text)?(de|en)code|loads$|stringify|ur[li]$|regexp$|atob|int$|float$|import|require|resolve$|` +
 		`forName|get(Declared)?(Method|Field|Constructor)|getattr|l?stat(Sync)?$|access|exists|is_?a?tty|fileno|json$|[gs]etItem$)`)
 )
 

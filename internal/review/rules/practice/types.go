@@ -1,16 +1,15 @@
 package practice
 
 import (
-	"regexp"
-
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 var (
 	// TypeScript checks that a @ts-expect-error is needed, so one with a reason stands.
-	scriptSwitch = regexp.MustCompile(`^/[/*]+\s*@ts-(ignore\b|nocheck\b|expect-error\W*$)`)
-	pythonSwitch = regexp.MustCompile(`#\s*((type|pyright):\s*ignore\b|mypy:.*\bignore[-_]errors\s*(,|$|=\s*True))`)
+	scriptSwitch = lazyregexp.New(`^/[/*]+\s*@ts-(ignore\b|nocheck\b|expect-error\W*$)`)
+	pythonSwitch = lazyregexp.New(`#\s*((type|pyright):\s*ignore\b|mypy:.*\bignore[-_]errors\s*(,|$|=\s*True))`)
 )
 
 // TypeCheckOff finds the comments and types that stop a type checker from checking.

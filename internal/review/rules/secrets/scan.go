@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +14,7 @@ import (
 	"github.com/zricethezav/gitleaks/v8/detect"
 	"github.com/zricethezav/gitleaks/v8/logging"
 
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/safetext"
 )
 
@@ -65,14 +65,14 @@ func scan(ctx context.Context, path, text string) []secret {
 }
 
 var (
-	urlWithPassword = regexp.MustCompile(`://([^\s:/@"'\x60]*):([^\s/?#"'\x60]+)@([\w.-]+)`)
+	urlWithPassword = lazyregexp.New(`://([^\s:/@"'\x60]*):([^\s/?#"'\x60]+)@([\w.-]+)`)
 	// A placeholder is a template, a mask, or a word that stands for a password.
-	placeholder = regexp.MustCompile(`(?i)[{}<>()\[\]]|^\$|^%[a-z]$|^%\w+%$|\*\*|\.\.\.|…|xxx|` +
+	placeholder = lazyregexp.New(`(?i)[{}<>()\[\]]|^\$|^%[a-z]$|^%\w+%$|\*\*|\.\.\.|…|xxx|` +
 		`pass|p[a@]ssw|pwd|secret|token|change.?(me|it)|example|sample|dummy|fake|test|your|redacted|placeholder|hunter2|^(abc)?123`)
 	// A lookupKey is a name made of words, as in key := "float32-slice".
-	lookupKey = regexp.MustCompile(`^key\W+[a-z]+\d{0,2}([-_.][a-z]+\d{0,2})+\W*$`)
+	lookupKey = lazyregexp.New(`^key\W+[a-z]+\d{0,2}([-_.][a-z]+\d{0,2})+\W*$`)
 	// No real service is at a host that is local or kept for documentation.
-	unrealHost = regexp.MustCompile(`(?i)^(localhost|host(name)?|127\.[\d.]+|0\.0\.0\.0)$|(^|\.)example\.(com|org|net)$|\.(example|test|invalid|localhost)$`)
+	unrealHost = lazyregexp.New(`(?i)^(localhost|host(name)?|127\.[\d.]+|0\.0\.0\.0)$|(^|\.)example\.(com|org|net)$|\.(example|test|invalid|localhost)$`)
 )
 
 func urlPasswords(path, text string) []secret {
@@ -93,9 +93,9 @@ func urlPasswords(path, text string) []secret {
 }
 
 var (
-	composeFile = regexp.MustCompile(`(?:^|/)(?:docker-)?compose(?:[.-][\w.-]+)?\.ya?ml$`)
+	composeFile = lazyregexp.New(`(?:^|/)(?:docker-)?compose(?:[.-][\w.-]+)?\.ya?ml$`)
 	// wordsAndNumber is a password that a person made up to be remembered, such as "shop_dev2".
-	wordsAndNumber = regexp.MustCompile(`^(?:[A-Z]?[a-z]{2,}[-_.]?){1,4}\d{0,4}!?$`)
+	wordsAndNumber = lazyregexp.New(`^(?:[A-Z]?[a-z]{2,}[-_.]?){1,4}\d{0,4}!?$`)
 )
 
 // isDevelopmentPassword reports whether a compose file gives one of its own services a made-up password.

@@ -2,12 +2,12 @@ package weakened
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // A strength is how little an assertion lets through.
@@ -51,13 +51,13 @@ var matchers = spelled(map[strength]string{
 })
 
 var (
-	assertionStart = regexp.MustCompile(`^_?(assert|Assert|refute|expect$|Expect$|expectTypeOf|require$|verify|must_|wont_|should[A-Z]|` +
+	assertionStart = lazyregexp.New(`^_?(assert|Assert|refute|expect$|Expect$|expectTypeOf|require$|verify|must_|wont_|should[A-Z]|` +
 		`check[A-Z_]|fail$|flunk$|raises$|debug_assert|eqnice|(Collection|String)Assert)`)
-	assertionMember = regexp.MustCompile(`^(_?assert|[sS]hould|must_|wont_|raises$|warns$|fail$|Verify$)`)
+	assertionMember = lazyregexp.New(`^(_?assert|[sS]hould|must_|wont_|raises$|warns$|fail$|Verify$)`)
 	// afterSubject matches a matcher that follows what it checks, as in a.Should().Be(b) and a shouldBe b.
-	afterSubject  = regexp.MustCompile(`^([sS]hould|must_)`)
-	matcherPrefix = regexp.MustCompile(`^(debug)?(assert|refute|should|must|to|that)*(have|has|been|be|is|are)*`)
-	onError       = regexp.MustCompile(`^(raise|throw|panics|fails|rejects|error$|errors$|erroris|erroras|errorcontains|equalerror|warns)`)
+	afterSubject  = lazyregexp.New(`^([sS]hould|must_)`)
+	matcherPrefix = lazyregexp.New(`^(debug)?(assert|refute|should|must|to|that)*(have|has|been|be|is|are)*`)
+	onError       = lazyregexp.New(`^(raise|throw|panics|fails|rejects|error$|errors$|erroris|erroras|errorcontains|equalerror|warns)`)
 	// avaAssertions are the methods of t in AVA, tap and node:test.
 	avaAssertions = strings.Fields("is not true false truthy falsy deepEqual notDeepEqual like throws throwsAsync notThrows notThrowsAsync " +
 		"regex notRegex snapshot pass equal same ok match")
@@ -282,7 +282,7 @@ func (a *assertion) rate(word string, isNegated bool) {
 	}
 }
 
-var errorName = regexp.MustCompile(`^\(?[\w.:]*(Error|Exception|Err[A-Z]|Warning)|^[A-Z][\w.:]*$|^\w+\.[A-Z]\w*$|instanceOf`)
+var errorName = lazyregexp.New(`^\(?[\w.:]*(Error|Exception|Err[A-Z]|Warning)|^[A-Z][\w.:]*$|^\w+\.[A-Z]\w*$|instanceOf`)
 
 func isEquality(word string) bool {
 	return word == "" || word == "eq" || word == "same" || strings.HasSuffix(strings.TrimSuffix(word, "s"), "equal") || word == "equalto"

@@ -5,13 +5,13 @@ package weakened
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // A pairing matches the tests before a change with those after it, across its files.
@@ -126,7 +126,7 @@ func (p *pairing) matchSimilar() {
 type words map[string]bool
 
 var (
-	wordPattern = regexp.MustCompile(`[\pL\pN_]+`)
+	wordPattern = lazyregexp.New(`[\pL\pN_]+`)
 	commonWords = spelled(map[bool]string{true: "self this t T testing err nil None null if for in is not func function def async await const " +
 		"let var val return new with as do end got want to toBe toEqual eq Equal Errorf Fatalf Fatal Error pytest true false True False"})
 )

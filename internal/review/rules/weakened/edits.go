@@ -2,12 +2,12 @@ package weakened
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -205,7 +205,7 @@ func (e edit) keepsText() bool {
 	return e.now.strength == partial && old.shareIn(now) >= sameShare && now.shareIn(old) == 1
 }
 
-var escape = regexp.MustCompile(`\\.`)
+var escape = lazyregexp.New(`\\.`)
 
 // expectedWords returns the words of the operands that are nothing but a string or a pattern.
 func expectedWords(a *assertion) words {

@@ -4,12 +4,12 @@ import (
 	"context"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // A loss is a test, row or assertion that is gone or weaker. Its tokens name what it tested.
@@ -278,7 +278,7 @@ func (p *pairing) isReplaced(old *test, lost int) bool {
 	return lost <= 0
 }
 
-var titleWord = regexp.MustCompile(`[A-Z]?[a-z]{3,}`)
+var titleWord = lazyregexp.New(`[A-Z]?[a-z]{3,}`)
 
 // sharesTopic reports whether two tests' names have a word in common that says something.
 func (t *test) sharesTopic(other *test) bool {

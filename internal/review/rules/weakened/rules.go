@@ -3,12 +3,12 @@ package weakened
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -169,7 +169,7 @@ func (p *pairing) isWrapped(old *test) bool {
 	return false
 }
 
-var offWords = regexp.MustCompile(`(?i)^[x_]|skip|todo|noop|disable|ignore|pending|flaky`)
+var offWords = lazyregexp.New(`(?i)^[x_]|skip|todo|noop|disable|ignore|pending|flaky`)
 
 // lostRows returns the rows that a file's tables lose, if they lose more than they gain.
 func (p *pairing) lostRows(before, after *suite) (losses []loss) {

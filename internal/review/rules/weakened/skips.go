@@ -3,11 +3,11 @@ package weakened
 import (
 	"cmp"
 	"go/build/constraint"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // A skip keeps a test from running, or its failure from counting.
@@ -63,13 +63,13 @@ var (
 	skippers = strings.Fields("t tb b s suite self this ctx context pytest unittest test testInfo Assert Assume Assumptions")
 
 	// environment matches a condition on where the tests run.
-	environment = regexp.MustCompile(`(?i)\bos\b|onos|jre|goos|arch|platform|win|darwin|linux|mac|unix|posix|bsd|version|\bpy|jvm|java|ruby|` +
+	environment = lazyregexp.New(`(?i)\bos\b|onos|jre|goos|arch|platform|win|darwin|linux|mac|unix|posix|bsd|version|\bpy|jvm|java|ruby|` +
 		`node|deno|bun|browser|mobile|runtime|engine|import|short|which|lookpath|\bhas|have|install|avail|support|enabled|env|` +
 		`\bis_?\w*\d|is None|typeof|defined|root|uid|feature|target|miri|system|network|docker|wasm|wasi|native|\bisJs`)
 	// whereItCounts matches one that is likely to be true in CI: it names CI, waits for a variable, or leaves out Linux.
-	whereItCounts = regexp.MustCompile(`\b(is|IS_|IN_|in_)?(CI|ci|GITHUB_ACTIONS)\b|environ\b|[gG]etenv|LookupEnv|\. env [.[]|\bENV\b|EnvironmentVariable|` +
+	whereItCounts = lazyregexp.New(`\b(is|IS_|IN_|in_)?(CI|ci|GITHUB_ACTIONS)\b|environ\b|[gG]etenv|LookupEnv|\. env [.[]|\bENV\b|EnvironmentVariable|` +
 		`^(\( )?[\w. ()]*(===? ["'][lL]inux|!==? ["']([wW]in|[dD]arwin))[^|&]*$|^DisabledOnOs .*LINUX`)
-	setUp = regexp.MustCompile(`(?i)^(set_?up|before)`)
+	setUp = lazyregexp.New(`(?i)^(set_?up|before)`)
 )
 
 // readSkips gives each test the skips in it, and those of its groups and its file.

@@ -2,12 +2,12 @@ package weakened
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // A suite is the tests of one version of one file.
@@ -34,7 +34,7 @@ type test struct {
 // A framework says how a language's test runners find tests.
 type framework struct {
 	// named matches the names of test functions, and files the names of the files that are searched.
-	named, files *regexp.Regexp
+	named, files *lazyregexp.Regexp
 	// annotations make a function a test, in any file. calls declare one by its title.
 	annotations, calls []string
 }
@@ -46,17 +46,17 @@ var (
 		calls:       strings.Fields("it test should xit xtest xshould"),
 	}
 	script = framework{
-		files: regexp.MustCompile(`[.-](test|spec|cy)\.\w+$`),
+		files: lazyregexp.New(`[.-](test|spec|cy)\.\w+$`),
 		calls: strings.Fields("it test specify fit xit xtest xspecify"),
 	}
 	frameworks = map[source.Language]framework{
 		source.Go: {
-			named: regexp.MustCompile(`^(Test|Fuzz)([^a-z]|$)`), files: regexp.MustCompile(`_test\.go$`),
+			named: lazyregexp.New(`^(Test|Fuzz)([^a-z]|$)`), files: lazyregexp.New(`_test\.go$`),
 			calls: strings.Fields("It FIt XIt PIt Specify t.Run"),
 		},
-		source.Python: {named: regexp.MustCompile(`^test`), files: regexp.MustCompile(`^test.*\.py$|_test\.py$`)},
+		source.Python: {named: lazyregexp.New(`^test`), files: lazyregexp.New(`^test.*\.py$|_test\.py$`)},
 		source.Ruby: {
-			named: regexp.MustCompile(`^test_`), files: regexp.MustCompile(`^test_|_(test|spec)\.rb$`),
+			named: lazyregexp.New(`^test_`), files: lazyregexp.New(`^test_|_(test|spec)\.rb$`),
 			calls: strings.Fields("it test specify example scenario fit xit xspecify xexample xscenario"),
 		},
 		source.Rust:   {annotations: strings.Fields("test rstest test_case quickcheck wasm_bindgen_test")},
@@ -104,7 +104,7 @@ func (s *suite) readFunctions() {
 	}
 }
 
-var collectedClass = regexp.MustCompile(`^Test|Mixin|Base|Tests$`)
+var collectedClass = lazyregexp.New(`^Test|Mixin|Base|Tests$`)
 
 // isPlainClass reports whether the method at token i is in a Python class that no runner collects.
 func (s *suite) isPlainClass(i int) bool {
@@ -162,7 +162,7 @@ func (s *suite) testAt(i int) *test {
 func (s *suite) isSearched() bool { return s.files != nil && s.files.MatchString(path.Base(s.Path)) }
 
 var (
-	tableName      = regexp.MustCompile(`(?i)^(tests?|\w*cases|\w*tests|table|scenarios|examples)$`)
+	tableName      = lazyregexp.New(`(?i)^(tests?|\w*cases|\w*tests|table|scenarios|examples)$`)
 	rowAnnotations = strings.Fields("InlineData TestCase DataRow case test_case Entry")
 )
 
