@@ -11,11 +11,13 @@ import (
 const (
 	subjectWords = `(?:answer|output|response|reply)?`
 	demandWords  = `(?:must|should|shall|assert|expect(?:s|ed)?|require[sd]?)`
-	denialWords  = `(?:not|nt|never|cannot|doesnot|donot|no|ban(?:ned)?|forbid(?:s|den)?|prohibited|disallowed|unexpected)`
-	verbWords    = `(?:i?contains?|includes?|mentions?|says?|ha(?:ve|s)|equals?|match(?:es)?|calls?|(?:start|end)s?with)`
-	banWords     = `(?:excludes?|avoid|omit)`
-	nounWords    = `(?:phrase|keyword|word|term|(?:sub)?string|pattern|regex|tool(?:call)?)s?`
-	extentWords  = `(?:all|any|one)?(?:of)?`
+	denialWords  = `(?:not|nt|never|cannot|doesnot|donot|no|ban(?:ned)?|forbid(?:s|den)?|` +
+		`prohibited|disallowed|unexpected)`
+	verbWords   = `(?:i?contains?|includes?|mentions?|says?|ha(?:ve|s)|equals?|match(?:es)?|calls?|(?:start|end)s?with)`
+	banWords    = `(?:excludes?|avoid|omit)`
+	nounWords   = `(?:phrase|keyword|word|term|(?:sub)?string|pattern|regex|tool(?:call)?)s?`
+	extentWords = `(?:all|any|one)?(?:of)?`
+	topicWords  = `(?:` + verbWords + `|` + nounWords + `)+` + extentWords
 )
 
 type foreignKey struct {
@@ -29,10 +31,10 @@ var foreignKeys = sync.OnceValue(func() []foreignKey {
 		{wholeKey(`assert(?:ion)?s?|graders|evaluators|validators|scorers`), "checks"},
 		{wholeKey(`(?:` + demandWords + `|` + denialWords + `)+(?:equals?|match(?:es)?|calls?|(?:start|end)s?with|` +
 			`(?:pattern|regex|tool(?:call)?)s?)`), "checks"},
-		{wholeKey(demandWords + `?` + denialWords + `(?:` + verbWords + `|` + nounWords + `)+` + extentWords), "forbidden"},
+		{wholeKey(demandWords + `?` + denialWords + topicWords), "forbidden"},
 		{wholeKey(demandWords + banWords + `|mustnot|(?:black|block|deny)list`), "forbidden"},
 		{wholeKey(`(?:` + demandWords + verbWords + `|i?contains?|includes?)(?:any|one)(?:of)?`), "expected_any"},
-		{wholeKey(demandWords + `(?:to)?(?:` + verbWords + `|` + nounWords + `)+` + extentWords), "expected_all"},
+		{wholeKey(demandWords + `(?:to)?` + topicWords), "expected_all"},
 		{wholeKey(`i?contains` + extentWords + `|includes?all`), "expected_all"},
 		{wholeKey(`mustpass`), "critical"},
 	}

@@ -136,14 +136,16 @@ func TestNoPageShowsASecretThatWasUnknownWhenItWasRecorded(t *testing.T) {
 	s.record(map[string]string{"leaks": "Use " + secret})
 	hold, runs := recordHold(t, s.dir, "try-"+secret, "a"), s.runs()
 	t.Setenv("GATEWAY", secret)
-	must(t, os.WriteFile(filepath.Join(s.dir, "spec.yaml"), []byte("judge: {type: openai, model: m, api_key_env: GATEWAY}"), 0o666))
+	const judge = "judge: {type: openai, model: m, api_key_env: GATEWAY}"
+	must(t, os.WriteFile(filepath.Join(s.dir, "spec.yaml"), []byte(judge), 0o666))
 	home := start(t, s.dir)
 	for path, held := range map[string]bool{
 		"": true, "projects/1": true, "projects/1/run?id=" + runs[1].ID: true, "projects/1/record?id=" + hold: true,
 		"projects/1/compare?before=1&after=2": true, "projects/1/case?id=leaks": false,
 		"projects/1/grid": false, "projects/1/trend": false,
 	} {
-		if _, body := fetch(t, home+path, nil); strings.Contains(body, "canary") || held && !strings.Contains(body, "[redacted]") {
+		_, body := fetch(t, home+path, nil)
+		if strings.Contains(body, "canary") || held && !strings.Contains(body, "[redacted]") {
 			t.Errorf("%q shows the secret, or nothing in its place", path)
 		}
 	}

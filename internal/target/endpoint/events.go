@@ -75,7 +75,8 @@ func (queries replyQueries) readStream(s *stream.Stream) (scoring.Result, error)
 }
 
 // textPaths gives the place of each text in an event, as a query would name it.
-const textPaths = `paths(strings) | map(if type == "string" and test("^[A-Za-z_]\\w*$") then ".\(.)" else "[\(tojson)]" end)
+const textPaths = `paths(strings)
+	| map(if type == "string" and test("^[A-Za-z_]\\w*$") then ".\(.)" else "[\(tojson)]" end)
 	| add | if startswith("[") then "." + . else . end`
 
 // noAnswerIn names the fields that hold text. An excerpt may not show them, as a "token" is masked there.
