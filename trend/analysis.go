@@ -27,49 +27,38 @@ const LedgerValues Metric = "values"
 // direction. The metric of one score is "scores." and its name.
 const Scores Metric = "scores"
 
-// A rule watches one metric of the runs.
-type rule struct {
-	gauge
-	flag  string
-	value func(Run) *float64
-}
-
-var rules = []rule{
+var gauges = []gauge{
 	{
-		gauge{
-			metric: PassRate, label: "Pass rate", stableWithin: 0.001, moreIsBetter: true,
-			unit: figure.Percent, changeUnit: figure.Points,
-		},
-		"--fail-on-regression", func(r Run) *float64 { return new(r.PassRate) },
+		metric: PassRate, label: "Pass rate", flag: "--fail-on-regression",
+		value:        func(r Run) *float64 { return new(r.PassRate) },
+		stableWithin: 0.001, moreIsBetter: true, unit: figure.Percent, changeUnit: figure.Points,
 	},
 	{
-		rising(AvgLatency, "Average latency", 1, figure.Milliseconds),
-		"--fail-on-latency-regression", func(r Run) *float64 { return r.AvgLatencyMS },
+		metric: AvgLatency, label: "Average latency", flag: "--fail-on-latency-regression",
+		value:        func(r Run) *float64 { return r.AvgLatencyMS },
+		stableWithin: 1, unit: figure.Milliseconds, changeUnit: figure.Milliseconds,
 	},
 	{
-		rising(P95Latency, "p95 latency", 1, figure.Milliseconds),
-		"--fail-on-p95-regression", func(r Run) *float64 { return r.P95LatencyMS },
+		metric: P95Latency, label: "p95 latency", flag: "--fail-on-p95-regression",
+		value:        func(r Run) *float64 { return r.P95LatencyMS },
+		stableWithin: 1, unit: figure.Milliseconds, changeUnit: figure.Milliseconds,
 	},
 	{
-		rising(AvgCost, "Average cost", 0.000001, figure.Dollars),
-		"--fail-on-cost-regression", func(r Run) *float64 { return r.AvgCostUSD },
+		metric: AvgCost, label: "Average cost", flag: "--fail-on-cost-regression",
+		value:        func(r Run) *float64 { return r.AvgCostUSD },
+		stableWithin: 0.000001, unit: figure.Dollars, changeUnit: figure.Dollars,
 	},
 }
 
-// rising returns the gauge of a metric that is worse when it rises.
-func rising(metric Metric, label string, stableWithin float64, unit figure.Unit) gauge {
-	return gauge{metric: metric, label: label, stableWithin: stableWithin, unit: unit, changeUnit: unit}
-}
-
-// fitted returns what a run adds to the rule's series, or nil for a gap.
-func (r rule) fitted(run Run) *float64 {
+// fitted returns what a run adds to the gauge's series, or nil for a gap.
+func (g gauge) fitted(run Run) *float64 {
 	switch {
-	case run.outage != nil && r.metric == PassRate:
+	case run.outage != nil && g.metric == PassRate:
 		return run.outage.passRate
 	case run.outage != nil && run.outage.spoilsFigures:
 		return nil
 	}
-	return r.value(run)
+	return g.value(run)
 }
 
 // Options tune [History.Analyze].
@@ -138,11 +127,11 @@ func (a *Analysis) fitFolder(runs []Run, failOn []Metric) {
 	a.Runs = slices.Clone(runs)
 	a.findOutages()
 	start := a.start(runs)
-	for _, rule := range rules {
-		if rule.metric == PassRate && len(runs) > 0 && runs[len(runs)-1].trials > 0 {
-			rule.grain = 1 / float64(runs[len(runs)-1].trials)
+	for _, g := range gauges {
+		if g.metric == PassRate && len(runs) > 0 && runs[len(runs)-1].trials > 0 {
+			g.grain = 1 / float64(runs[len(runs)-1].trials)
 		}
-		a.apply(rule, a.Runs, start, slices.Contains(failOn, rule.metric))
+		a.apply(g, a.Runs, start, slices.Contains(failOn, g.metric))
 	}
 	a.fitScores(start, failOn)
 }
@@ -165,25 +154,25 @@ func (a *Analysis) start(runs []Run) (start int) {
 }
 
 // apply fits and judges one metric, and adds both to the analysis.
-func (a *Analysis) apply(r rule, runs []Run, start int, gated bool) {
+func (a *Analysis) apply(g gauge, runs []Run, start int, gated bool) {
 	values := make([]*float64, len(runs))
 	for i, run := range runs {
-		values[i] = r.fitted(run)
+		values[i] = g.fitted(run)
 	}
-	if r.metric == PassRate {
-		r.recorded = runs
+	if g.metric == PassRate {
+		g.recorded = runs
 	}
-	fit := r.fit(values, start, a.Confidence)
+	fit := g.fit(values, start, a.Confidence)
 	fit.Runs = runs
 	for i := range fit.Steps {
 		step := &fit.Steps[i]
 		run := runs[step.Index]
 		step.RunID, step.Commit, step.Accepted = run.ID, run.Commit, run.Accepted
 	}
-	finding := r.judge(fit, gated, a.Confidence)
+	finding := g.judge(fit, gated, a.Confidence)
 	if gated && fit.Slope == nil && len(runs)-start >= fewestPoints {
 		fix := "put that telemetry in the results"
-		if slices.ContainsFunc(runs[start:], func(run Run) bool { return r.value(run) != nil && run.outage != nil }) {
+		if slices.ContainsFunc(runs[start:], func(run Run) bool { return g.value(run) != nil && run.outage != nil }) {
 			fix = "record runs whose cases are answered"
 		}
 		a.Warnings = append(a.Warnings, finding.Message+", so it cannot fail the gate; "+fix)
@@ -203,19 +192,19 @@ func (a *Analysis) tooFewRuns(runs int) string {
 	return fmt.Sprintf("A trend needs %d runs and %s, so nothing was judged; %s", fewestPoints, holder, fix)
 }
 
-func (r rule) judge(fit Fit, gated bool, confidence float64) scoring.Finding {
+func (g gauge) judge(fit Fit, gated bool, confidence float64) scoring.Finding {
 	worse := "rises"
-	if r.moreIsBetter {
+	if g.moreIsBetter {
 		worse = "falls"
 	}
 	finding := scoring.Finding{
-		Rule:     r.flag,
-		Subject:  r.label,
+		Rule:     g.flag,
+		Subject:  g.label,
 		Verdict:  scoring.Pass,
 		Evidence: fit.formatSlope(),
-		Limit:    fmt.Sprintf("%s at most %s a run", worse, r.changeUnit.Format(r.stableWithin)),
+		Limit:    fmt.Sprintf("%s at most %s a run", worse, g.changeUnit.Format(g.stableWithin)),
 	}
-	if r.neutral {
+	if g.neutral {
 		finding.Limit = "none, as neither direction is worse"
 	} else if confidence > 0 {
 		finding.Limit += fmt.Sprintf(" and takes no step, at %.10g%% confidence", 100*confidence)
@@ -224,10 +213,10 @@ func (r rule) judge(fit Fit, gated bool, confidence float64) scoring.Finding {
 	if fit.Slope == nil {
 		finding.Verdict = scoring.Skipped
 		finding.Evidence = "measured in " + measured
-		finding.Message = fmt.Sprintf("%s was measured in %s and a trend needs %d", r.label, measured, fewestPoints)
+		finding.Message = fmt.Sprintf("%s was measured in %s and a trend needs %d", g.label, measured, fewestPoints)
 		return finding
 	}
-	finding.Message = fmt.Sprintf("%s is %s: %s over %s", r.label, fit.Direction, finding.Evidence, measured)
+	finding.Message = fmt.Sprintf("%s is %s: %s over %s", g.label, fit.Direction, finding.Evidence, measured)
 	switch {
 	case fit.setback != nil:
 		steps := []Step{*fit.setback}
@@ -236,7 +225,7 @@ func (r rule) judge(fit Fit, gated bool, confidence float64) scoring.Finding {
 		}
 		var places string
 		finding.Evidence, places = fit.formatSteps(steps...)
-		finding.Message = fmt.Sprintf("%s is %s: %s", r.label, fit.Direction, places)
+		finding.Message = fmt.Sprintf("%s is %s: %s", g.label, fit.Direction, places)
 	case fit.Regression && fit.worst != nil:
 		_, place := fit.formatSteps(*fit.worst)
 		finding.Message += ", with " + place

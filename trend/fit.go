@@ -33,7 +33,9 @@ const (
 // A gauge says how to judge and print a named series of values.
 type gauge struct {
 	metric Metric
-	label  string
+	// flag is the one that makes a regression fail.
+	label, flag string
+	value       func(Run) *float64
 	// stableWithin is the steepest slope, up or down, that is not a trend.
 	stableWithin float64
 	// grain is how far one trial moves one run's value, where that is known.
@@ -67,7 +69,7 @@ type Fit struct {
 	Direction  Direction
 	Regression bool
 
-	stableWithin float64
+	gauge gauge
 	// judged is the values that line goes through.
 	judged series
 	line   stats.Line
@@ -77,8 +79,6 @@ type Fit struct {
 	setback *Step
 	// worst is the largest of the judged Steps for the worse that still holds, if any.
 	worst *Step
-
-	unit, changeUnit figure.Unit
 }
 
 // A series is measured values, with the index of the run that each came from.
@@ -113,11 +113,11 @@ func (f Fit) At(index int) (float64, *scoring.Interval) {
 
 // FormatChange prints a difference in the metric's unit: "-1.3 points".
 func (f Fit) FormatChange(change float64) string {
-	return f.changeUnit.Signed(figure.Round(change, 9))
+	return f.gauge.changeUnit.Signed(figure.Round(change, 9))
 }
 
 // Format prints a value in the metric's unit: "92.5%".
-func (f Fit) Format(value float64) string { return f.unit.Format(value) }
+func (f Fit) Format(value float64) string { return f.gauge.unit.Format(value) }
 
 // formatSlope prints the slope, with the digits it takes to tell a trend from
 // the threshold: "-1.3 points a run". It returns "" when there is no slope.
@@ -127,9 +127,9 @@ func (f Fit) formatSlope() string {
 	}
 	// Rounding hides the floating-point dust in the slope of a level series.
 	slope := figure.Round(*f.Slope, 9)
-	text, threshold := f.changeUnit.Format(slope), math.Copysign(f.stableWithin, slope)
-	if text == f.changeUnit.Format(threshold) {
-		text, _ = f.changeUnit.Apart(slope, threshold)
+	text, threshold := f.gauge.changeUnit.Format(slope), math.Copysign(f.gauge.stableWithin, slope)
+	if text == f.gauge.changeUnit.Format(threshold) {
+		text, _ = f.gauge.changeUnit.Apart(slope, threshold)
 	}
 	if slope > 0 {
 		text = "+" + text
@@ -144,8 +144,8 @@ func (f Fit) formatSlope() string {
 // change for the worse is an alarm, so each spends half of that budget.
 func (g gauge) fit(values []*float64, start int, confidence float64) Fit {
 	fit := Fit{
-		Metric: g.metric, Label: g.label, Values: values, stableWithin: g.stableWithin,
-		Direction: InsufficientData, judged: seriesOf(values, start), unit: g.unit, changeUnit: g.changeUnit,
+		Metric: g.metric, Label: g.label, Values: values, gauge: g,
+		Direction: InsufficientData, judged: seriesOf(values, start),
 	}
 	alpha := reportedAlpha
 	if confidence > 0 {

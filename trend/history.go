@@ -141,7 +141,8 @@ type Stamp struct {
 // The file appears whole or not at all, and its name has a random part, so that
 // parallel jobs and merged branches never overwrite each other's runs.
 func Record(dir string, e *scoring.Evaluation, s Stamp) (path string, err error) {
-	return history.Record(dir, e, history.Stamp{Time: s.Time, Commit: s.Commit}, history.Lineage{Branch: s.Branch, CaseIDs: history.CaseIDs(e)})
+	return history.Record(dir, e, history.Stamp{Time: s.Time, Commit: s.Commit},
+		history.Lineage{Branch: s.Branch, CaseIDs: history.CaseIDs(e)})
 }
 
 // LoadBaseline reads what a run is compared with. A file is a JSON report of

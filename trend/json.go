@@ -83,6 +83,10 @@ type namedSlope struct {
 	Regression    bool              `json:"regression"`
 }
 
+func (f Fit) slopeNamed(name Metric) namedSlope {
+	return namedSlope{name, f.Slope, f.SlopeInterval, f.Direction, f.Regression}
+}
+
 // MarshalJSON returns the JSON report of argate trend, for a folder or a ledger.
 func (a *Analysis) MarshalJSON() ([]byte, error) {
 	options := json.JoinOptions(json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
@@ -139,8 +143,7 @@ func (a *Analysis) ledgerReport(head reportHead) ledgerReport {
 			ledgerRun{r.ID, r.Timestamp, r.Gate, r.Subject, r.Commit, r.Branch, r.Verdict, r.Accepted, r.Values})
 	}
 	for _, fit := range a.Fits {
-		report.Values = append(report.Values,
-			namedSlope{fit.Metric, fit.Slope, fit.SlopeInterval, fit.Direction, fit.Regression})
+		report.Values = append(report.Values, fit.slopeNamed(fit.Metric))
 	}
 	return report
 }

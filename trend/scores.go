@@ -21,15 +21,15 @@ func (a *Analysis) fitScores(start int, failOn []Metric) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		rule := namedRule(name, a.Runs[start:], stableScoreShare, func(r Run) (*float64, bool) {
+		g := namedGauge(name, a.Runs[start:], stableScoreShare, func(r Run) (*float64, bool) {
 			if value, has := r.Scores[name]; has {
 				return &value, true
 			}
 			return nil, false
 		})
-		rule.metric, rule.label = Metric(gate.ScorePrefix+name), "Score "+problem.Quote(name)
-		gated := slices.Contains(failOn, Scores) || slices.Contains(failOn, rule.metric)
-		a.apply(rule, a.Runs, start, gated && !rule.neutral)
+		g.metric, g.label = Metric(gate.ScorePrefix+name), "Score "+problem.Quote(name)
+		gated := slices.Contains(failOn, Scores) || slices.Contains(failOn, g.metric)
+		a.apply(g, a.Runs, start, gated && !g.neutral)
 	}
 }
 
@@ -37,8 +37,7 @@ func (a *Analysis) fitScores(start int, failOn []Metric) {
 func (a *Analysis) scoreSlopes() (slopes []namedSlope) {
 	for _, fit := range a.Fits {
 		if name, isScore := strings.CutPrefix(string(fit.Metric), gate.ScorePrefix); isScore {
-			slopes = append(slopes,
-				namedSlope{Metric(name), fit.Slope, fit.SlopeInterval, fit.Direction, fit.Regression})
+			slopes = append(slopes, fit.slopeNamed(Metric(name)))
 		}
 	}
 	return slopes

@@ -39,13 +39,13 @@ func (a *Analysis) fitLedger(all []Run, failOn []Metric) {
 			}
 		}
 		for _, name := range numberNames(runs) {
-			rule := namedRule(name, runs[start:], stableShare, func(r Run) (*float64, bool) {
+			g := namedGauge(name, runs[start:], stableShare, func(r Run) (*float64, bool) {
 				value, isNamed := r.Values[name]
 				return value, isNamed
 			})
-			rule.metric, rule.label = Metric(prefix+name), prefix+name
-			anyDirected = anyDirected || !rule.neutral
-			a.apply(rule, runs, start, gated && !rule.neutral)
+			g.metric, g.label = Metric(prefix+name), prefix+name
+			anyDirected = anyDirected || !g.neutral
+			a.apply(g, runs, start, gated && !g.neutral)
 		}
 	}
 	switch {
@@ -71,9 +71,9 @@ func numberNames(runs []Run) []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
-// namedRule takes a value's size from the runs that are judged, and its worse
+// namedGauge takes a value's size from the runs that are judged, and its worse
 // direction from the latest of them that names it.
-func namedRule(name string, judged []Run, stableShare float64, of func(Run) (value *float64, isNamed bool)) rule {
+func namedGauge(name string, judged []Run, stableShare float64, of func(Run) (value *float64, isNamed bool)) gauge {
 	var total, measured float64
 	var worse string
 	for _, run := range judged {
@@ -85,15 +85,13 @@ func namedRule(name string, judged []Run, stableShare float64, of func(Run) (val
 			total, measured = total+math.Abs(*value), measured+1
 		}
 	}
-	return rule{
-		gauge{
-			stableWithin: stableShare * total / max(measured, 1),
-			moreIsBetter: worse == "lower", neutral: worse != "lower" && worse != "higher",
-			unit: figure.Plain, changeUnit: figure.Plain,
-		},
-		"--fail-on-regression", func(r Run) *float64 {
+	return gauge{
+		flag: "--fail-on-regression", value: func(r Run) *float64 {
 			value, _ := of(r)
 			return value
 		},
+		stableWithin: stableShare * total / max(measured, 1),
+		moreIsBetter: worse == "lower", neutral: worse != "lower" && worse != "higher",
+		unit: figure.Plain, changeUnit: figure.Plain,
 	}
 }
