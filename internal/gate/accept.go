@@ -29,8 +29,8 @@ func (g *gate) acceptRun() {
 // force until a recorded run has taken the new level, so that it excuses no later break.
 // With only a control no run ever does, so it warns.
 func (g *gate) applyAcceptances() {
-	for i := range g.cases {
-		g.cases[i].AcceptedFor = ""
+	for _, c := range g.cases {
+		c.AcceptedFor = ""
 	}
 	verdict := scoring.Skipped
 	if g.reference.IsEmpty() {
@@ -56,8 +56,8 @@ func (g *gate) acceptances(yield func(spec.Acceptance, []*pairedCase) bool) {
 		return
 	}
 	byID := make(map[string]*pairedCase, len(g.cases))
-	for i := range g.cases {
-		byID[spec.Key(g.cases[i].ID)] = &g.cases[i]
+	for _, c := range g.cases {
+		byID[spec.Key(c.ID)] = c
 	}
 	for _, a := range g.run.Acceptances {
 		var named []*pairedCase

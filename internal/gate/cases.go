@@ -10,10 +10,6 @@ import (
 // lostShare of a baseline's cases, when no spec lists them, is taken for a file that was cut short.
 const lostShare = 0.1
 
-func (c *pairedCase) wasBroken() bool {
-	return slices.ContainsFunc(c.units, func(u unit) bool { return u.wasBroken() })
-}
-
 // usedToPass reports whether a case that gave no answer is known to have given a good one.
 func (c *pairedCase) usedToPass() bool {
 	return !c.isSetAside() && c.unanswered() > 0 && hasPass(c.units[0].usual())
@@ -24,7 +20,7 @@ func (g *gate) limitBrokenCases() {
 	limit := g.limits.MaxBrokenCases
 	broken := BrokenCases{
 		Limit:   limit,
-		Now:     g.idsWhere(func(c *pairedCase) bool { return c.isBroken() && !c.wasBroken() }),
+		Now:     g.idsWhere((*pairedCase).isNewlyBroken),
 		Earlier: g.idsWhere(func(c *pairedCase) bool { return c.isBroken() && c.wasBroken() }),
 	}
 	unanswered := g.idsWhere(func(c *pairedCase) bool { return c.usedToPass() && c.answered().Trials == 0 })

@@ -28,8 +28,7 @@ func (g *gate) useControl() {
 // askControl is for a run that is worse than its history. It reports whether the control
 // works and is worse too, so that the history is out of date. Until that is known, it asks.
 func (g *gate) askControl() bool {
-	if !slices.ContainsFunc(g.drops, func(r *dropRule) bool { return r.isWorse }) &&
-		!slices.ContainsFunc(g.cases, func(c pairedCase) bool { return c.isBroken() }) {
+	if !slices.ContainsFunc(g.drops, func(r *dropRule) bool { return r.isWorse }) && !g.hasCase((*pairedCase).isBroken) {
 		return false
 	}
 	var suspects []*unit
@@ -78,8 +77,8 @@ func (g *gate) probeControl() (probes, passed int) {
 
 // requireLiveControl holds a run whose only reference has failed every case that it was asked.
 func (g *gate) requireLiveControl() {
-	asked := g.idsWhere(func(c *pairedCase) bool { return c.Control != nil })
-	if len(asked) == 0 || slices.ContainsFunc(g.units, func(u *unit) bool { return hasPass(u.control) }) {
+	wasAsked := g.hasCase(func(c *pairedCase) bool { return c.Control != nil })
+	if !wasAsked || slices.ContainsFunc(g.units, func(u *unit) bool { return hasPass(u.control) }) {
 		return
 	}
 	if probes, _ := g.probeControl(); probes > 0 {

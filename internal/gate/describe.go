@@ -29,9 +29,9 @@ func (g *gate) describe() {
 	if !g.hasRecords && !g.isAgainstControl {
 		return
 	}
-	for i := range g.cases {
-		if list := g.listOf(&g.cases[i], c); list != nil {
-			*list = append(*list, g.cases[i].ID)
+	for _, paired := range g.cases {
+		if list := g.listOf(paired, c); list != nil {
+			*list = append(*list, paired.ID)
 		}
 	}
 	for _, known := range g.removed {
@@ -57,11 +57,10 @@ func (g *gate) describe() {
 // listOf returns the list of the comparison that names a case, if any does.
 func (g *gate) listOf(c *pairedCase, lists *scoring.Comparison) *[]string {
 	has := func(holds func(*unit) bool) bool {
-		return c.isCompared() && slices.ContainsFunc(c.units, func(u unit) bool { return u.isCompared() && holds(&u) })
+		return c.isCompared() && slices.ContainsFunc(c.units, func(u *unit) bool { return u.isCompared() && holds(u) })
 	}
 	wasFailing := func(u *unit) bool {
-		isInBreak := u.open.streak(hasFailure) > 0
-		return isInBreak || u.beliefs[better].isNamed && u.beliefs[better].runs == 0 ||
+		return u.failedLast() || u.beliefs[better].isNamed && u.beliefs[better].runs == 0 ||
 			len(u.level) > 0 && !hasPass(u.level.sum())
 	}
 	switch {
@@ -82,18 +81,16 @@ func (g *gate) listOf(c *pairedCase, lists *scoring.Comparison) *[]string {
 // recallAnswers skips a case that is new, or that passed every trial on both sides.
 func (g *gate) recallAnswers() {
 	wanted := map[string]*scoring.Before{}
-	for i := range g.cases {
-		c, usual := &g.cases[i], stats.Tally{}
-		for j := range c.units {
-			if level := c.units[j].usual(); level.Trials > 0 && (usual.Trials == 0 || level.Share() < usual.Share()) {
-				usual = level
-			}
+	for _, c := range g.cases {
+		var usual stats.Tally
+		for _, u := range c.units {
+			usual = weaker(usual, u.usual())
 		}
 		if c.Before = nil; usual.Trials == 0 || !hasFailure(usual) && c.PassedEveryTrial() {
 			continue
 		}
-		c.Before = &scoring.Before{Trials: usual.Trials, Passes: usual.Passes, Broken: c.wasBroken() ||
-			c.units[0].open.streak(hasFailure) > 0}
+		c.Before = &scoring.Before{Trials: usual.Trials, Passes: usual.Passes}
+		c.Before.Broken = c.wasBroken() || c.units[0].failedLast()
 		if c.units[0].asksControl && c.Control != nil && c.Control.Passes > 0 {
 			c.Before.Excerpt, c.Before.Whole = c.Control.Excerpt, c.Control.Whole
 		} else if c.known != nil {
@@ -132,8 +129,8 @@ func (g *gate) totals() Totals {
 			}
 		}
 	}
-	for i := range g.cases {
-		if c := &g.cases[i]; c.known != nil && c.hasRecord() {
+	for _, c := range g.cases {
+		if c.known != nil && c.hasRecord() {
 			before, _ := c.shares()
 			add(c.known, before)
 		}

@@ -58,7 +58,7 @@ type gate struct {
 	limits    *scoring.Tolerances
 	params    *stats.Params
 
-	cases   []pairedCase
+	cases   []*pairedCase
 	units   []*unit
 	removed []*Case
 	// filteredOut has the levels of the cases that a filter left out, which still show how the suite flakes.

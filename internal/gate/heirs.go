@@ -18,8 +18,7 @@ import (
 func (g *gate) findHeirs() {
 	showsFlake := g.memory.ShowsFlake()
 	untried := map[string]*pairedCase{}
-	for i := range g.cases {
-		c := &g.cases[i]
+	for _, c := range g.cases {
 		if c.known == nil || c.Spec == nil {
 			continue
 		}

@@ -1,11 +1,11 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/argate/argate/internal/check/checkid"
 	"github.com/argate/argate/internal/stats"
-	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/scoring"
 )
 
@@ -40,9 +40,7 @@ func (m *Memory) Learn(run *scoring.Evaluation) {
 	for _, s := range series {
 		g.learnSeries(s)
 	}
-	if run.JudgeHash != "" {
-		m.Judge = run.JudgeHash
-	}
+	m.Judge = cmp.Or(run.JudgeHash, m.Judge)
 	m.Runs++
 }
 
@@ -66,7 +64,7 @@ func (g *gate) acceptedUnits(isRunAccepted bool) map[*unit]bool {
 func (g *gate) paidFor() map[*unit]bool {
 	paid, whole := map[*unit]bool{}, g.drops[0]
 	limit := g.limits.MaxBrokenCases
-	if limit != nil && len(g.idsWhere(func(c *pairedCase) bool { return c.isBroken() })) > *limit ||
+	if limit != nil && len(g.idsWhere((*pairedCase).isBroken)) > *limit ||
 		slices.ContainsFunc(g.drops, func(r *dropRule) bool { return g.isLost(r, g.measureDrop(r)) }) {
 		return paid
 	}
@@ -90,7 +88,7 @@ func (g *gate) paidFor() map[*unit]bool {
 	if whole.betterChance < g.params.Sure { // Luck must not close a break that has stood for many runs.
 		gain -= likelyGain
 	}
-	if g.hasLoss() || figure.Above(earlier, whole.AllowedRegression*float64(len(whole.cases))) {
+	if g.hasLoss() || whole.isOver(earlier) {
 		pay((*unit).wasBroken)
 	}
 	for _, u := range whole.units {
@@ -113,7 +111,7 @@ func (g *gate) learnUnit(u *unit, isAccepted bool) {
 	if len(u.former) == 0 { // So was any trade.
 		t.Level, t.Former = slices.Concat(t.Former, t.Level), nil
 	}
-	kept, recovered := len(t.Level)-broke.runs, t.Recovered
+	kept, hadRecovered := len(t.Level)-broke.runs, t.Recovered > 0
 	t.Recovered = 0
 	switch {
 	case len(t.Level) == 0:
@@ -130,7 +128,7 @@ func (g *gate) learnUnit(u *unit, isAccepted bool) {
 		}
 	case broke.isCut:
 		t.Level, t.Break, t.Former = t.Level[:kept], t.Level[kept:].with(u.first), nil
-	case t.Former != nil && !hasFailure(u.first) && recovered == 0 && g.lacksAcceptance(u.of):
+	case t.Former != nil && !hasFailure(u.first) && !hadRecovered && g.lacksAcceptance(u.of):
 		t.Recovered = 1
 	case t.Former != nil && !hasFailure(u.first):
 		t.Level, t.Former = t.Former.with(u.first), nil
@@ -165,8 +163,7 @@ func (g *gate) learnCases(isLost bool) {
 			known.Absent++
 		}
 	}
-	for i := range g.cases {
-		c := &g.cases[i]
+	for _, c := range g.cases {
 		if c.known == nil {
 			c.known = &Case{}
 			m.Cases = append(m.Cases, c.known)

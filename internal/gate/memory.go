@@ -80,12 +80,19 @@ func (m *Memory) ShowsFlake() bool {
 // Level returns the trials that the case is held to, on the checks that it fails most.
 func (m *Memory) Level(c *Case) (trials stats.Tally) {
 	for _, t := range c.Tracks {
-		level := t.Level.latest(m.window()).sum()
-		if t.Absent == 0 && level.Trials > 0 && (trials.Trials == 0 || level.Share() < trials.Share()) {
-			trials = level
+		if t.Absent == 0 {
+			trials = weaker(trials, t.Level.latest(m.window()).sum())
 		}
 	}
 	return trials
+}
+
+// weaker returns the tally that passes less often, of those that have trials.
+func weaker(a, b stats.Tally) stats.Tally {
+	if b.Trials > 0 && (a.Trials == 0 || b.Share() < a.Share()) {
+		return b
+	}
+	return a
 }
 
 // Flips counts how often the case went between passing and failing, within a run or

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/argate/argate/internal/check/checkid"
@@ -17,7 +18,7 @@ type pairedCase struct {
 	edit   edit
 	tracks []Track
 	// units has an entry for each track whose checks the case has now.
-	units []unit
+	units []*unit
 }
 
 // A unit is one track in the memory and now. It is what the model takes for a case.
@@ -40,14 +41,14 @@ type unit struct {
 // pair sets each of the run's cases beside its memory.
 func (g *gate) pair() {
 	g.run.Cases = slices.Clone(g.run.Cases) // The gate writes in them.
-	g.cases = make([]pairedCase, len(g.run.Cases))
+	g.cases = make([]*pairedCase, len(g.run.Cases))
 	unmatched := make(map[string]*Case, len(g.memory.Cases))
 	for _, known := range g.memory.Cases {
 		unmatched[spec.Key(known.ID)] = known
 	}
 	for i := range g.cases {
 		key := spec.Key(g.run.Cases[i].ID)
-		g.cases[i] = pairedCase{Outcome: &g.run.Cases[i], known: unmatched[key]}
+		g.cases[i] = &pairedCase{Outcome: &g.run.Cases[i], known: unmatched[key]}
 		delete(unmatched, key)
 	}
 	g.followRenames(unmatched)
@@ -63,12 +64,9 @@ func (g *gate) pair() {
 
 	g.findHeirs()
 	g.units = make([]*unit, 0, len(g.cases))
-	for i := range g.cases {
-		c := &g.cases[i]
+	for _, c := range g.cases {
 		c.split(g.memory.window())
-		for j := range c.units {
-			g.units = append(g.units, &c.units[j])
-		}
+		g.units = append(g.units, c.units...)
 	}
 }
 
@@ -84,11 +82,10 @@ func (g *gate) followRenames(unmatched map[string]*Case) {
 			inputs[known.InputHash]++
 		}
 	}
-	for i := range g.cases {
-		inputs[g.cases[i].InputHash]++
+	for _, c := range g.cases {
+		inputs[c.InputHash]++
 	}
-	for i := range g.cases {
-		c := &g.cases[i]
+	for _, c := range g.cases {
 		if known := gone[c.InputHash]; c.known == nil && known != nil && inputs[c.InputHash] == 2 {
 			c.known = known
 			delete(unmatched, spec.Key(known.ID))
@@ -98,10 +95,7 @@ func (g *gate) followRenames(unmatched map[string]*Case) {
 
 // split deals the case's trials out to its tracks.
 func (c *pairedCase) split(window int) {
-	known := c.known
-	if known == nil {
-		known = &Case{}
-	}
+	known := cmp.Or(c.known, &Case{})
 	c.tracks, c.edit = known.tracksFor(checkid.Parse(c.Checks).All, c.ChecksHash, checkid.ParseHeirs(c.Heirs))
 	present := c.presentTracks()
 	further := func(at int, f *scoring.FurtherTrials) stats.Tally {
@@ -110,10 +104,10 @@ func (c *pairedCase) split(window int) {
 		}
 		return share(present, at, stats.Tally{Trials: f.Trials, Passes: f.Passes}, f.Checks)
 	}
-	c.units = make([]unit, len(present))
+	c.units = make([]*unit, len(present))
 	for i := range present {
 		t := &present[i]
-		c.units[i] = unit{
+		c.units[i] = &unit{
 			of: c, track: t, level: t.Level.latest(window), open: t.Break, former: t.Former,
 			first: share(present, i, c.answered(), c.Checks), reruns: further(i, c.Reruns),
 			control: further(i, c.Control),
@@ -151,8 +145,7 @@ func (u *unit) isCompared() bool { return u.first.Trials > 0 && (len(u.level) > 
 // shares returns how often the case passes the checks that both sides have, before and now.
 func (c *pairedCase) shares() (before, after float64) {
 	before, after = 1, 1
-	for i := range c.units {
-		u := &c.units[i]
+	for _, u := range c.units {
 		if len(u.level) > 0 {
 			before *= u.usual().Share()
 		} else if u.isCompared() { // The control was not asked.
@@ -166,13 +159,19 @@ func (c *pairedCase) shares() (before, after float64) {
 }
 
 func (c *pairedCase) isBroken() bool {
-	return !c.isSetAside() && slices.ContainsFunc(c.units, func(u unit) bool { return u.beliefs[worse].isNamed })
+	return !c.isSetAside() && slices.ContainsFunc(c.units, func(u *unit) bool { return u.beliefs[worse].isNamed })
 }
 
+func (c *pairedCase) wasBroken() bool { return slices.ContainsFunc(c.units, (*unit).wasBroken) }
+
+func (c *pairedCase) isNewlyBroken() bool { return c.isBroken() && !c.wasBroken() }
+
+func (g *gate) hasCase(holds func(*pairedCase) bool) bool { return slices.ContainsFunc(g.cases, holds) }
+
 func (g *gate) idsWhere(holds func(*pairedCase) bool) (ids []string) {
-	for i := range g.cases {
-		if holds(&g.cases[i]) {
-			ids = append(ids, g.cases[i].ID)
+	for _, c := range g.cases {
+		if holds(c) {
+			ids = append(ids, c.ID)
 		}
 	}
 	return ids

@@ -29,6 +29,11 @@ type dropRule struct {
 
 func tagDropRule(tag string) string { return "tags." + tag + ".allowed_regression" }
 
+// isOver holds a loss, in cases' worth of passes, to the limit.
+func (r *dropRule) isOver(loss float64) bool {
+	return figure.Above(loss, r.AllowedRegression*float64(len(r.cases)))
+}
+
 func (g *gate) dropRules() []*dropRule {
 	rules := []*dropRule{{rule: passRateRule,
 		TagTolerance: scoring.TagTolerance{AllowedRegression: g.limits.AllowedRegression}}}
@@ -36,8 +41,7 @@ func (g *gate) dropRules() []*dropRule {
 		rules = append(rules, &dropRule{rule: tagDropRule(tolerance.Tag), TagTolerance: tolerance})
 	}
 	for _, r := range rules {
-		for i := range g.cases {
-			c := &g.cases[i]
+		for _, c := range g.cases {
 			if r.rule != passRateRule && !slices.Contains(c.Tags, r.Tag) {
 				continue
 			}
@@ -45,9 +49,9 @@ func (g *gate) dropRules() []*dropRule {
 				continue
 			}
 			r.cases = append(r.cases, c)
-			for j := range c.units {
-				if c.units[j].isCompared() {
-					r.units = append(r.units, &c.units[j])
+			for _, u := range c.units {
+				if u.isCompared() {
+					r.units = append(r.units, u)
 				}
 			}
 		}
@@ -75,9 +79,8 @@ func (g *gate) limitDrop(r *dropRule) {
 		f.Verdict = scoring.Fail
 	case g.errorsMatter(r, drop):
 		f.holdForErrors()
-	case isOver && !g.noise.isPlain() && !g.noise.isSeen():
-		f.Verdict = scoring.Warn // Nothing shows that this is noise.
-	case isOver && !r.isWorse && g.verdictBy(r.test) == scoring.Warn && !g.noise.hasReruns:
+	case isOver && !g.noise.isPlain() && !g.noise.isSeen(), // Nothing shows that this is noise.
+		isOver && !r.isWorse && g.verdictBy(r.test) == scoring.Warn && !g.noise.hasReruns:
 		f.Verdict = scoring.Warn
 	}
 	f.Fact = drop
@@ -148,8 +151,11 @@ func (g *gate) isFixedInFull(u *unit) bool {
 
 // wasBroken reports whether a unit that is broken was so before this run.
 func (u *unit) wasBroken() bool {
-	return u.beliefs[worse].isNamed && (u.beliefs[worse].runs > 0 || u.open.streak(hasFailure) > 0)
+	return u.beliefs[worse].isNamed && (u.beliefs[worse].runs > 0 || u.failedLast())
 }
+
+// failedLast reports whether the unit has an open break, whose latest run failed.
+func (u *unit) failedLast() bool { return u.open.streak(hasFailure) > 0 }
 
 // isLost reports whether the net loss is over the limit. Where cases changed both ways, the
 // estimates of the two sides are least sure, so the rate itself must have fallen too.

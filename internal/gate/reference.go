@@ -82,6 +82,6 @@ func (g *gate) judgesTotals() bool {
 	if g.isAgainstControl || g.reference.Totals == nil {
 		return false
 	}
-	isWhole := g.run.Filter.IsZero() && len(g.idsWhere((*pairedCase).isSetAside)) == 0
-	return !g.hasRecords || g.noise.isPlain() && isWhole || len(g.idsWhere((*pairedCase).hasRecord)) == 0
+	isWhole := g.run.Filter.IsZero() && !g.hasCase((*pairedCase).isSetAside)
+	return !g.hasRecords || g.noise.isPlain() && isWhole || !g.hasCase((*pairedCase).hasRecord)
 }

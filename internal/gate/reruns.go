@@ -5,14 +5,13 @@ import (
 	"slices"
 
 	"github.com/argate/argate/internal/stats"
-	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/scoring"
 )
 
 // doubt asks for more trials of a unit's case.
 func (g *gate) doubt(u *unit, trials int, ofControl bool) {
-	isSafe := ofControl || !u.of.Critical || hasFailure(u.first) // One failure of a critical case fails the gate.
-	if g.run.Calls != nil && isSafe && (ofControl || u.rerunsMade() < g.params.MostReruns) {
+	isSafe := !u.of.Critical || hasFailure(u.first) // One failure of a critical case fails the gate.
+	if g.run.Calls != nil && (ofControl || isSafe && u.rerunsMade() < g.params.MostReruns) {
 		g.run.Doubts = append(g.run.Doubts, scoring.Doubt{ID: u.of.ID, Trials: trials, OfControl: ofControl})
 	}
 }
@@ -33,10 +32,7 @@ func (g *gate) planReruns() {
 	}
 	whole := g.drops[0]
 	suspects := g.suspects(worse)
-	isAtStake := len(suspects) > 0 || whole.isWorse || slices.ContainsFunc(g.cases, func(c pairedCase) bool {
-		return c.isBroken() && !c.wasBroken()
-	})
-	if isAtStake {
+	if len(suspects) > 0 || whole.isWorse || g.hasCase((*pairedCase).isNewlyBroken) {
 		g.probeNoise(whole.units)
 	}
 	if g.noise.isCached {
@@ -53,11 +49,12 @@ func (g *gate) planReruns() {
 		isUndecided = isUndecided ||
 			!u.beliefs[worse].isNamed && (isUntried || u.beliefs[worse].chance >= g.params.Leaning)
 	}
-	isLeaning := !whole.isWorse && whole.weighing.Worse >= g.params.Leaning &&
-		figure.Above(whole.likelyLoss, whole.AllowedRegression*float64(len(whole.cases)))
+	isLeaning := !whole.isWorse && whole.weighing.Worse >= g.params.Leaning && whole.isOver(whole.likelyLoss)
 	switch {
-	case g.hasLoss():
-		g.seekGains()
+	case g.hasLoss() && scoring.Worst(g.run.Findings) != scoring.Fail: // The limit is on the net loss.
+		for _, u := range g.suspects(better) {
+			g.settle(u)
+		}
 	case isLeaning && len(g.run.Doubts) == 0 && !g.isAgainstControl && !g.fails():
 		g.probe(whole.units, func(u *unit) float64 { return g.usualChance(u, worse) / float64(1+u.rerunsMade()) })
 	}
@@ -128,18 +125,8 @@ func (g *gate) settle(u *unit) {
 func (g *gate) hasLoss() bool {
 	return slices.ContainsFunc(g.drops, func(r *dropRule) bool {
 		loss, _, _ := g.shownChange(r)
-		return figure.Above(loss, r.AllowedRegression*float64(len(r.cases)))
+		return r.isOver(loss)
 	})
-}
-
-// seekGains looks at the surprising passes, since the limit is on the net loss.
-func (g *gate) seekGains() {
-	if scoring.Worst(g.run.Findings) == scoring.Fail {
-		return
-	}
-	for _, u := range g.suspects(better) {
-		g.settle(u)
-	}
 }
 
 // probeNoise finds out what reruns are worth, while none has differed from its first trial.

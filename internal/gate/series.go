@@ -69,8 +69,8 @@ func (g *gate) series() []series {
 }
 
 func scoreSeries(t scoring.ScoreTolerance) series {
-	s := series{Measure: Measure{Label: t.Name, IsScore: true, MoreIsBetter: t.Worse != "higher"}, name: ScorePrefix +
-		t.Name, tolerance: t}
+	s := series{name: ScorePrefix + t.Name, tolerance: t}
+	s.Measure = Measure{Label: t.Name, IsScore: true, MoreIsBetter: t.Worse != "higher"}
 	s.value = func(o *scoring.Outcome) *float64 {
 		if value, has := o.Scores[t.Name]; has {
 			return &value
@@ -144,8 +144,7 @@ type shift struct {
 // shiftOf counts a value with a failed call only withErrors, and only where that raises it, as a time-out does.
 func (g *gate) shiftOf(s series, withErrors bool) shift {
 	moved := shift{series: s}
-	for i := range g.cases {
-		c := &g.cases[i]
+	for _, c := range g.cases {
 		before, now := c.known.mean(s.name), s.value(c.Outcome)
 		switch {
 		case before == nil || c.isSetAside():

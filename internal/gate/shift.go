@@ -160,8 +160,7 @@ func (g *gate) isClearlyBetter(s shift) bool {
 // learnSeries lets a level follow the runs while no limit watches it, and otherwise anchors it.
 func (g *gate) learnSeries(u seriesUpdate) {
 	answered := 0.0
-	for i := range g.cases {
-		c := &g.cases[i]
+	for _, c := range g.cases {
 		answered += 1 - c.unanswered()
 		switch mean, value := c.known.mean(u.name), u.value(c.Outcome); {
 		case value == nil && u.IsScore && c.Passes > 0 && (u.Rule == "" || u.restarts || c.edit == replaced):

@@ -24,7 +24,8 @@ type Track struct {
 	Break Tallies `json:"break,omitzero"`
 	// Former is the level before a break that was accepted. It returns if the case passes again.
 	Former Tallies `json:"former,omitzero"`
-	// Recovered counts such passes in a row that were left out, since they may be of a commit before the acceptance.
+	// Recovered is not zero if the latest run was such a pass, and was left out, since it may be of a commit
+	// before the acceptance. Stored histories hold it as a number.
 	Recovered int `json:"recovered,omitzero"`
 }
 

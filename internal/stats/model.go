@@ -58,8 +58,8 @@ func (p *Params) Fit(cases []Tally) *Model {
 }
 
 // fitPrior is expectation-maximisation. A fixed order of the cases fixes the float error.
-func fitPrior[Case comparable](p *Params, cases []Case, order func(a, b Case) int, likelihoods func(Case) perChance) perChance {
-	counts := map[Case]float64{}
+func fitPrior[C comparable](p *Params, cases []C, order func(a, b C) int, likelihoods func(C) perChance) perChance {
+	counts := map[C]float64{}
 	for _, c := range cases {
 		counts[c]++
 	}

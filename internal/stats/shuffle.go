@@ -99,6 +99,6 @@ func (m *Model) newPool(both Tally, now int) *pool {
 // hypergeometric is the chance that trials drawn at random from all have as many passes as drawn has.
 func hypergeometric(all, drawn Tally) float64 {
 	logChoose := func(n, k int) float64 { return combin.LogGeneralizedBinomial(float64(n), float64(k)) }
-	return math.Exp(logChoose(all.Passes, drawn.Passes) + logChoose(all.Failures(),
-		drawn.Failures()) - logChoose(all.Trials, drawn.Trials))
+	ways := logChoose(all.Passes, drawn.Passes) + logChoose(all.Failures(), drawn.Failures())
+	return math.Exp(ways - logChoose(all.Trials, drawn.Trials))
 }

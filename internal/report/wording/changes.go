@@ -130,8 +130,8 @@ func shift(f gate.Finding, s gate.Shift) scoring.Finding {
 	before, after := meanUnit.Apart(s.Mean.Before, s.Mean.After)
 	change, allowed := changeUnit.Apart(size, s.Allowed)
 	worded := scoring.Finding{
-		Subject: subject + " against baseline", Evidence: before + " → " + after, Limit: present + " at most " +
-			changeUnit.Format(s.Allowed),
+		Subject: subject + " against baseline", Evidence: before + " → " + after,
+		Limit: present + " at most " + changeUnit.Format(s.Allowed),
 	}
 	switch {
 	case s.AcceptedFor != "":

@@ -182,8 +182,8 @@ func remark(fact gate.Fact) string {
 			problem.Quote(r.Name), r.Passed, figure.Count(r.Asked, "case"))
 	case gate.RepeatedReruns:
 		return "every rerun repeated its first trial, though these cases differ between runs, " +
-			"so the reruns confirm nothing " +
-			"and were not counted; turn off the cache in front of the target, or pass --max-reruns 0"
+			"so the reruns confirm nothing and were not counted; " +
+			"turn off the cache in front of the target, or pass --max-reruns 0"
 	}
 	return fmt.Sprintf("%+v", fact)
 }
