@@ -33,9 +33,10 @@ const (
 // A gauge says how to judge and print a named series of values.
 type gauge struct {
 	metric Metric
+	label  string
 	// flag is the one that makes a regression fail.
-	label, flag string
-	value       func(Run) *float64
+	flag  string
+	value func(Run) *float64
 	// stableWithin is the steepest slope, up or down, that is not a trend.
 	stableWithin float64
 	// grain is how far one trial moves one run's value, where that is known.

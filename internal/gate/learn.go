@@ -24,7 +24,7 @@ func (m *Memory) Learn(run *scoring.Evaluation) {
 	isThin, isLoss := whole.isWorse && whole.weighing.Thin >= g.params.Sure, g.isLost(whole, g.measureDrop(whole))
 	m.Frozen = (isThin || m.Frozen && whole.isWorse) && isLoss && !run.Accepted && g.hasRecords
 	isOverhaul := isThin && run.Accepted || !isLoss && g.isOverhaul(whole)
-	accepted, series := g.acceptedUnits(run.Accepted), g.measureSeries(run.Accepted)
+	accepted := g.acceptedUnits(run.Accepted)
 	for _, u := range g.units {
 		switch t := u.track; {
 		case u.first.Trials == 0:
@@ -37,8 +37,8 @@ func (m *Memory) Learn(run *scoring.Evaluation) {
 		}
 	}
 	g.learnCases(isLost)
-	for _, s := range series {
-		g.learnSeries(s)
+	for _, s := range g.series() {
+		g.learnSeries(s, run.Accepted)
 	}
 	m.Judge = cmp.Or(run.JudgeHash, m.Judge)
 	m.Runs++

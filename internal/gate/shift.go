@@ -122,27 +122,11 @@ func (g *gate) judgeTotal(s series, f *Finding) Shift {
 	return fact
 }
 
-// A seriesUpdate is what a run does to the level of a series.
-type seriesUpdate struct {
-	shift
-	// restarts is for a change that was accepted, or is clearly for the better. A run that
-	// is rejected fails the limit, and leaves the level as it is.
-	restarts, isRejected bool
-}
-
-func (g *gate) measureSeries(isRunAccepted bool) (updates []seriesUpdate) {
-	for _, s := range g.series() {
-		u := seriesUpdate{shift: g.shiftOf(s, false)}
-		if s.Rule != "" {
-			fact, verdict := g.judgeShift(u.shift)
-			isNamed, isChanged := len(g.acceptancesOf(s)) > 0, fact.IsOver || len(u.lost) > 0
-			// Noise can hide an accepted change in a score from the run that spends the acceptance.
-			u.restarts = isNamed && (s.IsScore || isChanged) || isRunAccepted && isChanged || g.isClearlyBetter(u.shift)
-			u.isRejected = verdict == scoring.Fail
-		}
-		updates = append(updates, u)
-	}
-	return updates
+// restartsLevel is true of a limited series' change that was accepted, or is clearly for the better.
+func (g *gate) restartsLevel(s shift, isRunAccepted bool) bool {
+	isNamed, isChanged := len(g.acceptancesOf(s.series)) > 0, s.isOver(s.mean, 0) || len(s.lost) > 0
+	// Noise can hide an accepted change in a score from the run that spends the acceptance.
+	return isNamed && (s.IsScore || isChanged) || isRunAccepted && isChanged || g.isClearlyBetter(s)
 }
 
 // isClearlyBetter is the limit's own test in reverse. It asks two runs of a score, since a
@@ -158,39 +142,45 @@ func (g *gate) isClearlyBetter(s shift) bool {
 }
 
 // learnSeries lets a level follow the runs while no limit watches it, and otherwise anchors it.
-func (g *gate) learnSeries(u seriesUpdate) {
+// A run that fails the limit leaves the level as it is.
+func (g *gate) learnSeries(s series, isRunAccepted bool) {
+	moved, restarts, verdict := g.shiftOf(s, false), false, scoring.Pass
+	if s.Rule != "" {
+		restarts = g.restartsLevel(moved, isRunAccepted)
+		_, verdict = g.judgeShift(moved)
+	}
 	answered := 0.0
 	for _, c := range g.cases {
 		answered += 1 - c.unanswered()
-		switch mean, value := c.known.mean(u.name), u.value(c.Outcome); {
-		case value == nil && u.IsScore && c.Passes > 0 && (u.Rule == "" || u.restarts || c.edit == replaced):
-			c.known.Means = slices.DeleteFunc(c.known.Means, func(m Mean) bool { return m.Name == u.name })
-		case value == nil || !u.IsScore && c.Errors > 0:
+		switch mean, value := c.known.mean(s.name), s.value(c.Outcome); {
+		case value == nil && s.IsScore && c.Passes > 0 && (s.Rule == "" || restarts || c.edit == replaced):
+			c.known.Means = slices.DeleteFunc(c.known.Means, func(m Mean) bool { return m.Name == s.name })
+		case value == nil || !s.IsScore && c.Errors > 0:
 		case mean == nil:
-			c.known.Means = append(c.known.Means, Mean{Name: u.name, Value: *value, Runs: 1})
-		case u.restarts:
+			c.known.Means = append(c.known.Means, Mean{Name: s.name, Value: *value, Runs: 1})
+		case restarts:
 			mean.Value, mean.Runs = *value, 1
-		case u.Rule == "" || !u.isRejected && mean.Runs < g.params.AnchorRuns:
+		case s.Rule == "" || verdict != scoring.Fail && mean.Runs < g.params.AnchorRuns:
 			mean.Runs = min(mean.Runs+1, g.params.AnchorRuns)
 			mean.Value += (*value - mean.Value) / float64(mean.Runs)
 		}
 	}
-	learned, known := g.shiftOf(u.series, false), g.memory.series(u.name)
+	learned, known := g.shiftOf(s, false), g.memory.series(s.name)
 	if len(learned.cases) == 0 {
 		return
 	}
 	if !slices.Contains(g.memory.Series, known) {
 		g.memory.Series = append(g.memory.Series, known)
 	}
-	for _, a := range g.acceptancesOf(u.series) {
+	for _, a := range g.acceptancesOf(s) {
 		if answered >= (1-lostShare)*float64(len(g.cases)) {
 			known.Spent = append(known.Spent, a.ID)
 		}
 	}
-	if size, _ := u.size(); len(u.cases) > 0 && len(known.Recent) > 0 {
+	if size, _ := moved.size(); len(moved.cases) > 0 && len(known.Recent) > 0 {
 		known.Moves = latest(append(known.Moves, size-known.Recent[len(known.Recent)-1]), g.params.Window)
 	}
-	if u.restarts {
+	if restarts {
 		known.Recent = nil
 	}
 	size, _ := learned.size()
