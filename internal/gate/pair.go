@@ -46,9 +46,11 @@ func (g *gate) pair() {
 	for _, known := range g.memory.Cases {
 		unmatched[spec.Key(known.ID)] = known
 	}
-	for i := range g.cases {
+	cases := make([]pairedCase, len(g.cases)) // One block is quicker than many.
+	for i := range cases {
 		key := spec.Key(g.run.Cases[i].ID)
-		g.cases[i] = &pairedCase{Outcome: &g.run.Cases[i], known: unmatched[key]}
+		cases[i] = pairedCase{Outcome: &g.run.Cases[i], known: unmatched[key]}
+		g.cases[i] = &cases[i]
 		delete(unmatched, key)
 	}
 	g.followRenames(unmatched)
@@ -65,8 +67,7 @@ func (g *gate) pair() {
 	g.findHeirs()
 	g.units = make([]*unit, 0, len(g.cases))
 	for _, c := range g.cases {
-		c.split(g.memory.window())
-		g.units = append(g.units, c.units...)
+		g.split(c)
 	}
 }
 
@@ -94,7 +95,7 @@ func (g *gate) followRenames(unmatched map[string]*Case) {
 }
 
 // split deals the case's trials out to its tracks.
-func (c *pairedCase) split(window int) {
+func (g *gate) split(c *pairedCase) {
 	known := cmp.Or(c.known, &Case{})
 	c.tracks, c.edit = known.tracksFor(checkid.Parse(c.Checks).All, c.ChecksHash, checkid.ParseHeirs(c.Heirs))
 	present := c.presentTracks()
@@ -104,15 +105,15 @@ func (c *pairedCase) split(window int) {
 		}
 		return share(present, at, stats.Tally{Trials: f.Trials, Passes: f.Passes}, f.Checks)
 	}
-	c.units = make([]*unit, len(present))
 	for i := range present {
 		t := &present[i]
-		c.units[i] = &unit{
-			of: c, track: t, level: t.Level.latest(window), open: t.Break, former: t.Former,
+		g.units = append(g.units, &unit{
+			of: c, track: t, level: t.Level.latest(g.memory.window()), open: t.Break, former: t.Former,
 			first: share(present, i, c.answered(), c.Checks), reruns: further(i, c.Reruns),
 			control: further(i, c.Control),
-		}
+		})
 	}
+	c.units = latest(g.units, len(present))
 }
 
 func (c *pairedCase) presentTracks() []Track {
