@@ -15,7 +15,7 @@ import (
 // A target is read as a Judge that lacks the judge's own keys.
 var targetSection = yamldoc.Section[Judge]{Where: "under target", Closed: true, Keys: []yamldoc.Key[Judge]{
 	{Name: "type", Set: func(j *Judge, v yamldoc.Value) {
-		j.Type = v.Choice(CommandEndpoint, HTTPEndpoint, OpenAIEndpoint, AnthropicEndpoint)
+		j.Type = v.Choice(append([]string{CommandEndpoint, HTTPEndpoint, OpenAIEndpoint, AnthropicEndpoint}, suiteTypes...)...)
 	}},
 	{Name: "command", Set: func(j *Judge, v yamldoc.Value) { j.Command = v.Text() }},
 	{Name: "url", Set: func(j *Judge, v yamldoc.Value) { j.URL = url(v) }},
@@ -84,6 +84,12 @@ func (l *loader) readEndpoint(section *yamldoc.Section[Judge], mapping yamldoc.V
 		mapping.Fail("%s needs a type; add type: openai, anthropic or command", mapping.Name())
 	}
 	own := keysOfType[j.Type]
+	if j.IsSuite() {
+		own = keysOfType[CommandEndpoint]
+		if mapping.Get("timeout").IsNull() {
+			j.Timeout = suiteTimeout
+		}
+	}
 	if own == nil {
 		return j
 	}
@@ -102,6 +108,8 @@ func (l *loader) readEndpoint(section *yamldoc.Section[Judge], mapping yamldoc.V
 func (l *loader) readJudge(mapping yamldoc.Value) {
 	if l.Judge = l.readEndpoint(&judgeSection, mapping); l.Judge.Type == HTTPEndpoint {
 		mapping.Fail("a judge cannot be of type http; use openai for a server that speaks that API, or wrap the call in a command")
+	} else if l.Judge.IsSuite() {
+		mapping.Fail("a judge cannot be of type %s, which is a test runner; use openai, anthropic or command", l.Judge.Type)
 	}
 }
 
