@@ -10,6 +10,7 @@ import (
 
 	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/history"
+	"github.com/argate/argate/internal/latest"
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/target/runner"
@@ -49,6 +50,9 @@ func Test(ctx context.Context, job TestJob) (e *scoring.Evaluation, isFinished b
 	g := newGate(ctx, &job, past.baseline)
 	defer g.examiner.stop(nil) // A test that ends early leaves no retry waiting.
 	job.Gate, g.calls.areNew = g, len(job.Given) == 0 && !job.Resume
+	answers := latest.NewRun(s)
+	job.Saved = answers.Add
+	defer func() { keep(answers, e, job.Filter) }()
 	summary, err := runner.Test(ctx, job.TestJob)
 	if err != nil {
 		return nil, false, err

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -16,12 +15,10 @@ import (
 
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/system/scratch"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
-
-// These lie beside the journals. One keeps them out of git, and the other is the lock of their readers.
-const ignoreFile, turnFile = ".gitignore", ".lock"
 
 // A Journal holds the answers of a run that names no file for them, until its report is out.
 // Each run has its own, so runs of one suite can go side by side. One that is left behind
@@ -67,45 +64,19 @@ func (j *Journal) Close() {
 		_ = j.Discard() // Errors alone are of no use to a later run, and do it no harm.
 	}
 	unlock(j.lock)
-	removeIfUnused(filepath.Dir(j.Path))
+	scratch.RemoveIfUnused(filepath.Dir(j.Path))
 }
 
 // begin is called before the first answer is written.
 func (j *Journal) begin() error {
 	j.hasAnswer = true
-	if path := filepath.Join(filepath.Dir(j.Path), ignoreFile); files.IsMissing(path) {
-		return files.Write(path, []byte("*\n"))
-	}
-	return nil
+	return scratch.Ignore(filepath.Dir(j.Path))
 }
 
-// removeIfUnused removes a folder of journals that has none, and then its parent if that is empty.
-func removeIfUnused(dir string) {
-	entries, _ := os.ReadDir(dir)
-	if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() != ignoreFile && e.Name() != turnFile }) {
-		return
-	}
-	for _, path := range []string{filepath.Join(dir, ignoreFile), filepath.Join(dir, turnFile), dir, filepath.Dir(dir)} {
-		_ = os.Remove(path) // What stays behind does no harm.
-	}
-}
-
-// journalFolders gives the folder beside the spec, and then one for a checkout that is read-only.
-func journalFolders(s *spec.Spec) []string {
-	dir := filepath.Dir(s.File)
-	folders := []string{filepath.Join(dir, ".argate", "unfinished")}
-	if cache, err := os.UserCacheDir(); err == nil {
-		folders = append(folders, filepath.Join(cache, "argate", "unfinished", shortHash(files.Identity(dir))))
-	}
-	return folders
-}
+func journalFolders(s *spec.Spec) []string { return scratch.Folders(s.File, "unfinished") }
 
 // journalPrefix starts the names of the journals of one spec and target.
-func journalPrefix(s *spec.Spec) string {
-	return shortHash(filepath.Base(s.File)+"/"+s.Target.Name) + "-"
-}
-
-func shortHash(text string) string { return fmt.Sprintf("%.6x", sha256.Sum256([]byte(text))) }
+func journalPrefix(s *spec.Spec) string { return scratch.Stem(s.File, s.Target.Name) + "-" }
 
 // A journalVisitor takes a journal's rows, split by whether they are of the job's cases.
 type journalVisitor func(path string, own, others []scoring.Result) error
@@ -128,8 +99,8 @@ func (job *Job) visitFolder(dir string, visit journalVisitor) error {
 		return nil
 	}
 	// Visitors take turns, so that a journal's own lock is held by no one else but its run.
-	turn := flock.New(filepath.Join(dir, turnFile), flock.SetPermissions(0o666))
-	if err := turn.Lock(); errors.Is(err, fs.ErrNotExist) { // Another run has just removed the folder.
+	turn, err := scratch.TakeTurn(dir)
+	if errors.Is(err, fs.ErrNotExist) { // Another run has just removed the folder.
 		return nil
 	} else if err != nil {
 		return files.WriteProblem(turn.Path(), err)

@@ -51,6 +51,8 @@ type Job struct {
 	// Journal, if set, takes the place of Output.
 	Journal *Journal
 	Resume  bool
+	// Saved, if set, is given each result that is written to the output, with its line.
+	Saved func(result *scoring.Result, line []byte)
 
 	// Progress, if set, is told at the start of each round and after each call.
 	// Only a test has rounds after the first.
@@ -340,6 +342,9 @@ func (r *run) save(result *scoring.Result) error {
 	}
 	if err := r.out.add(line); err != nil {
 		return err
+	}
+	if r.Saved != nil {
+		r.Saved(result, line)
 	}
 	if r.test != nil {
 		r.test.count(result)

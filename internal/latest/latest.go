@@ -1,0 +1,187 @@
+// Package latest keeps each case's latest answers and verdict, in one file for each spec and target.
+// A [Run] gathers them, and [Read] and [Failed] give them back.
+package latest
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/system/scratch"
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
+)
+
+// ErrNone says that no run of the spec and target has left answers.
+var ErrNone = errors.New("no answers of this suite are kept yet; run argate test first")
+
+// Answers are the latest of each case, which may come from several runs.
+type Answers struct {
+	Path  string
+	Cases []Case
+}
+
+// A Case is one line of the file. A newer run replaces all of it, reruns included.
+type Case struct {
+	ID string `json:"id"`
+	// Time is when the run began, which tells runs apart.
+	Time time.Time `json:"time"`
+	// Failed is the last verdict, which is an earlier answer's until this one is scored.
+	Failed bool `json:"failed,omitempty"`
+	// Rows are as in a results file.
+	Rows []json.RawMessage `json:"rows"`
+}
+
+// Failed lists the cases of a spec's Target that did not pass when they were last scored.
+func Failed(s *spec.Spec) (ids []string, err error) {
+	answers, err := Read(s)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range answers.Cases {
+		if c.Failed {
+			ids = append(ids, c.ID)
+		}
+	}
+	return ids, nil
+}
+
+// Read gives the answers of a spec's Target, less those of cases that the spec has dropped, or [ErrNone].
+func Read(s *spec.Spec) (*Answers, error) {
+	answers := &Answers{Path: newestFile(s)}
+	if answers.Path == "" {
+		return nil, ErrNone
+	}
+	text, err := os.ReadFile(answers.Path)
+	if err != nil {
+		return nil, files.Problem(answers.Path, 0, err)
+	}
+	isListed := map[string]bool{}
+	for i := range s.Cases {
+		isListed[spec.Key(s.Cases[i].ID)] = true
+	}
+	number := 0
+	for line := range bytes.Lines(text) {
+		number++
+		var c Case
+		if err := json.Unmarshal(line, &c); err != nil || len(c.Rows) == 0 {
+			return nil, problem.At(answers.Path, number, "the kept answers are damaged; run argate test to replace them")
+		}
+		if len(isListed) == 0 || isListed[spec.Key(c.ID)] {
+			answers.Cases = append(answers.Cases, c)
+		}
+	}
+	if len(answers.Cases) == 0 {
+		return nil, ErrNone
+	}
+	return answers, nil
+}
+
+func paths(s *spec.Spec) (all []string) {
+	for _, dir := range scratch.Folders(s.File, "latest") {
+		all = append(all, filepath.Join(dir, scratch.Stem(s.File, s.Target.Name)+".jsonl"))
+	}
+	return all
+}
+
+func newestFile(s *spec.Spec) (newest string) {
+	if s.Target == nil {
+		return ""
+	}
+	var at time.Time
+	for _, path := range paths(s) {
+		if info, err := os.Stat(path); err == nil && (newest == "" || info.ModTime().After(at)) {
+			newest, at = path, info.ModTime()
+		}
+	}
+	return newest
+}
+
+// update replaces the kept cases with what change makes of them. Runs take turns, so none loses another's.
+func update(s *spec.Spec, change func(read func() []Case) []Case) (firstErr error) {
+	for _, path := range paths(s) {
+		err := updateFile(s, path, change)
+		if err == nil {
+			return nil
+		}
+		firstErr = cmp.Or(firstErr, err)
+	}
+	return firstErr
+}
+
+func updateFile(s *spec.Spec, path string, change func(read func() []Case) []Case) error {
+	if err := scratch.Ignore(filepath.Dir(path)); err != nil {
+		return err
+	}
+	turn, err := scratch.TakeTurn(filepath.Dir(path))
+	if err != nil {
+		return files.WriteProblem(turn.Path(), err)
+	}
+	defer turn.Close()
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	for _, c := range change(func() []Case {
+		if kept, err := Read(s); err == nil { // A damaged file holds nothing to trust.
+			return kept.Cases
+		}
+		return nil
+	}) {
+		if err := encoder.Encode(c); err != nil {
+			return err
+		}
+	}
+	return files.Write(path, text.Bytes())
+}
+
+// judge gives each case that e scored its verdict, and reports whether any has changed.
+func judge(cases []Case, e *scoring.Evaluation) (hasChanged bool) {
+	hasFailed := make(map[string]bool, len(e.Cases))
+	for i := range e.Cases {
+		hasFailed[spec.Key(e.Cases[i].ID)] = !e.Cases[i].Passed
+	}
+	for i := range cases {
+		if failed, isScored := hasFailed[spec.Key(cases[i].ID)]; isScored && failed != cases[i].Failed {
+			cases[i].Failed, hasChanged = failed, true
+		}
+	}
+	return hasChanged
+}
+
+// Rejudge keeps the verdicts that the answers got when they were scored again.
+// A case that another run has answered since then keeps its own.
+func (a *Answers) Rejudge(s *spec.Spec, e *scoring.Evaluation) error {
+	if !judge(a.Cases, e) {
+		return nil
+	}
+	scored := byKey(a.Cases)
+	return update(s, func(read func() []Case) []Case {
+		kept := read()
+		for i, c := range kept {
+			if same := scored[spec.Key(c.ID)]; same != nil && same.Time.Equal(c.Time) {
+				kept[i].Failed = same.Failed
+			}
+		}
+		return kept
+	})
+}
+
+// AreOfOneRun is false once a filtered or interrupted run has replaced some of the answers.
+func (a *Answers) AreOfOneRun() bool {
+	return !slices.ContainsFunc(a.Cases, func(c Case) bool { return !c.Time.Equal(a.Cases[0].Time) })
+}
+
+func byKey(cases []Case) map[string]*Case {
+	index := make(map[string]*Case, len(cases))
+	for i := range cases {
+		index[spec.Key(cases[i].ID)] = &cases[i]
+	}
+	return index
+}

@@ -1,0 +1,92 @@
+package latest
+
+import (
+	"slices"
+	"time"
+
+	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
+)
+
+// A Run gathers the answers of one run of a spec's Target. It belongs to one goroutine.
+type Run struct {
+	Time  time.Time
+	spec  *spec.Spec
+	cases []Case
+	// place gives each case's index in cases, and wasCalled is false for one that the run never reached.
+	place     map[string]int
+	wasCalled map[string]bool
+}
+
+// NewRun starts to gather answers.
+func NewRun(s *spec.Spec) *Run {
+	return &Run{Time: time.Now().UTC(), spec: s, place: map[string]int{}, wasCalled: map[string]bool{}}
+}
+
+// Add takes a result, and the line that stands for it in a results file.
+func (r *Run) Add(result *scoring.Result, line []byte) {
+	key := spec.Key(result.ID)
+	at, isKnown := r.place[key]
+	if !isKnown {
+		at, r.place[key] = len(r.cases), len(r.cases)
+		r.cases = append(r.cases, Case{ID: result.ID, Time: r.Time})
+	}
+	c := &r.cases[at]
+	c.Rows = append(c.Rows, line)
+	c.Failed = c.Failed || result.Error != "" && !result.IsOfControl()
+	r.wasCalled[key] = r.wasCalled[key] || !result.NotRun
+}
+
+// Keep makes the run's answers the latest. e is nil if they were not scored. A whole run
+// leaves no other case's answers, and any other run replaces only those of its own cases.
+// A run does not fail for want of a place to keep them, so the result is a warning, if any.
+func (r *Run) Keep(e *scoring.Evaluation, isWhole bool) (warnings []string) {
+	cases := r.cases
+	if e != nil {
+		judge(cases, e)
+	} else if !isWhole {
+		cases = slices.DeleteFunc(cases, func(c Case) bool { return !r.wasCalled[spec.Key(c.ID)] })
+	}
+	if len(cases) == 0 {
+		return nil
+	}
+	err := update(r.spec, func(read func() []Case) []Case {
+		if e != nil && isWhole {
+			return cases
+		}
+		kept := read()
+		if e == nil {
+			inheritFailures(cases, kept)
+		}
+		if isWhole {
+			return cases
+		}
+		return merge(kept, cases)
+	})
+	if err != nil {
+		return []string{"the answers are not kept for argate show, evaluate and test --failed: " + err.Error()}
+	}
+	return nil
+}
+
+func inheritFailures(cases, kept []Case) {
+	earlier := byKey(kept)
+	for i := range cases {
+		if old := earlier[spec.Key(cases[i].ID)]; old != nil && old.Failed {
+			cases[i].Failed = true
+		}
+	}
+}
+
+func merge(kept, newer []Case) []Case {
+	earlier := byKey(kept)
+	var added []Case
+	for _, c := range newer {
+		if old := earlier[spec.Key(c.ID)]; old != nil {
+			*old = c
+		} else {
+			added = append(added, c)
+		}
+	}
+	return append(kept, added...)
+}
