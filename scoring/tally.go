@@ -194,7 +194,8 @@ func (s *Scorer) outcome(t *tally, variant string) Outcome {
 		Whole: worst.whole.within(s.shares.room(worst.status)),
 
 		ChecksHash: c.ChecksHash(), Checks: checks.String(),
-		InputHash: digest(cmp.Or(c.Asked()+string(c.FilledInput().JSON), worst.input)), PromptHash: s.promptHash(c, variant),
+		InputHash:  digest(cmp.Or(c.Asked()+string(c.FilledInput().JSON)+c.AllFiles().Digest(), worst.input)),
+		PromptHash: s.promptHash(c, variant),
 	}
 	if o.Control != nil {
 		o.Control.PromptHash = s.promptHash(c, s.control)

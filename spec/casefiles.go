@@ -94,6 +94,7 @@ func (l *loader) addRecordCases(path string) error {
 		}
 		l.addRow(record)
 	}
+	l.settleFilesColumn()
 	return nil
 }
 

@@ -17,6 +17,7 @@ var caseSection = yamldoc.Section[draft]{Where: "on a case", KeyFor: ourKeyFor, 
 	{Name: "id", Set: fillable(func(c *draft, v yamldoc.Value) { c.ID = v.Text() })},
 	{Name: "description", Set: fillable(func(c *draft, v yamldoc.Value) { c.Description = v.Text() })},
 	{Name: "input", Set: func(c *draft, v yamldoc.Value) { c.Input = input(c.replacing(v)) }},
+	{Name: filesKey, Set: (*draft).setFiles},
 	{Name: "prompt", Set: func(c *draft, v yamldoc.Value) { c.promptText = v }},
 	{Name: "vars", Set: func(c *draft, v yamldoc.Value) { c.vars = v }},
 	{Name: "turns", Set: func(c *draft, v yamldoc.Value) { c.turns = v }},
@@ -69,7 +70,8 @@ func (l *loader) readDefaults(defaults yamldoc.Value) {
 	if !d.vars.IsNull() {
 		d.Vars = l.readVars(d.vars)
 	}
-	d.promptText, d.vars = yamldoc.Value{}, yamldoc.Value{}
+	l.defaultFiles = d.files
+	d.promptText, d.vars, d.files = yamldoc.Value{}, yamldoc.Value{}, yamldoc.Value{}
 	l.readChecks(d, slices.DeleteFunc(slices.Clone(d.checks), template.IsIn), check.Scope{})
 	d.checks = slices.DeleteFunc(d.checks, func(entry yamldoc.Value) bool { return !template.IsIn(entry) })
 	l.Defaults = d.Case
@@ -85,6 +87,7 @@ func (l *loader) addCases(list yamldoc.Value) {
 	for item := range list.All() {
 		l.addYAMLCase(item)
 	}
+	l.settleFilesColumn()
 }
 
 func (l *loader) addYAMLCase(mapping yamldoc.Value) {
@@ -94,7 +97,7 @@ func (l *loader) addYAMLCase(mapping yamldoc.Value) {
 	}
 	d := l.startCase(mapping.Only(l.isCaseKey))
 	uses := l.usesOf(d)
-	if len(uses) == 0 && mapping.HasOnly(l.isCaseKey) { // It has no vars.
+	if len(uses) == 0 && d.files.IsNull() && mapping.HasOnly(l.isCaseKey) { // It has no vars.
 		l.addCase(d, mapping, nil, nil)
 		return
 	}
@@ -106,7 +109,7 @@ func (l *loader) addYAMLCase(mapping yamldoc.Value) {
 		switch {
 		case isNamedBy(column, uses) && (l.isColumn(name) || !slices.Contains(ownNames, name)):
 			column.Value = l.valueOf(l.resolve(v))
-		case l.isColumn(name) && !yamldoc.IsNote(name):
+		case l.isAlwaysVar(name) && !yamldoc.IsNote(name):
 			column.Value = l.valueOf(source{value: v})
 		default:
 			continue
@@ -151,7 +154,12 @@ func (l *loader) addCase(d *draft, mapping yamldoc.Value, columns Vars, uses []u
 	}
 	madeID := d.ID
 	isFilled := l.finish(d, mapping, sent)
+	if d.hasMadeID && d.ID == madeID && len(d.allFiles) > 0 {
+		madeID = "case-" + digest(append(d.allFiles.Names(), madeID))
+		d.rename(madeID)
+	}
 	c := d.Case
+	l.vetFiles(&c)
 	if c.opening().isEmpty() {
 		c.summary = cmp.Or(summarize(own, sent), summarize(own, uses), scalarText(d.promptText))
 	}
@@ -174,6 +182,13 @@ func (l *loader) addCase(d *draft, mapping yamldoc.Value, columns Vars, uses []u
 		l.indexOfID[c.ID] = len(l.Cases)
 	}
 	l.Cases = append(l.Cases, c)
+}
+
+func (c *Case) rename(id string) {
+	c.ID = id
+	for i := range c.Turns {
+		c.Turns[i].ID = id
+	}
 }
 
 // addUp returns the inherited entries, then those of own that are new. It

@@ -14,7 +14,7 @@ import (
 var ownNames = []string{"id", "input", "reference", "description"}
 
 // plainKeys are the case keys that gate nothing. A dataset may well have a column like one, such as references.
-var plainKeys = append([]string{"prompt", "vars"}, ownNames...)
+var plainKeys = append([]string{"prompt", "vars", filesKey}, ownNames...)
 
 // expectingKeys are the case keys that say what an answer must be.
 var expectingKeys = []string{"expected_all", "expected_any", "forbidden", "checks"}
@@ -30,6 +30,9 @@ func (l *loader) isColumn(name string) bool {
 	}
 	return !slices.Contains(caseKeys, name)
 }
+
+// isAlwaysVar reports whether a key of a case is a var even if no placeholder names it.
+func (l *loader) isAlwaysVar(name string) bool { return name == filesKey || l.isColumn(name) }
 
 // isSeveralReferences reports a list that a judge could not take as one answer. It is a var.
 func isSeveralReferences(field rows.Field) bool {
@@ -56,7 +59,7 @@ func (l *loader) isCaseKey(name string) bool { return !l.isColumn(name) }
 // columnsOf returns a row's vars: its own columns, and the case keys that uses name.
 func (l *loader) columnsOf(row rows.Record, uses []use) (columns Vars) {
 	isVar := func(name string) bool {
-		return l.isColumn(name) || !slices.Contains(ownNames, name) && isNamedBy(template.Var{Name: name}, uses)
+		return l.isAlwaysVar(name) || !slices.Contains(ownNames, name) && isNamedBy(template.Var{Name: name}, uses)
 	}
 	for _, field := range row.Fields {
 		if isVar(field.Name) || isSeveralReferences(field) {
@@ -111,6 +114,8 @@ func (l *loader) judgeUnread(d *draft, mapping yamldoc.Value, columns Vars, uses
 // judgeKey speaks once of a column, and of a key in YAML wherever it is typed.
 func (l *loader) judgeKey(d *draft, mapping yamldoc.Value, name string) {
 	switch {
+	case !d.isRow && problem.Closest(name, caseKeys) == filesKey && !l.isVarOfSpec(name):
+		mapping.Get(name).Warn("unknown key %s is ignored; to attach a file, write files", problem.Quote(name))
 	case !d.isRow && (d.File == l.File || !l.usesTemplates):
 		if !l.isVarOfSpec(name) {
 			caseSection.Decode(mapping.Only(func(key string) bool { return key == name }), &draft{})

@@ -20,6 +20,7 @@ type draft struct {
 	// These wait for the loader. It compiles a repeated check only once.
 	checks                  []yamldoc.Value
 	turns, vars, promptText yamldoc.Value
+	files                   yamldoc.Value
 	uses                    []use
 	// settings are the single values that wait for the case's vars.
 	settings []setting
@@ -90,6 +91,7 @@ func (l *loader) finish(d *draft, mapping yamldoc.Value, sent []use) (ok bool) {
 	l.fillSettings(d, mapping)
 	ok = true
 	turns := l.readTurns(d)
+	l.attachFiles(d, turns, sent)
 	for i := range turns {
 		turn := &turns[i]
 		turn.isRow, turn.hasMadeID = d.isRow, d.hasMadeID

@@ -25,7 +25,7 @@ var targetSection = yamldoc.Section[Judge]{Where: "under target", Closed: true, 
 	// readTarget reads these two, which may name a file.
 	{Name: "system", Set: func(*Judge, yamldoc.Value) {}},
 	{Name: "prompt", Set: func(*Judge, yamldoc.Value) {}},
-	{Name: "parameters", Set: func(j *Judge, v yamldoc.Value) { j.Parameters = parameters(v) }},
+	{Name: "parameters", Set: func(*Judge, yamldoc.Value) {}}, // readEndpoint reads it, as it may name files.
 	{Name: "max_steps", Set: func(j *Judge, v yamldoc.Value) { j.MaxSteps = max(v.Count(), 1) }},
 	{Name: "method", Set: func(j *Judge, v yamldoc.Value) { j.Method = strings.ToUpper(v.Choice("get", "post", "put", "patch")) }},
 	{Name: "body", Set: func(j *Judge, v yamldoc.Value) { j.Body = v.JSON() }},
@@ -74,6 +74,7 @@ func (l *loader) readEndpoint(section *yamldoc.Section[Judge], mapping yamldoc.V
 	}
 	_, j.Line = mapping.Place()
 	section.Decode(mapping, j)
+	j.Parameters = l.readParameters(mapping.Get("parameters"))
 	if !filepath.IsAbs(j.Cache) {
 		j.Cache = filepath.Join(j.Dir, j.Cache)
 	}
@@ -151,11 +152,4 @@ func variableName(v yamldoc.Value) string {
 	}
 	learnSecrets("${"+name+"}", true)
 	return name
-}
-
-func parameters(v yamldoc.Value) []byte {
-	if !v.IsMapping() {
-		v.Fail("parameters must be a mapping, such as {temperature: 0}")
-	}
-	return v.JSON()
 }

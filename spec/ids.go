@@ -84,9 +84,7 @@ func (l *loader) tellTwinsApart() {
 			if copies[c.ID]++; copies[c.ID] > 1 {
 				c.ID += fmt.Sprint("-", copies[c.ID])
 			}
-			for i := range c.Turns {
-				c.Turns[i].ID = c.ID
-			}
+			c.rename(c.ID)
 		}
 	}
 }

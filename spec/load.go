@@ -49,6 +49,7 @@ type loader struct {
 	// template is the draft that each case starts from, and current is reused for each.
 	template, current draft
 	placeholders
+	attachments
 	sources map[string]source
 	// large holds one copy of each long text that cases repeat.
 	large map[string]string
@@ -64,6 +65,7 @@ func load(path string, root yamldoc.Value, decoder *yamldoc.Decoder) *loader {
 		indexOfID: map[string]int{}, isRead: map[string]bool{files.Identity(path): true},
 		sources: map[string]source{}, large: map[string]string{}, unnamed: map[string][]int{},
 		placeholders: placeholders{isNoted: map[use]bool{}},
+		attachments:  attachments{attachmentAt: map[string]*Attachment{}, isVetted: map[vetting]bool{}},
 	}
 	l.File = path
 	l.read(root)
@@ -129,7 +131,7 @@ var homes = func() map[string]yamldoc.Home {
 	add(topSection.Where, topSection.Names())
 	add(scoreSection.Where, scoreSection.Names())
 	homes["judge"] = yamldoc.Home{Where: "at the top level or in an entry of checks", IsWord: true}
-	for _, label := range []string{"id", "name", "description"} { // These gate nothing, and people put them anywhere.
+	for _, label := range []string{"id", "name", "description", filesKey} { // People put these anywhere.
 		delete(homes, label)
 	}
 	return homes

@@ -36,7 +36,9 @@ func (s *Spec) Request(c *Case, target *Endpoint) Request {
 	}
 	scope := c.scope()
 	if p != nil {
+		files := r.Input.Files
 		r.Input = p.fill(r.Input, scope)
+		r.Input.Files = files
 	}
 	if !hasUses {
 		return r
@@ -49,7 +51,7 @@ func (s *Spec) Request(c *Case, target *Endpoint) Request {
 }
 
 // IsEmpty reports whether the request holds nothing of its case.
-func (r Request) IsEmpty() bool { return r.Input.isEmpty() && len(r.Vars) == 0 }
+func (r Request) IsEmpty() bool { return r.Input.isEmpty() && len(r.Input.Files)+len(r.Vars) == 0 }
 
 // promptOf returns the case's prompt, or else the target's, or else the spec's.
 func (s *Spec) promptOf(c *Case, target *Endpoint) *prompt {
@@ -68,26 +70,35 @@ func (c *Case) opening() Input {
 	return c.FilledInput()
 }
 
-// FilledInput returns the case's input with its placeholders filled. It is built
+// FilledInput returns the case's input with its files, and its placeholders filled. It is built
 // on each call, so that a var which all cases share is in memory once.
 func (c *Case) FilledInput() Input {
-	if !strings.Contains(c.Input.Text, template.Mark) && !bytes.Contains(c.Input.JSON, []byte(template.Mark)) {
-		return c.Input
+	input := c.Input
+	if strings.Contains(input.Text, template.Mark) || bytes.Contains(input.JSON, []byte(template.Mark)) {
+		input = input.fill(c.scopeWith(Input{}))
 	}
-	return c.Input.fill(c.scopeWith(Input{}))
+	input.Files = c.Files
+	return input
 }
 
 // Asked returns what best shows a reader which question a case asks: its input,
-// those of its turns, or the vars that are its own.
+// those of its turns, or the vars that are its own. The names of its files come first.
 func (c *Case) Asked() string {
 	if len(c.Turns) == 0 {
-		return cmp.Or(c.FilledInput().Text, c.summary)
+		return c.afterFileNames(cmp.Or(c.FilledInput().Text, c.summary))
 	}
 	inputs := make([]string, len(c.Turns))
 	for i := range c.Turns {
-		inputs[i] = cmp.Or(c.Turns[i].FilledInput().Text, c.summary, "…")
+		inputs[i] = cmp.Or(c.Turns[i].afterFileNames(cmp.Or(c.Turns[i].FilledInput().Text, c.summary)), "…")
 	}
 	return strings.Join(inputs, " → ")
+}
+
+func (c *Case) afterFileNames(text string) string {
+	if len(c.Files) == 0 {
+		return text
+	}
+	return strings.TrimSpace("[" + strings.Join(c.Files.Names(), ", ") + "] " + text)
 }
 
 // structuredInput shows a conversation by its last message.

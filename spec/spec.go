@@ -93,6 +93,8 @@ type Case struct {
 	Description string
 	// Input is as it is written. [Case.FilledInput] fills its placeholders.
 	Input Input
+	// Files go with the input. Those of a case with turns are in its first turn.
+	Files Attachments
 	// Turns make the case a conversation. Each has an input, and its own phrases and checks.
 	Turns []Case
 	// Reference is a right answer, for a judge to compare with.
@@ -128,7 +130,8 @@ type Case struct {
 
 	prompt *prompt
 	// summary stands for the input of a case that has none.
-	summary string
+	summary  string
+	allFiles Attachments
 }
 
 // A Check is one entry of a case's checks, as [Load] reads it. It is opaque:
@@ -146,6 +149,8 @@ type Input struct {
 	Text string
 	// JSON holds a structured input, such as a list of messages. It is nil for text.
 	JSON []byte
+	// Files are set in a filled input.
+	Files Attachments
 }
 
 // Default returns the spec that an empty file gives.

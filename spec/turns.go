@@ -6,7 +6,10 @@ import (
 	"github.com/argate/argate/internal/input/yamldoc"
 )
 
-var turnKeys = []string{"input", "reference", "expected_all", "expected_any", "forbidden", "match", "keep_thinking", "min_score", "checks"}
+var turnKeys = []string{
+	"input", filesKey, "reference", "expected_all", "expected_any", "forbidden", "match", "keep_thinking", "min_score",
+	"checks",
+}
 
 var turnSection = yamldoc.Section[draft]{Where: "in a turn", Closed: true, Keys: slices.DeleteFunc(
 	slices.Clone(caseSection.Keys), func(key yamldoc.Key[draft]) bool { return !slices.Contains(turnKeys, key.Name) },

@@ -31,6 +31,7 @@ type (
 		Forbidden   []string       `json:"forbidden"`
 		Vars        jsontext.Value `json:"vars"`
 		Reference   string         `json:"reference"`
+		Files       []string       `json:"files,omitzero"`
 	}
 	resultJSON struct {
 		Trial        *int                   `json:"trial"`
@@ -55,7 +56,7 @@ func encodeTrial(q scoring.Question, input spec.Input) ([]byte, error) {
 	trial := trialJSON{
 		caseJSON{
 			ID: c.ID, Description: c.Description, Tags: c.Tags, Vars: c.Vars.JSON(), Reference: c.Reference,
-			ExpectedAll: c.ExpectedAll, ExpectedAny: c.ExpectedAny, Forbidden: c.Forbidden,
+			ExpectedAll: c.ExpectedAll, ExpectedAny: c.ExpectedAny, Forbidden: c.Forbidden, Files: c.AllFiles().Paths(),
 		},
 		resultJSON{
 			Trial: r.Trial, Response: q.Answer, ToolCalls: check.EncodeCalls(r.ToolCalls), Scores: r.Scores,

@@ -150,9 +150,9 @@ func (f Fingerprints) short(r spec.Request) string {
 
 // describeRequest adds nothing for what is not set, so that stored fingerprints still match.
 func describeRequest(r spec.Request) []byte {
-	text := fmt.Appendf(nil, "%q %q", r.Input.Text, r.Input.JSON)
+	text := fmt.Appendf(nil, "%q %q%s", r.Input.Text, r.Input.JSON, r.Input.Files.Digest())
 	for _, turn := range r.FollowUps {
-		text = fmt.Appendf(text, " then %q %q", turn.Text, turn.JSON)
+		text = fmt.Appendf(text, " then %q %q%s", turn.Text, turn.JSON, turn.Files.Digest())
 	}
 	if r.System != "" || len(r.Vars) > 0 {
 		text = fmt.Appendf(text, " with %q %s", r.System, r.Vars.JSON())

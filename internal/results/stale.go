@@ -104,6 +104,9 @@ func (s *StaleCheck) difference(r *scoring.Result) string {
 	if request.Input.Text != c.FilledInput().Text && len(c.Turns) == 0 {
 		input = "another prompt or input"
 	}
+	if len(c.AllFiles()) > 0 {
+		input += " or file"
+	}
 	switch {
 	case inputDiffers && targetDiffers:
 		return input + " and another target than the spec's; " + rerun

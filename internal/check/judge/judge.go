@@ -72,7 +72,7 @@ func (j *Judge) Ask(ctx context.Context, q Question) (replyJSON []byte, err erro
 	if err != nil {
 		return nil, err
 	}
-	key := asking{j.key(request.System, request.Input.Text), q.Occasion}
+	key := asking{j.key(request.System, request.Input.Text+q.Files.Digest()), q.Occasion}
 	return j.ask(ctx, key, q.Validate, func() (scoring.Result, error) {
 		client, err := j.connect()
 		if err != nil {

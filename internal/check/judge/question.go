@@ -13,6 +13,8 @@ type Question struct {
 	// Instructions are trusted. They set the task and the JSON object to reply with.
 	Instructions string
 	Exhibits     []Exhibit
+	// Files are as untrusted as the exhibits.
+	Files spec.Attachments
 	// Validate is given a reply that is one JSON object, and says what is wrong
 	// with it. A reply that it refuses is not cached. Nil accepts any object.
 	Validate func(reply []byte) error
@@ -46,7 +48,7 @@ func (q Question) request(endpointType string) (endpoint.Request, error) {
 	}
 	instructions, data := q.Instructions+aboutExhibits, string(exhibits)+afterExhibits
 	if endpointType == spec.CommandEndpoint { // which reads one text
-		return endpoint.Request{Input: spec.Input{Text: instructions + "\n\n" + data + "\n"}}, nil
+		return endpoint.Request{Input: spec.Input{Text: instructions + "\n\n" + data + "\n", Files: q.Files}}, nil
 	}
-	return endpoint.Request{System: instructions, Input: spec.Input{Text: data}}, nil
+	return endpoint.Request{System: instructions, Input: spec.Input{Text: data, Files: q.Files}}, nil
 }

@@ -19,6 +19,9 @@ type api interface {
 	defaults(parameters map[string]jsontext.Value) object
 	// fill puts a conversation in the body of a request.
 	fill(body object, messages []message)
+	// textPart and filePart make the parts of a user's message. A file that the API cannot take gives nil.
+	textPart(text string) object
+	filePart(upload) object
 	// offer describes a tool to the model.
 	offer(spec.Tool) object
 	// echo returns a reply as the next request must repeat it, with its ids and its

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/scoring"
@@ -21,6 +22,8 @@ type conversation struct {
 	// turn counts from 1, and input is what the user says in it.
 	turn  int
 	input spec.Input
+	// files are those of the turns so far.
+	files spec.Attachments
 	// history is the messages so far, as the endpoint takes them.
 	history []message
 	// notMessages says why history is of no use. A target that reads only the input does not mind.
@@ -37,6 +40,7 @@ func (c *conversation) environ() []string {
 	return []string{
 		"ARGATE_RUN=" + c.run, "ARGATE_CASE_ID=" + c.ID,
 		"ARGATE_TRIAL=" + strconv.Itoa(c.Trial), "ARGATE_TURN=" + strconv.Itoa(c.turn),
+		"ARGATE_FILES=" + strings.Join(c.files.Paths(), "\n"),
 	}
 }
 
@@ -72,6 +76,9 @@ func converse(ctx context.Context, call caller, run string, r Request) (total sc
 			break
 		}
 	}
+	if len(c.files) > 0 {
+		total.Error, err = encodedBytes.ReplaceAllString(total.Error, "…"), withoutBytes(err)
+	}
 	if c.hasSeveralTurns() {
 		err = nameTurn(c.turn, &total, err)
 	}
@@ -83,6 +90,8 @@ func converse(ctx context.Context, call caller, run string, r Request) (total sc
 func (c *conversation) startTurn(input spec.Input) (added []scoring.Message) {
 	messages, err := messagesOf(input)
 	c.turn++
+	c.files = append(c.files, input.Files...)
+	_ = input.Files.Digest() // It is taken once, and must be of what the target finds, even if that edits the files.
 	c.input, c.history, c.notMessages = input, append(c.history, messages...), cmp.Or(c.notMessages, err)
 	for _, m := range messages {
 		if m.isSystem() {

@@ -19,11 +19,17 @@ import (
 	"github.com/argate/argate/spec"
 )
 
-// The bodies of a target that gives none, for a case with one turn and with several.
-const (
-	defaultBody             = `{"input":"{{input}}"}`
-	defaultConversationBody = `{"input":"{{input}}","messages":"{{messages}}"}`
-)
+// defaultBody is that of a target that gives none.
+func defaultBody(c *conversation) string {
+	body := `{"input":"{{input}}"`
+	if c.hasSeveralTurns() {
+		body += `,"messages":"{{messages}}"`
+	}
+	if len(c.files) > 0 {
+		body += `,"files":"{{files}}"`
+	}
+	return body + "}"
+}
 
 func httpCaller(e *spec.Endpoint, env *environment) (caller, error) {
 	address, err := env.expand(e.URL)
@@ -44,12 +50,8 @@ func httpCaller(e *spec.Endpoint, env *environment) (caller, error) {
 	}
 	return agentCaller(func(ctx context.Context, c *conversation) (scoring.Result, error) {
 		pattern := string(e.Body)
-		switch {
-		case pattern != "" || method == http.MethodGet:
-		case c.hasSeveralTurns():
-			pattern = defaultConversationBody
-		default:
-			pattern = defaultBody
+		if pattern == "" && method != http.MethodGet {
+			pattern = defaultBody(c)
 		}
 		address, body, err := fillRequest(address, pattern, c)
 		if err != nil {

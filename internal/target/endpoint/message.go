@@ -19,6 +19,8 @@ type message struct {
 	Role    string         `json:"role,omitzero"`
 	Content jsontext.Value `json:"content,omitzero"`
 	Rest    jsontext.Value `json:",embed"` //nolint:staticcheck // The linter does not know this option yet.
+	// files join the content only in a request to a model.
+	files spec.Attachments
 }
 
 func textMessage(role, text string) message { return message{Role: role, Content: quote(text)} }
@@ -26,15 +28,25 @@ func textMessage(role, text string) message { return message{Role: role, Content
 func (m message) isSystem() bool { return m.Role == "system" || m.Role == "developer" }
 
 // messagesOf returns the messages of an input. Any input but a list is one of the user's.
+// The files go with the user's last message.
 func messagesOf(input spec.Input) ([]message, error) {
 	if value := inputJSON(input); value.Kind() != '[' {
-		return []message{textMessage("user", asText(value))}, nil
+		return []message{{Role: "user", Content: quote(asText(value)), files: input.Files}}, nil
 	}
 	var messages []message
 	if json.Unmarshal(input.JSON, &messages, rows.Lenient) != nil {
 		return nil, errors.New("the input is a list, but not of messages; give each item a role and content")
 	}
-	return messages, nil
+	if len(input.Files) == 0 {
+		return messages, nil
+	}
+	for i, m := range slices.Backward(messages) {
+		if m.Role == "user" {
+			messages[i].files = input.Files
+			return messages, nil
+		}
+	}
+	return append(messages, message{Role: "user", Content: quote(""), files: input.Files}), nil
 }
 
 // userText returns what the user says last in an input.

@@ -136,6 +136,9 @@ func (m *model) askPastPauses(ctx context.Context, c *conversation) (scoring.Res
 
 // ask makes one request, and returns the reply both read and as it came.
 func (m *model) ask(ctx context.Context, history []message) (reply scoring.Result, body jsontext.Value, err error) {
+	if history, err = withFiles(m.api, history); err != nil {
+		return scoring.Result{}, nil, err
+	}
 	request := object{"model": m.Model}
 	m.api.fill(request, history)
 	maps.Copy(request, m.settings)

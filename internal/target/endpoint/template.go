@@ -11,14 +11,19 @@ import (
 )
 
 // fillRequest fills the placeholders of a URL and a JSON body. Our own names win over
-// a case's vars, but for run, which is a word that datasets use.
+// a case's vars, but for run, and for files when there are none, which are words that datasets use.
 func fillRequest(address, body string, c *conversation) (string, []byte, error) {
-	vars := slices.Concat(template.Vars{{Name: "run", Value: template.Value{Text: c.run}}}, c.Vars, template.Vars{
+	paths := template.Var{Name: "files", Value: template.ValueOf(rows.Encode(c.files.Paths()))}
+	vars := slices.Concat(template.Vars{{Name: "run", Value: template.Value{Text: c.run}}, paths}, c.Vars)
+	if len(c.files) > 0 {
+		vars = append(vars, paths)
+	}
+	vars = append(vars, template.Vars{
 		{Name: "input", Value: template.ValueOf(inputJSON(c.input))},
 		{Name: "id", Value: template.Value{Text: c.ID}},
 		{Name: "trial", Value: template.Value{Text: strconv.Itoa(c.Trial), IsJSON: true}},
 		{Name: "messages", Value: template.ValueOf(rows.Encode(c.history))},
-	})
+	}...)
 	for p := range template.Placeholders(address + body) {
 		if at, _ := vars.Root(p.Name); at == len(vars)-1 && c.notMessages != nil {
 			return "", nil, c.notMessages

@@ -55,7 +55,9 @@ func Select(s *spec.Spec, filter spec.Filter, shard Shard) ([]*spec.Case, error)
 }
 
 func checkInputs(s *spec.Spec, c *spec.Case) error {
-	isBlank := func(in spec.Input) bool { return in.JSON == nil && strings.TrimSpace(in.Text) == "" }
+	isBlank := func(in spec.Input) bool {
+		return in.JSON == nil && len(in.Files) == 0 && strings.TrimSpace(in.Text) == ""
+	}
 	request := s.Request(c, s.Target)
 	if isBlank(request.Input) && len(request.Vars) == 0 {
 		return problem.At(c.File, c.Line, "the case %s has no input to send; give it one", problem.Quote(c.ID))
