@@ -16,8 +16,12 @@ import (
 	"github.com/argate/argate/internal/system/files"
 )
 
-// maxModelBytes bounds the files of a case that go to a model. Encoded, they fit the providers' limits on a request.
-const maxModelBytes = 20 << 20
+const (
+	// maxModelBytes bounds the files of a case that go to a model. Encoded, they fit the providers' limits on a request.
+	maxModelBytes = 20 << 20
+	// maxAnthropicPicture is 10 MB once it is encoded.
+	maxAnthropicPicture = 10 << 20 / 4 * 3
+)
 
 // A Medium is the kind of thing that a file holds.
 type Medium string
@@ -118,7 +122,6 @@ func (a *Attachment) read() ([]byte, error) {
 func (a *Attachment) Digest() string { return a.digest() }
 
 func (a *Attachment) readDigest() string {
-	hash := sha256.New()
 	if a.Medium() == Text && a.size <= maxModelBytes {
 		content, err := a.read()
 		if err != nil {
@@ -131,6 +134,7 @@ func (a *Attachment) readDigest() string {
 		return ""
 	}
 	defer file.Close()
+	hash := sha256.New()
 	if _, err := io.Copy(hash, file); err != nil {
 		return ""
 	}
@@ -148,6 +152,8 @@ func (a *Attachment) unfitFor(model *Endpoint) string {
 		return "it is not PNG, JPEG, GIF, WebP, PDF, WAV, MP3 or text; convert it to one of those"
 	case medium == Audio && (model.Type != OpenAIEndpoint || strings.Contains(model.URL, "/responses")):
 		return "only OpenAI's chat API takes a recording; use that API, or give a transcript"
+	case medium == Picture && model.Type == AnthropicEndpoint && a.size > maxAnthropicPicture:
+		return "it is over 7.5 MB, Anthropic's limit for a picture; scale it down"
 	case medium == Text:
 		if content, err := a.read(); err != nil || !utf8.Valid(content) {
 			return "it is not UTF-8; save it in that encoding"

@@ -16,6 +16,8 @@ import (
 // filesKey lists a case's attachments. It is also a word that datasets use, so it is always a var too.
 const filesKey = "files"
 
+const notPaths = "files must be a list of paths; write it like [photo.png, terms.pdf]"
+
 // documentExtensions, like those of pictures, show that a missing file was meant to be sent.
 var documentExtensions = []string{".txt", ".doc", ".docx", ".xlsx", ".pptx", ".heic", ".tiff", ".m4a", ".mp4"}
 
@@ -25,10 +27,27 @@ type attachments struct {
 	attachmentAt map[string]*Attachment
 	// isVetted holds the files that each model was found to take, or was reported not to.
 	isVetted map[vetting]bool
-	// doubtful are the missing files of a column that may be a dataset's own, such as the files
-	// that a patch touches. They are mistakes if isColumnOfFiles is set by the end of the cases' file.
-	doubtful        []*problem.Problem
-	isColumnOfFiles bool
+	column   filesColumn
+}
+
+// A filesColumn is the evidence, in one file of cases, on a column that may be a dataset's
+// own, such as the files that a patch touches.
+type filesColumn struct {
+	// mistakes count only if the column was meant to attach files.
+	mistakes []*problem.Problem
+	// likely counts those of them that name a picture or a document.
+	likely      int
+	hasAttached bool
+}
+
+func (c *filesColumn) doubt(mistake *problem.Problem, isLikely bool) {
+	if c.mistakes = append(c.mistakes, mistake); isLikely {
+		c.likely++
+	}
+}
+
+func namesDocument(path string) bool {
+	return mediumByName(path) != "" || slices.Contains(documentExtensions, strings.ToLower(filepath.Ext(path)))
 }
 
 type vetting struct {
@@ -81,9 +100,8 @@ func (l *loader) readOwnFiles(d *draft, uses []use) Attachments {
 	}
 	mayBeData := d.isRow || slices.ContainsFunc(uses, use.isFilePaths)
 	if !listsPaths(d.files) {
-		const cause = "files is not a list of paths, so nothing is attached; write it like [photo.png]"
-		l.doubtful = append(l.doubtful, problem.At(d.File, d.Line, cause))
-		l.isColumnOfFiles = l.isColumnOfFiles || !mayBeData && slices.ContainsFunc(d.files.Items(), namesFile)
+		isLikely := !mayBeData && slices.ContainsFunc(d.files.Items(), namesFile)
+		l.column.doubt(problem.At(d.File, d.Line, notPaths), isLikely)
 		return nil
 	}
 	paths := d.files.Texts()
@@ -95,7 +113,7 @@ func (l *loader) readOwnFiles(d *draft, uses []use) Attachments {
 
 func pathsIn(list yamldoc.Value) []string {
 	if !listsPaths(list) {
-		list.Fail("files must be a list of paths; write it like [photo.png, terms.pdf]")
+		list.Fail(notPaths)
 		return nil
 	}
 	return list.Texts()
@@ -114,15 +132,11 @@ func (l *loader) readFiles(list yamldoc.Value, paths []string, d *draft, mayBeDa
 		if written = strings.TrimSpace(written); written == "" {
 			continue
 		}
-		a, err := l.attachment(written, filepath.Dir(from))
-		isMeant := err == nil || mediumByName(written) != "" ||
-			slices.Contains(documentExtensions, strings.ToLower(filepath.Ext(written)))
-		l.isColumnOfFiles = l.isColumnOfFiles || mayBeData && isMeant
-		switch {
+		switch a, err := l.attachment(written, filepath.Dir(from)); {
 		case err == nil:
-			found = append(found, a)
+			found, l.column.hasAttached = append(found, a), l.column.hasAttached || mayBeData
 		case mayBeData:
-			l.doubtful = append(l.doubtful, unreadable(d, written, from, err))
+			l.column.doubt(unreadable(d, written, from, err), namesDocument(written))
 		default:
 			l.decoder.Report(unreadable(d, written, from, err))
 		}
@@ -165,16 +179,16 @@ func (l *loader) attachment(path, folder string) (*Attachment, error) {
 
 // settleFilesColumn decides, at the end of a file of cases, whether its files column was meant to attach any.
 func (l *loader) settleFilesColumn() {
-	switch {
-	case l.isColumnOfFiles:
-		for _, mistake := range l.doubtful {
+	switch column := l.column; {
+	case column.hasAttached, 2*column.likely > len(column.mistakes):
+		for _, mistake := range column.mistakes {
 			l.decoder.Report(mistake)
 		}
-	case len(l.doubtful) > 0:
-		l.decoder.Warn(problem.At(l.doubtful[0].File, l.doubtful[0].Line,
+	case len(column.mistakes) > 0:
+		l.decoder.Warn(problem.At(column.mistakes[0].File, column.mistakes[0].Line,
 			"files lists no file that exists, so it is only a var; correct the paths, or name it x-files to silence this"))
 	}
-	l.doubtful, l.isColumnOfFiles = nil, false
+	l.column = filesColumn{}
 }
 
 // vetFiles refuses the files that a model which is sent the case cannot take.
