@@ -1,10 +1,15 @@
 package spec
 
-import "time"
+import (
+	"time"
+
+	"github.com/argate/argate/internal/input/program"
+)
 
 // The types of Endpoint.
 const (
 	CommandEndpoint   = "command"
+	WorkerEndpoint    = "worker" // a function too
 	HTTPEndpoint      = "http"
 	OpenAIEndpoint    = "openai" // and any server that speaks its chat API
 	AnthropicEndpoint = "anthropic"
@@ -20,6 +25,8 @@ type Endpoint struct {
 	// Command is a shell line, run in Dir, the folder of the spec.
 	Command string
 	Dir     string
+	// Worker is what an endpoint of that type keeps alive, also in Dir.
+	Worker program.Worker
 
 	// URL is where an HTTP request goes, or the base URL of a provider's API.
 	// It is empty for the provider's own.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/argate/argate/internal/input/jq"
+	"github.com/argate/argate/internal/input/program"
 	"github.com/argate/argate/internal/input/yamldoc"
 	"github.com/argate/argate/internal/text/safetext"
 )
@@ -18,6 +19,10 @@ var targetSection = yamldoc.Section[Judge]{Where: "under target", Closed: true, 
 		j.Type = v.Choice(append([]string{CommandEndpoint, HTTPEndpoint, OpenAIEndpoint, AnthropicEndpoint}, suiteTypes...)...)
 	}},
 	{Name: "command", Set: func(j *Judge, v yamldoc.Value) { j.Command = v.Text() }},
+	// readWorker reads these three together.
+	{Name: program.Python, Set: func(*Judge, yamldoc.Value) {}},
+	{Name: program.Node, Set: func(*Judge, yamldoc.Value) {}},
+	{Name: "interpreter", Set: func(*Judge, yamldoc.Value) {}},
 	{Name: "url", Set: func(j *Judge, v yamldoc.Value) { j.URL = url(v) }},
 	{Name: "headers", Set: func(j *Judge, v yamldoc.Value) { j.Headers = headers(v) }},
 	{Name: "model", Set: func(j *Judge, v yamldoc.Value) { j.Model = v.Text() }},
@@ -37,7 +42,8 @@ var targetSection = yamldoc.Section[Judge]{Where: "under target", Closed: true, 
 
 var judgeSection = yamldoc.Section[Judge]{Where: "under judge", Closed: true, Keys: append(
 	slices.DeleteFunc(slices.Clone(targetSection.Keys), func(key yamldoc.Key[Judge]) bool {
-		return slices.Contains([]string{"system", "prompt", "max_steps", "method", "body", "reply"}, key.Name)
+		return slices.Contains([]string{"system", "prompt", "max_steps", "method", "body", "reply"}, key.Name) ||
+			slices.Contains(functionKeys, key.Name)
 	}),
 	yamldoc.Key[Judge]{Name: "max_calls", Set: func(j *Judge, v yamldoc.Value) { j.MaxCalls = v.Count() }},
 	yamldoc.Key[Judge]{Name: "concurrency", Set: func(j *Judge, v yamldoc.Value) { j.Concurrency = max(v.Count(), 1) }},
@@ -59,9 +65,12 @@ var replySection = func() yamldoc.Section[map[string]string] {
 	return section
 }()
 
+var functionKeys = []string{program.Python, program.Node, "interpreter"}
+
 // keysOfType lists the keys that only some types take. The first is required.
 var keysOfType = map[string][]string{
 	CommandEndpoint:   {"command"},
+	WorkerEndpoint:    {"command"},
 	HTTPEndpoint:      {"url", "headers", "method", "body", "reply"},
 	OpenAIEndpoint:    {"model", "url", "headers", "api_key_env", "system", "parameters"},
 	AnthropicEndpoint: {"model", "url", "headers", "api_key_env", "system", "parameters"},
@@ -78,7 +87,9 @@ func (l *loader) readEndpoint(section *yamldoc.Section[Judge], mapping yamldoc.V
 	if !filepath.IsAbs(j.Cache) {
 		j.Cache = filepath.Join(j.Dir, j.Cache)
 	}
+	readWorker(&j.Endpoint, mapping)
 	switch isTyped := !mapping.Get("type").IsNull(); {
+	case j.Worker.Language != "":
 	case !isTyped && j.Command != "":
 		j.Type = CommandEndpoint
 	case !isTyped:
@@ -94,7 +105,7 @@ func (l *loader) readEndpoint(section *yamldoc.Section[Judge], mapping yamldoc.V
 	if own == nil {
 		return j
 	}
-	if mapping.Get(own[0]).IsNull() {
+	if mapping.Get(own[0]).IsNull() && j.Worker.Language == "" {
 		mapping.Fail("a %s of type %s needs a %s; add one", mapping.Name(), j.Type, own[0])
 	}
 	// Any type may name a model, for its price.
@@ -104,6 +115,33 @@ func (l *loader) readEndpoint(section *yamldoc.Section[Judge], mapping yamldoc.V
 		}
 	}
 	return j
+}
+
+// readWorker reads a function, which needs no type, or the command of a worker.
+func readWorker(e *Endpoint, mapping yamldoc.Value) {
+	interpreter := mapping.Get("interpreter")
+	for _, language := range []string{program.Python, program.Node} {
+		switch function := mapping.Get(language); {
+		case function.IsNull():
+		case e.Worker.Language != "":
+			function.Fail("a target is one function; remove python or node")
+		case e.Type != "" && e.Type != WorkerEndpoint:
+			function.Fail("%s does nothing for type %s; remove one of them", language, e.Type)
+		case e.Command != "":
+			function.Fail("a function needs no command; remove it, or name what runs the file under interpreter")
+		default:
+			e.Type, e.Worker = WorkerEndpoint, program.ReadFunction(language, function, interpreter)
+		}
+	}
+	if e.Worker.Language != "" {
+		return
+	}
+	if !interpreter.IsNull() {
+		interpreter.Fail("interpreter runs the function under python or node; add one of those, or remove it")
+	}
+	if e.Type == WorkerEndpoint {
+		e.Worker.Line = e.Command
+	}
 }
 
 func (l *loader) readJudge(mapping yamldoc.Value) {

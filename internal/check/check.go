@@ -1,7 +1,11 @@
 // Package check reads and applies the entries of a case's checks list.
 package check
 
-import "time"
+import (
+	"time"
+
+	"github.com/argate/argate/internal/input/program"
+)
 
 // A Part is the part of a [Reply] that a check reads.
 type Part int
@@ -34,6 +38,8 @@ type Check struct {
 	// Command is a shell line, which may run for Timeout.
 	Command string
 	Timeout time.Duration
+	// Worker, if set, is asked instead, and Command only names it.
+	Worker *program.Worker
 
 	// Rubric is what a judge is asked, in plain words.
 	Rubric string

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/argate/argate/internal/input/jq"
+	"github.com/argate/argate/internal/input/program"
 	"github.com/argate/argate/internal/input/template"
 	"github.com/argate/argate/internal/input/yamldoc"
 	"github.com/argate/argate/internal/text/problem"
@@ -39,6 +40,9 @@ var kinds = []kind{
 	{"max_tool_calls", []string{"tool"}, ToolCalls, readMaxToolCalls},
 	{"score", []string{"min"}, Scores, readScore},
 	{"command", []string{"timeout"}, Whole, readCommand},
+	{program.Python, []string{"interpreter", "timeout"}, Whole, readFunction},
+	{program.Node, []string{"interpreter", "timeout"}, Whole, readFunction},
+	{"worker", []string{"timeout"}, Whole, readWorker},
 	{"judge", []string{"sees", "score_name"}, Text, readJudge},
 	{"rubric", []string{"score_name"}, Text, readRubric},
 	{"similar", []string{"min", "score_name"}, Text, readSimilar},
