@@ -97,11 +97,11 @@ type Result struct {
 // A Grade is one of a result's Scores that stands in for a verdict, since the
 // tool that recorded it sets no pass mark.
 type Grade struct {
-	Name string
+	Name string `json:"name"`
 	// IsWord says that the tool gave the score as a verdict in words, such as "incorrect".
-	IsWord bool
+	IsWord bool `json:"is_word,omitzero"`
 	// Reason, if set, is the note for a grade that fails.
-	Reason string
+	Reason string `json:"reason,omitzero"`
 }
 
 // IsOfControl reports whether the result is an answer of the control itself.

@@ -45,7 +45,7 @@ type Scorer struct {
 }
 
 // NewScorer returns a Scorer for the cases of s, which it does not change. If s
-// lists none, each id in the results is a case with the spec's defaults.
+// does not list them all, each other id in the results is a case with the spec's defaults.
 func NewScorer(s *spec.Spec, o Options) *Scorer {
 	scorer := &Scorer{spec: s, options: o, judgeHash: checkid.JudgeHash(s.Judge), now: time.Now()}
 	scorer.byID = make(map[string]*tally, len(s.Cases))
@@ -106,10 +106,8 @@ func (s *Scorer) admit(r *Result) *tally {
 		s.stops.add(r.RunStopped)
 	}
 	t, isKnown := s.byID[spec.Key(r.ID)]
-	if !isKnown && len(s.spec.Cases) == 0 {
-		c := s.spec.Defaults
-		c.ID, c.Tags = r.ID, slices.Concat(c.Tags, r.Tags)
-		t = s.track(&c)
+	if !isKnown && !s.spec.ListsAllCases() {
+		t = s.track(new(s.spec.UnlistedCase(r.ID, r.Tags)))
 	}
 	if t == nil && !s.options.Filter.IsZero() {
 		return nil
@@ -159,7 +157,7 @@ func (s *Scorer) Score() (*Evaluation, error) {
 	if err := cmp.Or(err, s.checkCases()); err != nil {
 		return nil, err
 	}
-	if len(s.spec.Cases) == 0 {
+	if !s.spec.ListsAllCases() {
 		slices.SortFunc(s.tallies, func(a, b *tally) int { return compareIDs(a.spec.ID, b.spec.ID) })
 	}
 	e := &Evaluation{

@@ -60,7 +60,7 @@ func tolerancesOf(s *spec.Spec) *Tolerances {
 	g := &s.Global
 	t := &Tolerances{
 		AllowedRegression: g.AllowedRegression, Confidence: g.Confidence, MaxBrokenCases: g.MaxBrokenCases,
-		Rises: map[string]float64{}, ListsCases: len(s.Cases) > 0,
+		Rises: map[string]float64{}, ListsCases: s.ListsAllCases(),
 	}
 	rises := series.Values{series.Latency: g.MaxAvgLatencyRegression, series.Cost: g.MaxAvgCostRegression}
 	for i, limit := range rises {

@@ -17,7 +17,8 @@ import (
 // checkCases refuses a run that has no case to decide on.
 func (s *Scorer) checkCases() error {
 	cases := s.spec.Cases
-	if len(cases) == 0 && !s.options.Filter.IsZero() {
+	if !s.spec.ListsAllCases() && !s.options.Filter.IsZero() {
+		cases = nil
 		for _, t := range s.tallies {
 			cases = append(cases, *t.spec)
 		}

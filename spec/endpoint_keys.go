@@ -101,6 +101,11 @@ func (l *loader) readEndpoint(section *yamldoc.Section[Judge], mapping yamldoc.V
 		if mapping.Get("timeout").IsNull() {
 			j.Timeout = suiteTimeout
 		}
+		for _, key := range []string{"prompt", "retries", "max_retry_wait", "max_steps"} {
+			if value := mapping.Get(key); !value.IsNull() {
+				value.Fail("%s does nothing for type %s, whose runner makes the calls; remove it", key, j.Type)
+			}
+		}
 	}
 	if own == nil {
 		return j

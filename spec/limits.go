@@ -91,7 +91,7 @@ func (l *loader) readTagLimits(tags yamldoc.Value) {
 		}
 		tagSection.Decode(value, &limits)
 		l.Tags = append(l.Tags, limits)
-		if inUse[tag] || len(l.Cases) == 0 {
+		if inUse[tag] || !l.ListsAllCases() {
 			continue
 		}
 		meant := ""

@@ -21,3 +21,19 @@ const suiteTimeout = time.Hour
 
 // IsSuite reports whether the endpoint is a test runner, which answers many cases at once.
 func (e *Endpoint) IsSuite() bool { return slices.Contains(suiteTypes, e.Type) }
+
+// ListsAllCases reports whether the spec's Cases are all that there are. If it lists none, or its target
+// is a test runner, every id in the results is a case, and one that is listed only has settings of its own.
+func (s *Spec) ListsAllCases() bool {
+	if s.Target != nil {
+		return len(s.Cases) > 0 && !s.Target.IsSuite()
+	}
+	return len(s.Cases) > 0 && !slices.ContainsFunc(s.Targets, (*Endpoint).IsSuite)
+}
+
+// UnlistedCase returns the case of a result whose id is not among the spec's Cases.
+func (s *Spec) UnlistedCase(id string, tags []string) Case {
+	c := s.Defaults
+	c.ID, c.Tags = id, slices.Concat(c.Tags, tags)
+	return c
+}

@@ -17,6 +17,7 @@ import (
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/target/endpoint"
 	"github.com/argate/argate/internal/target/runner"
+	"github.com/argate/argate/internal/target/suite"
 	"github.com/argate/argate/spec"
 )
 
@@ -64,7 +65,7 @@ func runJob(c *cli.Context) (job runner.Job, err error) {
 	}
 	job = runner.Job{
 		Trials: c.Int("trials"), Concurrency: c.Int("concurrency"), MaxCost: c.Float64("max-cost"),
-		Stdout: c.App.Writer, Resume: c.Bool("resume"),
+		Stdout: c.App.Writer, Resume: c.Bool("resume"), Filter: filterOf(c),
 	}
 	loaded, err := spec.Load(c.String("spec"))
 	if err != nil {
@@ -74,7 +75,7 @@ func runJob(c *cli.Context) (job runner.Job, err error) {
 		tell(c.App.ErrWriter, "warning", loaded.Warnings...) // A key that was ignored may be the reason.
 		return job, err
 	}
-	job.Cases, err = runner.Select(job.Spec, filterOf(c), shard)
+	job.Cases, err = runner.Select(job.Spec, job.Filter, shard)
 	return job, err
 }
 
@@ -89,6 +90,9 @@ func connect(c *cli.Context, s *spec.Spec, name string) (runner.System, error) {
 	}
 	if c.IsSet("retries") {
 		chosen.Target.Retries = c.Int("retries")
+	}
+	if chosen.Target.IsSuite() {
+		return runner.System{Spec: chosen, RunSuite: suite.New(chosen, c.App.ErrWriter).Run}, nil
 	}
 	client, err := endpoint.New(chosen.Target, os.Getenv)
 	if err != nil {

@@ -155,7 +155,7 @@ func targetJobs(c *cli.Context, s *spec.Spec) ([]runner.Job, error) {
 		}
 		job := runner.Job{
 			System: system, Trials: c.Int("trials"), Concurrency: c.Int("concurrency"),
-			MaxCost: c.Float64("max-cost"), Resume: c.Bool("resume"),
+			MaxCost: c.Float64("max-cost"), Resume: c.Bool("resume"), Filter: filterOf(c),
 		}
 		if dir := c.String("keep-results"); dir != "" {
 			job.Output = filepath.Join(dir, url.QueryEscape(name)+".jsonl")

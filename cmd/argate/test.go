@@ -93,8 +93,8 @@ func testJob(c *cli.Context) (job evaluate.TestJob, err error) {
 		return job, err
 	}
 	job.Output = c.String("keep-results")
-	job.Filter, job.Stdin, job.MaxReruns = filterFor(job.Job, filterOf(c)), c.App.Reader, len(job.Cases)
-	if len(job.Cases) == 0 {
+	job.Filter, job.Stdin, job.MaxReruns = filterFor(job.Job, filterOf(c)), c.App.Reader, runner.OneForEachCase
+	if len(job.Cases) == 0 && job.RunSuite == nil {
 		return job, fmt.Errorf("shard %s has no case to test; use fewer shards", c.String("shard"))
 	}
 	if c.IsSet("max-reruns") {
@@ -121,7 +121,7 @@ func filterFor(job runner.Job, given spec.Filter) spec.Filter {
 			selected++
 		}
 	}
-	if selected == len(job.Cases) {
+	if selected == len(job.Cases) || job.RunSuite != nil {
 		return given
 	}
 	var filter spec.Filter

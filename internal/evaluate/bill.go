@@ -21,6 +21,9 @@ func CheckJudges(job runner.Job) error {
 	for _, c := range job.Cases {
 		noteModels(s, c, isNeeded)
 	}
+	if s.Target.IsSuite() {
+		noteModels(s, &s.Defaults, isNeeded)
+	}
 	for _, model := range []*spec.Judge{s.Judge, s.Embeddings} {
 		if model == nil || !isNeeded[model] {
 			continue

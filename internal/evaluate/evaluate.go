@@ -42,7 +42,7 @@ func Run(ctx context.Context, job Job) (*scoring.Evaluation, error) {
 	ctx, stopReading := context.WithCancel(ctx)
 	defer stopReading()
 	loaded, specErr := job.loadSpec()
-	if specErr == nil && len(loaded.Cases) > 0 {
+	if specErr == nil && loaded.ListsAllCases() {
 		specErr = job.Filter.Check(loaded.Cases)
 	}
 	past, pastErr := job.open(loaded, job.Filter, job.Variant)

@@ -17,15 +17,12 @@ import (
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
-	"github.com/argate/argate/spec"
 )
 
 // A TestJob is an evaluation that gathers its own evidence.
 type TestJob struct {
 	// TestJob's Gate and Given are filled in by [Test].
 	runner.TestJob
-	// Filter selects the job's Cases.
-	Filter spec.Filter
 	// Results are paths of results to start from, where "-" stands for Stdin.
 	Results []string
 	Stdin   io.Reader

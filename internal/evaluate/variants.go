@@ -31,7 +31,7 @@ type CompareJob struct {
 
 // CompareVariants scores each variant in the job's results against s, and compares them.
 func CompareVariants(ctx context.Context, s *spec.Spec, job CompareJob) (*variants.Comparison, error) {
-	if len(s.Cases) > 0 {
+	if s.ListsAllCases() {
 		if err := job.Filter.Check(s.Cases); err != nil {
 			return nil, err
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/input/rows"
@@ -176,6 +177,11 @@ func (r *rowReader) extra(value jsontext.Value, into *[]byte) error {
 func (r *rowReader) reasons(value jsontext.Value) error {
 	r.result.Reasons = readTags(value)
 	return nil
+}
+
+// grades are those of another tool's result that argate recorded.
+func (r *rowReader) grades(value jsontext.Value) error {
+	return json.Unmarshal(value, &r.result.Grades)
 }
 
 func (r *rowReader) tags(value jsontext.Value) error {

@@ -56,13 +56,14 @@ var columns = [...]column{
 	{"state", (*rowReader).state},
 	{"metadata", (*rowReader).metadata},
 	{"reasons", (*rowReader).reasons},
+	{"argate_grades", (*rowReader).grades},
 	{"seal", (*rowReader).seal},
 }
 
 // tolerant lists the columns that are never refused, as rows may well use these
 // names for data of their own.
 var tolerant = []string{
-	"seal",
+	"seal", "argate_grades",
 	"usage", "model", "thinking", "input", "tags", "earlier_cost_usd", "variant", "round", "retried", "control", "fingerprint",
 	"messages", "context", "state", "metadata", "reasons", "cache_read_tokens", "cache_write_tokens",
 }

@@ -91,6 +91,9 @@ func (s *StaleCheck) difference(r *scoring.Result) string {
 	}
 	request := s.spec.Request(c, s.targets[r.Variant])
 	want := s.fingerprints[r.Variant].parts(request)
+	if target := s.targets[r.Variant]; target != nil && target.IsSuite() {
+		want.input = "" // A test runner is sent none.
+	}
 	got, hasParts := parseFingerprint(r.Fingerprint)
 	if !hasParts {
 		if want.input == "" || want.url == "" || r.Fingerprint == s.fingerprints[r.Variant].short(request) {

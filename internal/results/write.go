@@ -44,13 +44,16 @@ type line struct {
 	CacheRead      float64                `json:"cache_read_tokens,omitzero"`
 	CacheWrite     float64                `json:"cache_write_tokens,omitzero"`
 	Model          string                 `json:"model,omitzero"`
+	Input          string                 `json:"input,omitzero"`
+	Tags           []string               `json:"tags,omitempty"`
+	Grades         []scoring.Grade        `json:"argate_grades,omitempty"`
 	Fingerprint    string                 `json:"fingerprint,omitzero"`
 	Messages       []check.EncodedMessage `json:"messages,omitzero"`
 	check.EncodedExtras
 }
 
 // Line encodes a result as one line of JSON, which [Read] and [Row] read back.
-// What describes the case, such as its input and tags, is left to the spec. It holds no secret.
+// It holds no secret.
 func Line(r *scoring.Result) ([]byte, error) {
 	l := line{
 		ID: r.ID, Trial: r.Trial, PlannedTrials: r.PlannedTrials,
@@ -61,10 +64,15 @@ func Line(r *scoring.Result) ([]byte, error) {
 		InputTokens: r.InputTokens, OutputTokens: r.OutputTokens,
 		CacheRead: r.CacheReadTokens, CacheWrite: r.CacheWriteTokens,
 		Model: safetext.Mask(r.Model), Fingerprint: r.Fingerprint,
+		Input: safetext.Mask(r.Input), Tags: r.Tags,
 		Messages: check.EncodeMessages(r.Messages), EncodedExtras: check.EncodeExtras(r.Extras),
 	}
 	for _, reason := range r.Reasons {
 		l.Reasons = append(l.Reasons, safetext.Mask(reason))
+	}
+	for _, grade := range r.Grades {
+		grade.Name, grade.Reason = safetext.Mask(grade.Name), safetext.Mask(grade.Reason)
+		l.Grades = append(l.Grades, grade)
 	}
 	if r.Response != nil {
 		l.Response = check.EncodeText([]byte(*r.Response), r.Structured)

@@ -126,7 +126,7 @@ func (job *Job) visitJournal(path string, visit journalVisitor) error {
 	isSelected := job.selected()
 	var own, others []scoring.Result
 	for i := range rows {
-		if isSelected[rows[i].ID] {
+		if isSelected(rows[i].ID) {
 			own = append(own, rows[i])
 		} else {
 			others = append(others, rows[i])

@@ -27,8 +27,15 @@ func ParseShard(text string) (Shard, error) {
 
 // Select returns the cases that a filter lets through and that fall to a shard.
 // Cases are dealt out in turn, so that a run of slow ones is shared too. Every
-// shard reports the mistakes of all.
+// shard reports the mistakes of all. A test runner has no cases until it has run.
 func Select(s *spec.Spec, filter spec.Filter, shard Shard) ([]*spec.Case, error) {
+	if s.Target.IsSuite() {
+		if shard.Count > 1 {
+			return nil, errors.New("--shard cannot split the cases of a test runner, which names them only as it runs; " +
+				"use the runner's own way to run in parallel")
+		}
+		return nil, nil
+	}
 	if len(s.Cases) == 0 {
 		return nil, problem.At(s.File, 1, "there are no cases to run; list some under cases or case_files")
 	}

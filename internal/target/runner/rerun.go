@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -19,6 +20,9 @@ type Gate interface {
 	// CostUSD is what scoring has cost so far. Its error ends the test.
 	CostUSD() (float64, error)
 }
+
+// OneForEachCase is the MaxReruns that allows as many reruns as there are cases.
+const OneForEachCase = -1
 
 // A TestJob is a Job that goes on until its gate is sure.
 type TestJob struct {
@@ -36,10 +40,8 @@ type TestJob struct {
 // A test is what a run keeps track of between rounds.
 type test struct {
 	TestJob
-	control *system
-	cases   map[string]*spec.Case
-	// lastTrial holds each case's highest trial number, by variant.
-	lastTrial      map[[2]string]int
+	control        *system
+	cases          map[string]*spec.Case
 	round, reruns  int
 	failed         []reply
 	isRetrying     bool
@@ -59,10 +61,11 @@ func Test(ctx context.Context, job TestJob) (_ Summary, err error) {
 	}
 	defer func() { err = errors.Join(err, r.out.close()) }()
 
-	calls, err := r.plan(job.Given)
+	calls, err := r.plan(ctx, job.Given)
 	if err != nil {
 		return Summary{}, err
 	}
+	t.setCases(r.Cases)
 	unmade, cause := r.callAll(ctx, calls)
 	if cause == nil {
 		cause = r.rerunDoubts(ctx)
@@ -122,7 +125,7 @@ func (r *run) callsFor(doubts []scoring.Doubt) (calls []call) {
 			if doubt.OfControl {
 				system = t.control
 			}
-			last := t.lastTrial[[2]string{system.Spec.Target.Name, doubt.ID}]
+			last := r.lastTrial[[2]string{system.Spec.Target.Name, doubt.ID}]
 			isFree := doubt.OfControl && last+pass == 0
 			if pass >= doubt.Trials || left <= 0 && !isFree {
 				continue
@@ -160,16 +163,25 @@ func (r *run) retryErrors(ctx context.Context) error {
 }
 
 func newTest(job TestJob) (*test, error) {
-	t := &test{TestJob: job, round: 1, cases: map[string]*spec.Case{}, lastTrial: map[[2]string]int{}}
-	for _, c := range job.Cases {
-		t.cases[c.ID] = c
-		t.lastTrial[[2]string{job.Spec.Target.Name, c.ID}] = job.Trials
-	}
+	t := &test{TestJob: job, round: 1, cases: map[string]*spec.Case{}}
 	if job.Control == nil {
 		return t, nil
 	}
+	if control := job.Control.Spec.Target; control.IsSuite() != job.Spec.Target.IsSuite() {
+		return nil, problem.At(job.Spec.File, control.Line,
+			"a test runner names its own cases, so the target and the control must both be one, or neither")
+	}
 	t.control = newSystem(*job.Control)
 	return t, CheckPrice(job.Control.Spec, job.MaxCost)
+}
+
+func (t *test) setCases(cases []*spec.Case) {
+	for _, c := range cases {
+		t.cases[c.ID] = c
+	}
+	if t.MaxReruns == OneForEachCase {
+		t.MaxReruns = len(cases)
+	}
 }
 
 func (t *test) controlName() string {
@@ -195,13 +207,11 @@ func (t *test) handOver(result scoring.Result, done chan<- reply) {
 
 // count takes note of a result that was saved.
 func (t *test) count(result *scoring.Result) {
-	key := [2]string{result.Variant, result.ID}
 	if isFree := result.IsOfControl() && *result.Trial == 1; result.Round > 1 && !isFree {
 		t.reruns++
 	}
 	if result.Error == "" {
 		t.answersInRound++
 	}
-	t.lastTrial[key] = max(t.lastTrial[key], *result.Trial)
 	t.round = max(t.round, result.Round)
 }

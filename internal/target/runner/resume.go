@@ -3,6 +3,7 @@ package runner
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -17,7 +18,9 @@ import (
 // takeOver keeps the results that still hold: the output's if the run is resumed
 // and there is one, and otherwise those given. It returns the trials of the first
 // round that have an answer, and by case, the numbers of those that failed.
-func (r *run) takeOver(given []scoring.Result) (answered map[trial]bool, failed map[string][]int, err error) {
+func (r *run) takeOver(
+	ctx context.Context, given []scoring.Result,
+) (answered map[trial]bool, failed map[string][]int, err error) {
 	earlier, err := r.readEarlier()
 	if err != nil {
 		return nil, nil, err
@@ -27,9 +30,15 @@ func (r *run) takeOver(given []scoring.Result) (answered map[trial]bool, failed 
 		earlier = numbered(given)
 	}
 	answered, failed = map[trial]bool{}, map[string][]int{}
+	known := r.Spec.Cases
+	if r.RunSuite != nil {
+		if known, err = r.findCases(ctx, earlier); err != nil {
+			return nil, nil, err
+		}
+	}
 	cases := map[string]*spec.Case{}
-	for i := range r.Spec.Cases {
-		cases[r.Spec.Cases[i].ID] = &r.Spec.Cases[i]
+	for i := range known {
+		cases[known[i].ID] = &known[i]
 	}
 	isSelected := r.selected()
 	for i := range earlier {
@@ -46,7 +55,7 @@ func (r *run) takeOver(given []scoring.Result) (answered map[trial]bool, failed 
 		}
 		t := trial{old.ID, *old.Trial}
 		switch {
-		case !isSelected[old.ID] || c.round > 1:
+		case !isSelected(old.ID) || c.round > 1:
 		case old.Error != "":
 			failed[old.ID] = append(failed[old.ID], t.number)
 			r.earlierCosts[t] += spentOn(old)
@@ -91,12 +100,16 @@ func (job *Job) readEarlier() ([]scoring.Result, error) {
 	return readOutput(job.Output)
 }
 
-func (job *Job) selected() map[string]bool {
+// selected tells the ids of the job's cases. Any id may be a test runner's until it has named them.
+func (job *Job) selected() func(id string) bool {
+	if job.RunSuite != nil && (job.Cases == nil || job.Filter.IsZero()) {
+		return func(string) bool { return true }
+	}
 	isSelected := make(map[string]bool, len(job.Cases))
 	for _, c := range job.Cases {
 		isSelected[c.ID] = true
 	}
-	return isSelected
+	return func(id string) bool { return isSelected[id] }
 }
 
 // callOf returns the call that an earlier result answers, and false if this run would not make it.

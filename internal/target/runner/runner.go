@@ -2,7 +2,8 @@
 // records the results in a file that a later run can resume.
 //
 // [Run] calls a target for each trial of each case. [Test], in rerun.go, goes on
-// to make the calls that a gate asks for until it is sure.
+// to make the calls that a gate asks for until it is sure. A test runner makes
+// many calls at once, in suite.go, and names its own cases, in roster.go.
 package runner
 
 import (
@@ -33,13 +34,17 @@ type System struct {
 	Spec *spec.Spec
 	// Call has the contract of [endpoint.Client.Call].
 	Call func(context.Context, endpoint.Request) (scoring.Result, error)
+	// RunSuite takes the place of Call for a test runner. It has the contract of suite.Client.Run.
+	RunSuite func(ctx context.Context, ids []string) ([]scoring.Result, error)
 }
 
 // A Job describes one run.
 type Job struct {
 	System
-	// Cases are those of the spec's cases to call.
+	// Cases are those of the spec's cases to call. A test runner's job starts with none.
 	Cases []*spec.Case
+	// Filter selects the Cases.
+	Filter spec.Filter
 
 	Trials, Concurrency int
 	// MaxCost is in US dollars. Zero is no cap.
@@ -87,10 +92,12 @@ type run struct {
 	test *test
 	// earlierCosts holds what was spent on the failed trials that are made again.
 	earlierCosts map[trial]float64
-	monitor      monitor
-	out          *output
-	summary      Summary
-	isCommitted  bool
+	// lastTrial holds each case's highest trial number, by variant.
+	lastTrial   map[[2]string]int
+	monitor     monitor
+	out         *output
+	summary     Summary
+	isCommitted bool
 }
 
 type system struct {
@@ -99,6 +106,9 @@ type system struct {
 	// These are kept only under a cap. dearest is nil until a call has a cost.
 	dearest          *float64
 	unpricedTimeouts int
+	// These are for a test runner: the request of its roster, and results that wait for their calls.
+	roster spec.Request
+	ahead  []scoring.Result
 }
 
 func newSystem(s System) *system {
@@ -116,7 +126,12 @@ type call struct {
 }
 
 // request fills the prompt only when it is needed, as all of them together may be large.
-func (c call) request() spec.Request { return c.system.Spec.Request(c.asked, c.system.Spec.Target) }
+func (c call) request() spec.Request {
+	if c.system.RunSuite != nil {
+		return c.system.roster
+	}
+	return c.system.Spec.Request(c.asked, c.system.Spec.Target)
+}
 
 func (c call) send(ctx context.Context) reply {
 	ctx, timeouts := endpoint.CountTimeouts(ctx)
@@ -136,7 +151,7 @@ func Run(ctx context.Context, job Job) (_ Summary, err error) {
 	}
 	defer func() { err = errors.Join(err, r.out.close()) }()
 
-	calls, err := r.plan(nil)
+	calls, err := r.plan(ctx, nil)
 	if err != nil {
 		return Summary{}, err
 	}
@@ -152,7 +167,8 @@ func start(job Job, t *test) (r *run, err error) {
 	if err := CheckPrice(job.Spec, job.MaxCost); err != nil {
 		return nil, err
 	}
-	r = &run{Job: job, target: newSystem(job.System), test: t, earlierCosts: map[trial]float64{}}
+	r = &run{Job: job, target: newSystem(job.System), test: t}
+	r.earlierCosts, r.lastTrial = map[trial]float64{}, map[[2]string]int{}
 	r.out, err = openOutput(&job)
 	return r, err
 }
@@ -160,12 +176,13 @@ func start(job Job, t *test) (r *run, err error) {
 // plan takes over the results that are given or resumed, and lists the calls
 // still to make. They go case by case, so that a kill leaves few cases with
 // only some of their trials.
-func (r *run) plan(given []scoring.Result) (calls []call, err error) {
-	answered, failed, err := r.takeOver(given)
+func (r *run) plan(ctx context.Context, given []scoring.Result) (calls []call, err error) {
+	answered, failed, err := r.takeOver(ctx, given)
 	if err != nil {
 		return nil, err
 	}
 	for _, c := range r.Cases {
+		r.noteTrial(r.Spec.Target.Name, trial{c.ID, r.Trials})
 		// A failed trial is made again even if this run asks for fewer.
 		numbers := failed[c.ID]
 		for i := range r.Trials {
@@ -179,6 +196,11 @@ func (r *run) plan(given []scoring.Result) (calls []call, err error) {
 		}
 	}
 	return calls, nil
+}
+
+func (r *run) noteTrial(variant string, t trial) {
+	key := [2]string{variant, t.id}
+	r.lastTrial[key] = max(r.lastTrial[key], t.number)
 }
 
 type reply struct {
@@ -195,6 +217,9 @@ type reply struct {
 func (r *run) callAll(ctx context.Context, waiting []call) (unmade []call, cause error) {
 	if len(waiting) == 0 {
 		return nil, nil
+	}
+	if r.RunSuite != nil {
+		return r.callSuites(ctx, waiting)
 	}
 	r.monitor.probes = 0 // A round is never given up untried: its own failures tell the gate why it fell short.
 	calls, abort := context.WithCancel(ctx)
@@ -272,6 +297,9 @@ func interruption(ctx context.Context) error {
 func (r *run) label(result *scoring.Result, c call) {
 	result.ID, result.Trial = c.id, &c.number
 	result.PlannedTrials, result.EarlierCostUSD = 0, 0
+	if c.system.RunSuite == nil { // The spec describes the case.
+		result.Input, result.Tags = "", nil
+	}
 	if c.round == 1 {
 		result.EarlierCostUSD = r.earlierCosts[c.trial]
 	}
@@ -346,6 +374,7 @@ func (r *run) save(result *scoring.Result) error {
 	if r.Saved != nil {
 		r.Saved(result, line)
 	}
+	r.noteTrial(result.Variant, trial{result.ID, *result.Trial})
 	if r.test != nil {
 		r.test.count(result)
 	}

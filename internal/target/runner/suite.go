@@ -11,10 +11,10 @@ import (
 // noResultError is the error of a call that a runner left out.
 const noResultError = "the runner gave no result for this case"
 
-// callSuites makes those of the waiting calls that are to a test runner, and returns the rest. Each
-// start of a runner makes one call for each case, and runners never run side by side.
-func (r *run) callSuites(ctx context.Context, waiting []call) (rest []call, cause error) {
-	for cause == nil && len(waiting) > 0 && waiting[0].system.RunSuite != nil {
+// callSuites is [run.callAll] for test runners. Each start of a runner
+// makes one call for each case, and runners never run side by side.
+func (r *run) callSuites(ctx context.Context, waiting []call) (unmade []call, cause error) {
+	for cause == nil && len(waiting) > 0 {
 		of := waiting[0].system
 		found := of.ahead
 		of.ahead = nil

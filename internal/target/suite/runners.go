@@ -13,7 +13,8 @@ import (
 )
 
 var planners = map[string]planner{
-	spec.SuiteEndpoint: planCommand,
+	spec.SuiteEndpoint:  planCommand,
+	spec.PytestEndpoint: planPytest,
 }
 
 // A planner prepares one start of a runner. It may write files into the round's scratch folder.
