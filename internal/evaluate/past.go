@@ -69,7 +69,7 @@ func (p Past) open(s *spec.Spec, filter spec.Filter, variant string) (*openPast,
 	if p.History != "" || files.IsFolder(p.Baseline) {
 		o.lineage = lineageOf(s, variant)
 	}
-	if len(s.Cases) == 0 && files.IsFolder(p.Baseline) {
+	if !s.ListsAllCases() && files.IsFolder(p.Baseline) {
 		return o, nil
 	}
 	return o, o.loadBaseline()
