@@ -36,7 +36,10 @@ func Accept(job AcceptJob) (path string, err error) {
 	if err != nil {
 		return "", err
 	}
-	known := s.Cases
+	var known []spec.Case
+	if s.ListsAllCases() {
+		known = s.Cases
+	}
 	if job.Report != "" {
 		run, err := history.ReadReport(job.Report)
 		if err != nil {
@@ -53,7 +56,7 @@ func Accept(job AcceptJob) (path string, err error) {
 	if len(known) == 0 && len(job.Cases) > 0 {
 		baseline, err := history.LoadBaseline(job.History, history.Lineage{}, 0)
 		if err != nil || baseline.Memory == nil || len(baseline.Memory.Cases) == 0 {
-			return "", problem.At(job.Spec, 0, "this lists no cases, so the ids cannot be checked; "+
+			return "", problem.At(job.Spec, 0, "this does not list all cases, so the ids cannot be checked; "+
 				"fetch the history with argate history pull, or pass the run's JSON report as --from")
 		}
 		for _, c := range baseline.Memory.Cases {

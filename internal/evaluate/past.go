@@ -80,6 +80,9 @@ func lineageOf(s *spec.Spec, variant string) history.Lineage {
 	l := history.Lineage{Name: s.Name, Variant: variant, Trunks: git.Trunks(os.Getenv)}
 	l.Root, l.Spec = files.Locate(s.File)
 	l.Commit, l.Branch = git.Current(os.Getenv)
+	if !s.ListsAllCases() {
+		return l
+	}
 	for i := range s.Cases {
 		l.CaseIDs = append(l.CaseIDs, s.Cases[i].ID)
 	}
@@ -113,16 +116,21 @@ func (o *openPast) loadBaseline() (err error) {
 	return nil
 }
 
-// decide compares a run with the baseline, and records it. A run that cannot be
-// recorded has no verdict, so that no report says PASS beside exit 2.
-func (o *openPast) decide(run *scoring.Evaluation, calls *callDigest) (*scoring.Evaluation, error) {
+// loadBaselineOf reads a baseline that had to wait for the run's cases or its variant.
+func (o *openPast) loadBaselineOf(run *scoring.Evaluation) error {
 	if o.lineage.CaseIDs == nil && !o.isFiltered {
 		o.lineage.CaseIDs = history.CaseIDs(run)
 	}
 	if run.Variant != o.lineage.Variant { // Only the results named it.
 		o.lineage.Variant, o.baseline = run.Variant, nil
 	}
-	if err := o.loadBaseline(); err != nil {
+	return o.loadBaseline()
+}
+
+// decide compares a run with the baseline, and records it. A run that cannot be
+// recorded has no verdict, so that no report says PASS beside exit 2.
+func (o *openPast) decide(run *scoring.Evaluation, calls *callDigest) (*scoring.Evaluation, error) {
+	if err := o.loadBaselineOf(run); err != nil {
 		return nil, err
 	}
 	baseline, err := o.baselineWithout(calls)

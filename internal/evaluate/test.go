@@ -44,7 +44,7 @@ func Test(ctx context.Context, job TestJob) (e *scoring.Evaluation, isFinished b
 	if job.Given, err = job.readGiven(); err != nil {
 		return nil, false, err
 	}
-	g := newGate(ctx, &job, past.baseline)
+	g := newGate(ctx, &job, past)
 	defer g.examiner.stop(nil) // A test that ends early leaves no retry waiting.
 	job.Gate, g.calls.areNew = g, len(job.Given) == 0 && !job.Resume
 	answers := latest.NewRun(s)
@@ -124,17 +124,17 @@ func (job *TestJob) readGiven() (given []scoring.Result, err error) {
 // A testGate is the [runner.Gate] of one test.
 type testGate struct {
 	job      *TestJob
-	baseline *gate.Reference
+	past     *openPast
 	examiner *patientExaminer
 	bill     *billedExaminer
 	scorer   *scoring.Scorer
 	calls    callDigest
 }
 
-func newGate(ctx context.Context, job *TestJob, baseline *gate.Reference) *testGate {
+func newGate(ctx context.Context, job *TestJob, past *openPast) *testGate {
 	e := newBilledExaminer(ctx, job.Spec, job.MaxCost)
 	e.isTesting = true
-	g := &testGate{job: job, baseline: baseline, bill: e}
+	g := &testGate{job: job, past: past, bill: e}
 	g.examiner = newPatientExaminer(e.examiner, max(runtime.GOMAXPROCS(0), job.Concurrency))
 	g.scorer = scoring.NewScorer(job.Spec, scoring.Options{Filter: job.Filter, Examiner: g.examiner})
 	return g
@@ -157,7 +157,10 @@ func (g *testGate) Doubts() ([]scoring.Doubt, error) {
 	if err != nil {
 		return nil, err
 	}
-	return gate.Decide(run, g.baseline).Run.Doubts, nil
+	if err := g.past.loadBaselineOf(run); err != nil {
+		return nil, err
+	}
+	return gate.Decide(run, g.past.baseline).Run.Doubts, nil
 }
 
 func (g *testGate) CostUSD() (float64, error) { return g.bill.costUSD() }
