@@ -64,7 +64,10 @@ func TestFilesOfCases(t *testing.T) {
 			"case_files: c.csv\ndefaults: {files: '{{files}}'}",
 			map[string]string{"c.csv": "id,input,files\n1,q,a.png;b.png\n2,q,\n"}, "[a.png, b.png] q; q",
 		},
-		"an http body": {"target: {type: http, url: 'http://localhost', body: {f: '{{files}}'}}\n" + one("a.png"), nil, "[a.png] q"},
+		"an http body": {
+			"target: {type: http, url: 'http://localhost', body: {f: '{{files}}'}}\n" + one("a.png"),
+			nil, "[a.png] q",
+		},
 
 		"named as a var":  {"prompt: '{{input}} {{files}}'\n" + rows, jsonl(`["c.png"]`, `"gone.png"`), "q; q"},
 		"a patch's files": {rows, jsonl(`["x.py", "y.py"]`, `["requirements.txt"]`), "q; q; data/c.jsonl:1: files lists no"},
@@ -83,10 +86,13 @@ func TestFilesOfCases(t *testing.T) {
 		"for a command":    {"target: {command: cat}\n" + one("z.zip"), nil, "[z.zip] q"},
 		"a recording":      {model + one("s.mp3"), nil, "only OpenAI's chat API"},
 		"Latin-1":          {model + one("latin.txt"), nil, "not UTF-8"},
-		"a large picture":  {model + one("l.png"), map[string]string{"l.png": pngHead + strings.Repeat("0", 8<<20)}, "7.5 MB"},
-		"large together":   {model + one("[l, l, l]"), map[string]string{"l": strings.Repeat("0", 7<<20)}, "over 20 MB"},
+		"a large picture": {
+			model + one("l.png"), map[string]string{"l.png": pngHead + strings.Repeat("0", 8<<20)}, "7.5 MB",
+		},
+		"large together": {model + one("[l, l, l]"), map[string]string{"l": strings.Repeat("0", 7<<20)}, "over 20 MB"},
 		"for the judge": {
-			"judge: {type: openai, model: m}\ndefaults: {checks: [{judge: good}]}\n" + one("z.zip"), nil, "the judge cannot take",
+			"judge: {type: openai, model: m}\ndefaults: {checks: [{judge: good}]}\n" + one("z.zip"),
+			nil, "the judge cannot take",
 		},
 	} {
 		t.Run(name, func(t *testing.T) {

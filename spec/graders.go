@@ -20,6 +20,7 @@ func (l *loader) readEmbeddings(mapping yamldoc.Value) {
 	}
 	_, j.Line = mapping.Place()
 	embeddingsSection.Decode(mapping, j)
+	j.Parameters = l.readParameters(mapping.Get("parameters"))
 	if j.Model == "" || j.Type != OpenAIEndpoint {
 		mapping.Fail("embeddings needs a model that speaks OpenAI's API; write it like {model: my-embedder}")
 	}

@@ -15,7 +15,8 @@ import (
 func requestOf(t *testing.T, keys string) Request {
 	t.Helper()
 	dir := t.TempDir()
-	for name, content := range map[string]string{"a.gif": "GIF89a", "b.pdf": "%PDF-1", "c.md": "# Hi\r\n", "d.mp3": "ID3"} {
+	contents := map[string]string{"a.gif": "GIF89a", "b.pdf": "%PDF-1", "c.md": "# Hi\r\n", "d.mp3": "ID3"}
+	for name, content := range contents {
 		if err := os.WriteFile(filepath.Join(dir, name), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -29,8 +30,9 @@ func requestOf(t *testing.T, keys string) Request {
 }
 
 const (
-	messagesAnswer = `{"type":"message","role":"assistant","content":[{"type":"text","text":"ok"}],"stop_reason":"end_turn"}`
-	gifPart        = `{"image_url":{"url":"data:image/gif;base64,R0lGODlh"},"type":"image_url"}`
+	messagesAnswer = `{"type":"message","role":"assistant","content":[{"type":"text","text":"ok"}],` +
+		`"stop_reason":"end_turn"}`
+	gifPart = `{"image_url":{"url":"data:image/gif;base64,R0lGODlh"},"type":"image_url"}`
 )
 
 func TestFilesTakeEachAPIsForm(t *testing.T) {
@@ -44,7 +46,8 @@ func TestFilesTakeEachAPIsForm(t *testing.T) {
 			`{"text":` + document + `,"type":"text"},{"text":"q","type":"text"}]`},
 		"responses": {
 			spec.Endpoint{Type: spec.OpenAIEndpoint, URL: "/responses"}, three,
-			`{"object":"response","output":[{"type":"message","role":"assistant","content":[{"type":"output_text","text":"ok"}]}]}`,
+			`{"object":"response","output":[{"type":"message","role":"assistant",` +
+				`"content":[{"type":"output_text","text":"ok"}]}]}`,
 			`"content":[{"detail":"auto","image_url":"data:image/gif;base64,R0lGODlh","type":"input_image"},` +
 				`{"file_data":"data:application/pdf;base64,JVBERi0x","filename":"b.pdf","type":"input_file"},` +
 				`{"text":` + document + `,"type":"input_text"},{"text":"q","type":"input_text"}]`,
