@@ -18,6 +18,8 @@ type Evaluation struct {
 	Findings []Finding `json:"findings"`
 	// Warnings are doubts about the input. They never change the verdict.
 	Warnings []string `json:"warnings"`
+	// ComparedWith is nil in a run that was stored without it.
+	ComparedWith *Basis `json:"compared_with,omitzero"`
 	// Comparison is nil without a baseline.
 	Comparison *Comparison `json:"comparison,omitzero"`
 	// Judge is nil when no trial needed the judge.

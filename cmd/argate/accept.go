@@ -28,19 +28,19 @@ Examples:
 			&cli.StringSliceFlag{Name: "rise", Usage: "accept a rise in `FIGURE`: latency or cost"},
 			&cli.StringSliceFlag{Name: "score", Usage: "accept a change in the score called `NAME`"},
 			&cli.StringFlag{Name: "from", Usage: "accept every broken case of the JSON report in `FILE`", TakesFile: true},
-			&cli.StringFlag{Name: "history", Value: ".argate/history", Usage: "check the ids against `DIR`, if the spec lists no cases", TakesFile: true},
+			historyFlag("check the ids against `DIR`, if the spec lists no cases"),
 		},
 		Action: withArguments(runAccept),
 	}
 }
 
 func runAccept(c *cli.Context, cases []string) error {
-	job := evaluate.AcceptJob{Spec: c.String("spec"), Report: c.String("from"), History: c.String("history")}
+	job := evaluate.AcceptJob{Spec: c.String("spec"), Report: c.String("from"), History: historyOf(c)}
 	job.Reason, job.Cases, job.Scores = strings.TrimSpace(c.String("reason")), cases, c.StringSlice("score")
 	if job.Reason == "" {
 		return missingFlag(c, "reason", "reviewers and reports show it")
 	}
-	if err := refuseEmpty(c, "spec", "from"); err != nil {
+	if err := refuseEmpty(c, "spec", "from", "history"); err != nil {
 		return err
 	}
 	for _, rise := range c.StringSlice("rise") {

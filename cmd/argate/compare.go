@@ -210,8 +210,9 @@ func callTargets(ctx context.Context, c *cli.Context, jobs []runner.Job) (spent 
 func callTarget(ctx context.Context, c *cli.Context, job runner.Job, label string) (runner.Summary, error) {
 	clearProgress := showProgress(c, &job, label)
 	start := time.Now()
-	summary, err := runner.Run(ctx, job)
+	summary, warnings, err := evaluate.Call(ctx, job, isWholeRun(c, job))
 	clearProgress()
+	tell(c.App.ErrWriter, "warning", warnings...)
 	if err == nil || summary.Calls > 0 {
 		fmt.Fprintln(c.App.ErrWriter, label+": "+describeRun(summary, time.Since(start)))
 	}

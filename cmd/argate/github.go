@@ -64,7 +64,7 @@ func commentKey(c *cli.Context) string {
 		gate = "evaluate" // Both answer one question about one suite.
 	}
 	// A trend has a history in place of a spec.
-	key := gate + " " + pathInRepository(cmp.Or(c.String("spec"), c.String("history")))
+	key := gate + " " + pathInRepository(cmp.Or(c.String("spec"), historyOf(c)))
 	if target := c.String("target"); target != "" {
 		key += fmt.Sprintf(" target %q", target)
 	}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,10 +21,10 @@ func historyCommand() *cli.Command {
 	subcommands := []*cli.Command{
 		{Name: "pull", Usage: "bring the branch's runs into the folder", Flags: historyRemoteFlags(), Action: withStore(pullHistory)},
 		{Name: "push", Usage: "send the folder's new runs, and what was pruned or undone, to the branch", Flags: historyRemoteFlags(), Action: withStore(pushHistory)},
-		{Name: "prune", Usage: "delete the old runs that no verdict needs", Flags: []cli.Flag{historyFolderFlag(), keep}, Action: pruneHistory},
+		{Name: "prune", Usage: "delete the old runs that no verdict needs", Flags: historyFolderFlags(keep), Action: pruneHistory},
 		{
 			Name: "undo", Usage: "take back a mistaken run, by its id or its file", ArgsUsage: "RUN",
-			Flags: []cli.Flag{historyFolderFlag()}, Action: withArguments(undoRun),
+			Flags: historyFolderFlags(), Action: withArguments(undoRun),
 		},
 	}
 	var names []string
@@ -34,13 +35,13 @@ func historyCommand() *cli.Command {
 	return &cli.Command{
 		Name: "history", Usage: "keep recorded runs on a git branch, and prune them",
 		UsageText: "argate history COMMAND [options]", ArgsUsage: "COMMAND", Subcommands: subcommands,
-		Description: `The history is the folder of runs that --record-history writes. These commands share it between
+		Description: `The history is the folder of runs that --record writes. These commands share it between
 CI jobs through a git branch. A push sends ids, verdicts and figures, and sends answers only if the
 spec has history: {keep_answers: true}.
 
 Examples:
   argate history pull
-  argate evaluate --results results.jsonl --baseline .argate/history --record-history .argate/history
+  argate evaluate --results results.jsonl --record
   argate history prune
   argate history push`,
 		Action: func(c *cli.Context) error {
@@ -53,26 +54,40 @@ Examples:
 	}
 }
 
-func historyFolderFlag() cli.Flag {
-	return &cli.StringFlag{Name: "history", Value: ".argate/history", Usage: "use the recorded runs in `DIR`", TakesFile: true}
+// historyFlag is read with historyOf.
+func historyFlag(usage string, aliases ...string) cli.Flag {
+	return &cli.StringFlag{
+		Name: "history", Aliases: aliases, Usage: usage, TakesFile: true,
+		DefaultText: history.UsualFolder + " beside the spec",
+	}
+}
+
+func historyOf(c *cli.Context) string {
+	return cmp.Or(c.String("history"), history.Beside(c.String("spec")))
+}
+
+func historyFolderFlags(more ...cli.Flag) []cli.Flag {
+	return append([]cli.Flag{
+		&cli.StringFlag{Name: "spec", Value: defaultSpec, Usage: "use the history beside `FILE`", TakesFile: true},
+		historyFlag("use the recorded runs in `DIR`"),
+	}, more...)
 }
 
 func historyRemoteFlags() []cli.Flag {
-	return []cli.Flag{
-		historyFolderFlag(),
+	return historyFolderFlags(
 		&cli.StringFlag{Name: "remote", Value: "origin", Usage: "use the git remote `NAME`, which may also be a URL"},
 		&cli.StringFlag{Name: "branch", Value: "argate-history", Usage: "keep the history on `BRANCH`"},
-	}
+	)
 }
 
 func withStore(action func(context.Context, *cli.Context, *remote.Store) error) cli.ActionFunc {
 	return func(c *cli.Context) error {
-		if err := refuseEmpty(c, "history", "remote", "branch"); err != nil {
+		if err := refuseEmpty(c, "spec", "history", "remote", "branch"); err != nil {
 			return err
 		}
 		ctx, stop := interruptible(c.Context)
 		defer stop()
-		store, err := remote.Open(ctx, remote.Options{Folder: c.String("history"), Remote: c.String("remote"), Branch: c.String("branch")})
+		store, err := remote.Open(ctx, remote.Options{Folder: historyOf(c), Remote: c.String("remote"), Branch: c.String("branch")})
 		if err != nil {
 			return err
 		}
@@ -105,10 +120,10 @@ func pushHistory(ctx context.Context, c *cli.Context, store *remote.Store) error
 }
 
 func pruneHistory(c *cli.Context) error {
-	if err := refuseEmpty(c, "history"); err != nil {
+	if err := refuseEmpty(c, "spec", "history"); err != nil {
 		return err
 	}
-	pruned, err := history.Prune(c.String("history"), c.Int("keep"), git.Trunks(os.Getenv))
+	pruned, err := history.Prune(historyOf(c), c.Int("keep"), git.Trunks(os.Getenv))
 	if err != nil {
 		return err
 	}
@@ -118,13 +133,13 @@ func pruneHistory(c *cli.Context) error {
 }
 
 func undoRun(c *cli.Context, runs []string) error {
-	if err := refuseEmpty(c, "history"); err != nil {
+	if err := refuseEmpty(c, "spec", "history"); err != nil {
 		return err
 	}
 	if len(runs) != 1 {
 		return errors.New("undo takes one run; give its id, or the name of its file")
 	}
-	warnings, err := history.Undo(c.String("history"), runs[0])
+	warnings, err := history.Undo(historyOf(c), runs[0])
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/argate/argate/internal/evaluate"
 	"github.com/argate/argate/internal/target/runner"
 	"github.com/argate/argate/internal/text/figure"
 )
@@ -50,8 +51,9 @@ func runTarget(c *cli.Context) error {
 
 	start := time.Now()
 	clearProgress := showProgress(c, &job, "")
-	summary, err := runner.Run(ctx, job)
+	summary, warnings, err := evaluate.Call(ctx, job, isWholeRun(c, job))
 	clearProgress()
+	tell(c.App.ErrWriter, "warning", warnings...)
 	if err == nil || summary.Calls > 0 {
 		fmt.Fprintln(c.App.ErrWriter, describeRun(summary, time.Since(start)))
 	}
@@ -60,6 +62,10 @@ func runTarget(c *cli.Context) error {
 			figure.Count(summary.Failed, "call"), summary.FirstFailure))
 	}
 	return err
+}
+
+func isWholeRun(c *cli.Context, job runner.Job) bool {
+	return filterOf(c).IsZero() && len(job.Cases) >= len(job.Spec.Cases)
 }
 
 func describeRun(s runner.Summary, took time.Duration) string {

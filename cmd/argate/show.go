@@ -19,7 +19,7 @@ func showCommand() *cli.Command {
 		Name:      "show",
 		Usage:     "print one case: its input, checks, whole answers and history",
 		ArgsUsage: "CASE",
-		Description: `The present answer is that of the newest recorded run, unless --results or --from gives one.
+		Description: `The present answer is the latest that was kept or recorded, unless --results or --from gives one.
 Removed words are marked [-like this-], and added words {+like this+}. The exit code is 0
 even if the case fails.
 
@@ -29,7 +29,7 @@ Examples:
   argate show refund_timing --from report.json`,
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "spec", Value: defaultSpec, Usage: "read the case from `FILE`", TakesFile: true},
-			&cli.StringFlag{Name: "history", Aliases: []string{"baseline"}, Value: ".argate/history", Usage: "read earlier runs from `PATH`: a history folder, or a JSON report", TakesFile: true},
+			historyFlag("read earlier runs from `PATH`: a history folder, or a JSON report", "baseline"),
 			&cli.StringSliceFlag{Name: "results", Usage: "score the case's responses in `FILE`", TakesFile: true, KeepSpace: true},
 			&cli.StringFlag{Name: "from", Usage: "take the case from the JSON report in `FILE`", TakesFile: true},
 			targetFlag("show the variant called `NAME`"),
@@ -68,7 +68,7 @@ func showJob(c *cli.Context, ids []string) (job evaluate.ShowJob, err error) {
 		return job, err
 	}
 	job = evaluate.ShowJob{ID: ids[0], Report: c.String("from"), Runs: c.Int("runs")}
-	job.Spec, job.Stdin, job.Variant, job.Baseline = optionalSpec(c), c.App.Reader, c.String("target"), c.String("history")
+	job.Spec, job.Stdin, job.Variant, job.Baseline = optionalSpec(c), c.App.Reader, c.String("target"), historyOf(c)
 	job.CheckCaseFiles = func([]string) error { return nil }
 	if files.IsMissing(job.Baseline) {
 		if c.IsSet("history") {

@@ -30,9 +30,7 @@ const failOnAny = "fail-on-any-regression"
 
 func trendCommand() *cli.Command {
 	flags := []cli.Flag{
-		&cli.StringFlag{
-			Name: "history", Usage: "read recorded runs from `PATH`, a folder or a ledger", TakesFile: true,
-		},
+		historyFlag("read recorded runs from `PATH`, a folder or a ledger"),
 		&cli.IntFlag{Name: "window", Value: 10, Base: 10, Usage: "fit the latest `N` runs; 0 means all"},
 		&cli.StringFlag{
 			Name: "spec", Usage: "follow the suite of the spec in `FILE`", TakesFile: true,
@@ -54,15 +52,15 @@ func trendCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "trend",
 		Usage:     "catch a slow decline across recorded runs",
-		UsageText: "argate trend --history PATH [options]",
+		UsageText: "argate trend [--history PATH] [options]",
 		Description: `It fits a line to each figure of the latest runs. It reads the history that test and evaluate
-write with --record-history, or the ledger that metrics and review write with --ledger.
+write with --record, or the ledger that metrics and review write with --ledger.
 It follows one suite and variant on the trunk, and says which.
 A decline fails the gate only if you pass one of the --fail-on flags.
 
 Examples:
-  argate trend --history .argate/history
-  argate trend --history .argate/history --window 20 --fail-on-any-regression
+  argate trend
+  argate trend --window 20 --fail-on-any-regression
   argate trend --history .argate/history --spec evals/search.yaml --target new --branch release
   argate trend --history .argate/ledger.jsonl --fail-on-regression`,
 		Flags:  withReportFlags(flags...),
@@ -71,13 +69,14 @@ Examples:
 }
 
 func runTrend(c *cli.Context) error {
-	if c.String("history") == "" {
-		return missingFlag(c, "history", "it names the folder of recorded runs, or a ledger")
+	if !c.IsSet("history") && files.IsMissing(historyOf(c)) {
+		return problem.At(historyOf(c), 0, "there is no history yet; "+
+			"record runs with argate test --record, or name a folder or a ledger as --history")
 	}
-	if err := checkReportFlags(c, c.String("history")); err != nil {
+	if err := checkReportFlags(c, historyOf(c)); err != nil {
 		return err
 	}
-	if err := refuseEmpty(c, "spec", "suite", "target", "branch", "confidence"); err != nil {
+	if err := refuseEmpty(c, "history", "spec", "suite", "target", "branch", "confidence"); err != nil {
 		return err
 	}
 	confidence, err := trendConfidence(c.String("confidence"))
@@ -117,7 +116,7 @@ func trendConfidence(text string) (float64, error) {
 
 // followedHistory loads the line of runs that the flags choose.
 func followedHistory(c *cli.Context) (*trend.History, error) {
-	history, err := trend.Load(c.String("history"))
+	history, err := trend.Load(historyOf(c))
 	if err != nil {
 		return nil, err
 	}

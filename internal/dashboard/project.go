@@ -25,7 +25,7 @@ import (
 
 // Where a project's stores are looked for. The first is where a new one goes.
 var (
-	historyPlaces = []string{".argate/history", "history", ".gate-history"}
+	historyPlaces = []string{history.UsualFolder, "history", ".gate-history"}
 	ledgerPlaces  = []string{ledger.DefaultPath, "ledger.jsonl"}
 )
 

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 	"sync/atomic"
+	"time"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -20,6 +21,8 @@ type callDigest struct {
 	isTimed atomic.Bool
 	// areNew says that this process made every call, so that no recorded run can hold them.
 	areNew bool
+	// began, if set, is when the one run that made the calls began. It stands in where latencies do not tell.
+	began time.Time
 }
 
 // add takes only the trials that a history learns from, of the rows that argate wrote.
@@ -50,8 +53,11 @@ func (d *callDigest) earlierRun(in *history.Snapshot) *history.Head {
 
 // String is empty when nothing tells these calls from others with the same answers.
 func (d *callDigest) String() string {
-	if !d.isTimed.Load() {
-		return ""
+	switch {
+	case d.isTimed.Load():
+		return strconv.FormatUint(d.sum.Load(), 16)
+	case !d.began.IsZero():
+		return strconv.FormatInt(d.began.UnixNano(), 16)
 	}
-	return strconv.FormatUint(d.sum.Load(), 16)
+	return ""
 }

@@ -8,6 +8,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"iter"
 	"os"
 	"runtime"
 	"slices"
@@ -25,7 +26,7 @@ import (
 type Job struct {
 	// Spec is empty for results that bring their own verdicts.
 	Spec string
-	// Results are paths, where "-" stands for Stdin.
+	// Results are paths, where "-" stands for Stdin. With none, the latest answers are scored.
 	Results []string
 	Stdin   io.Reader
 	Filter  spec.Filter
@@ -39,43 +40,59 @@ type Job struct {
 // Run scores the job's results, decides the gate, and records the run if asked.
 // The results are never all in memory.
 func Run(ctx context.Context, job Job) (*scoring.Evaluation, error) {
-	ctx, stopReading := context.WithCancel(ctx)
-	defer stopReading()
 	loaded, specErr := job.loadSpec()
 	if specErr == nil && loaded.ListsAllCases() {
 		specErr = job.Filter.Check(loaded.Cases)
+	}
+	if len(job.Results) == 0 {
+		if specErr != nil {
+			return nil, specErr
+		}
+		return job.rescore(ctx, loaded)
 	}
 	past, pastErr := job.open(loaded, job.Filter, job.Variant)
 	if err := errors.Join(specErr, pastErr); err != nil {
 		return nil, err
 	}
-	stream := startReading(ctx, results.Read(job.Results, job.Stdin, loaded.Results))
-	calls := &callDigest{}
-	run, err := job.score(ctx, loaded, stream, calls)
+	rows := results.Read(job.Results, job.Stdin, loaded.Results)
+	stale := results.NewStaleCheck(loaded, job.Filter, os.Getenv)
+	return job.decide(ctx, loaded, past, evidence{rows, stale, &callDigest{}})
+}
+
+// evidence is the results to score, and what is learned of them on the way.
+type evidence struct {
+	rows  iter.Seq2[scoring.Result, error]
+	stale *results.StaleCheck
+	calls *callDigest
+}
+
+func (job Job) decide(ctx context.Context, s *spec.Spec, past *openPast, from evidence) (*scoring.Evaluation, error) {
+	job.Past = past.Past
+	run, err := job.score(ctx, s, from)
 	if err != nil {
 		return nil, err
 	}
-	return past.decide(run, calls)
+	return past.decide(run, from.calls)
 }
 
-func (job Job) score(
-	ctx context.Context, s *spec.Spec, stream *stream, calls *callDigest,
-) (*scoring.Evaluation, error) {
+func (job Job) score(ctx context.Context, s *spec.Spec, from evidence) (*scoring.Evaluation, error) {
+	ctx, stopReading := context.WithCancel(ctx)
+	defer stopReading()
+	stream := startReading(ctx, from.rows)
 	examiner := newExaminer(ctx, s, os.Getenv)
 	scorer := scoring.NewScorer(s, scoring.Options{Filter: job.Filter, Examiner: examiner, Variant: job.Variant})
-	stale := results.NewStaleCheck(s, job.Filter, os.Getenv)
 	var retry retryAdvice
 	readErr := drain(ctx, s, stream, func(r scoring.Result) {
 		isOfAnother := job.Variant != "" && r.Variant != "" && r.Variant != job.Variant && !r.IsOfControl()
 		if !isOfAnother && (job.History != "" || job.Baseline != "") {
-			calls.add(&r)
+			from.calls.add(&r)
 		}
-		if isOfAnother || stale.Admit(&r) {
+		if isOfAnother || from.stale.Admit(&r) {
 			retry.note(&r)
 			scorer.Add(r)
 		}
 	})
-	if err := cmp.Or(stale.Err(), examiner.Err(), readErr); err != nil {
+	if err := cmp.Or(from.stale.Err(), examiner.Err(), readErr); err != nil {
 		return nil, err
 	}
 	run, err := scorer.Score()

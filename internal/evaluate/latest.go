@@ -1,7 +1,14 @@
 package evaluate
 
 import (
+	"context"
+	"errors"
+	"os"
+
 	"github.com/argate/argate/internal/latest"
+	"github.com/argate/argate/internal/results"
+	"github.com/argate/argate/internal/target/runner"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -11,4 +18,72 @@ func keep(answers *latest.Run, e *scoring.Evaluation, filter spec.Filter) {
 	if warnings := answers.Keep(e, e != nil && filter.IsZero()); e != nil {
 		e.Warnings = append(e.Warnings, warnings...)
 	}
+}
+
+// Call is [runner.Run], and makes the answers the latest. isWhole says that the job leaves out no case.
+func Call(ctx context.Context, job runner.Job, isWhole bool) (_ runner.Summary, warnings []string, _ error) {
+	answers := latest.NewRun(job.Spec, job.Cases)
+	job.Saved = answers.Add
+	summary, err := runner.Run(ctx, job)
+	return summary, answers.Keep(nil, isWhole && err == nil), err
+}
+
+// rescore decides the gate on the latest answers, and calls no target.
+func (job Job) rescore(ctx context.Context, s *spec.Spec) (*scoring.Evaluation, error) {
+	s, answers, err := job.readLatest(s)
+	if err != nil {
+		return nil, err
+	}
+	e, err := job.decideLatest(ctx, s, answers, results.NewLocalStaleCheck(s, job.Filter, os.Getenv))
+	if err != nil {
+		return nil, err
+	}
+	if e.Calls != nil {
+		e.Calls = withoutReused(e.Calls, *e.Calls)
+	}
+	if e.Retry != "" {
+		words := []string{"argate", "test", "--failed", "--spec", job.Spec}
+		if e.Variant != "" {
+			words = append(words, "--target", e.Variant)
+		}
+		e.Retry = safetext.Command(words...)
+	}
+	if e.Summary.MissingCases > 0 {
+		e.Warnings = append(e.Warnings, "some cases have no kept answer; run argate test to get them")
+	}
+	e.Warnings = append(e.Warnings, answers.Rejudge(s, e)...)
+	return e, nil
+}
+
+// readLatest returns the spec with the job's variant as its Target, and that target's answers.
+func (job Job) readLatest(s *spec.Spec) (*spec.Spec, *latest.Answers, error) {
+	if s.Target == nil && len(s.Targets) == 0 {
+		return nil, nil, errors.New("--results is needed: it names the recorded responses")
+	}
+	s, err := s.WithTarget(job.Variant)
+	if err != nil {
+		return nil, nil, err
+	}
+	answers, err := latest.Read(s)
+	if errors.Is(err, latest.ErrNone) {
+		err = errors.New(err.Error() + ", or pass --results")
+	}
+	return s, answers, err
+}
+
+func (job Job) decideLatest(
+	ctx context.Context, s *spec.Spec, answers *latest.Answers, stale *results.StaleCheck,
+) (*scoring.Evaluation, error) {
+	job.Variant = s.Target.Name
+	past, err := job.open(s, job.Filter, job.Variant)
+	if err != nil {
+		return nil, err
+	}
+	calls := &callDigest{}
+	if answers.AreOneWholeRun() {
+		calls.began = answers.Cases[0].Time
+	} else if past.isPieced = true; job.Accept {
+		return nil, errors.New("--accept takes a whole run, and the latest was not one; use argate test --accept")
+	}
+	return job.decide(ctx, s, past, evidence{answers.Results(s.File), stale, calls})
 }

@@ -1,10 +1,10 @@
 package evaluate
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -24,10 +24,14 @@ import (
 type Past struct {
 	// Baseline is a report, a history folder or empty.
 	Baseline string
+	// HasUsualBaseline makes the history beside the spec stand for an empty Baseline, if there is one.
+	HasUsualBaseline bool
 	// Window is as in [history.LoadBaseline].
 	Window int
 	// History is the folder to record the run in, or empty.
 	History string
+	// Records makes an empty History the baseline's folder, or else the history beside the spec.
+	Records bool
 	// Accept makes what changed in the run the new level.
 	Accept bool
 	// RequiresBaseline makes a first run an error.
@@ -40,29 +44,42 @@ type openPast struct {
 	lineage    history.Lineage
 	stamp      history.Stamp
 	isFiltered bool
+	// isNamed is false for a baseline that is only the default.
+	isNamed bool
+	// isPieced says that the answers are not those of one whole run.
+	isPieced bool
 	// baseline is nil until it is read, and when there is none. snapshot is set if it is a history's.
 	baseline *gate.Reference
 	snapshot *history.Snapshot
 }
 
+// withDefaults names the folders that were left out.
+func (p Past) withDefaults(specFile string) Past {
+	usual := history.Beside(specFile)
+	if p.History == "" && (p.Records || p.Accept) {
+		if p.History = usual; files.IsFolder(p.Baseline) {
+			p.History = p.Baseline
+		}
+	}
+	switch {
+	case p.Baseline != "":
+	case p.Accept:
+		p.Baseline = p.History
+	case p.RequiresBaseline, p.HasUsualBaseline && (files.IsFolder(usual) || p.History == usual):
+		p.Baseline = usual
+	}
+	return p
+}
+
 // open reads the baseline at once if it can, so that a mistake in it shows
 // before a call is paid for. A history has to wait until the cases are known.
 func (p Past) open(s *spec.Spec, filter spec.Filter, variant string) (*openPast, error) {
-	if p.Accept {
-		if p.History == "" && files.IsFolder(p.Baseline) {
-			p.History = p.Baseline
-		}
-		p.Baseline = cmp.Or(p.Baseline, p.History)
-	}
-	switch {
-	case p.Accept && p.History == "":
-		return nil, errors.New("--record-history is needed: --accept records the run there")
-	case p.RequiresBaseline && p.Baseline == "":
-		return nil, errors.New("--require-baseline is set, and there is no --baseline; name a history or a report")
-	case p.Accept && !filter.IsZero():
+	if p.Accept && !filter.IsZero() {
 		return nil, errors.New("--accept takes a whole run; leave out --tag, --exclude-tag and --id")
 	}
-	o := &openPast{Past: p, isFiltered: !filter.IsZero()}
+	isNamed := p.Baseline != ""
+	p = p.withDefaults(s.File)
+	o := &openPast{Past: p, isFiltered: !filter.IsZero(), isNamed: isNamed}
 	o.stamp = history.Stamp{OmitsAnswers: s.OmitsAnswers, SharesAnswers: s.SharesAnswers}
 	o.lineage.Root, o.lineage.Spec = files.Locate(s.File)
 	o.lineage.Variant = variant
@@ -97,14 +114,16 @@ func (o *openPast) loadBaseline() (err error) {
 	if o.Baseline == "" || o.baseline != nil {
 		return nil
 	}
-	if !files.IsFolder(o.Baseline) && (!files.IsMissing(o.Baseline) || !o.recordsInBaseline()) {
+	if !files.IsFolder(o.Baseline) && (!files.IsMissing(o.Baseline) || o.isNamed && !o.recordsInBaseline()) {
 		o.baseline, err = history.LoadBaseline(o.Baseline, o.lineage, o.Window)
 	} else if o.snapshot, err = history.Open(o.Baseline, o.lineage, o.Window); err == nil {
 		o.baseline, err = o.snapshot.Baseline()
 	}
+	// A suite may start beside the others if that is accepted, or if its spec just shares their folder.
+	startsHere := errors.Is(err, history.ErrOtherSuite) &&
+		(o.Accept || !o.isNamed && o.snapshot != nil && o.snapshot.IsOfNeighbours())
 	switch {
-	case o.Accept && errors.Is(err, history.ErrOtherSuite): // The suite starts beside the others.
-	case err != nil:
+	case err != nil && !startsHere:
 		return err
 	case o.baseline.IsEmpty() && o.RequiresBaseline:
 		return problem.At(o.Baseline, 0, "this history has no run to compare with, and --require-baseline is set; "+
@@ -138,7 +157,7 @@ func (o *openPast) decide(run *scoring.Evaluation, calls *callDigest) (*scoring.
 		return nil, err
 	}
 	e := wording.Conclude(gate.Decide(run, baseline))
-	e.Suite = o.lineage.Spec
+	e.Suite, e.ComparedWith = o.lineage.Spec, o.basis(baseline)
 	e.Accept = o.acceptCommand(e)
 	if o.snapshot != nil && !o.stamp.SharesAnswers && slices.ContainsFunc(e.Cases, lacksEarlierAnswer(e)) {
 		e.Warnings = append(e.Warnings, "the history lacks a broken case's earlier answer; "+
@@ -151,6 +170,17 @@ func (o *openPast) decide(run *scoring.Evaluation, calls *callDigest) (*scoring.
 		suggestHistory(e.Warnings, o.History)
 	}
 	return e, nil
+}
+
+func (o *openPast) basis(baseline *gate.Reference) *scoring.Basis {
+	path := safetext.Mask(filepath.ToSlash(o.Baseline))
+	switch {
+	case baseline == nil || baseline.IsEmpty():
+		return &scoring.Basis{Kind: scoring.NoBaseline}
+	case o.snapshot == nil:
+		return &scoring.Basis{Kind: scoring.ReportBaseline, Path: path}
+	}
+	return &scoring.Basis{Kind: scoring.HistoryBaseline, Path: path, Runs: baseline.Runs}
 }
 
 // baselineWithout leaves out a run of the same calls, so that judging them again gives the same verdict.
@@ -172,6 +202,9 @@ func (o *openPast) record(e *scoring.Evaluation, calls *callDigest) (err error) 
 		return nil
 	case o.isFiltered:
 		e.Warnings = append(e.Warnings, "a filtered run is not recorded, since it would skew the trend and the baseline")
+		return nil
+	case o.isPieced:
+		e.Warnings = append(e.Warnings, "the latest answers are not those of one whole run, so they are not recorded")
 		return nil
 	case snapshot == nil || !o.recordsInBaseline():
 		if snapshot, err = history.Open(o.History, o.lineage, 0); err != nil {

@@ -6,9 +6,13 @@ import (
 	"errors"
 	"maps"
 	"math"
+	"os"
 	"slices"
+	"time"
 
 	"github.com/argate/argate/internal/history"
+	"github.com/argate/argate/internal/latest"
+	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
@@ -16,7 +20,7 @@ import (
 )
 
 // A ShowJob asks for one case. Its present answer comes from Results or Report,
-// or else from the newest run of Baseline.
+// or else from the latest answers or the newest run of Baseline, whichever is newer.
 type ShowJob struct {
 	Job
 	ID, Report string
@@ -37,7 +41,7 @@ func Show(ctx context.Context, job ShowJob) (*scoring.Evaluation, *scoring.Outco
 			return nil, nil, nil, err
 		}
 	}
-	run, err := job.present(ctx, trail.Latest)
+	run, err := job.present(ctx, s, trail)
 	if err != nil {
 		return nil, nil, nil, err
 	}
@@ -100,17 +104,57 @@ func Describe(c *scoring.Outcome, s *spec.Spec) {
 	}
 }
 
-func (job ShowJob) present(ctx context.Context, latest *history.Run) (*scoring.Evaluation, error) {
+func (job ShowJob) present(ctx context.Context, s *spec.Spec, trail *history.Trail) (*scoring.Evaluation, error) {
+	job.Filter = spec.Filter{IDs: []string{job.ID}}
 	switch {
 	case len(job.Results) > 0:
-		job.Filter = spec.Filter{IDs: []string{job.ID}}
 		return Run(ctx, job.Job)
 	case job.Report != "":
 		return history.ReadReport(job.Report)
-	case latest == nil:
-		return nil, errors.New("no recorded run of this suite was found; name a folder of runs as --history, or pass --results or --from")
 	}
-	return latest.AsReported()
+	if s, answers, err := job.readLatest(s); err == nil && job.prefers(answers, s, trail) {
+		return job.scoreLatest(ctx, s, answers)
+	}
+	if trail.Latest == nil {
+		return nil, errors.New("no run of this suite was found; " +
+			"run argate test, name a folder of runs as --history, or pass --results or --from")
+	}
+	return trail.Latest.AsReported()
+}
+
+// prefers reports whether the latest answers say more of the case than the history does.
+func (job ShowJob) prefers(answers *latest.Answers, s *spec.Spec, trail *history.Trail) bool {
+	kept := answers.Find(job.ID)
+	if kept == nil || trail.Latest == nil {
+		return trail.Latest == nil
+	}
+	recorded, err := time.Parse(time.RFC3339Nano, trail.Steps[0].Timestamp)
+	return err != nil || kept.Time.After(recorded) || trail.Steps[0].Status == "" || s.OmitsAnswers
+}
+
+// scoreLatest scores the case's latest answers. A stale answer can still be read, but it does not pass.
+func (job ShowJob) scoreLatest(ctx context.Context, s *spec.Spec, kept *latest.Answers) (*scoring.Evaluation, error) {
+	if len(s.Cases) > 0 {
+		if err := job.Filter.Check(s.Cases); err != nil {
+			return nil, err
+		}
+	}
+	stale := results.NewLocalStaleCheck(s, job.Filter, os.Getenv)
+	if c := kept.Find(job.ID); c != nil {
+		for row := range (&latest.Answers{Cases: []latest.Case{*c}}).Results(s.File) {
+			stale.Admit(&row)
+		}
+	}
+	admitsAll := results.NewStaleCheck(spec.Default(), job.Filter, os.Getenv)
+	run, err := job.decideLatest(ctx, s, kept, admitsAll)
+	if err != nil {
+		return nil, err
+	}
+	if c := history.Find(run, job.ID); c != nil && stale.Err() != nil {
+		c.Status, c.Passed = scoring.StatusMissing, false
+		c.Notes = append(c.Notes, "This answer is stale: the input or the target was edited since; run argate test")
+	}
+	return run, nil
 }
 
 func (job ShowJob) whyAbsent(s *spec.Spec, run *scoring.Evaluation) error {

@@ -47,8 +47,8 @@ func Test(ctx context.Context, job TestJob) (e *scoring.Evaluation, isFinished b
 	g := newGate(ctx, &job, past)
 	defer g.examiner.stop(nil) // A test that ends early leaves no retry waiting.
 	job.Gate, g.calls.areNew = g, len(job.Given) == 0 && !job.Resume
-	answers := latest.NewRun(s)
-	job.Saved = answers.Add
+	answers := latest.NewRun(s, job.Cases)
+	job.Saved, g.calls.began = answers.Add, answers.Time
 	defer func() { keep(answers, e, job.Filter) }()
 	summary, err := runner.Test(ctx, job.TestJob)
 	if err != nil {

@@ -7,11 +7,13 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"iter"
 	"os"
 	"path/filepath"
 	"slices"
 	"time"
 
+	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/system/scratch"
 	"github.com/argate/argate/internal/text/problem"
@@ -21,6 +23,8 @@ import (
 
 // ErrNone says that no run of the spec and target has left answers.
 var ErrNone = errors.New("no answers of this suite are kept yet; run argate test first")
+
+const damaged = "the kept answers are damaged; run argate test to replace them"
 
 // Answers are the latest of each case, which may come from several runs.
 type Answers struct {
@@ -33,6 +37,8 @@ type Case struct {
 	ID string `json:"id"`
 	// Time is when the run began, which tells runs apart.
 	Time time.Time `json:"time"`
+	// IsOfPart says that the run was filtered, or did not end.
+	IsOfPart bool `json:"of_part,omitempty"`
 	// Failed is the last verdict, which is an earlier answer's until this one is scored.
 	Failed bool `json:"failed,omitempty"`
 	// Rows are as in a results file.
@@ -72,7 +78,7 @@ func Read(s *spec.Spec) (*Answers, error) {
 		number++
 		var c Case
 		if err := json.Unmarshal(line, &c); err != nil || len(c.Rows) == 0 {
-			return nil, problem.At(answers.Path, number, "the kept answers are damaged; run argate test to replace them")
+			return nil, problem.At(answers.Path, number, damaged)
 		}
 		if len(isListed) == 0 || isListed[spec.Key(c.ID)] {
 			answers.Cases = append(answers.Cases, c)
@@ -105,7 +111,9 @@ func newestFile(s *spec.Spec) (newest string) {
 }
 
 // update replaces the kept cases with what change makes of them. Runs take turns, so none loses another's.
-func update(s *spec.Spec, change func(read func() []Case) []Case) (firstErr error) {
+// No run fails for want of a place to keep its answers, so the result is a warning, if any.
+func update(s *spec.Spec, change func(read func() []Case) []Case) (warnings []string) {
+	var firstErr error
 	for _, path := range paths(s) {
 		err := updateFile(s, path, change)
 		if err == nil {
@@ -113,7 +121,7 @@ func update(s *spec.Spec, change func(read func() []Case) []Case) (firstErr erro
 		}
 		firstErr = cmp.Or(firstErr, err)
 	}
-	return firstErr
+	return []string{"the answers are not kept for argate show, evaluate and test --failed: " + firstErr.Error()}
 }
 
 func updateFile(s *spec.Spec, path string, change func(read func() []Case) []Case) error {
@@ -157,7 +165,7 @@ func judge(cases []Case, e *scoring.Evaluation) (hasChanged bool) {
 
 // Rejudge keeps the verdicts that the answers got when they were scored again.
 // A case that another run has answered since then keeps its own.
-func (a *Answers) Rejudge(s *spec.Spec, e *scoring.Evaluation) error {
+func (a *Answers) Rejudge(s *spec.Spec, e *scoring.Evaluation) (warnings []string) {
 	if !judge(a.Cases, e) {
 		return nil
 	}
@@ -173,9 +181,29 @@ func (a *Answers) Rejudge(s *spec.Spec, e *scoring.Evaluation) error {
 	})
 }
 
-// AreOfOneRun is false once a filtered or interrupted run has replaced some of the answers.
-func (a *Answers) AreOfOneRun() bool {
-	return !slices.ContainsFunc(a.Cases, func(c Case) bool { return !c.Time.Equal(a.Cases[0].Time) })
+// AreOneWholeRun is false once a filtered or interrupted run has given any of the answers.
+func (a *Answers) AreOneWholeRun() bool {
+	return !slices.ContainsFunc(a.Cases, func(c Case) bool { return c.IsOfPart })
+}
+
+// Find returns a case's answers, or nil.
+func (a *Answers) Find(id string) *Case { return byKey(a.Cases)[spec.Key(id)] }
+
+// Results yields every row, as if it was read from the file called source.
+func (a *Answers) Results(source string) iter.Seq2[scoring.Result, error] {
+	return func(yield func(scoring.Result, error) bool) {
+		for _, c := range a.Cases {
+			for _, row := range c.Rows {
+				result, err := results.Row(row)
+				if result.File = source; err != nil {
+					err = problem.At(a.Path, 0, damaged)
+				}
+				if !yield(result, err) {
+					return
+				}
+			}
+		}
+	}
 }
 
 func byKey(cases []Case) map[string]*Case {

@@ -14,18 +14,27 @@ type Run struct {
 	spec  *spec.Spec
 	cases []Case
 	// place gives each case's index in cases, and wasCalled is false for one that the run never reached.
-	place     map[string]int
-	wasCalled map[string]bool
+	place      map[string]int
+	wasCalled  map[string]bool
+	isSelected map[string]bool
 }
 
-// NewRun starts to gather answers.
-func NewRun(s *spec.Spec) *Run {
-	return &Run{Time: time.Now().UTC(), spec: s, place: map[string]int{}, wasCalled: map[string]bool{}}
+// NewRun starts to gather the answers of some cases of a spec. If it lists none, any case's are taken.
+func NewRun(s *spec.Spec, selected []*spec.Case) *Run {
+	r := &Run{Time: time.Now().UTC(), spec: s, place: map[string]int{}}
+	r.isSelected, r.wasCalled = map[string]bool{}, map[string]bool{}
+	for _, c := range selected {
+		r.isSelected[spec.Key(c.ID)] = true
+	}
+	return r
 }
 
 // Add takes a result, and the line that stands for it in a results file.
 func (r *Run) Add(result *scoring.Result, line []byte) {
 	key := spec.Key(result.ID)
+	if len(r.spec.Cases) > 0 && !r.isSelected[key] { // A resumed file may hold older answers to other cases.
+		return
+	}
 	at, isKnown := r.place[key]
 	if !isKnown {
 		at, r.place[key] = len(r.cases), len(r.cases)
@@ -39,7 +48,6 @@ func (r *Run) Add(result *scoring.Result, line []byte) {
 
 // Keep makes the run's answers the latest. e is nil if they were not scored. A whole run
 // leaves no other case's answers, and any other run replaces only those of its own cases.
-// A run does not fail for want of a place to keep them, so the result is a warning, if any.
 func (r *Run) Keep(e *scoring.Evaluation, isWhole bool) (warnings []string) {
 	cases := r.cases
 	if e != nil {
@@ -50,7 +58,10 @@ func (r *Run) Keep(e *scoring.Evaluation, isWhole bool) (warnings []string) {
 	if len(cases) == 0 {
 		return nil
 	}
-	err := update(r.spec, func(read func() []Case) []Case {
+	for i := range cases {
+		cases[i].IsOfPart = !isWhole
+	}
+	return update(r.spec, func(read func() []Case) []Case {
 		if e != nil && isWhole {
 			return cases
 		}
@@ -63,10 +74,6 @@ func (r *Run) Keep(e *scoring.Evaluation, isWhole bool) (warnings []string) {
 		}
 		return merge(kept, cases)
 	})
-	if err != nil {
-		return []string{"the answers are not kept for argate show, evaluate and test --failed: " + err.Error()}
-	}
-	return nil
 }
 
 func inheritFailures(cases, kept []Case) {

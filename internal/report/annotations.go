@@ -56,6 +56,9 @@ func writeAnnotations(w io.Writer, r *Report, _ Options) error {
 		write("error", failed, ruleAnnotations(doc, scoring.Fail, scoring.Hold))
 		write("warning", doubted, ruleAnnotations(doc, scoring.Warn))
 	}
+	if doc.basis != "" {
+		out.WriteString(annotation{title: "Baseline", lines: []string{doc.basis}}.command("notice"))
+	}
 	_, err := io.WriteString(w, out.String())
 	return err
 }

@@ -22,6 +22,8 @@ type document struct {
 	// reasons are the few sentences that explain the verdict, weightiest first.
 	// Users' text stands in them as quoted Go strings.
 	reasons []string
+	// basis, if set, is a sentence that says what the run was compared with.
+	basis string
 	// suite names what was judged, where a reader may see several reports.
 	suite string
 	// decision, if set, is a command that only a person should run.

@@ -22,6 +22,7 @@ func FromEvaluation(e *scoring.Evaluation) *Report {
 			verdict:  e.Verdict,
 			headline: evaluationHeadline(e),
 			reasons:  evaluationReasons(e),
+			basis:    describeBasis(e),
 			suite:    e.Suite,
 			decision: e.Accept,
 			findings: e.Findings,
@@ -29,14 +30,17 @@ func FromEvaluation(e *scoring.Evaluation) *Report {
 			leads:    leads,
 			groups:   groups,
 			warnings: e.Warnings,
-			hint:     showHint(slices.Concat(leads, groups)),
+			hint:     showHint(e, slices.Concat(leads, groups)),
 		}
 	})
 }
 
-func showHint(groups []group) string {
+func showHint(e *scoring.Evaluation, groups []group) string {
 	if !slices.ContainsFunc(groups, group.isListed) {
 		return ""
+	}
+	if e.Calls != nil {
+		return "To see a case in full, run: argate show CASE"
 	}
 	return "To see a case in full, write a report with --output FILE and run: argate show CASE --from FILE"
 }

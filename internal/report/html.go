@@ -66,7 +66,7 @@ func newHTMLPage(doc document, links Links) htmlPage {
 	room := mostWholeBytes
 	p := htmlPage{
 		Gate: doc.gate, Word: shout(doc.verdict), Headline: plain(doc.headline), Verdict: doc.verdict,
-		Reasons:  each(append(abridge(doc.reasons, shownReasons), doc.decisionSentences()...), sentenceSpans),
+		Reasons:  each(append(doc.opening(), doc.decisionSentences()...), sentenceSpans),
 		Warnings: each(abridge(doc.warnings, longestList), sentenceSpans),
 		Leads:    htmlGroups(doc.leads, firstLeads, &room, links),
 		Groups:   htmlGroups(doc.groups, firstEntries, &room, links),

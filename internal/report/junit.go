@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"encoding/xml"
 	"fmt"
+	"html"
 	"io"
 	"slices"
 	"strconv"
@@ -61,6 +62,10 @@ func writeJUnit(w io.Writer, r *Report, _ Options) error {
 	totals := fmt.Sprintf(`name="argate %s" tests="%d" failures="%d" errors="%d" skipped="%d"`,
 		doc.gate, suite.tests, suite.failures, suite.errors, suite.skipped)
 	head := xml.Header + "<testsuites " + totals + ">\n  <testsuite " + totals + ">\n"
+	if doc.basis != "" {
+		value := html.EscapeString(plain(doc.basis))
+		head += `    <properties><property name="baseline" value="` + value + `"/></properties>` + "\n"
+	}
 	const tail = "\n  </testsuite>\n</testsuites>\n"
 	_, err := io.Copy(w, io.MultiReader(strings.NewReader(head), &suite.cases, strings.NewReader(tail)))
 	return err

@@ -56,6 +56,9 @@ type page struct {
 func markdownBody(doc document, most int) string {
 	p := page{most: most}
 	p.sentences(doc.reasons)
+	if doc.basis != "" {
+		p.block(prose(doc.basis) + ".")
+	}
 	for _, g := range doc.leads {
 		p.group(g)
 	}

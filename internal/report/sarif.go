@@ -105,6 +105,9 @@ func writeSARIF(w io.Writer, r *Report, _ Options) error {
 		}
 		run.add(rule, weight, message, it.placeInCheckout)
 	}
+	if doc.basis != "" {
+		run.notify("note", doc.basis)
+	}
 	if run.omitted > 0 {
 		run.notify("warning", andMore(run.omitted)+" in the JSON report")
 	}

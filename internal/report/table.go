@@ -49,7 +49,7 @@ func writeTable(w io.Writer, r *Report, o Options) error {
 	// One column is kept for the backslash that Defuse may add to a line.
 	t := terminal{width: max(cmp.Or(o.Width, defaultWidth), narrowest) - 1, color: o.Color, showsWholes: doc.showsWholes}
 	t.paragraph("", shout(doc.verdict)+": "+doc.headline, verdictStyles[doc.verdict])
-	for _, reason := range abridge(doc.reasons, shownReasons) {
+	for _, reason := range doc.opening() {
 		t.paragraph("  - ", reason, unstyled)
 	}
 	for _, g := range doc.leads {

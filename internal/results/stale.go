@@ -22,6 +22,8 @@ type StaleCheck struct {
 	// cases is built on first use, as most files hold no fingerprint.
 	cases func() map[string]*spec.Case
 	count atomic.Int64
+	// isLocal says that the results were made in this very checkout.
+	isLocal bool
 
 	mu sync.Mutex
 	// first is the earliest by file and line, so that every run names the same row.
@@ -47,6 +49,19 @@ func NewStaleCheck(s *spec.Spec, filter spec.Filter, getenv func(string) string)
 		fingerprints[name] = NewFingerprints(target, getenv)
 	}
 	return &StaleCheck{spec: s, targets: targets, fingerprints: fingerprints, cases: sync.OnceValue(index)}
+}
+
+// NewLocalStaleCheck is for results that were made in this very checkout. An edit to the
+// target's scripts makes them stale too, and they are checked even if the spec lists no cases.
+func NewLocalStaleCheck(s *spec.Spec, filter spec.Filter, getenv func(string) string) *StaleCheck {
+	check := NewStaleCheck(s, filter, getenv)
+	check.isLocal = true
+	for name, target := range check.targets {
+		if target != nil {
+			check.fingerprints[name] = check.fingerprints[name].WithScripts(target)
+		}
+	}
+	return check
 }
 
 // Admit reports whether a result is worth scoring. None is once any has been
@@ -84,8 +99,13 @@ func (s *StaleCheck) refuse(p *problem.Problem) {
 
 // difference says what else a result is for and how to fix that, or returns "".
 func (s *StaleCheck) difference(r *scoring.Result) string {
-	const rerun = "record it again with argate run --resume"
+	rerun := "record it again with argate run --resume"
 	c := s.cases()[r.ID]
+	if s.isLocal {
+		if rerun = "get a new answer with argate test"; len(s.spec.Cases) == 0 {
+			c = &spec.Case{ID: r.ID}
+		}
+	}
 	if c == nil {
 		return ""
 	}
@@ -117,6 +137,8 @@ func (s *StaleCheck) difference(r *scoring.Result) string {
 		return input + " than the spec's; " + rerun
 	case targetDiffers:
 		return "another target than the spec's; " + rerun
+	case s.isLocal && s.fingerprints[r.Variant].IsOfOtherScripts(r.Fingerprint):
+		return "the target's code before it was edited; " + rerun
 	case want.url != "" && want.url != got.url:
 		return "another URL than the target's variables give here; set them as they were for the run, or " + rerun
 	}

@@ -7,13 +7,14 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/argate/argate/internal/history"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/system/git"
 )
 
 // What runs leave beside a spec. The rest of .argate, such as a ledger, may be committed.
 const (
-	historyFolder    = ".argate/history"
+	historyFolder    = history.UsualFolder
 	judgeCacheFolder = ".argate/judge-cache"
 )
 
