@@ -3,7 +3,7 @@ package scoring
 // A Basis says which baseline a run was compared with.
 type Basis struct {
 	Kind BaselineKind `json:"kind"`
-	// Path is as it was given, and empty for [NoBaseline].
+	// Path is as it was given, and empty if no baseline was looked for.
 	Path string `json:"path,omitzero"`
 	// Runs is how many runs a history's baseline stands on.
 	Runs int `json:"runs,omitzero"`

@@ -176,7 +176,7 @@ func (o *openPast) basis(baseline *gate.Reference) *scoring.Basis {
 	path := safetext.Mask(filepath.ToSlash(o.Baseline))
 	switch {
 	case baseline == nil || baseline.IsEmpty():
-		return &scoring.Basis{Kind: scoring.NoBaseline}
+		return &scoring.Basis{Kind: scoring.NoBaseline, Path: path}
 	case o.snapshot == nil:
 		return &scoring.Basis{Kind: scoring.ReportBaseline, Path: path}
 	}

@@ -26,10 +26,13 @@ func describeBasis(e *scoring.Evaluation) string {
 	if e.Control != "" {
 		with = append(with, "the control "+strconv.Quote(e.Control))
 	}
-	if len(with) == 0 {
-		return "Compared with nothing"
+	switch {
+	case len(with) > 0:
+		return "Compared with " + strings.Join(with, " and ")
+	case b.Path != "": // The finding of a first run says so.
+		return ""
 	}
-	return "Compared with " + strings.Join(with, " and ")
+	return "Compared with nothing"
 }
 
 // opening gives the sentences under the verdict: the first reasons, and then the basis, which is never cut.
