@@ -41,6 +41,7 @@ var acceptanceSection = yamldoc.Section[Acceptance]{Where: "in an acceptance", C
 // readAcceptances comes before the case files, so that no pattern takes one for a case file.
 func (l *loader) readAcceptances() {
 	folder := AcceptancesOf(l.File)
+	l.noteGlob(folder, "*.yaml")
 	if !files.IsFolder(folder) {
 		return
 	}

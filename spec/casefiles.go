@@ -23,6 +23,7 @@ func (l *loader) addCaseFiles(pattern yamldoc.Value) {
 	if !pattern.IsScalar() {
 		return
 	}
+	l.noteGlob(filepath.Dir(l.File), glob)
 	paths, err := files.Glob(filepath.Dir(l.File), glob)
 	if err == nil {
 		_, err = os.Stat(paths[0])

@@ -160,10 +160,12 @@ func (l *loader) attachment(path, folder string) (*Attachment, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(folder, path)
 	}
+	given := path
 	path, err := filepath.Abs(path)
 	if known := l.attachmentAt[path]; known != nil || err != nil {
 		return known, err
 	}
+	l.noteFile(given)
 	name := path
 	if specFolder, err := filepath.Abs(filepath.Dir(l.File)); err == nil {
 		if relative, err := filepath.Rel(specFolder, path); err == nil {

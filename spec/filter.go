@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/argate/argate/internal/text/problem"
 )
@@ -11,23 +12,65 @@ import (
 // A Filter selects the cases that have one of its ids and one of its tags. An
 // empty list asks for nothing, so the zero Filter selects every case.
 type Filter struct {
-	IDs  []string `json:"ids"`
-	Tags []string `json:"tags"`
+	IDs []string `json:"ids"`
+	// Patterns add the ids that they match. A * stands for any text, and a ? for one character.
+	Patterns []string `json:"id_patterns,omitempty"`
+	Tags     []string `json:"tags"`
 	// ExcludedTags leaves out the cases that have any of them.
 	ExcludedTags []string `json:"excluded_tags,omitempty"`
 }
 
 // IsZero reports whether the filter selects every case.
-func (f Filter) IsZero() bool { return len(f.IDs)+len(f.Tags)+len(f.ExcludedTags) == 0 }
+func (f Filter) IsZero() bool { return len(f.IDs)+len(f.Patterns)+len(f.Tags)+len(f.ExcludedTags) == 0 }
+
+// Among returns the filter for some cases: a pattern that is the id of one of them selects that one alone.
+func (f Filter) Among(cases []Case) Filter {
+	patterns := f.Patterns
+	f.IDs, f.Patterns = slices.Clip(f.IDs), nil
+	for _, pattern := range patterns {
+		if slices.ContainsFunc(cases, func(c Case) bool { return c.ID == pattern }) {
+			f.IDs = append(f.IDs, pattern)
+		} else {
+			f.Patterns = append(f.Patterns, pattern)
+		}
+	}
+	return f
+}
+
+// IsPattern reports whether an id, as a user typed it, has a wildcard.
+func IsPattern(id string) bool { return strings.ContainsAny(id, "*?") }
+
+// matches is not [path.Match], as ids hold slashes and brackets that mean nothing.
+func matches(pattern, id string) bool {
+	wanted, text := []rune(Key(pattern)), []rune(Key(id))
+	w, t := 0, 0
+	afterStar, starEnd := -1, 0
+	for t < len(text) {
+		switch {
+		case w < len(wanted) && wanted[w] == '*':
+			w++
+			afterStar, starEnd = w, t
+		case w < len(wanted) && (wanted[w] == '?' || wanted[w] == text[t]):
+			w, t = w+1, t+1
+		case afterStar >= 0: // The last star takes one more character.
+			starEnd++
+			w, t = afterStar, starEnd
+		default:
+			return false
+		}
+	}
+	return strings.Trim(string(wanted[w:]), "*") == ""
+}
 
 // Selects reports whether the filter lets a case through.
 func (f Filter) Selects(c *Case) bool {
 	has := func(tag string) bool { return slices.Contains(c.Tags, tag) }
-	hasID := len(f.IDs) == 0 || slices.Contains(f.IDs, c.ID)
+	hasID := len(f.IDs)+len(f.Patterns) == 0 || slices.Contains(f.IDs, c.ID) ||
+		slices.ContainsFunc(f.Patterns, func(pattern string) bool { return matches(pattern, c.ID) })
 	return hasID && (len(f.Tags) == 0 || slices.ContainsFunc(f.Tags, has)) && !slices.ContainsFunc(f.ExcludedTags, has)
 }
 
-// Check refuses a filter that selects none of cases, or names an id or a tag
+// Check refuses a filter that selects none of cases, or names an id, a pattern or a tag
 // that none of them has.
 func (f Filter) Check(cases []Case) error {
 	if f.IsZero() {
@@ -45,11 +88,18 @@ func (f Filter) Check(cases []Case) error {
 			return err
 		}
 	}
+	for _, pattern := range f.Patterns {
+		if !slices.ContainsFunc(cases, func(c Case) bool { return matches(pattern, c.ID) }) {
+			return fmt.Errorf("no case has an id that matches %s; the cases have %s",
+				problem.Quote(pattern), problem.QuoteSome(slices.Sorted(maps.Keys(ids))))
+		}
+	}
 	if !selectsAny && len(f.ExcludedTags) > 0 {
 		return fmt.Errorf("no case is left once the tags %s are excluded; exclude fewer", problem.QuoteSome(f.ExcludedTags))
 	}
 	if !selectsAny {
-		return fmt.Errorf("no case has both an id of %s and a tag of %s; give --id or --tag alone", problem.QuoteSome(f.IDs), problem.QuoteSome(f.Tags))
+		return fmt.Errorf("no case has both an id of %s and a tag of %s; give --id or --tag alone",
+			problem.QuoteSome(slices.Concat(f.IDs, f.Patterns)), problem.QuoteSome(f.Tags))
 	}
 	return nil
 }

@@ -23,7 +23,7 @@ func Load(path string) (*Spec, error) {
 
 // Parse is like [Load] for a file whose text is already in memory.
 func Parse(path string, text []byte) (*Spec, error) {
-	decoder := &yamldoc.Decoder{Homes: homes, LongList: "cases"}
+	decoder := newDecoder()
 	root, ok := decoder.Parse(path, text)
 	if !ok {
 		return nil, decoder.Err()
@@ -35,6 +35,8 @@ func Parse(path string, text []byte) (*Spec, error) {
 	l.Hash, l.Warnings = fmt.Sprintf("%x", sha256.Sum256(text)), decoder.Warnings()
 	return l.Spec, nil
 }
+
+func newDecoder() *yamldoc.Decoder { return &yamldoc.Decoder{Homes: homes, LongList: "cases"} }
 
 // A loader is a spec being read.
 type loader struct {
@@ -68,7 +70,9 @@ func load(path string, root yamldoc.Value, decoder *yamldoc.Decoder) *loader {
 		attachments:  attachments{attachmentAt: map[string]*Attachment{}, isVetted: map[vetting]bool{}},
 	}
 	l.File = path
+	l.noteFile(path)
 	l.read(root)
+	l.named.paths = append(l.named.paths, l.checks.Files...)
 	return l
 }
 

@@ -121,6 +121,7 @@ func (l *loader) resolve(v yamldoc.Value) source {
 	if known, ok := l.sources[path]; ok {
 		return known
 	}
+	l.noteFile(path)
 	s := source{isFile: true, path: path}
 	text, err := files.ReadText(path, yamldoc.MaxBytes)
 	// A checkout's line endings and an editor's last one must not make results stale.

@@ -56,6 +56,7 @@ type Spec struct {
 	Warnings []string
 
 	prompt *prompt
+	named  namedFiles
 }
 
 // Global holds the limits on a whole run. Shares are fractions: 0.15 is 15%.

@@ -55,7 +55,7 @@ func checkCallFlags(c *cli.Context) error {
 }
 
 // runJob returns all of a job but its output.
-func runJob(c *cli.Context) (job runner.Job, err error) {
+func runJob(c *cli.Context, filter spec.Filter) (job runner.Job, err error) {
 	if err := errors.Join(refuseEmpty(c, "spec", "target"), checkCallFlags(c)); err != nil {
 		return job, err
 	}
@@ -65,7 +65,7 @@ func runJob(c *cli.Context) (job runner.Job, err error) {
 	}
 	job = runner.Job{
 		Trials: c.Int("trials"), Concurrency: c.Int("concurrency"), MaxCost: c.Float64("max-cost"),
-		Stdout: c.App.Writer, Resume: c.Bool("resume"), Filter: filterOf(c),
+		Stdout: c.App.Writer, Resume: c.Bool("resume"),
 	}
 	loaded, err := spec.Load(c.String("spec"))
 	if err != nil {
@@ -75,6 +75,7 @@ func runJob(c *cli.Context) (job runner.Job, err error) {
 		tell(c.App.ErrWriter, "warning", loaded.Warnings...) // A key that was ignored may be the reason.
 		return job, err
 	}
+	job.Filter = filter.Among(loaded.Cases)
 	job.Cases, err = runner.Select(job.Spec, job.Filter, shard)
 	return job, err
 }

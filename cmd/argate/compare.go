@@ -49,6 +49,7 @@ func compareCallFlags() []cli.Flag {
 		&cli.StringSliceFlag{Name: "target", Usage: "call the target that has this `NAME`", DefaultText: "all", KeepSpace: true},
 		&cli.StringFlag{Name: "keep-results", Usage: "save each target's responses to a file in `DIR`", TakesFile: true},
 		&cli.BoolFlag{Name: "resume", Usage: "continue an interrupted run, and make only the missing calls", DisableDefaultText: true},
+		dryRunFlag(),
 	}, callFlags()...)
 }
 
@@ -60,7 +61,10 @@ func runCompare(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	job := evaluate.CompareJob{Stdin: c.App.Reader, Filter: filterOf(c), MaxCost: c.Float64("max-cost")}
+	if c.Bool("dry-run") {
+		return dryRunCompare(c, loaded)
+	}
+	job := evaluate.CompareJob{Stdin: c.App.Reader, Filter: filterOf(c).Among(loaded.Cases), MaxCost: c.Float64("max-cost")}
 	var runs []runner.Job
 	if c.IsSet("results") {
 		job.Results, job.Folders, err = results.VariantPaths(c.StringSlice("results"))
@@ -82,7 +86,7 @@ func runCompare(c *cli.Context) error {
 		}
 		job.Results = append(job.Results, run.Output)
 	}
-	inputs := slices.Concat(specFiles(loaded), job.Results)
+	inputs := slices.Concat(loaded.Files(), job.Results)
 	if err := cmp.Or(checkReportFlags(c, inputs...), checkReportsWritable(c)); err != nil {
 		return err
 	}
@@ -128,16 +132,8 @@ func compareSpec(c *cli.Context) (*spec.Spec, error) {
 	return nil, missingFlag(c, "results", "there is no "+defaultSpec+" here with targets to call")
 }
 
-func specFiles(s *spec.Spec) []string {
-	paths := []string{s.File}
-	for i := range s.Cases {
-		paths = append(paths, s.Cases[i].File)
-	}
-	return slices.Compact(paths)
-}
-
-// targetJobs connects to every target, so that a missing key shows before any call is paid for.
-func targetJobs(c *cli.Context, s *spec.Spec) ([]runner.Job, error) {
+// targetNames lists the targets to compare.
+func targetNames(c *cli.Context, s *spec.Spec) ([]string, error) {
 	names := slices.Compact(slices.Sorted(slices.Values(c.StringSlice("target"))))
 	if slices.Contains(names, "") {
 		return nil, errors.New("--target is empty; check the variable that fills it")
@@ -146,6 +142,15 @@ func targetJobs(c *cli.Context, s *spec.Spec) ([]runner.Job, error) {
 		for _, target := range s.Targets {
 			names = append(names, target.Name)
 		}
+	}
+	return names, nil
+}
+
+// targetJobs connects to every target, so that a missing key shows before any call is paid for.
+func targetJobs(c *cli.Context, s *spec.Spec) ([]runner.Job, error) {
+	names, err := targetNames(c, s)
+	if err != nil {
+		return nil, err
 	}
 	var jobs []runner.Job
 	for _, name := range names {
@@ -168,13 +173,17 @@ func targetJobs(c *cli.Context, s *spec.Spec) ([]runner.Job, error) {
 		}
 		jobs = append(jobs, job)
 	}
+	return jobs, checkTargetCount(c, s, len(jobs))
+}
+
+func checkTargetCount(c *cli.Context, s *spec.Spec, count int) error {
 	switch {
-	case len(jobs) > 1:
-		return jobs, nil
+	case count > 1:
+		return nil
 	case c.IsSet("target"):
-		return nil, errors.New("--target names one target, and a comparison needs two; repeat it, or leave it out for all")
+		return errors.New("--target names one target, and a comparison needs two; repeat it, or leave it out for all")
 	}
-	return nil, problem.At(s.File, 0, "a comparison needs two targets, and targets lists %d; add some, or pass --results", len(jobs))
+	return problem.At(s.File, 0, "a comparison needs two targets, and targets lists %d; add some, or pass --results", count)
 }
 
 func checkTargetJob(job runner.Job) error {

@@ -115,21 +115,24 @@ func writeReport(path string, r *report.Report, format report.Format) error {
 	return files.Stream(path, func(w io.Writer) error { return r.Write(w, format, report.Options{}) })
 }
 
-func printReport(c *cli.Context, r *report.Report) error {
+func printReport(c *cli.Context, r *report.Report) error { return printInFormat(c, r.Write) }
+
+// printInFormat prints on stdout in the format that --format asks for.
+func printInFormat(c *cli.Context, write func(io.Writer, report.Format, report.Options) error) error {
 	stdout, stderr := c.App.Writer, c.App.ErrWriter
 	options, isTerminal := displayOf(stdout)
 	format := report.Format(strings.ToLower(c.String("format")))
-	if format == autoFormat {
+	if format == autoFormat || format == "" {
 		if format = report.JSON; isTerminal {
 			format = report.Table
 		}
 	}
-	if err := r.Write(stdout, format, options); err != nil || format == report.Table || format == report.Summary {
+	if err := write(stdout, format, options); err != nil || format == report.Table || format == report.Summary {
 		return err
 	}
 	// Stdout is for a program, so the person gets the verdict on stderr.
 	options, _ = displayOf(stderr)
-	return r.Write(stderr, report.Summary, options)
+	return write(stderr, report.Summary, options)
 }
 
 func displayOf(w io.Writer) (options report.Options, isTerminal bool) {

@@ -30,17 +30,20 @@ Examples:
 			targetFlag("call the target `NAME`, if the spec has several"),
 		}, callFlags(), []cli.Flag{
 			&cli.BoolFlag{Name: "resume", Usage: "keep the answers already in --output, and make only the missing calls", DisableDefaultText: true},
-			shardFlag(),
+			shardFlag(), dryRunFlag(),
 		}, filterFlags()),
 		Action: runTarget,
 	}
 }
 
 func runTarget(c *cli.Context) error {
+	if c.Bool("dry-run") {
+		return dryRunTarget(c)
+	}
 	if c.String("output") == "" {
 		return missingFlag(c, "output", "it names the file for the responses, or - for stdout")
 	}
-	job, err := runJob(c)
+	job, err := runJob(c, filterOf(c))
 	if err != nil {
 		return err
 	}

@@ -27,6 +27,8 @@ rerun to tell a break from a flake. Without either, nothing is compared or rerun
 
 Examples:
   argate test
+  argate test --failed
+  argate test --id 'refund_*' --watch
   argate test --baseline .argate/history --markdown report.md
   argate test --target new --control old --keep-results results.jsonl
   argate test --results 'shard-*.jsonl' --baseline .argate/history --record-history .argate/history`,
@@ -40,17 +42,40 @@ Examples:
 			&cli.BoolFlag{Name: "resume", Usage: "continue an interrupted run, and make only the missing calls", DisableDefaultText: true},
 			&cli.StringSliceFlag{Name: "results", Usage: "start from the responses in `FILE`, such as those of shards", TakesFile: true, KeepSpace: true},
 			shardFlag(),
+			&cli.BoolFlag{Name: "failed", Usage: "keep only the cases that failed, or had no answer, when last run", DisableDefaultText: true},
+			&cli.BoolFlag{Name: "watch", Usage: "test again whenever the spec or a file that it names changes", DisableDefaultText: true},
+			dryRunFlag(),
 		}, filterFlags())...),
 		Action: runTest,
 	}
 }
 
 func runTest(c *cli.Context) error {
-	job, err := testJob(c)
+	if err := checkTestFlags(c); err != nil {
+		return err
+	}
+	filter, err := testFilter(c)
+	switch {
+	case errors.Is(err, errNoneFailed):
+		fmt.Fprintln(c.App.ErrWriter, "No case failed when it was last run, so there is nothing to test.")
+		return nil
+	case err != nil:
+		return err
+	case c.Bool("watch"):
+		return watchTest(c, filter)
+	case c.Bool("dry-run"):
+		return dryRunTest(c, filter)
+	}
+	job, err := testJob(c, filter)
 	if err != nil {
 		return err
 	}
-	inputs := slices.Concat([]string{job.Spec.File, job.Output}, job.Results, evaluate.CaseFiles(job.Spec))
+	return gateTest(c, job)
+}
+
+// gateTest makes a job's calls and publishes its verdict.
+func gateTest(c *cli.Context, job evaluate.TestJob) (err error) {
+	inputs := slices.Concat([]string{job.Output}, job.Results, job.Spec.Files())
 	if err := cmp.Or(checkReportFlags(c, inputs...), checkReportsWritable(c)); err != nil {
 		return err
 	}
@@ -77,28 +102,37 @@ func runTest(c *cli.Context) error {
 	return err
 }
 
-func testJob(c *cli.Context) (job evaluate.TestJob, err error) {
+func checkTestFlags(c *cli.Context) error {
 	switch kept := c.String("keep-results"); {
 	case c.Int("max-reruns") < 0:
-		return job, errors.New("--max-reruns cannot be negative; use 0 for none")
+		return errors.New("--max-reruns cannot be negative; use 0 for none")
 	case kept == "-":
-		return job, errors.New("--keep-results needs a file name, since the report goes to stdout")
+		return errors.New("--keep-results needs a file name, since the report goes to stdout")
 	case isBaseline(c, kept):
-		return job, problem.At(kept, 0, "--keep-results would overwrite the baseline; name another file")
+		return problem.At(kept, 0, "--keep-results would overwrite the baseline; name another file")
 	}
+	return nil
+}
+
+func maxReruns(c *cli.Context, usual int) int {
+	if c.IsSet("max-reruns") {
+		return c.Int("max-reruns")
+	}
+	return usual
+}
+
+func testJob(c *cli.Context, filter spec.Filter) (job evaluate.TestJob, err error) {
 	if job.Past, err = pastOf(c); err != nil {
 		return job, err
 	}
-	if job.Job, err = runJob(c); err != nil {
+	if job.Job, err = runJob(c, filter); err != nil {
 		return job, err
 	}
 	job.Output = c.String("keep-results")
-	job.Filter, job.Stdin, job.MaxReruns = filterFor(job.Job, filterOf(c)), c.App.Reader, runner.OneForEachCase
+	job.Filter, job.Stdin = filterFor(job.Job, job.Filter), c.App.Reader
+	job.MaxReruns = maxReruns(c, runner.OneForEachCase)
 	if len(job.Cases) == 0 && job.RunSuite == nil {
 		return job, fmt.Errorf("shard %s has no case to test; use fewer shards", c.String("shard"))
-	}
-	if c.IsSet("max-reruns") {
-		job.MaxReruns = c.Int("max-reruns")
 	}
 	if job.Control, err = controlOf(c, job.Spec); err != nil {
 		return job, err

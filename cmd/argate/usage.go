@@ -170,3 +170,13 @@ func refuseEmpty(c *cli.Context, names ...string) error {
 	}
 	return nil
 }
+
+// refuseBeside refuses the flags that cannot go with one, of which it says what it does.
+func refuseBeside(c *cli.Context, flag, does string, others ...string) error {
+	for _, other := range others {
+		if c.IsSet(other) {
+			return fmt.Errorf("--%s %s, so it cannot go with --%s; leave one out", flag, does, other)
+		}
+	}
+	return nil
+}

@@ -89,6 +89,8 @@ var entrySection = func() yamldoc.Section[entry] {
 type Reader struct {
 	// Tools are those that a check may name.
 	Tools Toolset
+	// Files gathers the paths of the files that checks name, whether or not they could be read.
+	Files []string
 
 	patterns    cache[*regexp.Regexp]
 	queries     cache[*jq.Query]

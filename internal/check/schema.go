@@ -49,6 +49,9 @@ func (r *Reader) schema(v yamldoc.Value, dir string) (*schema, error) {
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
 	}
+	if !slices.Contains(r.Files, path) {
+		r.Files = append(r.Files, path)
+	}
 	return r.schemaFiles.get(path, loadSchema)
 }
 

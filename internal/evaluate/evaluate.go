@@ -33,7 +33,7 @@ type Job struct {
 	// Variant, if set, picks the results of one of several systems.
 	Variant string
 	Past
-	// CheckCaseFiles may refuse the files that hold the cases, before any is scored.
+	// CheckCaseFiles may refuse the files that the spec names, before any case is scored.
 	CheckCaseFiles func(paths []string) error
 }
 
@@ -42,6 +42,7 @@ type Job struct {
 func Run(ctx context.Context, job Job) (*scoring.Evaluation, error) {
 	loaded, specErr := job.loadSpec()
 	if specErr == nil && loaded.ListsAllCases() {
+		job.Filter = job.Filter.Among(loaded.Cases)
 		specErr = job.Filter.Check(loaded.Cases)
 	}
 	if len(job.Results) == 0 {
@@ -54,7 +55,7 @@ func Run(ctx context.Context, job Job) (*scoring.Evaluation, error) {
 	if err := errors.Join(specErr, pastErr); err != nil {
 		return nil, err
 	}
-	rows := results.Read(job.Results, job.Stdin, loaded.Results)
+	rows := settlePatterns(loaded, &job.Filter, results.Read(job.Results, job.Stdin, loaded.Results))
 	stale := results.NewStaleCheck(loaded, job.Filter, os.Getenv)
 	return job.decide(ctx, loaded, past, evidence{rows, stale, &callDigest{}})
 }
@@ -142,17 +143,7 @@ func (job Job) loadSpec() (*spec.Spec, error) {
 	if at := slices.IndexFunc(loaded.Targets, func(e *spec.Endpoint) bool { return e.Name == job.Variant }); at >= 0 {
 		loaded.Target = loaded.Targets[at]
 	}
-	return loaded, job.CheckCaseFiles(CaseFiles(loaded))
-}
-
-// CaseFiles lists the files that hold a spec's cases.
-func CaseFiles(s *spec.Spec) (paths []string) {
-	for i, c := range s.Cases {
-		if i == 0 || c.File != s.Cases[i-1].File {
-			paths = append(paths, c.File)
-		}
-	}
-	return paths
+	return loaded, job.CheckCaseFiles(loaded.Files())
 }
 
 // explainNoCases adds a place and a fix to [scoring.ErrNoCases].

@@ -47,7 +47,7 @@ func (a *retryAdvice) command(job Job, variant string) string {
 	if a.trials > 1 {
 		words = append(words, "--trials", fmt.Sprint(a.trials))
 	}
-	for _, id := range job.Filter.IDs {
+	for _, id := range slices.Concat(job.Filter.IDs, job.Filter.Patterns) {
 		words = append(words, "--id", id)
 	}
 	for _, tag := range job.Filter.Tags {

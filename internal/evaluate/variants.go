@@ -39,12 +39,12 @@ func CompareVariants(ctx context.Context, s *spec.Spec, job CompareJob) (*varian
 	ctx, stopReading := context.WithCancel(ctx)
 	defer stopReading()
 	examiner := cappedExaminer{newBilledExaminer(ctx, s, job.MaxCost), job.SpentUSD}
+	rows := settlePatterns(s, &job.Filter, results.ReadVariants(job.Results, job.Stdin, s.Results, job.Folders...))
 	stale := results.NewStaleCheck(s, job.Filter, os.Getenv)
 	scorers := variantScorers{
 		spec: s, options: scoring.Options{Filter: job.Filter, Examiner: examiner},
 		byName: map[string]*scoring.Scorer{}, hasRows: map[string]bool{},
 	}
-	rows := results.ReadVariants(job.Results, job.Stdin, s.Results, job.Folders...)
 	readErr := drain(ctx, s, startReading(ctx, rows), func(r scoring.Result) {
 		if scorer := scorers.of(&r); scorer != nil && stale.Admit(&r) {
 			scorer.Add(r)

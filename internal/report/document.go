@@ -41,6 +41,8 @@ type document struct {
 	hint string
 	// showsWholes has a terminal print quotes whole, as a page always does.
 	showsWholes bool
+	// only is the one case that was selected, whose texts a terminal shows whole. It may be nil.
+	only *item
 }
 
 // A table lists its weightiest rows first, since a format may show only some.

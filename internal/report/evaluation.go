@@ -30,9 +30,18 @@ func FromEvaluation(e *scoring.Evaluation) *Report {
 			leads:    leads,
 			groups:   groups,
 			warnings: e.Warnings,
+			only:     onlyCase(e),
 			hint:     showHint(e, slices.Concat(leads, groups)),
 		}
 	})
+}
+
+// onlyCase returns the case of a run that selected just one, or nil.
+func onlyCase(e *scoring.Evaluation) *item {
+	if e.Filter.IsZero() || len(e.Cases) != 1 {
+		return nil
+	}
+	return &item{quotes: caseQuotes(&e.Cases[0])}
 }
 
 func showHint(e *scoring.Evaluation, groups []group) string {

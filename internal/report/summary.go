@@ -7,7 +7,7 @@ import (
 	"github.com/argate/argate/internal/text/safetext"
 )
 
-func writeSummary(w io.Writer, r *Report, _ Options) error {
+func writeSummary(w io.Writer, r *Report, o Options) error {
 	doc := r.document()
 	var out strings.Builder
 	out.WriteString(shout(doc.verdict) + ": " + plain(doc.headline) + "\n")
@@ -16,6 +16,11 @@ func writeSummary(w io.Writer, r *Report, _ Options) error {
 	}
 	if doc.decision != "" {
 		out.WriteString(decisionLead + "\n  " + safetext.Line(doc.decision) + "\n")
+	}
+	if doc.only != nil {
+		t := newTerminal(doc, o)
+		t.wholes(*doc.only)
+		out.WriteString(t.out.String())
 	}
 	_, err := io.WriteString(w, out.String())
 	return err

@@ -42,12 +42,21 @@ type terminal struct {
 	width       int
 	color       bool
 	showsWholes bool
+	// endsWithWholes leaves the excerpts out of the lists.
+	endsWithWholes bool
+}
+
+func newTerminal(doc document, o Options) *terminal {
+	return &terminal{
+		// One column is kept for the backslash that Defuse may add to a line.
+		width: max(cmp.Or(o.Width, defaultWidth), narrowest) - 1,
+		color: o.Color, showsWholes: doc.showsWholes, endsWithWholes: doc.only != nil,
+	}
 }
 
 func writeTable(w io.Writer, r *Report, o Options) error {
 	doc := r.document()
-	// One column is kept for the backslash that Defuse may add to a line.
-	t := terminal{width: max(cmp.Or(o.Width, defaultWidth), narrowest) - 1, color: o.Color, showsWholes: doc.showsWholes}
+	t := newTerminal(doc, o)
 	t.paragraph("", shout(doc.verdict)+": "+doc.headline, verdictStyles[doc.verdict])
 	for _, reason := range doc.opening() {
 		t.paragraph("  - ", reason, unstyled)
@@ -70,7 +79,9 @@ func writeTable(w io.Writer, r *Report, o Options) error {
 	for _, g := range doc.groups {
 		t.group(g)
 	}
-	if doc.hint != "" {
+	if doc.only != nil {
+		t.wholes(*doc.only)
+	} else if doc.hint != "" {
 		t.line("")
 		t.paragraph("", doc.hint, faint)
 	}
@@ -104,12 +115,16 @@ func (t *terminal) group(g group) {
 }
 
 func (t *terminal) quotes(it item) {
-	if !t.showsWholes {
+	if t.showsWholes {
+		t.wholes(it)
+	} else if !t.endsWithWholes {
 		for _, q := range it.briefQuotes() {
 			t.paragraph(gutter+gutter, q.label+": "+q.line(), faint)
 		}
-		return
 	}
+}
+
+func (t *terminal) wholes(it item) {
 	for _, q := range it.allQuotes() {
 		t.line("")
 		if q.isTranscript {

@@ -27,7 +27,7 @@ var (
 // by an absolute path count only if they are scripts, as an interpreter differs between machines.
 func ScriptDigest(line, dir string) string {
 	var digests []byte
-	for _, path := range namedScripts(line, dir) {
+	for _, path := range Scripts(line, dir) {
 		if content, err := os.ReadFile(path); err == nil {
 			// Git may check a script out with either line ending.
 			digests = fmt.Appendf(digests, "%x", sha256.Sum256([]byte(strings.ReplaceAll(string(content), "\r\n", "\n"))))
@@ -40,7 +40,8 @@ func ScriptDigest(line, dir string) string {
 	return hex.EncodeToString(sum[:])
 }
 
-func namedScripts(line, dir string) (paths []string) {
+// Scripts returns the paths of the scripts, programs and prompts that a command line names.
+func Scripts(line, dir string) (paths []string) {
 	previous := ""
 	for _, word := range shellWord.FindAllString(line, -1) {
 		var names []string
@@ -51,7 +52,7 @@ func namedScripts(line, dir string) (paths []string) {
 		case previous == "cd":
 			dir = within(dir, word)
 		case previous == "-c" && quoted:
-			paths = append(paths, namedScripts(word, dir)...)
+			paths = append(paths, Scripts(word, dir)...)
 		case previous == "-m":
 			module := strings.ReplaceAll(word, ".", "/")
 			names = []string{module + ".py", module + "/__main__.py", word}

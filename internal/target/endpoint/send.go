@@ -81,6 +81,9 @@ type bodyReader func(received) (scoring.Result, error)
 
 // send makes a request, with retries, and hands the body of a successful reply to read.
 func (s *sender) send(ctx context.Context, method, address string, body []byte, read bodyReader) (scoring.Result, error) {
+	if s.previews(ctx, method, address, body) {
+		return scoring.Result{}, errPreviewed
+	}
 	last := &attempt{}
 	request, err := retryablehttp.NewRequestWithContext(last.recordIn(ctx), method, address, body)
 	if err != nil {

@@ -39,6 +39,7 @@ func Select(s *spec.Spec, filter spec.Filter, shard Shard) ([]*spec.Case, error)
 	if len(s.Cases) == 0 {
 		return nil, problem.At(s.File, 1, "there are no cases to run; list some under cases or case_files")
 	}
+	filter = filter.Among(s.Cases)
 	if err := filter.Check(s.Cases); err != nil {
 		return nil, err
 	}

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/system/watch"
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/internal/text/safetext"
+	"github.com/argate/argate/spec"
+)
+
+const watchInterval = 200 * time.Millisecond
+
+// watchTest tests again after each change, until it is interrupted. Each test resumes
+// the one before, and so calls only the cases whose answers are stale.
+func watchTest(c *cli.Context, filter spec.Filter) error {
+	err := errors.Join(
+		refuseBeside(c, "watch", "records and posts nothing", "record", "record-history", "accept", "github"),
+		refuseBeside(c, "watch", "makes and keeps its own calls", "keep-results", "results", "resume", "dry-run"),
+		checkCallFlags(c), checkReportFlags(c),
+	)
+	if err != nil {
+		return err
+	}
+	if _, err := os.Stat(c.String("spec")); err != nil {
+		return files.Problem(c.String("spec"), 0, err)
+	}
+	folder, err := os.MkdirTemp("", "argate-watch-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(folder)
+	ctx, stop := interruptible(c.Context)
+	defer stop()
+	c.Context = ctx
+	ticker := time.NewTicker(watchInterval)
+	defer ticker.Stop()
+
+	w := watcher{c: c, filter: filter, answers: filepath.Join(folder, "answers.jsonl")}
+	for {
+		list := watchedFiles(c)
+		before := watch.Take(list()) // Before the test, so that an edit during it is not missed.
+		err := w.test()
+		if ctx.Err() != nil {
+			return nil
+		}
+		if err != nil && !errors.Is(err, errBlocked) {
+			tell(c.App.ErrWriter, "error", strings.Split(err.Error(), "\n")...)
+		}
+		fmt.Fprintln(c.App.ErrWriter, "\nWatching for changes. Press Ctrl-C to stop.")
+		changed := watch.Wait(ctx, ticker.C, list, before)
+		if changed == nil {
+			return nil
+		}
+		fmt.Fprintf(c.App.ErrWriter, "\nChanged: %s\n\n", safetext.Line(problem.QuoteSome(changed)))
+	}
+}
+
+type watcher struct {
+	c      *cli.Context
+	filter spec.Filter
+	// answers is the file that carries results from one test to the next.
+	answers string
+}
+
+func (w *watcher) test() error {
+	job, err := testJob(w.c, w.filter)
+	if err != nil {
+		return err
+	}
+	job.Output, job.Resume = w.answers, true
+	return gateTest(w.c, job)
+}
+
+// watchedFiles lists the spec's files, less what argate writes, which a wide pattern may match.
+func watchedFiles(c *cli.Context) func() []string {
+	list := spec.FilesOf(c.String("spec"))
+	var reports []string
+	for _, file := range reportFiles {
+		if path := c.String(file.flag); path != "" {
+			reports = append(reports, path)
+		}
+	}
+	return func() []string {
+		return slices.DeleteFunc(list(), func(path string) bool {
+			return slices.ContainsFunc(reports, func(report string) bool { return files.Identity(report) == files.Identity(path) })
+		})
+	}
+}

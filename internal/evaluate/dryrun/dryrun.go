@@ -1,0 +1,99 @@
+// Package dryrun says what a run would send, and how many calls it could make.
+package dryrun
+
+import (
+	"context"
+	"os"
+
+	"github.com/argate/argate/internal/target/endpoint"
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/internal/text/safetext"
+	"github.com/argate/argate/spec"
+)
+
+// A Plan is what a run would do. Its figures leave out retries of errors.
+type Plan struct {
+	// Calls are the trials of the first round.
+	Calls int `json:"calls"`
+	// The rest are the most that may be added. JudgeCalls counts no verdict as cached.
+	Reruns       int       `json:"max_reruns"`
+	ControlCalls int       `json:"max_control_calls"`
+	JudgeCalls   int       `json:"max_judge_calls"`
+	Requests     []Request `json:"requests"`
+}
+
+// A Request is what one case would send.
+type Request struct {
+	ID      string `json:"id"`
+	Variant string `json:"variant,omitzero"`
+	endpoint.Preview
+}
+
+// A Job is the run to plan.
+type Job struct {
+	// Specs each have one of the targets to call as their Target.
+	Specs  []*spec.Spec
+	Cases  []*spec.Case
+	Trials int
+	// MaxReruns is zero if nothing is compared.
+	MaxReruns           int
+	HasControl, IsGated bool
+}
+
+// Make plans a job. It makes no call and writes nothing.
+func Make(ctx context.Context, job Job) (*Plan, error) {
+	plan := &Plan{Calls: len(job.Specs) * len(job.Cases) * job.Trials, Reruns: job.MaxReruns}
+	if job.HasControl {
+		plan.ControlCalls = len(job.Cases)
+	}
+	if s := job.Specs[0]; job.IsGated {
+		plan.JudgeCalls = job.mostCalls(s.Judge, func(k *spec.Check) bool { return k.Rubric != "" }) +
+			job.mostCalls(s.Embeddings, func(k *spec.Check) bool { return k.Similar != "" })
+	}
+	for _, s := range job.Specs {
+		previewer, err := endpoint.NewPreviewer(s.Target, os.Getenv)
+		if err != nil {
+			return nil, problem.At(s.File, s.Target.Line, "%v", err)
+		}
+		for _, c := range job.Cases {
+			r := s.Request(c, s.Target)
+			preview, err := previewer.Preview(ctx, endpoint.Request{
+				ID: c.ID, Trial: 1, Input: r.Input, FollowUps: r.FollowUps, Vars: r.Vars, System: r.System,
+			})
+			if err != nil {
+				return nil, problem.At(c.File, c.Line, "the case %s cannot be sent: %v", problem.Quote(c.ID), err)
+			}
+			plan.Requests = append(plan.Requests, Request{safetext.Mask(c.ID), s.Target.Name, preview})
+		}
+	}
+	return plan, nil
+}
+
+// mostCalls gives every rerun to the case that asks the model most.
+func (job Job) mostCalls(model *spec.Judge, asks func(*spec.Check) bool) int {
+	if model == nil {
+		return 0
+	}
+	answers := len(job.Specs) * job.Trials
+	if job.HasControl {
+		answers++
+	}
+	total, most := 0, 0
+	for _, c := range job.Cases {
+		count := countChecks(c, asks)
+		total, most = total+count*answers, max(most, count)
+	}
+	return min(total+most*job.MaxReruns, model.MaxCalls)
+}
+
+func countChecks(c *spec.Case, counts func(*spec.Check) bool) (count int) {
+	for i := range c.Checks {
+		if counts(&c.Checks[i]) {
+			count++
+		}
+	}
+	for i := range c.Turns {
+		count += countChecks(&c.Turns[i], counts)
+	}
+	return count
+}
