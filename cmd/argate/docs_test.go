@@ -103,6 +103,7 @@ func runManualLine(t *testing.T, line string) {
 }
 
 // A YAML block that starts with one of the spec's own keys is a spec with no mistake.
+// The files that it names are in testdata/manual.
 func TestManualSpecsLoad(t *testing.T) {
 	isSpec := regexp.MustCompile(`^(global|defaults|cases|tags|target|judge|prices|results|metrics|review):`)
 	for _, page := range manualPages(t) {
@@ -110,7 +111,7 @@ func TestManualSpecsLoad(t *testing.T) {
 			if !isSpec.MatchString(block[1]) {
 				continue
 			}
-			_, err := spec.Parse(page, []byte(block[1]))
+			_, err := spec.Parse(filepath.Join("cmd/argate/testdata/manual", filepath.Base(page)), []byte(block[1]))
 			_, reviewErr := spec.ParseReview(page, []byte(block[1]), rules.Names())
 			if err := errors.Join(err, reviewErr); err != nil {
 				t.Errorf("%v\nin:\n%s", err, block[1])
