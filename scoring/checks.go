@@ -154,6 +154,8 @@ func withGiven(scores map[string]float64, given scoreValues, promised string) ma
 func (t *trial) examine(c rulebook, q Question) map[string]float64 {
 	who, what := "The command", q.Check.Command
 	switch k := q.Check; {
+	case k.Worker != nil:
+		who = "The check"
 	case k.Similar != "":
 		who, what = "The similar check", k.Similar
 	case k.RubricName != "":

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/argate/argate/internal/input/program"
 	"github.com/argate/argate/internal/input/yamldoc"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/system/process"
@@ -16,8 +17,14 @@ type namedFiles struct {
 	globs []inFolder
 }
 
-// An inFolder is a pattern or a command line, and the folder that its paths start from.
+// An inFolder is a pattern, and the folder that its paths start from.
 type inFolder struct{ dir, text string }
+
+// A command is a shell line or a function, and the folder in which it runs.
+type command struct {
+	dir string
+	program.Worker
+}
 
 func (l *loader) noteFile(path string) { l.named.paths = append(l.named.paths, path) }
 
@@ -33,19 +40,19 @@ func (s *Spec) Files() []string {
 		matches, _ := files.Glob(glob.dir, glob.text) // No match is no file.
 		paths = append(paths, matches...)
 	}
-	for command := range s.commands() {
-		paths = append(paths, process.Scripts(command.text, command.dir)...)
+	for c := range s.commands() {
+		paths = append(append(paths, process.Scripts(c.Line, c.dir)...), c.Files(c.dir)...)
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }
 
-// commands returns the command lines of the spec's endpoints, tools and checks.
-func (s *Spec) commands() map[inFolder]bool {
-	commands := map[inFolder]bool{}
-	add := func(dir, line string) {
-		if line != "" {
-			commands[inFolder{cmp.Or(dir, filepath.Dir(s.File)), line}] = true
+// commands returns the command lines and functions of the spec's endpoints, tools and checks.
+func (s *Spec) commands() map[command]bool {
+	commands := map[command]bool{}
+	add := func(dir, line string, worker *program.Worker) {
+		if runs := *cmp.Or(worker, &program.Worker{Line: line}); runs != (program.Worker{}) {
+			commands[command{cmp.Or(dir, filepath.Dir(s.File)), runs}] = true
 		}
 	}
 	endpoints := append([]*Endpoint{s.Target}, s.Targets...)
@@ -56,16 +63,17 @@ func (s *Spec) commands() map[inFolder]bool {
 		if e == nil {
 			continue
 		}
-		add(e.Dir, e.Command)
+		add(e.Dir, e.Command, nil)
+		add(e.Dir, "", &e.Worker)
 		for _, tool := range e.Tools {
-			add(e.Dir, tool.Command)
+			add(e.Dir, tool.Command, nil)
 		}
 	}
 	var addChecks func(cases []Case)
 	addChecks = func(cases []Case) {
 		for i := range cases {
 			for j := range cases[i].Checks {
-				add("", cases[i].Checks[j].Command)
+				add("", cases[i].Checks[j].Command, cases[i].Checks[j].Worker)
 			}
 			addChecks(cases[i].Turns)
 		}

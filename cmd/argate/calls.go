@@ -99,7 +99,7 @@ func connect(c *cli.Context, s *spec.Spec, name string) (runner.System, error) {
 	if err != nil {
 		return runner.System{}, err
 	}
-	return runner.System{Spec: chosen, Call: client.Call}, nil
+	return runner.System{Spec: chosen, Call: client.Call, Workers: client}, nil
 }
 
 // checkReportsWritable refuses, before a call is paid for, a report that could not be written after it.

@@ -102,6 +102,17 @@ func runCompare(c *cli.Context) error {
 func callAndCompare(c *cli.Context, s *spec.Spec, job evaluate.CompareJob, runs []runner.Job) (err error) {
 	ctx, stop := interruptible(c.Context)
 	defer stop()
+	for i := range runs {
+		defer runs[i].Close()
+		if err := runs[i].Load(ctx); err != nil {
+			return err
+		}
+	}
+	if len(runs) > 0 {
+		if err := evaluate.CheckWorkers(ctx, s, job.Filter); err != nil {
+			return err
+		}
+	}
 	if job.SpentUSD, err = callTargets(ctx, c, runs); err != nil {
 		return err
 	}
@@ -217,6 +228,7 @@ func callTargets(ctx context.Context, c *cli.Context, jobs []runner.Job) (spent 
 }
 
 func callTarget(ctx context.Context, c *cli.Context, job runner.Job, label string) (runner.Summary, error) {
+	defer job.Close()
 	clearProgress := showProgress(c, &job, label)
 	start := time.Now()
 	summary, warnings, err := evaluate.Call(ctx, job, isWholeRun(c, job))

@@ -51,6 +51,10 @@ func runTarget(c *cli.Context) error {
 	tell(c.App.ErrWriter, "warning", job.Spec.Warnings...)
 	ctx, stop := interruptible(c.Context)
 	defer stop()
+	defer job.Close()
+	if err := job.Load(ctx); err != nil {
+		return err
+	}
 
 	start := time.Now()
 	clearProgress := showProgress(c, &job, "")

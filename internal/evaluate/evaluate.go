@@ -81,6 +81,10 @@ func (job Job) score(ctx context.Context, s *spec.Spec, from evidence) (*scoring
 	defer stopReading()
 	stream := startReading(ctx, from.rows)
 	examiner := newExaminer(ctx, s, os.Getenv)
+	defer examiner.close()
+	if err := examiner.loadWorkers(job.Filter); err != nil {
+		return nil, err
+	}
 	scorer := scoring.NewScorer(s, scoring.Options{Filter: job.Filter, Examiner: examiner, Variant: job.Variant})
 	var retry retryAdvice
 	readErr := drain(ctx, s, stream, func(r scoring.Result) {

@@ -19,6 +19,8 @@ type examiner struct {
 	spec *spec.Spec
 	// These are nil when the spec has none.
 	judge, embeddings *judge.Judge
+	// workers are set by loadWorkers.
+	workers checkWorkers
 	// isTesting says that the results are being made now, and are not those that a test kept.
 	isTesting bool
 }
@@ -49,6 +51,8 @@ func (e *examiner) examine(q scoring.Question, occasion judge.Occasion) (scoring
 		occasion.Rerun = fmt.Sprintf("%q %q %d", r.Variant, r.ID, *cmp.Or(r.Trial, &r.Round))
 	}
 	switch {
+	case q.Check.Worker != nil:
+		return e.askWorker(q)
 	case q.Check.Command != "":
 		return e.runCommand(q)
 	case q.Check.Similar != "":

@@ -45,7 +45,12 @@ func Test(ctx context.Context, job TestJob) (e *scoring.Evaluation, isFinished b
 		return nil, false, err
 	}
 	g := newGate(ctx, &job, past)
-	defer g.examiner.stop(nil) // A test that ends early leaves no retry waiting.
+	defer g.examiner.close() // A test that ends early leaves no retry waiting.
+	defer job.Close()
+	defer job.Control.Close()
+	if err := job.load(ctx, g.examiner.examiner); err != nil {
+		return nil, false, err
+	}
 	job.Gate, g.calls.areNew = g, len(job.Given) == 0 && !job.Resume
 	answers := latest.NewRun(s, job.Cases)
 	job.Saved, g.calls.began = answers.Add, answers.Time

@@ -52,6 +52,11 @@ type (
 
 // encodeTrial returns the one line that a command reads.
 func encodeTrial(q scoring.Question, input spec.Input) ([]byte, error) {
+	line, err := json.Marshal(trialOf(q, input), lenient)
+	return append(line, '\n'), err
+}
+
+func trialOf(q scoring.Question, input spec.Input) trialJSON {
 	c, r := q.Case, q.Result
 	trial := trialJSON{
 		caseJSON{
@@ -69,8 +74,7 @@ func encodeTrial(q scoring.Question, input spec.Input) ([]byte, error) {
 	} else {
 		trial.Case.Input = input.Text
 	}
-	line, err := json.Marshal(trial, lenient)
-	return append(line, '\n'), err
+	return trial
 }
 
 // inputOf returns the case's own input, or else its prompt, or else the input that the result recorded.

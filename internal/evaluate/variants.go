@@ -40,6 +40,10 @@ func CompareVariants(ctx context.Context, s *spec.Spec, job CompareJob) (*varian
 	defer stopReading()
 	examiner := cappedExaminer{newBilledExaminer(ctx, s, job.MaxCost), job.SpentUSD}
 	rows := settlePatterns(s, &job.Filter, results.ReadVariants(job.Results, job.Stdin, s.Results, job.Folders...))
+	defer examiner.close()
+	if err := examiner.loadWorkers(job.Filter); err != nil {
+		return nil, err
+	}
 	stale := results.NewStaleCheck(s, job.Filter, os.Getenv)
 	scorers := variantScorers{
 		spec: s, options: scoring.Options{Filter: job.Filter, Examiner: examiner},

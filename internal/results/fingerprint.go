@@ -1,6 +1,7 @@
 package results
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
@@ -68,6 +69,9 @@ func NewFingerprints(e *spec.Endpoint, getenv func(string) string) Fingerprints 
 	}
 	describe := func(url string) []byte {
 		text := fmt.Appendf(nil, "%q", []any{e.Type, e.Command, url, e.Headers, e.Model, e.System, e.Parameters, e.Method, e.Body, e.Reply})
+		if w := e.Worker; w.Language != "" {
+			text = fmt.Appendf(text, "%q", []string{w.Language, w.File, w.Function, w.Line})
+		}
 		for _, t := range e.Tools {
 			text = fmt.Appendf(text, "%q %d", []any{t.Name, t.Description, t.Parameters, t.Returns, t.Command}, e.MaxSteps)
 			if t.Strict {
@@ -94,7 +98,7 @@ func NewFingerprints(e *spec.Endpoint, getenv func(string) string) Fingerprints 
 
 // WithScripts adds the files that the commands of a target and of its tools name, as they are now.
 func (f Fingerprints) WithScripts(e *spec.Endpoint) Fingerprints {
-	digests := process.ScriptDigest(e.Command, e.Dir)
+	digests := process.ScriptDigest(cmp.Or(e.Command, e.Worker.Line), e.Dir, e.Worker.Files(e.Dir)...)
 	for _, tool := range e.Tools {
 		digests += process.ScriptDigest(tool.Command, e.Dir)
 	}

@@ -2,6 +2,7 @@ package process
 
 import (
 	"strings"
+	"sync"
 
 	"github.com/argate/argate/internal/text/safetext"
 )
@@ -27,10 +28,22 @@ func (c *capped) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// tail keeps the end of what it is given.
-type tail struct{ kept []byte }
+// A Tail keeps the end of a log. It is safe for concurrent use.
+type Tail struct {
+	mu   sync.Mutex
+	kept []byte
+}
 
-func (t *tail) Write(p []byte) (int, error) {
+// Reset forgets what was written.
+func (t *Tail) Reset() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.kept = t.kept[:0]
+}
+
+func (t *Tail) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	t.kept = append(t.kept, p...)
 	if extra := len(t.kept) - maxTail - tailMargin; extra > 0 {
 		t.kept = t.kept[:copy(t.kept, t.kept[extra:])]
@@ -38,8 +51,10 @@ func (t *tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// String leaves out a first word that was cut.
-func (t *tail) String() string {
+// String returns the last 2 KiB or less, with secrets masked. It leaves out a first word that was cut.
+func (t *Tail) String() string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
 	text := strings.TrimRight(safetext.Tail(string(t.kept), maxTail), " \t\r\n")
 	if len(t.kept) > maxTail {
 		text = text[strings.IndexAny(text, " \t\n")+1:]

@@ -60,10 +60,8 @@ func Run(ctx context.Context, c Command) (Outcome, error) {
 		defer timer.Stop()
 	}
 
-	stdout, stderr := &capped{overflow: stop}, &tail{}
-	cmd := shell(ctx, c.Line)
-	cmd.Dir, cmd.WaitDelay = c.Dir, pipeGrace
-	cmd.Env = append(cmd.Environ(), c.Env...)
+	stdout, stderr := &capped{overflow: stop}, &Tail{}
+	cmd := c.prepare(ctx)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(c.Stdin), stdout, stderr
 	if c.Stdout != nil {
 		cmd.Stdout = c.Stdout
@@ -83,6 +81,13 @@ func Run(ctx context.Context, c Command) (Outcome, error) {
 		return outcome, context.Cause(ctx)
 	}
 	return outcome, explain(cmd.ProcessState, err)
+}
+
+func (c Command) prepare(ctx context.Context) *exec.Cmd {
+	cmd := shell(ctx, c.Line)
+	cmd.Dir, cmd.WaitDelay = c.Dir, pipeGrace
+	cmd.Env = append(cmd.Environ(), c.Env...)
+	return cmd
 }
 
 func explain(state *os.ProcessState, err error) error {

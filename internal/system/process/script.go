@@ -25,9 +25,10 @@ var (
 // ScriptDigest returns a digest of the scripts, programs and prompts that a command line
 // names, or "" if it names none. It does not follow what they import. Files that are named
 // by an absolute path count only if they are scripts, as an interpreter differs between machines.
-func ScriptDigest(line, dir string) string {
+// The files at paths count in any case.
+func ScriptDigest(line, dir string, paths ...string) string {
 	var digests []byte
-	for _, path := range Scripts(line, dir) {
+	for _, path := range append(Scripts(line, dir), paths...) {
 		if content, err := os.ReadFile(path); err == nil {
 			// Git may check a script out with either line ending.
 			digests = fmt.Appendf(digests, "%x", sha256.Sum256([]byte(strings.ReplaceAll(string(content), "\r\n", "\n"))))

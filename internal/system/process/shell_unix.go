@@ -17,3 +17,6 @@ func shell(ctx context.Context, line string) *exec.Cmd {
 }
 
 func isNotFound(exitCode int) bool { return exitCode == 126 || exitCode == 127 }
+
+// Variable returns the one word of a shell line that stands for an environment variable.
+func Variable(name string) string { return `"$` + name + `"` }

@@ -1,5 +1,5 @@
-// Package endpoint calls a model or a system under test: a command, an HTTP
-// endpoint, or a provider's API.
+// Package endpoint calls a model or a system under test: a command, a function,
+// an HTTP endpoint, or a provider's API.
 package endpoint
 
 import (
@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/argate/argate/internal/target/worker"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -62,20 +63,27 @@ type Client struct {
 	call     caller
 	// run is random, so that a server that keeps sessions can tell this run from the last.
 	run string
+	// workers is nil unless the endpoint is of that type.
+	workers *worker.Pool
 }
 
 // New prepares calls to an endpoint, with secrets from getenv. It makes none.
 func New(e *spec.Endpoint, getenv func(string) string) (*Client, error) {
+	c := &Client{endpoint: e, env: &environment{getenv: getenv}, run: strings.ToLower(rand.Text()[:12])}
+	if e.Type == spec.WorkerEndpoint {
+		c.workers = newWorkers(e)
+		c.call = workerCaller(e, c.workers)
+		return c, nil
+	}
 	newCaller, ok := callers[e.Type]
 	if !ok {
-		return nil, fmt.Errorf("%q is not a type of endpoint; use command, http, openai or anthropic", e.Type)
+		return nil, fmt.Errorf("%q is not a type of endpoint; use command, worker, http, openai or anthropic", e.Type)
 	}
-	env := &environment{getenv: getenv}
-	call, err := newCaller(e, env)
-	if err != nil {
-		return nil, errors.New(env.redact(err.Error()))
+	var err error
+	if c.call, err = newCaller(e, c.env); err != nil {
+		return nil, errors.New(c.env.redact(err.Error()))
 	}
-	return &Client{endpoint: e, env: env, call: call, run: strings.ToLower(rand.Text()[:12])}, nil
+	return c, nil
 }
 
 // Call returns the result of one trial, with all its turns and the request's ID. A model

@@ -72,6 +72,9 @@ func isInput(file fs.FileInfo, s *spec.Spec) bool {
 		}
 		paths[word] = true
 	}
+	for _, path := range s.Target.Worker.Files(s.Target.Dir) {
+		paths[path] = true
+	}
 	for path := range paths {
 		if info, err := os.Stat(path); err == nil && os.SameFile(file, info) {
 			return true

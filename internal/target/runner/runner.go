@@ -36,6 +36,8 @@ type System struct {
 	Call func(context.Context, endpoint.Request) (scoring.Result, error)
 	// RunSuite takes the place of Call for a test runner. It has the contract of suite.Client.Run.
 	RunSuite func(ctx context.Context, ids []string) ([]scoring.Result, error)
+	// Workers may be nil.
+	Workers Workers
 }
 
 // A Job describes one run.
