@@ -16,7 +16,8 @@ import (
 // A target is read as a Judge that lacks the judge's own keys.
 var targetSection = yamldoc.Section[Judge]{Where: "under target", Closed: true, Keys: []yamldoc.Key[Judge]{
 	{Name: "type", Set: func(j *Judge, v yamldoc.Value) {
-		j.Type = v.Choice(append([]string{CommandEndpoint, HTTPEndpoint, OpenAIEndpoint, AnthropicEndpoint}, suiteTypes...)...)
+		types := []string{CommandEndpoint, WorkerEndpoint, HTTPEndpoint, OpenAIEndpoint, AnthropicEndpoint}
+		j.Type = v.Choice(append(types, suiteTypes...)...)
 	}},
 	{Name: "command", Set: func(j *Judge, v yamldoc.Value) { j.Command = v.Text() }},
 	// readWorker reads these three together.
@@ -152,6 +153,8 @@ func readWorker(e *Endpoint, mapping yamldoc.Value) {
 func (l *loader) readJudge(mapping yamldoc.Value) {
 	if l.Judge = l.readEndpoint(&judgeSection, mapping); l.Judge.Type == HTTPEndpoint {
 		mapping.Fail("a judge cannot be of type http; use openai for a server that speaks that API, or wrap the call in a command")
+	} else if l.Judge.Type == WorkerEndpoint {
+		mapping.Fail("a judge cannot be a worker; use type command, or make the worker a check")
 	} else if l.Judge.IsSuite() {
 		mapping.Fail("a judge cannot be of type %s, which is a test runner; use openai, anthropic or command", l.Judge.Type)
 	}

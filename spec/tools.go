@@ -184,7 +184,8 @@ func addOwnTools(known *check.Toolset, target *Endpoint) {
 		MCPServers []named `json:"mcp_servers"`
 	}
 	_ = json.Unmarshal(target.Parameters, &parameters) // Tools of another shape are for the provider to refuse.
-	if target.Type == CommandEndpoint || target.Type == HTTPEndpoint || len(parameters.MCPServers) > 0 {
+	runsOwnTools := slices.Contains([]string{CommandEndpoint, WorkerEndpoint, HTTPEndpoint}, target.Type)
+	if runsOwnTools || len(parameters.MCPServers) > 0 {
 		known.IsPartial = true
 	}
 	for _, tool := range parameters.Tools {

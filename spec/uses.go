@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argate/argate/internal/check"
 	"github.com/argate/argate/internal/input/template"
 	"github.com/argate/argate/internal/input/yamldoc"
 	"github.com/argate/argate/internal/text/problem"
@@ -24,7 +25,8 @@ func usesIn(v yamldoc.Value) (uses []use) {
 	for scalar := range v.ScalarsWith(template.Mark) {
 		file, _ := scalar.Place()
 		for p := range template.Placeholders(scalar.Text()) {
-			uses = append(uses, use{p.Name, file, scalar.LineOf(p.Start), v.Name(), scalar.Name() == "command"})
+			isInCommand := scalar.Name() == "command" || v.Name() == "checks" && check.IsCode(scalar.Name())
+			uses = append(uses, use{p.Name, file, scalar.LineOf(p.Start), v.Name(), isInCommand})
 		}
 	}
 	return uses

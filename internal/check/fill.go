@@ -21,8 +21,10 @@ type Scope struct {
 // patternKeys are those whose text is a regular expression, in a check or in a schema.
 var patternKeys = []string{"regex", "not_regex", "pattern"}
 
-// codeKeys name what is run, which a case's vars never choose.
-var codeKeys = []string{"command", "worker", "interpreter", "python", "node"}
+// IsCode reports whether a check's key names what is run, which a case's vars never choose.
+func IsCode(key string) bool {
+	return slices.Contains([]string{"command", "worker", "interpreter", "python", "node"}, key)
+}
 
 // workedAnswer matches a dataset's answer as GSM8K writes it: steps, then the result,
 // in which commas mark thousands.
@@ -40,7 +42,7 @@ func resultOf(answer string) string {
 // A key that names only blank cells is left out.
 func (in *entry) fill(scope Scope) {
 	for name, value := range in.values {
-		if slices.Contains(codeKeys, name) || !template.IsIn(value) {
+		if IsCode(name) || !template.IsIn(value) {
 			continue
 		}
 		if template.IsBlank(value, scope.Vars) {

@@ -27,6 +27,10 @@ func Calibrate(ctx context.Context, job Job, labels string) (*calibrate.Calibrat
 		return nil, err
 	}
 	examiner := newExaminer(ctx, s, os.Getenv)
+	defer examiner.close()
+	if err := examiner.loadWorkers(spec.Filter{}); err != nil {
+		return nil, err
+	}
 	if err := giveVerdicts(s, suite, examiner); err != nil {
 		return nil, err
 	}

@@ -23,6 +23,7 @@ type workerContext struct {
 	Run      string         `json:"run"`
 	Vars     jsontext.Value `json:"vars"`
 	Messages []message      `json:"messages"`
+	Files    []string       `json:"files"`
 }
 
 func newWorkers(e *spec.Endpoint) *worker.Pool {
@@ -36,7 +37,8 @@ func workerCaller(e *spec.Endpoint, workers *worker.Pool) caller {
 		reply, err := workers.Call(ctx, worker.Call{
 			Function: e.Worker.Function, Input: inputJSON(c.input), Timeout: e.Timeout,
 			Context: workerContext{
-				ID: c.ID, Trial: c.Trial, Turn: c.turn, Run: c.run, Vars: c.Vars.JSON(), Messages: c.history,
+				ID: c.ID, Trial: c.Trial, Turn: c.turn, Run: c.run,
+				Vars: c.Vars.JSON(), Messages: c.history, Files: c.files.Paths(),
 			},
 		})
 		if errors.Is(err, worker.ErrTimeout) {

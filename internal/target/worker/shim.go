@@ -69,7 +69,7 @@ func (c Config) command() (_ process.Command, tidy func(), err error) {
 		return command, nil, err
 	}
 	command.Line = cmp.Or(c.Line, shim.interpreter()) + " " + process.Variable("ARGATE_SHIM")
-	command.Env = append(command.Env, "ARGATE_SHIM="+path, "ARGATE_FILE="+file,
+	command.Env = append(command.Env, "ARGATE_SHIM="+path, "ARGATE_MODULE="+file,
 		"ARGATE_FUNCTIONS="+strings.Join(c.Functions, " "))
 	return command, tidy, nil
 }

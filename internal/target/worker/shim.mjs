@@ -109,7 +109,7 @@ async function serve() {
    */
   const send = (message) => new Promise((sent) => replies.write(`\n${JSON.stringify(message)}\n`, sent));
 
-  const { ARGATE_FILE: file = "", ARGATE_FUNCTIONS: names = "" } = process.env;
+  const { ARGATE_MODULE: file = "", ARGATE_FUNCTIONS: names = "" } = process.env;
   /** @type {Record<string, Served>} */
   let functions;
   try {

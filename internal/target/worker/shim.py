@@ -130,7 +130,7 @@ def main() -> None:
     loop = asyncio.new_event_loop()
     asyncio.set_event_loop(loop)
     try:
-        module = load(Path(os.environ.pop("ARGATE_FILE")))
+        module = load(Path(os.environ.pop("ARGATE_MODULE")))
         functions = {name: find(module, name) for name in os.environ.pop("ARGATE_FUNCTIONS").split()}
     except BaseException as error:
         send(ready=False, error=describe(error))
