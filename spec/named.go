@@ -1,7 +1,6 @@
 package spec
 
 import (
-	"cmp"
 	"path/filepath"
 	"slices"
 
@@ -14,73 +13,63 @@ import (
 // namedFiles is what a spec was read from, or would have been but for a mistake.
 type namedFiles struct {
 	paths []string
-	globs []inFolder
+	globs []glob
 }
 
-// An inFolder is a pattern, and the folder that its paths start from.
-type inFolder struct{ dir, text string }
-
-// A command is a shell line or a function, and the folder in which it runs.
-type command struct {
-	dir string
-	program.Worker
-}
+// A glob is a pattern, and the folder that it starts from.
+type glob struct{ dir, pattern string }
 
 func (l *loader) noteFile(path string) { l.named.paths = append(l.named.paths, path) }
 
 func (l *loader) noteGlob(dir, pattern string) {
-	l.named.globs = append(l.named.globs, inFolder{dir, pattern})
+	l.named.globs = append(l.named.globs, glob{dir, pattern})
 }
 
 // Files lists the spec's own file and all that it names, sorted. Patterns and the
 // scripts of commands are looked up on each call. A file that is listed may be missing.
 func (s *Spec) Files() []string {
 	paths := slices.Clone(s.named.paths)
-	for _, glob := range s.named.globs {
-		matches, _ := files.Glob(glob.dir, glob.text) // No match is no file.
+	for _, g := range s.named.globs {
+		matches, _ := files.Glob(g.dir, g.pattern) // No match is no file.
 		paths = append(paths, matches...)
 	}
-	for c := range s.commands() {
-		paths = append(append(paths, process.Scripts(c.Line, c.dir)...), c.Files(c.dir)...)
+	dir := filepath.Dir(s.File)
+	for p := range s.programs() {
+		paths = slices.Concat(paths, p.Files(dir), process.Scripts(p.Line, dir))
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths)
 }
 
-// commands returns the command lines and functions of the spec's endpoints, tools and checks.
-func (s *Spec) commands() map[command]bool {
-	commands := map[command]bool{}
-	add := func(dir, line string, worker *program.Worker) {
-		if runs := *cmp.Or(worker, &program.Worker{Line: line}); runs != (program.Worker{}) {
-			commands[command{cmp.Or(dir, filepath.Dir(s.File)), runs}] = true
-		}
-	}
-	endpoints := append([]*Endpoint{s.Target}, s.Targets...)
+// programs returns what the spec's endpoints, tools and checks run. A command is a worker with only a Line.
+func (s *Spec) programs() map[program.Worker]bool {
+	programs := map[program.Worker]bool{}
+	endpoints := s.allTargets()
 	if s.Judge != nil {
-		endpoints = append(endpoints, &s.Judge.Endpoint)
+		endpoints = append(slices.Clip(endpoints), &s.Judge.Endpoint)
 	}
 	for _, e := range endpoints {
-		if e == nil {
-			continue
-		}
-		add(e.Dir, e.Command, nil)
-		add(e.Dir, "", &e.Worker)
+		programs[e.Worker], programs[program.Worker{Line: e.Command}] = true, true
 		for _, tool := range e.Tools {
-			add(e.Dir, tool.Command, nil)
+			programs[program.Worker{Line: tool.Command}] = true
 		}
 	}
 	var addChecks func(cases []Case)
 	addChecks = func(cases []Case) {
 		for i := range cases {
 			for j := range cases[i].Checks {
-				add("", cases[i].Checks[j].Command, cases[i].Checks[j].Worker)
+				if k := &cases[i].Checks[j]; k.Worker != nil {
+					programs[*k.Worker] = true
+				} else if k.Command != "" {
+					programs[program.Worker{Line: k.Command}] = true
+				}
 			}
 			addChecks(cases[i].Turns)
 		}
 	}
 	addChecks([]Case{s.Defaults})
 	addChecks(s.Cases)
-	return commands
+	return programs
 }
 
 // FilesOf returns [Spec.Files] of the spec at path, as far as it can be read. So

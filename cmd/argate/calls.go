@@ -75,7 +75,7 @@ func runJob(c *cli.Context, filter spec.Filter) (job runner.Job, err error) {
 		tell(c.App.ErrWriter, "warning", loaded.Warnings...) // A key that was ignored may be the reason.
 		return job, err
 	}
-	job.Filter = filter.Among(loaded.Cases)
+	job.Filter = settledFilter(job.Spec, filter)
 	job.Cases, err = runner.Select(job.Spec, job.Filter, shard)
 	return job, err
 }

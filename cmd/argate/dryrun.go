@@ -44,8 +44,23 @@ func dryRunJob(c *cli.Context, s *spec.Spec, filter spec.Filter, targets ...stri
 		if job.Cases, err = runner.Select(chosen, filter, shard); err != nil {
 			return job, err
 		}
+		if chosen.Target.IsSuite() {
+			job.Cases = lastCasesOf(chosen, filter)
+		}
 	}
 	return job, nil
+}
+
+// lastCasesOf returns the cases of a test runner's last run that have the filter's ids. Their tags are not known.
+func lastCasesOf(s *spec.Spec, filter spec.Filter) (selected []*spec.Case) {
+	known := knownCases(s)
+	filter = spec.Filter{IDs: filter.IDs, Patterns: filter.Patterns}.Among(known)
+	for i := range known {
+		if filter.Selects(&known[i]) {
+			selected = append(selected, new(s.UnlistedCase(known[i].ID, nil)))
+		}
+	}
+	return selected
 }
 
 // dryRunTarget is argate run --dry-run.
@@ -80,7 +95,7 @@ func dryRunTest(c *cli.Context, filter spec.Filter) error {
 			return err
 		}
 	}
-	if job.HasControl || past.Baseline != "" {
+	if job.HasControl || past.Compares(s.File) {
 		job.MaxReruns = maxReruns(c, len(job.Cases))
 	}
 	return printPlan(c, job)

@@ -29,6 +29,30 @@ func filterOf(c *cli.Context) spec.Filter {
 	return filter
 }
 
+// knownCases are the spec's cases, and those that a test runner gave when it last ran.
+func knownCases(s *spec.Spec) []spec.Case {
+	if s.ListsAllCases() {
+		return s.Cases
+	}
+	answers, err := latest.Read(s)
+	if err != nil { // Without answers, no more is known.
+		return s.Cases
+	}
+	cases := make([]spec.Case, len(answers.Cases))
+	for i, c := range answers.Cases {
+		cases[i].ID = c.ID
+	}
+	return cases
+}
+
+// settledFilter tells the ids that were typed exactly from the patterns.
+func settledFilter(s *spec.Spec, filter spec.Filter) spec.Filter {
+	if len(filter.Patterns) == 0 {
+		return filter
+	}
+	return filter.Among(knownCases(s))
+}
+
 var errNoneFailed = errors.New("no case failed")
 
 // testFilter narrows the filter of the flags to the cases that failed last, if --failed asks for that.
@@ -55,16 +79,14 @@ func testFilter(c *cli.Context) (spec.Filter, error) {
 }
 
 func onlyFailed(s *spec.Spec, answers *latest.Answers, filter spec.Filter) (narrowed spec.Filter, err error) {
-	cases := s.Cases
+	cases := knownCases(s)
 	if !s.ListsAllCases() { // Only the results have all the tags, so those are left to the scorer.
 		narrowed = spec.Filter{Tags: filter.Tags, ExcludedTags: filter.ExcludedTags}
-		cases, filter.Tags, filter.ExcludedTags = nil, nil, nil
+		filter.Tags, filter.ExcludedTags = nil, nil
 	}
 	hasFailed := map[string]bool{}
 	for _, c := range answers.Cases {
-		if hasFailed[spec.Key(c.ID)] = c.Failed; !s.ListsAllCases() {
-			cases = append(cases, spec.Case{ID: c.ID})
-		}
+		hasFailed[spec.Key(c.ID)] = c.Failed
 	}
 	filter = filter.Among(cases)
 	if err := filter.Check(cases); err != nil {

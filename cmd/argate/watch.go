@@ -1,8 +1,10 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,6 +15,7 @@ import (
 
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/system/watch"
+	"github.com/argate/argate/internal/target/suite"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/spec"
@@ -47,9 +50,10 @@ func watchTest(c *cli.Context, filter spec.Filter) error {
 
 	w := watcher{c: c, filter: filter, answers: filepath.Join(folder, "answers.jsonl")}
 	for {
-		list := watchedFiles(c)
-		before := watch.Take(list()) // Before the test, so that an edit during it is not missed.
-		err := w.test()
+		named := watchedFiles(c)
+		before := watch.Take(named()) // Before the test, so that an edit during it is not missed.
+		err := w.test(named())
+		maps.Copy(before, w.code)
 		if ctx.Err() != nil {
 			return nil
 		}
@@ -57,6 +61,7 @@ func watchTest(c *cli.Context, filter spec.Filter) error {
 			tell(c.App.ErrWriter, "error", strings.Split(err.Error(), "\n")...)
 		}
 		fmt.Fprintln(c.App.ErrWriter, "\nWatching for changes. Press Ctrl-C to stop.")
+		list := func() []string { return slices.AppendSeq(named(), maps.Keys(w.code)) }
 		changed := watch.Wait(ctx, ticker.C, list, before)
 		if changed == nil {
 			return nil
@@ -70,15 +75,38 @@ type watcher struct {
 	filter spec.Filter
 	// answers is the file that carries results from one test to the next.
 	answers string
+	// code is a test runner's source files, as they were for those answers. No fingerprint covers them.
+	code watch.Snapshot
 }
 
-func (w *watcher) test() error {
+func (w *watcher) test(named []string) error {
 	job, err := testJob(w.c, w.filter)
-	if err != nil {
+	if err := cmp.Or(w.dropAnswersOfOldCode(job.Spec, named), err); err != nil {
 		return err
 	}
 	job.Output, job.Resume = w.answers, true
 	return gateTest(w.c, job)
+}
+
+// dropAnswersOfOldCode takes a nil spec for one that has a mistake.
+func (w *watcher) dropAnswersOfOldCode(s *spec.Spec, named []string) error {
+	var paths []string
+	if s == nil {
+		paths = slices.Collect(maps.Keys(w.code))
+	} else if s.Target.IsSuite() {
+		isNamed := map[string]bool{}
+		for _, path := range named {
+			isNamed[files.Identity(path)] = true
+		}
+		paths = slices.DeleteFunc(suite.Code(filepath.Dir(s.File)), func(path string) bool {
+			return isNamed[files.Identity(path)]
+		})
+	}
+	earlier := w.code
+	if w.code = watch.Take(paths); maps.Equal(w.code, earlier) {
+		return nil
+	}
+	return os.RemoveAll(w.answers)
 }
 
 // watchedFiles lists the spec's files, less what argate writes, which a wide pattern may match.

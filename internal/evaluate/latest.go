@@ -34,6 +34,9 @@ func (job Job) rescore(ctx context.Context, s *spec.Spec) (*scoring.Evaluation, 
 	if err != nil {
 		return nil, err
 	}
+	for _, c := range answers.Cases {
+		job.Filter = job.Filter.Among([]spec.Case{{ID: c.ID}})
+	}
 	e, err := job.decideLatest(ctx, s, answers, results.NewLocalStaleCheck(s, job.Filter, os.Getenv))
 	if err != nil {
 		return nil, err

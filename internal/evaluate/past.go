@@ -71,11 +71,14 @@ func (p Past) withDefaults(specFile string) Past {
 	return p
 }
 
+// Compares reports whether a run of the spec has a baseline.
+func (p Past) Compares(specFile string) bool { return p.withDefaults(specFile).Baseline != "" }
+
 // open reads the baseline at once if it can, so that a mistake in it shows
 // before a call is paid for. A history has to wait until the cases are known.
 func (p Past) open(s *spec.Spec, filter spec.Filter, variant string) (*openPast, error) {
 	if p.Accept && !filter.IsZero() {
-		return nil, errors.New("--accept takes a whole run; leave out --tag, --exclude-tag and --id")
+		return nil, errors.New("--accept takes a whole run; leave out --tag, --exclude-tag, --id and --failed")
 	}
 	isNamed := p.Baseline != ""
 	p = p.withDefaults(s.File)

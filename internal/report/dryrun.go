@@ -35,6 +35,9 @@ func WritePlan(w io.Writer, plan *dryrun.Plan, f Format, o Options) error {
 // request wraps no line, so that what is shown is what is sent.
 func (t *terminal) request(r *dryrun.Request) {
 	title := problem.Quote(r.ID)
+	if r.ID == "" {
+		title = "The test runner"
+	}
 	if r.Variant != "" {
 		title += ", target " + problem.Quote(r.Variant)
 	}
@@ -64,6 +67,9 @@ func (t *terminal) request(r *dryrun.Request) {
 }
 
 func describePlan(plan *dryrun.Plan) string {
+	if plan.IsEstimate && plan.Calls == 0 {
+		return "Dry run: it would start the test runner, which names its cases only as it runs"
+	}
 	var more []string
 	add := func(count int, noun string) {
 		if count > 0 {
@@ -76,6 +82,9 @@ func describePlan(plan *dryrun.Plan) string {
 	text := "Dry run: it would make " + figure.Count(plan.Calls, "call")
 	if more != nil {
 		text += ", and may add up to " + strings.Join(more, " and ")
+	}
+	if plan.IsEstimate {
+		text += ", going by the test runner's last run"
 	}
 	return text
 }

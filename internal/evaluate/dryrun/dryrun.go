@@ -2,6 +2,7 @@
 package dryrun
 
 import (
+	"cmp"
 	"context"
 	"os"
 
@@ -15,6 +16,8 @@ import (
 type Plan struct {
 	// Calls are the trials of the first round.
 	Calls int `json:"calls"`
+	// IsEstimate says that a test runner names its cases only as it runs, so the figures go by its last run.
+	IsEstimate bool `json:"is_estimate,omitzero"`
 	// The rest are the most that may be added. JudgeCalls counts no verdict as cached.
 	Reruns       int       `json:"max_reruns"`
 	ControlCalls int       `json:"max_control_calls"`
@@ -22,9 +25,9 @@ type Plan struct {
 	Requests     []Request `json:"requests"`
 }
 
-// A Request is what one case would send.
+// A Request is what one case would send. A test runner has one for all, with no ID.
 type Request struct {
-	ID      string `json:"id"`
+	ID      string `json:"id,omitzero"`
 	Variant string `json:"variant,omitzero"`
 	endpoint.Preview
 }
@@ -51,6 +54,11 @@ func Make(ctx context.Context, job Job) (*Plan, error) {
 			job.mostCalls(s.Embeddings, func(k *spec.Check) bool { return k.Similar != "" })
 	}
 	for _, s := range job.Specs {
+		if s.Target.IsSuite() {
+			command := endpoint.Preview{Runs: safetext.Mask(cmp.Or(s.Target.Command, s.Target.Type))}
+			plan.IsEstimate, plan.Requests = true, append(plan.Requests, Request{Variant: s.Target.Name, Preview: command})
+			continue
+		}
 		previewer, err := endpoint.NewPreviewer(s.Target, os.Getenv)
 		if err != nil {
 			return nil, problem.At(s.File, s.Target.Line, "%v", err)

@@ -102,7 +102,7 @@ func (p *Previewer) Preview(ctx context.Context, r Request) (Preview, error) {
 func (p *Previewer) fill(ctx context.Context, preview *Preview, c *conversation) error {
 	e := p.endpoint
 	if p.call == nil {
-		preview.Runs, preview.System, preview.Body = e.Command, c.System, inputJSON(c.input)
+		preview.Runs, preview.System, preview.Body = cmp.Or(e.Worker.String(), e.Command), c.System, inputJSON(c.input)
 		preview.Files = c.files.Paths()
 		if !c.hasSeveralTurns() {
 			return errPreviewed

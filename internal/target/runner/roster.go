@@ -32,7 +32,7 @@ func (r *run) findCases(ctx context.Context, earlier []scoring.Result) ([]spec.C
 		}
 	}
 	var ids []string
-	if len(r.Filter.IDs) > 0 {
+	if len(r.Filter.IDs) > 0 && len(r.Filter.Patterns) == 0 { // Only the whole suite shows what a pattern matches.
 		ids = r.Filter.IDs
 	}
 	found, err := r.RunSuite(ctx, ids)

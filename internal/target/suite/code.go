@@ -1,0 +1,39 @@
+package suite
+
+import (
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/argate/argate/internal/system/files"
+)
+
+var (
+	// codeSuffixes leave out text and data, which a runner may write to as well as read.
+	codeSuffixes = strings.Fields(".py .js .jsx .mjs .cjs .ts .tsx .mts .cts .go .rb .sh .yaml .yml .toml .ini .j2 .prompt")
+	// foreignFolders hold what is installed or built.
+	foreignFolders = strings.Fields("node_modules vendor __pycache__ dist build coverage")
+)
+
+// Code lists the source files under a folder. A runner finds its tests and the app by
+// itself, so these stand for the files that its answers depend on.
+func Code(dir string) (paths []string) {
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		switch {
+		case err != nil || path == dir: // What cannot be listed is left out.
+		case entry.IsDir() && isForeign(path):
+			return fs.SkipDir
+		case !strings.HasPrefix(entry.Name(), ".") && slices.Contains(codeSuffixes, filepath.Ext(path)):
+			paths = append(paths, path)
+		}
+		return nil
+	})
+	return paths
+}
+
+func isForeign(folder string) bool {
+	name := filepath.Base(folder)
+	isVirtualEnvironment := !files.IsMissing(filepath.Join(folder, "pyvenv.cfg"))
+	return strings.HasPrefix(name, ".") || slices.Contains(foreignFolders, name) || isVirtualEnvironment
+}
