@@ -1,9 +1,11 @@
 package evaluate
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
+	"slices"
 
 	"github.com/argate/argate/internal/latest"
 	"github.com/argate/argate/internal/results"
@@ -51,19 +53,24 @@ func (job Job) rescore(ctx context.Context, s *spec.Spec) (*scoring.Evaluation, 
 		}
 		e.Retry = safetext.Command(words...)
 	}
-	if e.Summary.MissingCases > 0 {
+	isOfWholeRun := func(c latest.Case) bool { return !c.IsOfPart }
+	switch {
+	case e.Summary.MissingCases > 0:
 		e.Warnings = append(e.Warnings, "some cases have no kept answer; run argate test to get them")
+	case len(s.Cases) == 0 && job.Filter.IsZero() && !slices.ContainsFunc(answers.Cases, isOfWholeRun):
+		e.Warnings = append(e.Warnings,
+			"only filtered or interrupted runs left answers, so the suite may have more cases; run argate test")
 	}
 	e.Warnings = append(e.Warnings, answers.Rejudge(s, e)...)
 	return e, nil
 }
 
-// readLatest returns the spec with the job's variant as its Target, and that target's answers.
+// readLatest returns the spec with the job's variant as its Target, or else the one that ran last, and its answers.
 func (job Job) readLatest(s *spec.Spec) (*spec.Spec, *latest.Answers, error) {
 	if s.Target == nil && len(s.Targets) == 0 {
 		return nil, nil, errors.New("--results is needed: it names the recorded responses")
 	}
-	s, err := s.WithTarget(job.Variant)
+	s, err := s.WithTarget(cmp.Or(job.Variant, latest.LastTarget(s)))
 	if err != nil {
 		return nil, nil, err
 	}

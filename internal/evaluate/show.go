@@ -34,6 +34,9 @@ func Show(ctx context.Context, job ShowJob) (*scoring.Evaluation, *scoring.Outco
 	if err != nil {
 		return nil, nil, nil, err
 	}
+	if len(job.Results) == 0 && job.Report == "" {
+		job.Variant = cmp.Or(job.Variant, latest.LastTarget(s))
+	}
 	trail := &history.Trail{}
 	if files.IsFolder(job.Baseline) {
 		lineage := lineageOf(s, job.Variant)

@@ -61,8 +61,8 @@ func Failed(s *spec.Spec) (ids []string, err error) {
 
 // Read gives the answers of a spec's Target, less those of cases that the spec has dropped, or [ErrNone].
 func Read(s *spec.Spec) (*Answers, error) {
-	answers := &Answers{Path: newestFile(s)}
-	if answers.Path == "" {
+	answers := &Answers{}
+	if answers.Path, _ = newestFile(s); answers.Path == "" {
 		return nil, ErrNone
 	}
 	text, err := os.ReadFile(answers.Path)
@@ -97,17 +97,27 @@ func paths(s *spec.Spec) (all []string) {
 	return all
 }
 
-func newestFile(s *spec.Spec) (newest string) {
-	if s.Target == nil {
-		return ""
+// LastTarget names the one of a spec's several targets whose answers were kept last, or is empty.
+func LastTarget(s *spec.Spec) (name string) {
+	var last time.Time
+	for _, target := range s.Targets {
+		if _, at := newestFile(&spec.Spec{File: s.File, Target: target}); at.After(last) {
+			name, last = target.Name, at
+		}
 	}
-	var at time.Time
+	return name
+}
+
+func newestFile(s *spec.Spec) (newest string, at time.Time) {
+	if s.Target == nil {
+		return "", at
+	}
 	for _, path := range paths(s) {
 		if info, err := os.Stat(path); err == nil && (newest == "" || info.ModTime().After(at)) {
 			newest, at = path, info.ModTime()
 		}
 	}
-	return newest
+	return newest, at
 }
 
 // update replaces the kept cases with what change makes of them. Runs take turns, so none loses another's.
