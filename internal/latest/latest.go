@@ -5,7 +5,6 @@ package latest
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"iter"
 	"os"
@@ -13,6 +12,10 @@ import (
 	"slices"
 	"time"
 
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/system/scratch"
@@ -38,11 +41,11 @@ type Case struct {
 	// Time is when the run began, which tells runs apart.
 	Time time.Time `json:"time"`
 	// IsOfPart says that the run was filtered, or did not end.
-	IsOfPart bool `json:"of_part,omitempty"`
+	IsOfPart bool `json:"of_part,omitzero"`
 	// Failed is the last verdict, which is an earlier answer's until this one is scored.
-	Failed bool `json:"failed,omitempty"`
+	Failed bool `json:"failed,omitzero"`
 	// Rows are as in a results file.
-	Rows []json.RawMessage `json:"rows"`
+	Rows []jsontext.Value `json:"rows"`
 }
 
 // Failed lists the cases of a spec's Target that did not pass when they were last scored.
@@ -77,7 +80,7 @@ func Read(s *spec.Spec) (*Answers, error) {
 	for line := range bytes.Lines(text) {
 		number++
 		var c Case
-		if err := json.Unmarshal(line, &c); err != nil || len(c.Rows) == 0 {
+		if err := json.Unmarshal(line, &c, rows.Lenient); err != nil || len(c.Rows) == 0 {
 			return nil, problem.At(answers.Path, number, damaged)
 		}
 		if len(isListed) == 0 || isListed[spec.Key(c.ID)] {
@@ -144,15 +147,14 @@ func updateFile(s *spec.Spec, path string, change func(read func() []Case) []Cas
 	}
 	defer turn.Close()
 	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
+	encoder := jsontext.NewEncoder(&text, rows.Lenient)
 	for _, c := range change(func() []Case {
 		if kept, err := Read(s); err == nil { // A damaged file holds nothing to trust.
 			return kept.Cases
 		}
 		return nil
 	}) {
-		if err := encoder.Encode(c); err != nil {
+		if err := json.MarshalEncode(encoder, c); err != nil {
 			return err
 		}
 	}
