@@ -68,13 +68,11 @@ func showJob(c *cli.Context, ids []string) (job evaluate.ShowJob, err error) {
 		return job, err
 	}
 	job = evaluate.ShowJob{ID: ids[0], Report: c.String("from"), Runs: c.Int("runs")}
-	job.Spec, job.Stdin, job.Variant, job.Baseline = optionalSpec(c), c.App.Reader, c.String("target"), historyOf(c)
+	job.Spec, job.Stdin, job.Variant, job.Baseline = optionalSpec(c), c.App.Reader, c.String("target"), c.String("history")
 	job.CheckCaseFiles = func([]string) error { return nil }
-	if files.IsMissing(job.Baseline) {
-		if c.IsSet("history") {
-			return job, problem.At(job.Baseline, 0, "no such file or folder; check --history")
-		}
-		job.Baseline = ""
+	job.HasUsualBaseline = true
+	if c.IsSet("history") && files.IsMissing(job.Baseline) {
+		return job, problem.At(job.Baseline, 0, "no such file or folder; check --history")
 	}
 	job.Results, err = results.Paths(c.StringSlice("results"))
 	return job, err

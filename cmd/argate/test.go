@@ -22,16 +22,16 @@ func testCommand() *cli.Command {
 		Name:      "test",
 		Usage:     "call your system, rerun the cases in doubt, and gate on the answers",
 		UsageText: "argate test [--spec FILE] [options]",
-		Description: `The spec names your system as its target. With --baseline or --control, doubtful cases are
-rerun to tell a break from a flake. Without either, nothing is compared or rerun.
+		Description: `The spec names your system as its target. The run is compared with .argate/history beside the spec,
+or with --baseline or --control, and doubtful cases are rerun to tell a break from a flake.
 
 Examples:
   argate test
   argate test --failed
   argate test --id 'refund_*' --watch
-  argate test --baseline .argate/history --markdown report.md
+  argate test --markdown report.md
   argate test --target new --control old --keep-results results.jsonl
-  argate test --results 'shard-*.jsonl' --baseline .argate/history --record-history .argate/history`,
+  argate test --results 'shard-*.jsonl' --record`,
 		Flags: withReportFlags(slices.Concat([]cli.Flag{
 			&cli.StringFlag{Name: "spec", Value: defaultSpec, Usage: "read the target, cases and limits from `FILE`", TakesFile: true},
 			targetFlag("call the target `NAME`, if the spec has several"),

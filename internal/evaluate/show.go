@@ -38,9 +38,9 @@ func Show(ctx context.Context, job ShowJob) (*scoring.Evaluation, *scoring.Outco
 		job.Variant = cmp.Or(job.Variant, latest.LastTarget(s))
 	}
 	trail := &history.Trail{}
-	if files.IsFolder(job.Baseline) {
+	if folder := job.withDefaults(s.File).Baseline; files.IsFolder(folder) {
 		lineage := lineageOf(s, job.Variant)
-		if trail, err = history.Follow(job.Baseline, lineage, job.ID, job.Runs); err != nil {
+		if trail, err = history.Follow(folder, lineage, job.ID, job.Runs); err != nil {
 			return nil, nil, nil, err
 		}
 	}
