@@ -20,7 +20,7 @@ type Request struct {
 	FollowUps []Input
 	// System is empty unless filling changed the target's own.
 	System string
-	// Vars are those that the target's URL, body and tools name.
+	// Vars are those that the target's URL, body and tools name. A worker gets all of the case's.
 	Vars Vars
 }
 
@@ -29,6 +29,10 @@ func (s *Spec) Request(c *Case, target *Endpoint) Request {
 	r := Request{Input: c.opening()}
 	for i := 1; i < len(c.Turns); i++ {
 		r.FollowUps = append(r.FollowUps, c.Turns[i].FilledInput())
+	}
+	readsEveryVar := target != nil && target.Type == WorkerEndpoint
+	if readsEveryVar {
+		r.Vars = c.Vars
 	}
 	p, hasUses := s.promptOf(c, target), target != nil && len(target.uses) > 0
 	if p == nil && !hasUses {
@@ -46,7 +50,9 @@ func (s *Spec) Request(c *Case, target *Endpoint) Request {
 	if system := template.Fill(target.System, scope, nil); system != target.System {
 		r.System = system
 	}
-	r.Vars = slices.DeleteFunc(scope, func(v template.Var) bool { return !isNamedBy(v, target.uses) })
+	if !readsEveryVar {
+		r.Vars = slices.DeleteFunc(scope, func(v template.Var) bool { return !isNamedBy(v, target.uses) })
+	}
 	return r
 }
 
