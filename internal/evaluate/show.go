@@ -137,7 +137,7 @@ func (job ShowJob) prefers(answers *latest.Answers, s *spec.Spec, trail *history
 
 // scoreLatest scores the case's latest answers. A stale answer can still be read, but it does not pass.
 func (job ShowJob) scoreLatest(ctx context.Context, s *spec.Spec, kept *latest.Answers) (*scoring.Evaluation, error) {
-	if len(s.Cases) > 0 {
+	if s.ListsAllCases() {
 		if err := job.Filter.Check(s.Cases); err != nil {
 			return nil, err
 		}

@@ -83,7 +83,7 @@ func Read(s *spec.Spec) (*Answers, error) {
 		if err := json.Unmarshal(line, &c, rows.Lenient); err != nil || len(c.Rows) == 0 {
 			return nil, problem.At(answers.Path, number, damaged)
 		}
-		if len(isListed) == 0 || isListed[spec.Key(c.ID)] {
+		if !s.ListsAllCases() || isListed[spec.Key(c.ID)] {
 			answers.Cases = append(answers.Cases, c)
 		}
 	}

@@ -19,7 +19,7 @@ type Run struct {
 	isSelected map[string]bool
 }
 
-// NewRun starts to gather the answers of some cases of a spec. If it lists none, any case's are taken.
+// NewRun starts to gather the answers of some cases of a spec. Unless it lists all, any case's are taken.
 func NewRun(s *spec.Spec, selected []*spec.Case) *Run {
 	r := &Run{Time: time.Now().UTC(), spec: s, place: map[string]int{}}
 	r.isSelected, r.wasCalled = map[string]bool{}, map[string]bool{}
@@ -32,7 +32,7 @@ func NewRun(s *spec.Spec, selected []*spec.Case) *Run {
 // Add takes a result, and the line that stands for it in a results file.
 func (r *Run) Add(result *scoring.Result, line []byte) {
 	key := spec.Key(result.ID)
-	if len(r.spec.Cases) > 0 && !r.isSelected[key] { // A resumed file may hold older answers to other cases.
+	if r.spec.ListsAllCases() && !r.isSelected[key] { // A resumed file may hold older answers to other cases.
 		return
 	}
 	at, isKnown := r.place[key]

@@ -29,7 +29,7 @@ func ParseShard(text string) (Shard, error) {
 // Cases are dealt out in turn, so that a run of slow ones is shared too. Every
 // shard reports the mistakes of all. A test runner has no cases until it has run.
 func Select(s *spec.Spec, filter spec.Filter, shard Shard) ([]*spec.Case, error) {
-	if s.Target.IsSuite() {
+	if s.Target != nil && s.Target.IsSuite() {
 		if shard.Count > 1 {
 			return nil, errors.New("--shard cannot split the cases of a test runner, which names them only as it runs; " +
 				"use the runner's own way to run in parallel")

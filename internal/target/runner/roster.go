@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -38,6 +39,9 @@ func (r *run) findCases(ctx context.Context, earlier []scoring.Result) ([]spec.C
 	found, err := r.RunSuite(ctx, ids)
 	if err != nil {
 		return nil, cmp.Or(interruption(ctx), err)
+	}
+	if len(found) == 0 {
+		return nil, fmt.Errorf("the runner has no case with an id of %s; copy an id from a report", problem.QuoteSome(ids))
 	}
 	if err := r.selectFrom(newRoster(r.Spec, found, spec.Filter{})); err != nil {
 		return nil, err

@@ -1,7 +1,7 @@
 """The pytest plugin of argate. It runs the tests that argate asks for, and reports them as JUnit XML.
 
 $ARGATE_PYTEST is a folder with cases.json: the ids to run, or [] for all. Each pytest leaves a file
-there. It is NAME.unfinished until every test has run, and then NAME.xml, or NAME.empty if there was none.
+there. It is NAME.unfinished until every test has run, and then NAME.xml, or NAME.empty if all were skipped.
 """
 
 from __future__ import annotations
@@ -72,7 +72,7 @@ class Report:
         self.path.touch()
         self.is_partial = is_partial
         self.ended: set[str] = set()
-        self.is_finished = False
+        self.has_outcome = self.is_finished = False
         own = config.option.xmlpath
         self.own_report = Path(os.path.expandvars(own)).expanduser().absolute() if own and not is_partial else None
         config.option.xmlpath = str(self.path)
@@ -80,6 +80,8 @@ class Report:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when not in ("setup", "call"):  # Its teardown, or the crash of its worker.
             self.ended.add(report.nodeid)
+        if report.failed or hasattr(report, "wasxfail") or (report.when == "call" and report.passed):
+            self.has_outcome = True
 
     @pytest.hookimpl(trylast=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
@@ -95,4 +97,4 @@ class Report:
             self.own_report.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(self.path, self.own_report)
         if self.is_finished:
-            self.path.rename(self.path.with_suffix(".xml" if self.ended else ".empty"))
+            self.path.rename(self.path.with_suffix(".xml" if self.has_outcome else ".empty"))

@@ -75,9 +75,6 @@ func (c *Client) run(ctx context.Context, r round) ([]scoring.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	if code >= firstSignalCode || code != 0 && l.failureCodes != nil && !slices.Contains(l.failureCodes, code) {
-		return nil, fmt.Errorf("the runner exited with code %d, so it did not finish; see its log above", code)
-	}
 	read := func(path string) ([]scoring.Result, error) { return c.read(path, started) }
 	var found []scoring.Result
 	if l.read != nil {
@@ -85,16 +82,29 @@ func (c *Client) run(ctx context.Context, r round) ([]scoring.Result, error) {
 	} else {
 		found, err = read(l.results)
 	}
-	switch {
-	case err != nil && code != 0:
-		return nil, fmt.Errorf("the runner exited with code %d: %w", code, err)
-	case err != nil:
+	if err := cmp.Or(l.checkExit(code, found, err), err); err != nil {
 		return nil, err
-	case code != 0 && !slices.ContainsFunc(found, isFailure):
-		return nil, fmt.Errorf("the runner exited with code %d though no case failed, so it may not have finished; "+
-			"see its log above", code)
+	}
+	if len(found) == 0 && r.cases == nil {
+		return nil, errors.New("the runner ran no case; check `command`")
 	}
 	return found, checkWhole(found)
+}
+
+// checkExit refuses an exit code that failing cases do not explain.
+func (l launch) checkExit(code int, found []scoring.Result, readErr error) error {
+	exited := fmt.Sprintf("the runner exited with code %d", code)
+	switch {
+	case code == 0:
+		return nil
+	case readErr != nil && code < firstSignalCode:
+		return fmt.Errorf("%s: %w", exited, readErr)
+	case code >= firstSignalCode, l.failureCodes != nil && !slices.Contains(l.failureCodes, code):
+		return errors.New(exited + ", so it did not finish; see its log above")
+	case !slices.ContainsFunc(found, isFailure):
+		return errors.New(exited + " though no case failed, so it may not have finished; see its log above")
+	}
+	return nil
 }
 
 // execute returns the exit code of a runner that ended by itself.
@@ -148,9 +158,6 @@ func isFailure(r scoring.Result) bool {
 
 // checkWhole refuses results that are not a finished run of one system.
 func checkWhole(found []scoring.Result) error {
-	if len(found) == 0 {
-		return errors.New("the runner ran no case; check `command`, and any --id")
-	}
 	variantOf := map[string]string{}
 	for i := range found {
 		r := &found[i]

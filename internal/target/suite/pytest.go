@@ -55,7 +55,7 @@ func readPytest(dir string, standard func(string) ([]scoring.Result, error)) (fo
 	for _, entry := range entries {
 		switch filepath.Ext(entry.Name()) {
 		case ".unfinished":
-			return nil, errors.New("pytest stopped before it had run every test; see its log above")
+			return nil, errors.New("pytest found no test, or stopped before it had run every test; see its log above")
 		case ".empty":
 			hasStarted = true
 		case ".xml":
@@ -67,8 +67,8 @@ func readPytest(dir string, standard func(string) ([]scoring.Result, error)) (fo
 		}
 	}
 	if !hasStarted {
-		return nil, errors.New("the command started no pytest with argate's plugin; " +
-			"have it pass on the variables PYTEST_PLUGINS, PYTHONPATH and ARGATE_PYTEST")
+		return nil, errors.New("the command started no pytest with argate's plugin; if a script or a Makefile sets " +
+			"PYTHONPATH or PYTEST_PLUGINS, have it add to the variable, and pass on ARGATE_PYTEST")
 	}
 	return found, nil
 }
