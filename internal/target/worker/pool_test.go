@@ -94,27 +94,31 @@ func TestShims(t *testing.T) {
 					t.Errorf("%s gave %s, want %s", test[0], got, test[1])
 				}
 			}
-			first := ask(t, p, "pid", strings.Repeat("é\u2028\n", 100_000))
-			trace := ask(t, p, "throws", "q")
-			if !strings.Contains(trace, "no such key") || !strings.Contains(trace, "app.") || strings.Contains(trace, "shim") {
-				t.Errorf("the trace is %s", trace)
-			}
-			if got := ask(t, p, "unsendable", "q"); !strings.HasPrefix(got, "error: TypeError") {
-				t.Errorf("a value that is not JSON gave %s", got)
-			}
-			if again := ask(t, p, "pid", "q"); again != first {
-				t.Errorf("an exception replaced worker %s by %s", first, again)
-			}
-			if got := ask(t, p, "dies", "q"); !strings.Contains(got, "code 9") || !strings.Contains(got, "last words") {
-				t.Errorf("a death gave %s", got)
-			}
-			if _, err := p.Call(t.Context(), Call{Function: "hangs", Timeout: time.Millisecond}); !errors.Is(err, ErrTimeout) {
-				t.Errorf("a hang gave %v", err)
-			}
-			if got := ask(t, p, "pieces", "q"); got != "ab" {
-				t.Errorf("the replacement gave %s", got)
-			}
+			checkFailures(t, p)
 		})
+	}
+}
+
+func checkFailures(t *testing.T, p *Pool) {
+	first := ask(t, p, "pid", strings.Repeat("é\u2028\n", 100_000))
+	trace := ask(t, p, "throws", "q")
+	if !strings.Contains(trace, "no such key") || !strings.Contains(trace, "app.") || strings.Contains(trace, "shim") {
+		t.Errorf("the trace is %s", trace)
+	}
+	if got := ask(t, p, "unsendable", "q"); !strings.HasPrefix(got, "error: TypeError") {
+		t.Errorf("a value that is not JSON gave %s", got)
+	}
+	if again := ask(t, p, "pid", "q"); again != first {
+		t.Errorf("an exception replaced worker %s by %s", first, again)
+	}
+	if got := ask(t, p, "dies", "q"); !strings.Contains(got, "code 9") || !strings.Contains(got, "last words") {
+		t.Errorf("a death gave %s", got)
+	}
+	if _, err := p.Call(t.Context(), Call{Function: "hangs", Timeout: time.Millisecond}); !errors.Is(err, ErrTimeout) {
+		t.Errorf("a hang gave %v", err)
+	}
+	if got := ask(t, p, "pieces", "q"); got != "ab" {
+		t.Errorf("the replacement gave %s", got)
 	}
 }
 
