@@ -11,7 +11,10 @@ import (
 // learnEndpointSecrets is for a reader of one section of a spec, who must still hide what the endpoints name.
 // Mistakes in those are left for [Parse] to report.
 func learnEndpointSecrets(path string, text []byte) {
-	root, _ := new(yamldoc.Decoder).Parse(path, text)
+	root, ok := new(yamldoc.Decoder).Parse(path, text)
+	if !ok {
+		return
+	}
 	endpoints := []yamldoc.Value{root.Get("target"), root.Get("judge"), root.Get("embeddings")}
 	for _, target := range root.Get("targets").Entries() {
 		endpoints = append(endpoints, target)
