@@ -37,7 +37,8 @@ var (
 // in the manual's placeholders.
 func manualProject(t *testing.T, examples string) *strings.Replacer {
 	const row = `{"id": "a", "response": "ok"}`
-	const specText = "cases: [{id: a, expected_all: ok}]\nmetrics: {command: echo 1, values: {n: .}, stability: {n: {min: 1}}}"
+	const specText = "target: {command: echo ok}\ncases: [{id: a, input: q, expected_all: ok}]\n" +
+		"metrics: {command: echo 1, values: {n: .}, stability: {n: {min: 1}}}"
 	repo := reviewtest.Repo(t, map[string]string{
 		"argate.yaml": specText, "spec.yaml": specText, "baseline.json": `{"summary": {"pass_rate": 1}}`,
 		"results.json": row, "results.jsonl": row, "main.json": row, "pr.json": row, "shards/1.jsonl": row, "extra.csv": "id,response\na,ok",
