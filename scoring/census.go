@@ -15,7 +15,8 @@ type census struct {
 	// These leave out further trials. A result is measurable unless its call failed or its case is in quarantine.
 	results, failedCalls, measurable int
 	// measured holds, for each series, the value of every result outside quarantine that has one.
-	measured [len(series.All)][]float64
+	// recorded has the times of replays instead.
+	measured, recorded [len(series.All)][]float64
 	// Each of these is true of some result.
 	hasEvidence, hasVerdict, hasToolCalls bool
 	// ownScores names the scores that results bring, as opposed to those that only checks give.
@@ -30,8 +31,9 @@ type census struct {
 	clash, control string
 
 	// calls and costs are what argate test spent.
-	calls Calls
-	costs []float64
+	calls   Calls
+	costs   []float64
+	savings savingsTally
 }
 
 // The zero set is ready for use.
@@ -55,7 +57,11 @@ func (c *census) count(r *Result, isGated bool) {
 	}
 	if isGated {
 		for i, value := range r.measures() {
-			c.measured[i] = appendKnown(c.measured[i], value)
+			values := &c.measured[i]
+			if r.IsReplay() && (i == series.Latency || i == series.FirstToken) {
+				values = &c.recorded[i]
+			}
+			*values = appendKnown(*values, value)
 		}
 	}
 	c.hasEvidence = c.hasEvidence || len(r.Fields) == 0
@@ -68,7 +74,11 @@ func (c *census) count(r *Result, isGated bool) {
 }
 
 func (c *census) spend(r *Result) {
-	if r.Round == 0 || r.NotRun {
+	if c.savings.add(r.Reuse); r.Round == 0 || r.NotRun {
+		return
+	}
+	c.calls.Rounds = max(c.calls.Rounds, r.Round)
+	if r.IsReplay() {
 		return
 	}
 	c.calls.Total++
@@ -79,13 +89,12 @@ func (c *census) spend(r *Result) {
 		c.calls.Failed++
 		c.calls.Failure = max(c.calls.Failure, safetext.Head(r.Error))
 	}
-	c.calls.Rounds = max(c.calls.Rounds, r.Round)
 	if r.IsOfControl() {
 		c.calls.Control++
 	} else if r.Round > 1 {
 		c.calls.Reruns++
 	}
-	c.costs = appendKnown(c.costs, r.CostUSD)
+	c.costs = appendKnown(c.costs, r.PaidUSD())
 	if r.EarlierCostUSD > 0 {
 		c.costs = append(c.costs, r.EarlierCostUSD)
 	}
@@ -93,7 +102,7 @@ func (c *census) spend(r *Result) {
 
 // spent is nil unless argate test made the results.
 func (c *census) spent(judge *JudgeUsage) *Calls {
-	if c.calls.Total == 0 {
+	if c.calls.Rounds == 0 {
 		return nil
 	}
 	calls, costs := c.calls, slices.Clone(c.costs)

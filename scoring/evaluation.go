@@ -36,6 +36,8 @@ type Evaluation struct {
 	Control string `json:"control,omitzero"`
 	// Calls is nil unless argate test made the results.
 	Calls *Calls `json:"calls,omitzero"`
+	// Replay is nil unless the target replays its model calls.
+	Replay *Savings `json:"replay,omitzero"`
 	// Doubts are the trials that such a run still needs, most useful first.
 	Doubts []Doubt `json:"doubts,omitempty"`
 	// JudgeHash changes when the spec's judge is replaced.
@@ -153,6 +155,7 @@ type Outcome struct {
 	// Reruns and Control are the case's further trials in argate test, if it had any.
 	Reruns  *FurtherTrials `json:"reruns,omitzero"`
 	Control *FurtherTrials `json:"control,omitzero"`
+	Replays Replays        `json:"replays,omitzero"`
 
 	AvgLatencyMS *float64 `json:"avg_latency_ms,omitzero"`
 	AvgCostUSD   *float64 `json:"avg_cost_usd,omitzero"`

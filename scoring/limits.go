@@ -3,6 +3,7 @@ package scoring
 import (
 	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/argate/argate/internal/check/series"
 	"github.com/argate/argate/internal/text/figure"
@@ -140,12 +141,12 @@ func (o *Outcome) couldPass() bool {
 // limitFigures applies the caps on each series, and on the judge's calls.
 func (s *Scorer) limitFigures(run *Evaluation) (findings []Finding) {
 	for i, limit := range series.MeanCaps(&s.spec.Global) {
-		measure := series.All[i]
+		measure, values := series.All[i], slices.Concat(s.measured[i], s.recorded[i])
 		if limit != nil {
-			findings = append(findings, capFigure(run, "avg", "Average", measure, mean(s.measured[i]), *limit))
+			findings = append(findings, capFigure(run, "avg", "Average", measure, mean(values), *limit))
 		}
 		if limit := s.spec.Global.MaxP95LatencyMS; i == series.Latency && limit != nil {
-			findings = append(findings, capFigure(run, "p95", "p95", measure, run.Summary.Unrounded.P95LatencyMS, *limit))
+			findings = append(findings, capFigure(run, "p95", "p95", measure, p95(values), *limit))
 		}
 	}
 	// A run that was not fully judged is held, since which trials were left out is a matter of chance.

@@ -73,6 +73,9 @@ type Result struct {
 	// Model finds the price of a result that has tokens and no cost.
 	Model string
 
+	// Reuse is nil unless the target replays its model calls.
+	Reuse *Reuse
+
 	// Input and Tags describe the case when the spec lists none.
 	Input string
 	Tags  []string

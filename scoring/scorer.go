@@ -178,7 +178,7 @@ func (s *Scorer) Score() (*Evaluation, error) {
 	if s.options.Examiner != nil {
 		e.Judge = s.options.Examiner.JudgeUsage()
 	}
-	e.Calls = s.spent(e.Judge)
+	e.Calls, e.Replay = s.spent(e.Judge), s.savings.total(e.Cases)
 	e.Conclude(slices.Concat(s.usability(), s.limitRates(e, tags), s.limitFigures(e), s.limitScores(e)))
 	e.Warnings = orEmpty(slices.Concat(s.spec.Warnings, s.warnings()))
 	return e, nil

@@ -112,9 +112,7 @@ func (s *Summary) addFigures(measured *[len(series.All)][]float64) {
 		AvgInputTokens: mean(measured[series.InputTokens]), AvgOutputTokens: mean(measured[series.OutputTokens]),
 		AvgTotalTokens: mean(measured[series.TotalTokens]), AvgFirstTokenMS: mean(measured[series.FirstToken]),
 	}
-	if p95, err := descriptive.PercentileNearestRank(measured[series.Latency], 95); err == nil {
-		s.Unrounded.P95LatencyMS = &p95
-	}
+	s.Unrounded.P95LatencyMS = p95(measured[series.Latency])
 	s.Figures = s.Unrounded.Rounded()
 }
 
@@ -140,6 +138,15 @@ func mean(values []float64) *float64 {
 		return nil
 	}
 	return &average
+}
+
+// p95 returns nil for no values.
+func p95(values []float64) *float64 {
+	value, err := descriptive.PercentileNearestRank(values, 95)
+	if err != nil {
+		return nil
+	}
+	return &value
 }
 
 // Rounded returns the figures as a report states them.

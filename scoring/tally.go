@@ -48,6 +48,7 @@ type tally struct {
 	// variant is that of the first trial to name one.
 	variant         string
 	reruns, control *furtherTally
+	replays         Replays
 }
 
 // A witness is the trial that a report shows for its case.
@@ -100,7 +101,12 @@ func (t *tally) add(r *Result, judged trial, shares *wholeShares) {
 	t.isUnfinished = t.isUnfinished || r.NotRun
 	t.isFromRun = t.isFromRun || r.Fingerprint != ""
 	t.scores = append(t.scores, judged.score)
-	t.latencies, t.costs = appendKnown(t.latencies, r.LatencyMS), appendKnown(t.costs, r.CostUSD)
+	t.costs = appendKnown(t.costs, r.CostUSD)
+	if !r.IsReplay() {
+		t.latencies = appendKnown(t.latencies, r.LatencyMS)
+	} else if judged.status != StatusError {
+		t.replays.add(r.Reuse.Recorded, judged)
+	}
 	t.labels = appendKnown(t.labels, r.Trial)
 
 	candidate := witness{
@@ -186,7 +192,7 @@ func (s *Scorer) outcome(t *tally, variant string) Outcome {
 		Place: Place{File: c.File, Line: c.Line}, Spec: c,
 
 		Trials: len(t.scores), Passes: t.passes, Errors: len(t.errors),
-		Reruns: t.reruns.trials(), Control: t.control.trials(),
+		Reruns: t.reruns.trials(), Control: t.control.trials(), Replays: t.replays,
 		AvgLatencyMS: mean(t.latencies), AvgCostUSD: mean(t.costs), Scores: safetext.MaskNames(t.named.means()),
 
 		Status: worst.status, Notes: orEmpty(worst.notes), JudgeReason: worst.judgeReason,

@@ -75,6 +75,7 @@ func (g *gate) believe() {
 			}
 		}
 	}
+	g.weighFlips()
 	g.drops = g.dropRules()
 	for _, d := range directions {
 		g.refits[d] = g.models[d].Refit(pairsOf(g.drops[0].unbroken(), d, 0))

@@ -31,6 +31,9 @@ type unit struct {
 	former Tallies
 	// first has the answered trials that every case gets. The others were made because of how it did.
 	first, reruns, control stats.Tally
+	// flips counts the replays that came out otherwise than recorded. isRepeat says that all came out the same.
+	flips    [len(directions)]int
+	isRepeat bool
 	// asksControl says that the control is the judge of this unit.
 	asksControl bool
 	// isInBreak says that an open break goes on in this run.
@@ -112,6 +115,7 @@ func (g *gate) split(c *pairedCase) {
 			first: share(present, i, c.answered(), c.Checks), reruns: further(i, c.Reruns),
 			control: further(i, c.Control),
 		})
+		g.units[len(g.units)-1].setReplaysAside()
 	}
 	c.units = latest(g.units, len(present))
 }
@@ -154,6 +158,8 @@ func (c *pairedCase) shares() (before, after float64) {
 		}
 		if u.isCompared() {
 			after *= u.first.Share()
+		} else if u.isRepeat {
+			after *= u.usual().Share()
 		}
 	}
 	return before, after

@@ -98,12 +98,12 @@ func (g *gate) measureDrop(r *dropRule) Drop {
 		before, after := c.shares()
 		counted++
 		d.Unanswered += before * c.unanswered()
-		if c.isCompared() {
+		if c.isCompared() || c.units[0].isRepeat {
 			d.Compared++
 			d.Rate.Before += before
 			d.Rate.After += after
 			d.LeavesOutErrors = d.LeavesOutErrors || c.Errors > 0
-			d.LeavesOutEdits = d.LeavesOutEdits || figure.Above(after, c.answered().Share())
+			d.LeavesOutEdits = d.LeavesOutEdits || len(c.units) > 1 && figure.Above(after, c.answered().Share())
 		}
 	}
 	counted = max(counted, 1)
@@ -223,9 +223,9 @@ func (g *gate) limitTotalDrop(r *dropRule, f *Finding, d *Drop) {
 	}
 }
 
-// unbroken leaves out the breaks that go on, which need no test.
+// unbroken leaves out the breaks that go on, which need no test, and flips, which are no fair sample.
 func (r *dropRule) unbroken() []*unit {
-	return slices.DeleteFunc(slices.Clone(r.units), func(u *unit) bool { return u.isInBreak })
+	return slices.DeleteFunc(slices.Clone(r.units), func(u *unit) bool { return u.isInBreak || u.isFlipped() })
 }
 
 // isOverhaul reports whether so many cases changed both ways, as with another model, that

@@ -11,7 +11,7 @@ import (
 // doubt asks for more trials of a unit's case.
 func (g *gate) doubt(u *unit, trials int, ofControl bool) {
 	isSafe := !u.of.Critical || hasFailure(u.first) // One failure of a critical case fails the gate.
-	if g.run.Calls != nil && (ofControl || isSafe && u.rerunsMade() < g.params.MostReruns) {
+	if g.run.Calls != nil && !u.isRepeat && (ofControl || isSafe && u.rerunsMade() < g.params.MostReruns) {
 		g.run.Doubts = append(g.run.Doubts, scoring.Doubt{ID: u.of.ID, Trials: trials, OfControl: ofControl})
 	}
 }

@@ -148,19 +148,24 @@ func (g *gate) shiftOf(s series, withErrors bool) shift {
 		before, now := c.known.mean(s.name), s.value(c.Outcome)
 		switch {
 		case before == nil || c.isSetAside():
+		case c.repeats(s):
+			moved.add(c.ID, before, before.Value)
 		case now == nil && s.IsScore && c.Passes > 0 && c.edit != replaced:
 			moved.lost = append(moved.lost, c.ID)
 		case now != nil && (s.IsScore || c.Errors == 0 || withErrors && *now > before.Value):
-			moved.cases = append(moved.cases,
-				scoring.CaseChange{ID: c.ID, Change: scoring.Change{Before: before.Value, After: *now}})
-			moved.mean.Before, moved.mean.After = moved.mean.Before+before.Value, moved.mean.After+*now
-			moved.runsBefore += before.Runs
+			moved.add(c.ID, before, *now)
 		}
 	}
 	count := max(1, len(moved.cases))
 	moved.mean.Before, moved.mean.After = moved.mean.Before/float64(count), moved.mean.After/float64(count)
 	moved.runsBefore = max(1, moved.runsBefore/count)
 	return moved
+}
+
+func (s *shift) add(id string, before *Mean, now float64) {
+	s.cases = append(s.cases, scoring.CaseChange{ID: id, Change: scoring.Change{Before: before.Value, After: now}})
+	s.mean.Before, s.mean.After = s.mean.Before+before.Value, s.mean.After+now
+	s.runsBefore += before.Runs
 }
 
 // size returns the shift, and a run's standard error from the scatter of its cases.

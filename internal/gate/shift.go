@@ -153,6 +153,7 @@ func (g *gate) learnSeries(s series, isRunAccepted bool) {
 	for _, c := range g.cases {
 		answered += 1 - c.unanswered()
 		switch mean, value := c.known.mean(s.name), s.value(c.Outcome); {
+		case mean != nil && c.repeats(s):
 		case value == nil && s.IsScore && c.Passes > 0 && (s.Rule == "" || restarts || c.edit == replaced):
 			c.known.Means = slices.DeleteFunc(c.known.Means, func(m Mean) bool { return m.Name == s.name })
 		case value == nil || !s.IsScore && c.Errors > 0:
@@ -176,6 +177,9 @@ func (g *gate) learnSeries(s series, isRunAccepted bool) {
 		if answered >= (1-lostShare)*float64(len(g.cases)) {
 			known.Spent = append(known.Spent, a.ID)
 		}
+	}
+	if !restarts && g.hasCase(func(c *pairedCase) bool { return c.repeats(s) }) {
+		return // Such a run would make the series look steadier than it is.
 	}
 	if size, _ := moved.size(); len(moved.cases) > 0 && len(known.Recent) > 0 {
 		known.Moves = latest(append(known.Moves, size-known.Recent[len(known.Recent)-1]), g.params.Window)

@@ -1,0 +1,120 @@
+package gate_test
+
+import (
+	"fmt"
+	"reflect"
+	"strings"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+
+	"github.com/argate/argate/internal/gate"
+	"github.com/argate/argate/scoring"
+)
+
+const replaySpec = "global: {minimum_pass_rate: 0, max_avg_latency_regression_pct: 0.1, max_p95_latency_ms: 500}"
+
+// round has a letter for each of 40 cases, and then "P". "1" and "0" are live. "P" and "F" are
+// replays that pass and fail as recorded, and "p" and "f" those that were recorded otherwise.
+func round(outcomes string) (results []scoring.Result) {
+	for i, letter := range outcomes + strings.Repeat("P", 40-len(outcomes)) {
+		r := scoring.Result{ID: fmt.Sprint("c", i), Round: 1, LatencyMS: new(100.0), CostUSD: new(0.5)}
+		r.Passed, r.Reuse = new(strings.ContainsRune("1Pp", letter)), &scoring.Reuse{Calls: 1}
+		if letter > '1' {
+			r.Reuse.Reused, r.Reuse.SavedUSD = 1, r.CostUSD
+			r.Reuse.Recorded = &scoring.Recorded{Passed: letter == 'P' || letter == 'f'}
+		}
+		results = append(results, r)
+	}
+	return results
+}
+
+// flakyMemory has six live runs of two trials, in which the first eight cases fail one.
+func flakyMemory(t *testing.T) *gate.Memory {
+	t.Helper()
+	memory, steady := &gate.Memory{}, strings.Repeat("1", 32)
+	for range 6 {
+		memory.Learn(evaluate(t, replaySpec, nil, append(round("00000000"+steady), round("11111111"+steady)...)...))
+	}
+	return memory
+}
+
+func TestReplaysThatComeOutTheSameAreNoEvidence(t *testing.T) {
+	memory := flakyMemory(t)
+	run := evaluate(t, replaySpec, gate.OfHistory(memory), round("FFFFFFFF")...)
+	if run.Verdict != scoring.Pass || len(run.Doubts) > 0 || run.Summary.AvgLatencyMS != nil {
+		t.Errorf("got %s with the doubts %v: %s", run.Verdict, run.Doubts, said(run))
+	}
+	want := scoring.Savings{Calls: 40, Reused: 40, SavedUSD: new(20.0)}
+	if !reflect.DeepEqual(*run.Replay, want) || run.Calls.Total != 0 {
+		t.Errorf("saved %+v and spent %+v", *run.Replay, *run.Calls)
+	}
+	before, _ := json.Marshal([]any{memory.Cases, memory.Series})
+	memory.Learn(run)
+	if after, _ := json.Marshal([]any{memory.Cases, memory.Series}); string(after) != string(before) {
+		t.Errorf("the history learned from replays:\n%s\n%s", before, after)
+	}
+}
+
+func TestAnotherOutcomeFromTheSameRepliesIsTheChangesDoing(t *testing.T) {
+	passingReruns := func(results []scoring.Result) []scoring.Result {
+		for _, r := range results {
+			for round := 2; round < 5 && !*r.Passed; round++ {
+				results = append(results, scoring.Result{ID: r.ID, Round: round, Passed: new(true)})
+			}
+		}
+		return results
+	}
+	for outcomes, want := range map[string]scoring.Verdict{
+		"ffffffff":     scoring.Fail,
+		"PPPPPPPPf":    scoring.Warn, // One flip may be the app's own noise,
+		"ppppPPPPffff": scoring.Warn, // and so may flips that go both ways.
+		"00000000":     scoring.Pass,
+	} {
+		run := evaluate(t, replaySpec, gate.OfHistory(flakyMemory(t)), passingReruns(round(outcomes))...)
+		if run.Verdict != want {
+			t.Errorf("%s: got %s, want %s: %s", outcomes, run.Verdict, want, said(run))
+		}
+	}
+}
+
+func TestAFlipCountsInFullAndALiveFailureDoesNot(t *testing.T) {
+	for outcomes, want := range map[string]scoring.Verdict{"ff": scoring.Fail, "00": scoring.Pass} {
+		results := append(round(outcomes), scoring.Result{ID: "c0", Round: 2, Passed: new(false)})
+		if run := evaluate(t, replaySpec, gate.OfHistory(flakyMemory(t)), results...); run.Verdict != want {
+			t.Errorf("%s: got %s, want %s: %s", outcomes, run.Verdict, want, said(run))
+		}
+	}
+}
+
+func TestABreakStaysOpenThroughReplays(t *testing.T) {
+	memory := flakyMemory(t)
+	memory.Learn(evaluate(t, replaySpec, nil, round("PPPPPPPPffffffff")...))
+	run := evaluate(t, replaySpec, gate.OfHistory(memory), round("PPPPPPPPFFFFFFFF")...)
+	if run.Verdict != scoring.Fail || len(run.Comparison.Broken) != 8 || len(run.Doubts) > 0 {
+		t.Errorf("got %s with the doubts %v: %s", run.Verdict, run.Doubts, said(run))
+	}
+	for i, want := range map[int]bool{0: false, 8: true, 20: false} {
+		if memory.NeedsEvidence(memory.Cases[i]) != want {
+			t.Errorf("case %d needs evidence: want %v", i, want)
+		}
+	}
+}
+
+func TestAShortRecordNeedsEvidence(t *testing.T) {
+	memory := &gate.Memory{}
+	for runs := 1; runs <= 4; runs++ {
+		memory.Learn(evaluate(t, replaySpec, nil, round(strings.Repeat("1", 40))...))
+		if memory.NeedsEvidence(memory.Cases[0]) != (runs < 4) {
+			t.Errorf("wrong after %d runs", runs)
+		}
+	}
+}
+
+func TestCapsHoldReplaysToTheirRecordedTimes(t *testing.T) {
+	results := round("1")
+	results[0].LatencyMS = new(600.0)
+	if run := evaluate(t, "global: {max_avg_latency_ms: 200}", nil, results...); run.Verdict != scoring.Pass {
+		t.Errorf("one slow case that was touched stood for the suite: %s", said(run))
+	}
+}

@@ -1,0 +1,102 @@
+package scoring
+
+import (
+	"maps"
+
+	"github.com/argate/argate/internal/text/figure"
+)
+
+// Reuse says which of a trial's model calls were answered from a recording.
+type Reuse struct {
+	// Calls counts them all, and Reused those that did not reach the model.
+	Calls    int      `json:"calls"`
+	Reused   int      `json:"reused"`
+	SavedUSD *float64 `json:"saved_usd,omitzero"`
+	// Recorded is set if every reply was reused, which makes the trial a replay. Its
+	// times are then the recorded trial's: they are held to the caps, and are in no figure.
+	Recorded *Recorded `json:"recorded,omitzero"`
+}
+
+// Recorded is how a trial came out when its replies were recorded.
+type Recorded struct {
+	Passed bool               `json:"passed"`
+	Scores map[string]float64 `json:"scores,omitempty"`
+}
+
+// IsReplay reports whether the result cost no model call, since its replies were recorded.
+func (r *Result) IsReplay() bool { return r.Reuse != nil && r.Reuse.Recorded != nil }
+
+// PaidUSD is the part of a result's cost that this run paid, or nil if that is not known.
+func (r *Result) PaidUSD() *float64 {
+	switch {
+	case r.IsReplay():
+		return new(0.0)
+	case r.CostUSD == nil || r.Reuse == nil || r.Reuse.SavedUSD == nil:
+		return r.CostUSD
+	}
+	return new(max(0, *r.CostUSD-*r.Reuse.SavedUSD))
+}
+
+// Replays counts the answered trials of a case that were replays.
+type Replays struct {
+	Trials       int `json:"trials"`
+	Passes       int `json:"passes"`
+	PassedBefore int `json:"passed_before"`
+	// ScoresMoved says that a named score is not as it was recorded.
+	ScoresMoved bool `json:"scores_moved,omitzero"`
+}
+
+func (p *Replays) add(before *Recorded, judged trial) {
+	p.Trials++
+	if judged.status == StatusPassed {
+		p.Passes++
+	}
+	if before.Passed {
+		p.PassedBefore++
+	}
+	p.ScoresMoved = p.ScoresMoved || !maps.Equal(before.Scores, judged.scores)
+}
+
+// IsUntouched reports whether every trial of the case was a replay.
+func (o *Outcome) IsUntouched() bool { return o.Trials > 0 && o.Replays.Trials == o.Trials }
+
+// Savings total what a run reused.
+type Savings struct {
+	// Touched counts the cases that had a trial which was not a replay.
+	Touched int `json:"touched_cases"`
+	// Calls are the model calls of every round, and Reused those that did not reach the model.
+	Calls    int      `json:"calls"`
+	Reused   int      `json:"reused"`
+	SavedUSD *float64 `json:"saved_usd,omitzero"`
+}
+
+// A savingsTally ends the same whatever the order of the results.
+type savingsTally struct {
+	Savings
+	isInUse bool
+	saved   []float64
+}
+
+func (t *savingsTally) add(reuse *Reuse) {
+	if reuse != nil {
+		t.isInUse, t.Calls, t.Reused = true, t.Calls+reuse.Calls, t.Reused+reuse.Reused
+		t.saved = appendKnown(t.saved, reuse.SavedUSD)
+	}
+}
+
+// total is nil unless the target replays.
+func (t *savingsTally) total(cases []Outcome) *Savings {
+	if !t.isInUse {
+		return nil
+	}
+	total := t.Savings
+	for i := range cases {
+		if !cases[i].IsUntouched() {
+			total.Touched++
+		}
+	}
+	if average := mean(t.saved); average != nil {
+		total.SavedUSD = new(figure.Round(*average*float64(len(t.saved)), 9))
+	}
+	return &total
+}
