@@ -39,7 +39,7 @@ const wholeReport = `(() => {
 })()`
 
 func textOfReport(t *testing.T, tab *browsertest.Tab, e *scoring.Evaluation) string {
-	e.Accept = "" // The command is for the change at hand, and is not recorded.
+	e.Accept, e.ComparedWith = "", nil // These are for the change at hand. A page names its own reference.
 	for i := range e.Cases {
 		if c := &e.Cases[i]; c.Passed { // A history keeps less of these.
 			c.Place = scoring.Place{}
