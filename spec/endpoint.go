@@ -58,6 +58,9 @@ type Endpoint struct {
 	Retries      int
 	MaxRetryWait time.Duration
 
+	// Replay is nil unless the endpoint is a target that asks for it.
+	Replay *Replay
+
 	// Line is where the spec configures the endpoint.
 	Line int
 

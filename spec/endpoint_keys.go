@@ -28,7 +28,8 @@ var targetSection = yamldoc.Section[Judge]{Where: "under target", Closed: true, 
 	{Name: "headers", Set: func(j *Judge, v yamldoc.Value) { j.Headers = headers(v) }},
 	{Name: "model", Set: func(j *Judge, v yamldoc.Value) { j.Model = v.Text() }},
 	{Name: "api_key_env", Set: func(j *Judge, v yamldoc.Value) { j.APIKeyEnv = variableName(v) }},
-	// readTarget reads these two, which may name a file.
+	// readTarget reads these three.
+	{Name: "replay", Set: func(*Judge, yamldoc.Value) {}},
 	{Name: "system", Set: func(*Judge, yamldoc.Value) {}},
 	{Name: "prompt", Set: func(*Judge, yamldoc.Value) {}},
 	{Name: "parameters", Set: func(*Judge, yamldoc.Value) {}}, // readEndpoint reads it, as it may name files.
@@ -43,7 +44,7 @@ var targetSection = yamldoc.Section[Judge]{Where: "under target", Closed: true, 
 
 var judgeSection = yamldoc.Section[Judge]{Where: "under judge", Closed: true, Keys: append(
 	slices.DeleteFunc(slices.Clone(targetSection.Keys), func(key yamldoc.Key[Judge]) bool {
-		return slices.Contains([]string{"system", "prompt", "max_steps", "method", "body", "reply"}, key.Name) ||
+		return slices.Contains([]string{"system", "prompt", "max_steps", "method", "body", "reply", "replay"}, key.Name) ||
 			slices.Contains(functionKeys, key.Name)
 	}),
 	yamldoc.Key[Judge]{Name: "max_calls", Set: func(j *Judge, v yamldoc.Value) { j.MaxCalls = v.Count() }},

@@ -34,7 +34,7 @@ func TestSchemaAndManualListEveryKey(t *testing.T) {
 		"target": targetSection.Names(), "reply": replySection.Names(), "judge": judgeSection.Names(), "price": priceSection.Names(), "check": check.Keys(),
 		"metrics": metricsSection.Names(), "value": valueSection.Names(), "limit": limitSection.Names(), "watch": watchSection.Names(),
 		"embeddings": embeddingsSection.Names(), "score": scoreSection.Names(), "tool": toolSection.Names(), "turn": turnSection.Names(),
-		"results": mapping.Section.Names(), "review": reviewSection.Names(),
+		"replay": replaySection.Names(), "results": mapping.Section.Names(), "review": reviewSection.Names(),
 		"rule": ruleSection.Names(), "analyser": analyserSection.Names(),
 	} {
 		slices.Sort(keys)
