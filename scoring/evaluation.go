@@ -156,6 +156,8 @@ type Outcome struct {
 	Reruns  *FurtherTrials `json:"reruns,omitzero"`
 	Control *FurtherTrials `json:"control,omitzero"`
 	Replays Replays        `json:"replays,omitzero"`
+	// Requests are the worst trial's, if it went to the model and the case has a recording.
+	Requests *Requests `json:"requests,omitzero"`
 
 	AvgLatencyMS *float64 `json:"avg_latency_ms,omitzero"`
 	AvgCostUSD   *float64 `json:"avg_cost_usd,omitzero"`

@@ -15,6 +15,8 @@ type Reuse struct {
 	// Recorded is set if every reply was reused, which makes the trial a replay. Its
 	// times are then the recorded trial's: they are held to the caps, and are in no figure.
 	Recorded *Recorded `json:"recorded,omitzero"`
+	// Requests is nil for a replay, and for a case with no recording to compare with.
+	Requests *Requests `json:"requests,omitzero"`
 }
 
 // Recorded is how a trial came out when its replies were recorded.

@@ -59,6 +59,7 @@ type witness struct {
 	notes                       []string
 	excerpt, input, judgeReason string
 	whole                       *Whole
+	requests                    *Requests
 }
 
 var worstFirst = []Status{StatusFailed, StatusError, StatusPassed}
@@ -123,6 +124,9 @@ func (t *tally) add(r *Result, judged trial, shares *wholeShares) {
 		if room := shares.room(judged.status); room > 0 {
 			asked := cmp.Or(t.spec.Asked(), r.Input)
 			candidate.whole = wholeOf(r, judged.answer, candidate.excerpt, asked).within(room)
+		}
+		if r.Reuse != nil {
+			candidate.requests = r.Reuse.Requests
 		}
 		t.worst = candidate
 	}
@@ -192,7 +196,7 @@ func (s *Scorer) outcome(t *tally, variant string) Outcome {
 		Place: Place{File: c.File, Line: c.Line}, Spec: c,
 
 		Trials: len(t.scores), Passes: t.passes, Errors: len(t.errors),
-		Reruns: t.reruns.trials(), Control: t.control.trials(), Replays: t.replays,
+		Reruns: t.reruns.trials(), Control: t.control.trials(), Replays: t.replays, Requests: worst.requests,
 		AvgLatencyMS: mean(t.latencies), AvgCostUSD: mean(t.costs), Scores: safetext.MaskNames(t.named.means()),
 
 		Status: worst.status, Notes: orEmpty(worst.notes), JudgeReason: worst.judgeReason,
