@@ -11,6 +11,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/argate/argate/internal/target/replay"
 	"github.com/argate/argate/internal/target/worker"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
@@ -42,6 +43,10 @@ type Request struct {
 	Vars spec.Vars
 	// System overrides the endpoint's system prompt.
 	System string
+	// Tape takes the trial's model calls, if the endpoint replays them. With none, they are all live.
+	Tape *replay.Tape
+	// PriceOf, if set, prices each of those calls by its own model.
+	PriceOf func(model string) (spec.Price, bool)
 }
 
 // A caller takes the latest turn of a conversation with one type of endpoint, and
