@@ -2,7 +2,9 @@ package endpoint
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,9 +22,11 @@ func commandCaller(e *spec.Endpoint, env *environment) (caller, error) {
 		}
 	}
 	return agentCaller(func(ctx context.Context, c *conversation) (scoring.Result, error) {
+		name := rand.Text()
+		defer c.gateway.Attach(name, c.Tape)()
 		command := process.Command{
 			Line: e.Command, Dir: e.Dir, Timeout: e.Timeout, Stdin: c.input.JSON,
-			Env: append(c.environ(), "ARGATE_SYSTEM="+c.System),
+			Env: slices.Concat(c.environ(), c.gateway.Environ(name), []string{"ARGATE_SYSTEM=" + c.System}),
 		}
 		switch {
 		case c.hasSeveralTurns() && c.notMessages != nil:

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/argate/argate/internal/results"
+	"github.com/argate/argate/internal/target/replay"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -19,6 +20,8 @@ type conversation struct {
 	Request
 	// run tells the conversations of one [Client] from those of any other.
 	run string
+	// gateway is nil unless an app's model calls are replayed.
+	gateway *replay.Gateway
 	// turn counts from 1, and input is what the user says in it.
 	turn  int
 	input spec.Input
@@ -45,8 +48,8 @@ func (c *conversation) environ() []string {
 }
 
 // converse takes each turn, until one fails. With an error, the result holds what came before it.
-func converse(ctx context.Context, call caller, run string, r Request) (total scoring.Result, err error) {
-	c := &conversation{Request: r, run: run}
+func converse(ctx context.Context, call caller, c *conversation) (total scoring.Result, err error) {
+	r := c.Request
 	defer c.state.remove()
 	if r.System != "" {
 		c.history = []message{textMessage("system", r.System)}

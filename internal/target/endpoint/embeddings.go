@@ -80,11 +80,7 @@ func readEmbeddings(body []byte, count int) (vectors [][]float64, used scoring.R
 		Embedding []float64 `json:"embedding"`
 	}
 	var reply struct {
-		Data  []item `json:"data"`
-		Usage struct {
-			PromptTokens *float64 `json:"prompt_tokens"`
-			TotalTokens  *float64 `json:"total_tokens"`
-		} `json:"usage"`
+		Data []item `json:"data"`
 	}
 	if json.Unmarshal(body, &reply, rows.Lenient) != nil || len(reply.Data) != count {
 		return nil, used, fmt.Errorf("its data must hold %d embeddings, each a list of numbers", count)
@@ -96,5 +92,20 @@ func readEmbeddings(body []byte, count int) (vectors [][]float64, used scoring.R
 		}
 		vectors = append(vectors, item.Embedding)
 	}
-	return vectors, scoring.Result{InputTokens: cmp.Or(reply.Usage.PromptTokens, reply.Usage.TotalTokens), OutputTokens: new(0.0)}, nil
+	used, _ = embeddingUsage(body)
+	return vectors, used, nil
+}
+
+// embeddingUsage reads the tokens of a reply, and the model that it names.
+func embeddingUsage(body []byte) (used scoring.Result, model string) {
+	var reply struct {
+		Model string `json:"model"`
+		Usage struct {
+			PromptTokens *float64 `json:"prompt_tokens"`
+			TotalTokens  *float64 `json:"total_tokens"`
+		} `json:"usage"`
+	}
+	_ = decode(body, &reply) // What it lacks stays unknown.
+	used.InputTokens, used.OutputTokens = cmp.Or(reply.Usage.PromptTokens, reply.Usage.TotalTokens), new(0.0)
+	return used, reply.Model
 }

@@ -70,25 +70,41 @@ type Client struct {
 	run string
 	// workers is nil unless the endpoint is of that type.
 	workers *worker.Pool
+	// gateway is nil unless the endpoint is an app whose model calls are replayed.
+	gateway *replay.Gateway
 }
 
-// New prepares calls to an endpoint, with secrets from getenv. It makes none.
+// New prepares calls to an endpoint, with secrets from getenv. It makes none. Call [Client.Close] after it.
 func New(e *spec.Endpoint, getenv func(string) string) (*Client, error) {
 	c := &Client{endpoint: e, env: &environment{getenv: getenv}, run: strings.ToLower(rand.Text()[:12])}
-	if e.Type == spec.WorkerEndpoint {
-		c.workers = newWorkers(e)
-		c.call = workerCaller(e, c.workers)
-		return c, nil
-	}
-	newCaller, ok := callers[e.Type]
-	if !ok {
-		return nil, fmt.Errorf("%q is not a type of endpoint; use command, worker, http, openai or anthropic", e.Type)
-	}
-	var err error
-	if c.call, err = newCaller(e, c.env); err != nil {
+	if err := c.prepare(); err != nil {
+		c.Close()
 		return nil, errors.New(c.env.redact(err.Error()))
 	}
 	return c, nil
+}
+
+func (c *Client) prepare() (err error) {
+	e := c.endpoint
+	if e.ReplaysCalls() && (e.Type == spec.CommandEndpoint || e.Type == spec.WorkerEndpoint) {
+		config := replay.Config{Variables: e.Replay.Variables, Ignore: e.Replay.Ignore, Getenv: c.env.getenv}
+		if c.gateway, err = replay.Open(config); err != nil {
+			return err
+		}
+	}
+	switch newCaller := callers[e.Type]; {
+	case e.Type == spec.WorkerEndpoint:
+		c.workers = newWorkers(e, c.gateway)
+		c.call = workerCaller(e, c.workers)
+	case newCaller == nil:
+		return fmt.Errorf("%q is not a type of endpoint; use command, worker, http, openai or anthropic", e.Type)
+	default:
+		c.call, err = newCaller(e, c.env)
+	}
+	if c.gateway != nil {
+		c.call = witnessed(c.call, c.env)
+	}
+	return err
 }
 
 // Call returns the result of one trial, with all its turns and the request's ID. A model
@@ -98,7 +114,11 @@ func New(e *spec.Endpoint, getenv func(string) string) (*Client, error) {
 // The error is not nil only when the whole run must stop: it is errRejected or the context's.
 func (c *Client) Call(ctx context.Context, r Request) (scoring.Result, error) {
 	r.System = cmp.Or(r.System, c.endpoint.System)
-	result, err := converse(ctx, c.call, c.run, r)
+	if c.endpoint.ReplaysCalls() {
+		r.Tape = cmp.Or(r.Tape, replay.NewTape(nil))
+		ctx = replay.WithTape(ctx, r.Tape)
+	}
+	result, err := converse(ctx, c.call, &conversation{Request: r, run: c.run, gateway: c.gateway})
 	switch {
 	case err == nil:
 	case ctx.Err() != nil:
@@ -112,6 +132,9 @@ func (c *Client) Call(ctx context.Context, r Request) (scoring.Result, error) {
 		result.LatencyMS = sum(result.LatencyMS, milliseconds(slow.waited))
 	} else if result.Error != "" {
 		result.LatencyMS, result.FirstTokenMS = nil, nil
+	}
+	if c.endpoint.ReplaysCalls() {
+		account(&result, r, c.gateway != nil)
 	}
 	result.Error = c.env.redact(result.Error)
 	result.ID, result.Model = r.ID, cmp.Or(result.Model, c.endpoint.Model)

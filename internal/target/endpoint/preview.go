@@ -89,7 +89,7 @@ func (p *Previewer) Preview(ctx context.Context, r Request) (Preview, error) {
 		err := p.fill(ctx, &preview, c)
 		isBuilt = errors.Is(err, errPreviewed)
 		return scoring.Result{}, err
-	}, "RUN", r)
+	}, &conversation{Request: r, run: "RUN"})
 	if !isBuilt {
 		return Preview{}, err
 	}

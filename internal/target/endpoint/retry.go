@@ -13,6 +13,7 @@ import (
 	"github.com/hashicorp/go-retryablehttp"
 
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/target/replay"
 	"github.com/argate/argate/internal/target/stream"
 	"github.com/argate/argate/spec"
 )
@@ -58,8 +59,12 @@ func (a *attempt) counted(err error) error {
 func retryingClient(e *spec.Endpoint) *retryablehttp.Client {
 	pool := http.DefaultTransport.(*http.Transport).Clone()
 	pool.MaxIdleConns, pool.MaxIdleConnsPerHost = maxConnections, maxConnections
+	var next http.RoundTripper = pool
+	if e.ReplaysCalls() {
+		next = &replay.Transport{Next: pool, Ignore: e.Replay.Ignore}
+	}
 	return &retryablehttp.Client{
-		HTTPClient:   &http.Client{Transport: wholeReply{pool, e.Timeout, isProvider(e)}, CheckRedirect: followOnSameServer},
+		HTTPClient:   &http.Client{Transport: wholeReply{next, e.Timeout, isProvider(e)}, CheckRedirect: followOnSameServer},
 		RetryMax:     e.Retries,
 		RetryWaitMin: firstRetryWait,
 		RetryWaitMax: e.MaxRetryWait,

@@ -9,6 +9,7 @@ import (
 
 	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/results"
+	"github.com/argate/argate/internal/target/replay"
 	"github.com/argate/argate/internal/target/worker"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
@@ -26,9 +27,10 @@ type workerContext struct {
 	Files    []string       `json:"files"`
 }
 
-func newWorkers(e *spec.Endpoint) *worker.Pool {
+func newWorkers(e *spec.Endpoint, gateway *replay.Gateway) *worker.Pool {
 	return worker.NewPool(worker.Config{
 		Worker: e.Worker, Functions: []string{e.Worker.Function}, Dir: e.Dir, LoadTimeout: e.Timeout,
+		Environ: gateway.Environ,
 	})
 }
 
@@ -36,6 +38,7 @@ func workerCaller(e *spec.Endpoint, workers *worker.Pool) caller {
 	return agentCaller(func(ctx context.Context, c *conversation) (scoring.Result, error) {
 		reply, err := workers.Call(ctx, worker.Call{
 			Function: e.Worker.Function, Input: inputJSON(c.input), Timeout: e.Timeout,
+			Begin: func(name string) func() { return c.gateway.Attach(name, c.Tape) },
 			Context: workerContext{
 				ID: c.ID, Trial: c.Trial, Turn: c.turn, Run: c.run,
 				Vars: c.Vars.JSON(), Messages: c.history, Files: c.files.Paths(),
@@ -82,9 +85,10 @@ func (c *Client) Load(ctx context.Context) error {
 	return c.workers.Load(ctx)
 }
 
-// Close ends the processes that the client keeps alive.
+// Close ends the processes that the client keeps alive, and its gateway.
 func (c *Client) Close() {
 	if c.workers != nil {
 		c.workers.Close()
 	}
+	c.gateway.Close()
 }

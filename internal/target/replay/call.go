@@ -24,11 +24,12 @@ type Call struct {
 	IsReused bool
 	// Reply is nil unless a model's whole reply came. For a stream, it is the reply that the events stand for.
 	Reply []byte
+	// Failure is empty unless the call failed. It is not masked.
+	Failure string
 
-	request      request
-	began, ended time.Time
-	// failure is empty unless the call failed.
-	failure string
+	request request
+	// answered is when the reply began, or else when the call ended. An app may retry on a status alone.
+	began, answered, ended time.Time
 	// isUnanswered says that the caller stopped waiting before any reply.
 	isUnanswered bool
 }
@@ -43,8 +44,10 @@ func (e *entry) read() Call {
 		return c
 	}
 	if c.ended.IsZero() {
-		c.ended, e.isAbandoned = time.Now(), true
+		e.ended, e.isAbandoned = time.Now(), true
+		c.ended = e.ended
 	}
+	c.answered = cmp.Or(e.answered, e.ended)
 	c.Exchange = Exchange{
 		Digest: e.digest, API: e.api, Status: e.status, ContentType: e.reply.ContentType,
 		Body: string(e.reply.Body), DurationMS: milliseconds(c.ended.Sub(c.began)),
@@ -57,15 +60,15 @@ func (e *entry) read() Call {
 	case c.Reply != nil:
 	case e.status >= http.StatusBadRequest:
 		if e.api != "" || !blamesRequest(e.status) { // A file that is not found may be just what the app asked.
-			c.failure = fmt.Sprintf("HTTP %d: %s", e.status, cmp.Or(errorIn(e.reply.Body), c.Body, http.StatusText(e.status)))
+			c.Failure = fmt.Sprintf("HTTP %d: %s", e.status, cmp.Or(errorIn(e.reply.Body), c.Body, http.StatusText(e.status)))
 		}
 	case e.isAbandoned && e.status == 0:
-		c.failure, c.isUnanswered = "the app stopped waiting for the reply", true
+		c.Failure, c.isUnanswered = "the app stopped waiting for the reply", true
 	case e.isAbandoned: // An app may stop a stream once it has read enough.
 	case e.err != nil:
-		c.failure = e.err.Error()
+		c.Failure = e.err.Error()
 	default:
-		c.failure = failure
+		c.Failure = failure
 	}
 	return c
 }
@@ -99,10 +102,8 @@ func readReply(r *stream.Recording) (reply []byte, firstTokenMS float64, failure
 	if jsontext.Value(reply).Kind() != '{' || json.Unmarshal(reply, &state, rows.Lenient) != nil {
 		return nil, 0, "the reply is not a whole JSON object"
 	}
-	if status := string(state.Status); status == `"queued"` || status == `"in_progress"` {
-		return nil, 0, errorIn(reply) // The app will fetch the answer later.
-	}
-	if failure = cmp.Or(errorIn(reply), results.BrokeOff(reply)); failure != "" {
+	status := string(state.Status) // With these, the app will fetch the answer later.
+	if failure = errorIn(reply); failure != "" || status == `"queued"` || status == `"in_progress"` {
 		return nil, 0, failure
 	}
 	return reply, firstTokenMS, ""

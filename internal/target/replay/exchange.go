@@ -17,6 +17,11 @@ const (
 	Embeddings API = "embeddings"
 )
 
+// isLike reports whether a call to one API can do the job of a call to another.
+func (a API) isLike(b API) bool {
+	return (a == Embeddings) == (b == Embeddings) && (a == "") == (b == "")
+}
+
 // An Exchange is a request and its whole, successful reply. It holds no header, address or secret.
 // Histories store these keys: add, but never rename.
 type Exchange struct {

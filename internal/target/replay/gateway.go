@@ -42,7 +42,8 @@ type Config struct {
 }
 
 // A Gateway stands between an app and its providers, on loopback. Each caller, such as a trial's command or a
-// worker, has addresses of its own, /SECRET/CALLER/VARIABLE/…, which tell whose a call is. It is safe for concurrent use.
+// worker, has addresses of its own, /SECRET/CALLER/VARIABLE/…, which tell whose a call is.
+// It is safe for concurrent use. A nil Gateway leaves the app to make its own calls.
 type Gateway struct {
 	server    *http.Server
 	upstream  *http.Transport
@@ -115,6 +116,9 @@ func (c Config) noProxy() string {
 // Environ returns the NAME=value entries that send a caller's calls here. Its name must be fit for a path.
 // An address keeps the provider's path, which an app may look at.
 func (g *Gateway) Environ(caller string) []string {
+	if g == nil {
+		return nil
+	}
 	entries := []string{"NO_PROXY=" + g.noProxy, "no_proxy=" + g.noProxy}
 	for name, provider := range g.providers {
 		entry := fmt.Sprintf("%s=http://%s/%s/%s/%s%s", name, g.address, g.secret, caller, name, provider.EscapedPath())
@@ -129,12 +133,18 @@ func (g *Gateway) Environ(caller string) []string {
 // Attach gives a caller's calls to a tape, until detach. Without
 // one, as while a worker loads, they go to the provider and belong to no trial.
 func (g *Gateway) Attach(caller string, t *Tape) (detach func()) {
+	if g == nil {
+		return func() {}
+	}
 	g.tapes.Store(caller, t)
 	return func() { g.tapes.CompareAndDelete(caller, t) }
 }
 
 // Close ends the gateway, and any call under way.
 func (g *Gateway) Close() {
+	if g == nil {
+		return
+	}
 	_ = g.server.Close() // Nothing is left to do about a socket that will not close.
 	g.upstream.CloseIdleConnections()
 }

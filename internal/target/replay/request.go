@@ -112,12 +112,7 @@ func canonical(body []byte, ignore []*regexp.Regexp) (_ jsontext.Value, isJSON b
 
 func withoutIgnored(text string, ignore []*regexp.Regexp) string {
 	for _, pattern := range ignore {
-		text = pattern.ReplaceAllStringFunc(text, func(match string) string {
-			if match == "" {
-				return ""
-			}
-			return ignored
-		})
+		text = pattern.ReplaceAllLiteralString(text, ignored)
 	}
 	return text
 }

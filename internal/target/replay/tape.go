@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/argate/argate/internal/target/stream"
+	"github.com/argate/argate/scoring"
 )
 
 // A Tape gives one trial its recorded replies, and notes the calls that it makes. It is safe for
@@ -26,10 +27,10 @@ type entry struct {
 	request
 	// reused is nil for a call that went to the provider.
 	reused *Exchange
-	// status is 0 until a reply begins, and ended is zero until it ends.
-	status int
-	reply  stream.Recording
-	ended  time.Time
+	// status and answered are zero until a reply begins, and ended until it ends.
+	status          int
+	reply           stream.Recording
+	answered, ended time.Time
 	// err broke the call off. isAbandoned says that the caller did.
 	err                     error
 	isAbandoned, isTooLarge bool
@@ -67,14 +68,21 @@ func (t *Tape) update(change func()) {
 	}
 }
 
-// Calls returns the trial's calls, failed ones too, in the order in which they began.
-func (t *Tape) Calls() []Call {
+// EndTurn returns the calls since the last turn, and takes any that is still under way as abandoned.
+func (t *Tape) EndTurn() (calls []Call) {
 	t.update(func() {
 		for _, e := range t.entries {
-			t.calls = append(t.calls, e.read())
+			calls = append(calls, e.read())
 		}
-		t.entries, t.isOver = nil, true
+		t.entries, t.calls = nil, append(t.calls, calls...)
 	})
+	return calls
+}
+
+// Calls returns the trial's calls, failed ones too, in the order in which they began.
+func (t *Tape) Calls() []Call {
+	t.EndTurn()
+	t.update(func() { t.isOver = true })
 	return t.calls
 }
 
@@ -105,13 +113,40 @@ func (t *Tape) Exchanges() (made []Exchange) {
 	return made
 }
 
-// Misses returns the model calls that had no recorded reply, each once, with only Digest, API and Request.
-func (t *Tape) Misses() (misses []Exchange) {
-	for _, c := range t.Calls() {
-		isSame := func(x Exchange) bool { return x.Digest == c.Digest }
-		if !c.IsReused && c.Digest != "" && !slices.ContainsFunc(misses, isSame) {
-			misses = append(misses, Exchange{Digest: c.Digest, API: c.API, Request: c.request.masked()})
+// Compare sets the trial's requests beside the recorded ones of its case. It shows how the first that
+// is new differs from the one whose place it took. It is nil for a replay, or with nothing to compare.
+func (t *Tape) Compare(recorded []Exchange) *scoring.Requests {
+	calls := slices.DeleteFunc(slices.Clone(t.Calls()), func(c Call) bool { return c.Digest == "" })
+	if len(recorded) == 0 || len(calls) == 0 || t.IsReplay() {
+		return nil
+	}
+	at := slices.IndexFunc(calls, func(c Call) bool {
+		return !slices.ContainsFunc(recorded, func(x Exchange) bool { return x.Digest == c.Digest })
+	})
+	if at < 0 {
+		return &scoring.Requests{Same: true}
+	}
+	before := counterpart(&calls[at], calls, recorded)
+	if before.Request == nil {
+		return &scoring.Requests{}
+	}
+	return &scoring.Requests{Changes: scoring.DiffRequests(before.Request, calls[at].request.masked())}
+}
+
+// Requests is [Tape.Compare] with the tape's own recording.
+func (t *Tape) Requests() *scoring.Requests { return t.Compare(t.recorded) }
+
+// counterpart prefers an exchange of the same kind, and then the first that was not asked for again.
+// If all were, the call is a further step, which builds on the last.
+func counterpart(c *Call, calls []Call, recorded []Exchange) Exchange {
+	alike := slices.DeleteFunc(slices.Clone(recorded), func(x Exchange) bool { return !x.API.isLike(c.API) })
+	if len(alike) == 0 {
+		alike = recorded
+	}
+	for _, x := range alike {
+		if !slices.ContainsFunc(calls, func(made Call) bool { return made.Digest == x.Digest }) {
+			return x
 		}
 	}
-	return misses
+	return alike[len(alike)-1]
 }

@@ -60,7 +60,7 @@ func (t *Transport) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, err
 	}
 	tape.update(func() {
-		e.status, e.reply.IsFramed = response.StatusCode, true
+		e.status, e.answered, e.reply.IsFramed = response.StatusCode, time.Now(), true
 		e.reply.ContentType = strings.ToLower(response.Header.Get("Content-Type"))
 	})
 	if asked.api == "" && response.StatusCode < http.StatusBadRequest {

@@ -26,8 +26,8 @@ type Config struct {
 	Dir       string
 	// LoadTimeout counts only if it is over two minutes.
 	LoadTimeout time.Duration
-	// Environ, if set, is called for each new worker. It returns NAME=value entries to add to its environment.
-	Environ func() []string
+	// Environ, if set, is called with the name of each new worker. It returns NAME=value entries for its environment.
+	Environ func(worker string) []string
 }
 
 // A Call is one use of a worker. Input and Context are sent as JSON.
@@ -36,6 +36,8 @@ type Call struct {
 	Input, Context any
 	// Timeout is 0 for no limit. It leaves out the wait for a worker.
 	Timeout time.Duration
+	// Begin, if set, is told which worker serves the call. What it returns is called before that one serves another.
+	Begin func(worker string) (end func())
 }
 
 // A Reply is what a worker returned.
@@ -87,6 +89,9 @@ func (p *Pool) Call(ctx context.Context, c Call) (Reply, error) {
 		return Reply{}, err
 	}
 	defer p.release(w)
+	if c.Begin != nil {
+		defer c.Begin(w.name)()
+	}
 	return w.call(ctx, c)
 }
 

@@ -166,7 +166,7 @@ func TestConcurrentCalls(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newPool(t, w, nil)
-			p.config.Environ = func() []string { return []string{"WORD=ok"} }
+			p.config.Environ = func(string) []string { return []string{"WORD=ok"} }
 			var calls sync.WaitGroup
 			for range 3 {
 				calls.Go(func() {

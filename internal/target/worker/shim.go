@@ -45,10 +45,10 @@ func usualPython() string {
 
 // command returns what starts one worker. Once that has loaded, tidy removes its shim,
 // so that nothing is left behind if argate is killed.
-func (c Config) command() (_ process.Command, tidy func(), err error) {
+func (c Config) command(name string) (_ process.Command, tidy func(), err error) {
 	command := process.Command{Line: c.Line, Dir: c.Dir}
 	if c.Environ != nil {
-		command.Env = slices.Clone(c.Environ())
+		command.Env = slices.Clone(c.Environ(name))
 	}
 	shim, isFunction := shims[c.Language]
 	if !isFunction {

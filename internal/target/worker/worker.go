@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"time"
@@ -20,6 +21,7 @@ var ErrTimeout = errors.New("timed out")
 
 // A worker is one process. It serves one call at a time.
 type worker struct {
+	name    string
 	process *process.Resident
 	inbox   inbox
 	// log holds what it has printed since its latest call began.
@@ -29,12 +31,12 @@ type worker struct {
 
 // start returns a worker that has loaded. It is killed when ctx ends.
 func start(ctx context.Context, c Config) (*worker, error) {
-	command, tidy, err := c.command()
+	w := &worker{name: rand.Text()}
+	command, tidy, err := c.command(w.name)
 	if err != nil {
 		return nil, err
 	}
 	defer tidy()
-	w := &worker{}
 	w.inbox.messages, w.inbox.log = make(chan message, 1), &w.log
 	command.Stdout, command.Stderr = &w.inbox, &w.log
 	if w.process, err = process.Start(ctx, command); err != nil {
