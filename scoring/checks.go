@@ -170,7 +170,7 @@ func (t *trial) examine(c rulebook, q Question) map[string]float64 {
 	}
 	opinion, err := c.examiner.Examine(q)
 	if err != nil {
-		t.lackVerdict(who + " gave no verdict: " + quoteLong(err.Error()))
+		t.lackVerdict(who + " gave no verdict: " + t.quoteError(err.Error()))
 		return nil
 	}
 	// A later pass must not hide why the trial failed.

@@ -123,7 +123,7 @@ func (t *tally) add(r *Result, judged trial, shares *wholeShares) {
 		candidate.input, candidate.judgeReason = safetext.Head(r.Input), judged.judgeReason
 		if room := shares.room(judged.status); room > 0 {
 			asked := cmp.Or(t.spec.Asked(), r.Input)
-			candidate.whole = wholeOf(r, judged.answer, candidate.excerpt, asked).within(room)
+			candidate.whole = wholeOf(r, &judged, candidate.excerpt, asked).within(room)
 		}
 		if r.Reuse != nil {
 			candidate.requests = r.Reuse.Requests
@@ -163,7 +163,7 @@ func (t *tally) addFurther(r *Result, judged trial) {
 	// Any answer will do, if the order of arrival does not show.
 	if passed && r.IsOfControl() && judged.answer.text >= f.answer {
 		f.answer, f.Excerpt = judged.answer.text, judged.answer.head()
-		f.Whole = wholeOf(r, judged.answer, f.Excerpt, "")
+		f.Whole = wholeOf(r, &judged, f.Excerpt, "")
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 	"github.com/argate/argate/internal/check/phrase"
 	"github.com/argate/argate/internal/check/series"
 	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/reasoning"
 	"github.com/argate/argate/internal/text/safetext"
@@ -58,6 +59,8 @@ type trial struct {
 	scores map[string]float64
 	// unscored names those that a check should have given, and could not.
 	unscored []string
+	// trace is the whole of an exception, whose message is in the notes.
+	trace string
 }
 
 func judge(c rulebook, r *Result) trial {
@@ -81,7 +84,8 @@ func judgeAnswer(c rulebook, r *Result) trial {
 	case r.Error == SealedError:
 		return t.erred(SealedError)
 	case r.Error != "":
-		return t.erred(failedCallNote + quoteLong(r.Error))
+		why := failedCallNote + t.quoteError(r.Error)
+		return t.erred(why)
 	case lacksAnswer(c.Case, r, t.answer):
 		return t.erred(whyNoAnswer(r))
 	}
@@ -121,6 +125,17 @@ func (b rulebook) unmetIDs(t *trial, r *Result) checkid.Set {
 		ids = append(ids, b.Own()...)
 	}
 	return checkid.SetOf(ids)
+}
+
+// traceStart matches the first line of a trace of Python or Node.js.
+var traceStart = lazyregexp.New(`\n(?:Traceback \(most recent call last\):|    at \S)`)
+
+// quoteError quotes an error for a note. If a trace follows its message, the trial keeps that apart.
+func (t *trial) quoteError(text string) string {
+	if at := traceStart.FindStringIndex(text); at != nil {
+		t.trace, text = safetext.Whole(text), text[:at[0]]
+	}
+	return quoteLong(text)
 }
 
 func (t trial) erred(why string) trial {

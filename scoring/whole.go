@@ -26,6 +26,8 @@ type Whole struct {
 	// Response is nil when the trial gave none, and may be empty.
 	Response   *string     `json:"response,omitzero"`
 	Transcript []Utterance `json:"transcript,omitempty"`
+	// Trace is that of the exception which the target or a check raised.
+	Trace string `json:"trace,omitzero"`
 }
 
 // An Utterance is one message or tool call of a transcript.
@@ -61,7 +63,7 @@ func (w *Whole) within(room int) *Whole {
 	if w == nil || room == 0 {
 		return nil
 	}
-	room -= len(w.Input)
+	room -= len(w.Input) + len(w.Trace)
 	if w.Response != nil {
 		room -= len(*w.Response)
 	}
@@ -75,8 +77,8 @@ func (w *Whole) within(room int) *Whole {
 }
 
 // wholeOf returns nil when the excerpts of the answer and the input say it all.
-func wholeOf(r *Result, a *answer, excerpt, input string) *Whole {
-	w := Whole{Transcript: transcriptOf(r)}
+func wholeOf(r *Result, t *trial, excerpt, input string) *Whole {
+	a, w := t.answer, Whole{Transcript: transcriptOf(r), Trace: t.trace}
 	if whole := safetext.Whole(input); whole != "" && strings.TrimSpace(whole) != safetext.Head(input) {
 		w.Input = whole
 	}
@@ -85,7 +87,7 @@ func wholeOf(r *Result, a *answer, excerpt, input string) *Whole {
 		w.Response = new(safetext.Whole(a.text))
 		isCut = excerpt == "" || strings.TrimSpace(*w.Response) != excerpt
 	}
-	if !isCut && w.Input == "" && w.Transcript == nil {
+	if !isCut && w.Input == "" && w.Transcript == nil && w.Trace == "" {
 		return nil
 	}
 	return &w

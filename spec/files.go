@@ -30,7 +30,7 @@ type attachments struct {
 	column   filesColumn
 }
 
-// A filesColumn is the evidence, in one file of cases, on a column that may be a dataset's
+// A filesColumn is the evidence, in one file of cases, on a key that may be a note or a dataset's
 // own, such as the files that a patch touches.
 type filesColumn struct {
 	// mistakes count only if the column was meant to attach files.
@@ -98,9 +98,9 @@ func (l *loader) readOwnFiles(d *draft, uses []use) Attachments {
 	if slices.ContainsFunc(uses, func(u use) bool { return u.namesFiles() && !u.isFilePaths() }) {
 		return nil
 	}
-	mayBeData := d.isRow || slices.ContainsFunc(uses, use.isFilePaths)
 	if !listsPaths(d.files) {
-		isLikely := !mayBeData && slices.ContainsFunc(d.files.Items(), namesFile)
+		isVar := d.isRow || slices.ContainsFunc(uses, use.isFilePaths)
+		isLikely := !isVar && slices.ContainsFunc(d.files.Items(), namesFile)
 		l.column.doubt(problem.At(d.File, d.Line, notPaths), isLikely)
 		return nil
 	}
@@ -108,7 +108,7 @@ func (l *loader) readOwnFiles(d *draft, uses []use) Attachments {
 	if cell, _ := d.Vars.Lookup(filesKey); cell.IsCell {
 		paths = listIn(cell, rows.PhraseSeparators)
 	}
-	return l.readFiles(d.files, paths, d, mayBeData)
+	return l.readFiles(d.files, paths, d, true)
 }
 
 func pathsIn(list yamldoc.Value) []string {

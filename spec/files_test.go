@@ -74,10 +74,11 @@ func TestFilesOfCases(t *testing.T) {
 		"other shapes":    {rows, jsonl(`3`, `{"x.py": "{{"}`), "q; q; data/c.jsonl:1: files lists no"},
 		"a note":          {"cases: [{id: a, input: q, expected_all: x, file: a}]", nil, "q; argate.yaml:1: unknown key"},
 
-		"missing":          {one("gone.md"), nil, `argate.yaml:1: the file "gone.md" cannot be attached: no such file`},
+		"a note of paths":  {one("[src/gone.py, gone.md]"), nil, "q; argate.yaml:1: files lists no"},
+		"missing":          {one("gone.pdf"), nil, `argate.yaml:1: the file "gone.pdf" cannot be attached: no such file`},
 		"missing in a row": {rows, jsonl(`"gone.png"`), `data/c.jsonl:1: the file "gone.png"`},
 		"a slip in a row":  {rows, jsonl(`"c.pgn"`, `"c.png"`), `data/c.jsonl:1: the file "c.pgn"`},
-		"a folder":         {one("data"), nil, "it is a folder"},
+		"a folder":         {one("[a.png, data]"), nil, "it is a folder"},
 		"a URL":            {one("'https://example.com/a.png'"), nil, "not URLs"},
 		"not a path":       {one("[{file: a.png}]"), nil, "must be a list of paths"},
 		"empty":            {model + one("empty.txt"), nil, "it is empty"},

@@ -18,6 +18,8 @@ type Filter struct {
 	Tags     []string `json:"tags"`
 	// ExcludedTags leaves out the cases that have any of them.
 	ExcludedTags []string `json:"excluded_tags,omitempty"`
+	// MayBeGone are those of IDs that no case needs to have.
+	MayBeGone []string `json:"-"`
 }
 
 // IsZero reports whether the filter selects every case.
@@ -82,6 +84,9 @@ func (f Filter) Check(cases []Case) error {
 		for _, tag := range cases[i].Tags {
 			tags[tag] = true
 		}
+	}
+	for _, id := range f.MayBeGone {
+		ids[id] = true
 	}
 	for _, err := range []error{checkKnown("id", f.IDs, ids), checkKnown("tag", slices.Concat(f.Tags, f.ExcludedTags), tags)} {
 		if err != nil {

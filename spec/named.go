@@ -7,6 +7,7 @@ import (
 	"github.com/argate/argate/internal/input/program"
 	"github.com/argate/argate/internal/input/yamldoc"
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/system/imports"
 	"github.com/argate/argate/internal/system/process"
 )
 
@@ -72,8 +73,8 @@ func (s *Spec) programs() map[program.Worker]bool {
 	return programs
 }
 
-// FilesOf returns [Spec.Files] of the spec at path, as far as it can be read. So
-// a spec with a mistake still lists the files in which that may be mended.
+// FilesOf returns [Spec.Files] of the spec at path, as far as it can be read, and what their code imports.
+// So a spec with a mistake still lists the files in which that may be mended.
 func FilesOf(path string) func() []string {
 	text, _ := files.ReadText(path, yamldoc.MaxBytes) // What cannot be read names no other file.
 	decoder := newDecoder()
@@ -81,5 +82,7 @@ func FilesOf(path string) func() []string {
 	if !ok {
 		return func() []string { return []string{path} }
 	}
-	return load(path, root, decoder).Files
+	s := load(path, root, decoder)
+	imported := imports.Of(s.Files(), filepath.Dir(path))
+	return func() []string { return append(s.Files(), imported...) }
 }

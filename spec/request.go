@@ -22,6 +22,8 @@ type Request struct {
 	System string
 	// Vars are those that the target's URL, body and tools name. A worker gets all of the case's.
 	Vars Vars
+	// Roster is all that a test runner is asked: a digest of the cases that it was found to have.
+	Roster string
 }
 
 // Request returns what a target, which may be nil, is asked for one of the spec's cases.
@@ -57,7 +59,9 @@ func (s *Spec) Request(c *Case, target *Endpoint) Request {
 }
 
 // IsEmpty reports whether the request holds nothing of its case.
-func (r Request) IsEmpty() bool { return r.Input.isEmpty() && len(r.Input.Files)+len(r.Vars) == 0 }
+func (r Request) IsEmpty() bool {
+	return r.Input.isEmpty() && len(r.Input.Files)+len(r.Vars) == 0 && r.Roster == ""
+}
 
 // promptOf returns the case's prompt, or else the target's, or else the spec's.
 func (s *Spec) promptOf(c *Case, target *Endpoint) *prompt {

@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/urfave/cli/v2"
 
@@ -38,9 +39,9 @@ func knownCases(s *spec.Spec) []spec.Case {
 	if err != nil { // Without answers, no more is known.
 		return s.Cases
 	}
-	cases := make([]spec.Case, len(answers.Cases))
-	for i, c := range answers.Cases {
-		cases[i].ID = c.ID
+	var cases []spec.Case
+	for _, c := range slices.Concat(answers.Cases, answers.Skipped) {
+		cases = append(cases, spec.Case{ID: c.ID})
 	}
 	return cases
 }
@@ -55,7 +56,7 @@ func settledFilter(s *spec.Spec, filter spec.Filter) spec.Filter {
 
 var errNoneFailed = errors.New("no case failed")
 
-// testFilter narrows the filter of the flags to the cases that failed last, if --failed asks for that.
+// testFilter narrows the filter of the flags to the cases that failed last or never ran, if --failed asks for that.
 func testFilter(c *cli.Context) (spec.Filter, error) {
 	filter := filterOf(c)
 	if !c.Bool("failed") {
@@ -84,17 +85,19 @@ func onlyFailed(s *spec.Spec, answers *latest.Answers, filter spec.Filter) (narr
 		narrowed = spec.Filter{Tags: filter.Tags, ExcludedTags: filter.ExcludedTags}
 		filter.Tags, filter.ExcludedTags = nil, nil
 	}
-	hasFailed := map[string]bool{}
-	for _, c := range answers.Cases {
-		hasFailed[spec.Key(c.ID)] = c.Failed
-	}
+	isPassing := answers.Passing()
 	filter = filter.Among(cases)
 	if err := filter.Check(cases); err != nil {
 		return narrowed, err
 	}
 	for i := range cases {
-		if c := &cases[i]; hasFailed[spec.Key(c.ID)] && filter.Selects(c) {
+		if c := &cases[i]; !isPassing[spec.Key(c.ID)] && filter.Selects(c) {
 			narrowed.IDs = append(narrowed.IDs, c.ID)
+		}
+	}
+	for _, c := range answers.Skipped {
+		if slices.Contains(narrowed.IDs, c.ID) {
+			narrowed.MayBeGone = append(narrowed.MayBeGone, c.ID)
 		}
 	}
 	if narrowed.IDs == nil {

@@ -60,6 +60,50 @@ func TestWhatAFunctionCheckReturns(t *testing.T) {
 	}
 }
 
+func TestOnlyWhatATargetCanReadMakesItStale(t *testing.T) {
+	tooltest.Require(t, "python3")
+	const specText = `target: {python: "app.py:%s"}
+cases: [{id: a, input: q, vars: {limit: %d}, checks: [python: "checks.py:short"]}]`
+	const short = "def short(result, case): return len(result['response']) <= case['vars']['limit']\n"
+	enter(t, map[string]string{
+		"app.py": "from lib import WORD\ndef one(q): return WORD\ndef two(q, context): return WORD",
+		"lib.py": "WORD = 'good'", "checks.py": short,
+	})
+	for function, exit := range map[string]int{"one": 1, "two": 2} {
+		must(t, os.WriteFile("argate.yaml", fmt.Appendf(nil, specText, function, 9), 0o666))
+		expect(t, 0, "", "test")
+		must(t, os.WriteFile("checks.py", []byte(short+"# "+function), 0o666))
+		expect(t, 0, "Made 0 calls", "evaluate")
+		must(t, os.WriteFile("argate.yaml", fmt.Appendf(nil, specText, function, 1), 0o666))
+		expect(t, exit, "", "evaluate")
+	}
+	expect(t, 1, "", "test")
+	must(t, os.WriteFile("lib.py", []byte("WORD = 'x'"), 0o666))
+	expect(t, 2, "code before it was edited", "evaluate")
+}
+
+func TestAssertionsFailAndExceptionsKeepTheirTrace(t *testing.T) {
+	tooltest.Require(t, "python3")
+	tooltest.Require(t, "node")
+	enter(t, map[string]string{
+		"c.py":  "def asserts(r): assert False, 'too rude'\ndef throws(r):\n    return 1 + {}['gone']",
+		"c.mjs": "import assert from 'node:assert'; export const asserts = r => assert(false, 'too curt');",
+		"argate.yaml": `target: {command: cat}
+cases:
+  - {id: a, input: q, checks: [python: "c.py:asserts"]}
+  - {id: b, input: q, checks: [node: "c.mjs:asserts"]}
+  - {id: c, input: q, checks: [python: "c.py:throws"]}`,
+	})
+	expect(t, 1, `"failed_cases": 2`, "test")
+	expect(t, 0, "too rude", "show", "a")
+	expect(t, 0, "too curt", "show", "b")
+	got := call(t, "show", "c", "--format", "table").stdout
+	if !strings.Contains(got, `"KeyError: 'gone'"`) || strings.Contains(got, "^") ||
+		!strings.Contains(got, "\n    File \"c.py\", line 3, in throws\n") {
+		t.Error(got)
+	}
+}
+
 func TestCodeThatCannotLoadStopsEveryCall(t *testing.T) {
 	tooltest.Require(t, "python3")
 	const specText = `targets: {a: {python: "app.py:answer"}, b: {python: "app.py:%s"}}

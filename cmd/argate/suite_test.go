@@ -85,3 +85,11 @@ func TestAPytestThatStopsEarlyHasNoVerdict(t *testing.T) {
 		})
 	}
 }
+
+func TestAPytestThatFailsWithNoFailedTestDoesNotPass(t *testing.T) {
+	enterPytestSuite(t, "pytest")
+	must(t, os.WriteFile("conftest.py", []byte("def pytest_sessionfinish(session): session.exitstatus = 1"), 0o666))
+	if got := call(t, "test"); got.exit != 2 || !strings.Contains(got.stderr, "code 1 though no case failed") {
+		t.Error(got)
+	}
+}

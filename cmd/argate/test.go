@@ -90,6 +90,11 @@ func gateTest(c *cli.Context, job evaluate.TestJob) (err error) {
 	evaluation, isFinished, err := evaluate.Test(ctx, job)
 	removeProgress()
 	stop()
+	if errors.Is(err, runner.ErrAllGone) {
+		fmt.Fprintf(c.App.ErrWriter, "There is nothing to test, as the runner skips or lacks what failed earlier: %s\n",
+			problem.QuoteSome(job.Filter.IDs))
+		return nil
+	}
 	if err == nil {
 		err = publishEvaluation(c, evaluation)
 	}

@@ -21,7 +21,7 @@ func TestWatchCallsOnlyWhatChanged(t *testing.T) {
 		bot  = "echo $ARGATE_CASE_ID >> calls; cat\n"
 	)
 	enter(t, map[string]string{
-		"argate.yaml": head, "bot.sh": bot,
+		"argate.yaml": head, "bot.sh": bot, "lib.sh": "",
 		"cases/1.yaml": "[{id: a, input: one, expected_all: one}, {id: b, input: two, expected_all: two}]",
 	})
 	ctx, interrupt := context.WithCancel(t.Context())
@@ -42,7 +42,8 @@ func TestWatchCallsOnlyWhatChanged(t *testing.T) {
 		{"the first spec", "argate.yaml", head, "PASS: 2 of 2", ""},
 		{"a new match", "cases/2.yaml", "[{id: c, input: x, expected_all: x}]", "PASS: 3 of 3", "c"},
 		{"an input", "cases/2.yaml", "[{id: c, input: x y, expected_all: x}]", "PASS: 3 of 3", "c"},
-		{"the script", "bot.sh", bot + "true\n", "PASS: 3 of 3", "a b c"},
+		{"the script", "bot.sh", bot + ". ./lib.sh\n", "PASS: 3 of 3", "a b c"},
+		{"a library", "lib.sh", "true\n", "PASS: 3 of 3", "a b c"},
 		{"a missing prompt", "argate.yaml", head + "prompt: {file: p.txt}", "no such file", ""},
 		{"the prompt", "p.txt", "Say {{input}}", "PASS: 3 of 3", "a b c"},
 	} {

@@ -134,7 +134,10 @@ func (e *examiner) askWorker(q scoring.Question) (scoring.Opinion, error) {
 	reply, err := pool.Call(e.ctx, worker.Call{
 		Function: q.Check.Worker.Function, Input: trial.Result, Context: trial.Case, Timeout: q.Check.Timeout,
 	})
-	if err != nil {
+	switch {
+	case err != nil && reply.Assertion != "":
+		return scoring.Opinion{Reason: safetext.Head(reply.Assertion)}, nil
+	case err != nil:
 		return scoring.Opinion{}, err
 	}
 	return readReturned(reply.Value)

@@ -1,5 +1,5 @@
 // Package latest keeps each case's latest answers and verdict, in one file for each spec and target.
-// A [Run] gathers them, and [Read] and [Failed] give them back.
+// A [Run] gathers them, and [Read] gives them back.
 package latest
 
 import (
@@ -33,6 +33,8 @@ const damaged = "the kept answers are damaged; run argate test to replace them"
 type Answers struct {
 	Path  string
 	Cases []Case
+	// Skipped are the cases that failed, and that a test runner has left out since. They have no rows.
+	Skipped []Case
 }
 
 // A Case is one line of the file. A newer run replaces all of it, reruns included.
@@ -48,18 +50,13 @@ type Case struct {
 	Rows []jsontext.Value `json:"rows"`
 }
 
-// Failed lists the cases of a spec's Target that did not pass when they were last scored.
-func Failed(s *spec.Spec) (ids []string, err error) {
-	answers, err := Read(s)
-	if err != nil {
-		return nil, err
+// Passing holds the [spec.Key] of each case that has an answer, and is not known to fail.
+func (a *Answers) Passing() map[string]bool {
+	keys := map[string]bool{}
+	for _, c := range a.Cases {
+		keys[spec.Key(c.ID)] = !c.Failed
 	}
-	for _, c := range answers.Cases {
-		if c.Failed {
-			ids = append(ids, c.ID)
-		}
-	}
-	return ids, nil
+	return keys
 }
 
 // Read gives the answers of a spec's Target, less those of cases that the spec has dropped, or [ErrNone].
@@ -80,10 +77,14 @@ func Read(s *spec.Spec) (*Answers, error) {
 	for line := range bytes.Lines(text) {
 		number++
 		var c Case
-		if err := json.Unmarshal(line, &c, rows.Lenient); err != nil || len(c.Rows) == 0 {
+		if err := json.Unmarshal(line, &c, rows.Lenient); err != nil || len(c.Rows) == 0 && !c.Failed {
 			return nil, problem.At(answers.Path, number, damaged)
 		}
-		if !s.ListsAllCases() || isListed[spec.Key(c.ID)] {
+		switch {
+		case s.ListsAllCases() && !isListed[spec.Key(c.ID)]:
+		case len(c.Rows) == 0:
+			answers.Skipped = append(answers.Skipped, c)
+		default:
 			answers.Cases = append(answers.Cases, c)
 		}
 	}
@@ -150,7 +151,7 @@ func updateFile(s *spec.Spec, path string, change func(read func() []Case) []Cas
 	encoder := jsontext.NewEncoder(&text, rows.Lenient)
 	for _, c := range change(func() []Case {
 		if kept, err := Read(s); err == nil { // A damaged file holds nothing to trust.
-			return kept.Cases
+			return slices.Concat(kept.Cases, kept.Skipped)
 		}
 		return nil
 	}) {

@@ -27,6 +27,19 @@ func verdicts(id string, passed bool) *scoring.Evaluation {
 	return &scoring.Evaluation{Cases: []scoring.Outcome{{ID: id, Passed: passed}}}
 }
 
+func failedIn(s *spec.Spec) (ids []string, err error) {
+	answers, err := Read(s)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range slices.Concat(answers.Cases, answers.Skipped) {
+		if c.Failed {
+			ids = append(ids, c.ID)
+		}
+	}
+	return ids, nil
+}
+
 func TestRunsAtOnceLoseNoCase(t *testing.T) {
 	const runs = 20
 	s := newSpec(t)
@@ -36,7 +49,7 @@ func TestRunsAtOnceLoseNoCase(t *testing.T) {
 		group.Go(func() { runOf(s, id).Keep(verdicts(id, false), false) })
 	}
 	group.Wait()
-	if failed, err := Failed(s); len(failed) != runs {
+	if failed, err := failedIn(s); len(failed) != runs {
 		t.Errorf("got %v, %v", failed, err)
 	}
 }
@@ -45,7 +58,7 @@ func TestFailedFollowsTheLastVerdict(t *testing.T) {
 	s := newSpec(t)
 	want := func(when string, ids ...string) {
 		t.Helper()
-		if failed, err := Failed(s); err != nil || !slices.Equal(failed, ids) {
+		if failed, err := failedIn(s); err != nil || !slices.Equal(failed, ids) {
 			t.Fatalf("%s: got %v, %v, want %v", when, failed, err, ids)
 		}
 	}
@@ -62,7 +75,12 @@ func TestFailedFollowsTheLastVerdict(t *testing.T) {
 	want("after scoring answers that were replaced", "a", "b")
 
 	runOf(s, "a").Keep(verdicts("a", true), true)
-	want("after a whole run that lacks a case")
+	want("after a whole run that lacks a case", "b")
+
+	later := runOf(s, "a")
+	later.Time = later.Time.Add(2 * skippedMemory)
+	later.Keep(verdicts("a", true), true)
+	want("once that case is long gone")
 }
 
 func BenchmarkKeepOneOfTenThousand(b *testing.B) {

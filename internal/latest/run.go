@@ -8,6 +8,9 @@ import (
 	"github.com/argate/argate/spec"
 )
 
+// skippedMemory is how long a failure outlasts runs that lack its case. A skipped test looks like a deleted one.
+const skippedMemory = 7 * 24 * time.Hour
+
 // A Run gathers the answers of one run of a spec's Target. It belongs to one goroutine.
 type Run struct {
 	Time  time.Time
@@ -62,7 +65,7 @@ func (r *Run) Keep(e *scoring.Evaluation, isWhole bool) (warnings []string) {
 		cases[i].IsOfPart = !isWhole
 	}
 	return update(r.spec, func(read func() []Case) []Case {
-		if e != nil && isWhole {
+		if e != nil && isWhole && r.spec.ListsAllCases() {
 			return cases
 		}
 		kept := read()
@@ -70,10 +73,20 @@ func (r *Run) Keep(e *scoring.Evaluation, isWhole bool) (warnings []string) {
 			inheritFailures(cases, kept)
 		}
 		if isWhole {
-			return cases
+			return append(cases, r.failuresLeftOut(kept)...)
 		}
 		return merge(kept, cases)
 	})
+}
+
+// failuresLeftOut returns the failures that a whole run did not call, without their answers.
+func (r *Run) failuresLeftOut(kept []Case) (failures []Case) {
+	for _, c := range kept {
+		if _, isAnswered := r.place[spec.Key(c.ID)]; c.Failed && !isAnswered && r.Time.Sub(c.Time) < skippedMemory {
+			failures = append(failures, Case{ID: c.ID, Time: c.Time, Failed: true})
+		}
+	}
+	return failures
 }
 
 func inheritFailures(cases, kept []Case) {

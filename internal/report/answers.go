@@ -108,7 +108,20 @@ func caseQuotes(c *scoring.Outcome) (quotes []quote) {
 	if addsToNotes(c.JudgeReason, c.Passed) {
 		quotes = append(quotes, quote{label: "Judge", text: c.JudgeReason})
 	}
+	if whole.Trace != "" {
+		quotes = append(quotes, quote{label: "Trace", text: whole.Trace, excerpt: func() string { return raisedAt(whole.Trace) }})
+	}
 	return append(quotes, transcriptQuotes(earlier, whole.Transcript)...)
+}
+
+// raisedAt returns the innermost frame of a trace: the last of Python's, or the first of Node's.
+func raisedAt(trace string) string {
+	at := strings.LastIndex(trace, "\n  File ")
+	if at < 0 {
+		at = strings.Index(trace, "\n    at ")
+	}
+	frame, _, _ := strings.Cut(trace[at+1:], "\n")
+	return safetext.Head(frame)
 }
 
 // addsToNotes reports whether a judge's reason needs a place of its own. A failure's notes hold an excerpt of it.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/input/template"
+	"github.com/argate/argate/internal/system/imports"
 	"github.com/argate/argate/internal/system/process"
 	"github.com/argate/argate/spec"
 )
@@ -96,16 +97,21 @@ func NewFingerprints(e *spec.Endpoint, getenv func(string) string) Fingerprints 
 	return f
 }
 
-// WithScripts adds the files that the commands of a target and of its tools name, as they are now.
+// WithScripts adds the files that the commands of a target and of its tools name or import, as they are now.
 func (f Fingerprints) WithScripts(e *spec.Endpoint) Fingerprints {
-	digests := process.ScriptDigest(cmp.Or(e.Command, e.Worker.Line), e.Dir, e.Worker.Files(e.Dir)...)
+	digests := digestOfCode(cmp.Or(e.Command, e.Worker.Line), e.Dir, e.Worker.Files(e.Dir)...)
 	for _, tool := range e.Tools {
-		digests += process.ScriptDigest(tool.Command, e.Dir)
+		digests += digestOfCode(tool.Command, e.Dir)
 	}
 	if digests != "" {
 		f.scripts = hash([]byte(digests), partDigits)
 	}
 	return f
+}
+
+func digestOfCode(line, dir string, paths ...string) string {
+	imported := imports.Of(append(process.Scripts(line, dir), paths...), dir)
+	return process.ScriptDigest(line, dir, append(paths, imported...)...)
 }
 
 // IsOfOtherScripts reports whether the scripts were edited after a fingerprint was recorded.
@@ -118,6 +124,19 @@ func (f Fingerprints) IsOfOtherScripts(recorded string) bool {
 // and its variables must be known.
 func (f Fingerprints) Of(r spec.Request) string { return f.parts(r).String() }
 
+// OfIgnoringVars is [Fingerprints.Of] for an answer of code that cannot read the case's vars.
+func (f Fingerprints) OfIgnoringVars(r spec.Request) string {
+	parts := f.parts(r)
+	parts.input = inputIgnoringVars(r)
+	return parts.String()
+}
+
+// inputIgnoringVars differs from the hash of a request with no vars, which adding one makes stale.
+func inputIgnoringVars(r spec.Request) string {
+	r.Vars = nil
+	return hash(append(describeRequest(r), " with any vars"...), partDigits)
+}
+
 // Match reports whether a recorded fingerprint, in either form, is that of a request.
 // It leaves the scripts aside, which another job may have built for itself.
 func (f Fingerprints) Match(recorded string, r spec.Request) bool {
@@ -125,7 +144,9 @@ func (f Fingerprints) Match(recorded string, r spec.Request) bool {
 	if !hasParts {
 		return recorded == f.short(r)
 	}
-	parts.scripts = f.scripts
+	if parts.scripts = f.scripts; parts.input == inputIgnoringVars(r) {
+		parts.input = f.parts(r).input
+	}
 	return parts == f.parts(r)
 }
 
@@ -160,6 +181,9 @@ func describeRequest(r spec.Request) []byte {
 	}
 	if r.System != "" || len(r.Vars) > 0 {
 		text = fmt.Appendf(text, " with %q %s", r.System, r.Vars.JSON())
+	}
+	if r.Roster != "" {
+		text = fmt.Appendf(text, " among %s", r.Roster)
 	}
 	return text
 }

@@ -121,7 +121,7 @@ func (s *StaleCheck) difference(r *scoring.Result) string {
 		}
 		return "another input or target than the spec's; " + rerun
 	}
-	inputDiffers := want.input != "" && want.input != got.input
+	inputDiffers := want.input != "" && want.input != got.input && inputIgnoringVars(request) != got.input
 	targetDiffers := want.target != "" && want.target != got.target
 	input := "another input"
 	if request.Input.Text != c.FilledInput().Text && len(c.Turns) == 0 {

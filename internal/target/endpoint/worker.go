@@ -85,6 +85,11 @@ func (c *Client) Load(ctx context.Context) error {
 	return c.workers.Load(ctx)
 }
 
+// IgnoresVars reports whether a function or a worker has loaded, and takes no context.
+func (c *Client) IgnoresVars() bool {
+	return c.workers != nil && len(c.endpoint.Tools) == 0 && c.workers.IgnoresContext()
+}
+
 // Close ends the processes that the client keeps alive, and its gateway.
 func (c *Client) Close() {
 	if c.workers != nil {

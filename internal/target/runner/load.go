@@ -10,6 +10,8 @@ import (
 type Workers interface {
 	// Load shows that one can load.
 	Load(context.Context) error
+	// IgnoresVars reports whether one has loaded, and its code cannot read a case's vars.
+	IgnoresVars() bool
 	// Close ends them all. It may be called again.
 	Close()
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/sha256"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -11,6 +12,9 @@ import (
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
+
+// ErrAllGone says that a test runner has none of a filter's cases, each of which may be gone.
+var ErrAllGone = errors.New("the runner skips the cases, or has them no more")
 
 // A roster is the cases of a test runner, which only its results can name.
 type roster struct {
@@ -39,6 +43,10 @@ func (r *run) findCases(ctx context.Context, earlier []scoring.Result) ([]spec.C
 	found, err := r.RunSuite(ctx, ids)
 	if err != nil {
 		return nil, cmp.Or(interruption(ctx), err)
+	}
+	isAsked := func(result scoring.Result) bool { return slices.Contains(ids, result.ID) }
+	if len(ids) > 0 && len(ids) == len(r.Filter.MayBeGone) && !slices.ContainsFunc(found, isAsked) {
+		return nil, ErrAllGone
 	}
 	if len(found) == 0 {
 		return nil, fmt.Errorf("the runner has no case with an id of %s; copy an id from a report", problem.QuoteSome(ids))
@@ -78,7 +86,7 @@ func rosterOf(cases []*spec.Case, filter spec.Filter) (list roster) {
 		ids[i], list.cases = c.ID, append(list.cases, *c)
 	}
 	slices.Sort(ids)
-	list.request.Input.Text = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", ids, filter)))
+	list.request.Roster = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%q %q", ids, filter)))
 	return list
 }
 

@@ -117,6 +117,13 @@ func newSystem(s System) *system {
 	return &system{System: s, fingerprints: results.NewFingerprints(s.Spec.Target, os.Getenv).WithScripts(s.Spec.Target)}
 }
 
+func (s *system) fingerprintOf(r spec.Request) string {
+	if s.Workers != nil && s.Workers.IgnoresVars() {
+		return s.fingerprints.OfIgnoringVars(r)
+	}
+	return s.fingerprints.Of(r)
+}
+
 // A call is one trial to make. Its round is 1 unless it is a rerun.
 type call struct {
 	trial
@@ -314,7 +321,7 @@ func (r *run) label(result *scoring.Result, c call) {
 
 // attribute says whose answer a result is, and in a test, which round's.
 func (r *run) attribute(result *scoring.Result, c call) {
-	result.Variant, result.Fingerprint = c.system.Spec.Target.Name, c.system.fingerprints.Of(c.request())
+	result.Variant, result.Fingerprint = c.system.Spec.Target.Name, c.system.fingerprintOf(c.request())
 	result.Round, result.Control = 0, ""
 	if r.test != nil {
 		result.Round, result.Control = c.round, r.test.controlName()

@@ -31,6 +31,7 @@ def pytest_configure(config: pytest.Config) -> None:
     ids = json.loads(Path(folder, "cases.json").read_bytes())
     if ids:
         config.pluginmanager.register(Selection(ids))
+        config.known_args_namespace.cov_fail_under = 0  # A few tests cannot cover what the suite does.
     if not hasattr(config, "workerinput"):  # The workers of xdist report to their controller.
         config.pluginmanager.register(Report(config, Path(folder), is_partial=bool(ids)))
 
@@ -72,7 +73,7 @@ class Report:
         self.path.touch()
         self.is_partial = is_partial
         self.ended: set[str] = set()
-        self.has_outcome = self.is_finished = False
+        self.has_outcome = self.has_failure = self.is_finished = False
         own = config.option.xmlpath
         self.own_report = Path(os.path.expandvars(own)).expanduser().absolute() if own and not is_partial else None
         config.option.xmlpath = str(self.path)
@@ -80,6 +81,7 @@ class Report:
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         if report.when not in ("setup", "call"):  # Its teardown, or the crash of its worker.
             self.ended.add(report.nodeid)
+        self.has_failure |= report.failed
         if report.failed or hasattr(report, "wasxfail") or (report.when == "call" and report.passed):
             self.has_outcome = True
 
@@ -89,7 +91,8 @@ class Report:
         if self.is_partial:  # The tests may belong to another pytest of the same command.
             normal.append(pytest.ExitCode.NO_TESTS_COLLECTED)
         self.is_finished = session.exitstatus in normal and len(self.ended) >= session.testscollected
-        if self.is_finished:  # The gate judges the failures, and the command goes on to its other tests.
+        # The gate judges failed tests, and the command goes on. Any other failure, as of coverage, stands.
+        if self.is_finished and (self.has_failure or session.exitstatus == pytest.ExitCode.NO_TESTS_COLLECTED):
             session.exitstatus = pytest.ExitCode.OK
 
     def pytest_unconfigure(self) -> None:

@@ -99,10 +99,10 @@ func (l launch) checkExit(code int, found []scoring.Result, readErr error) error
 		return nil
 	case readErr != nil && code < firstSignalCode:
 		return fmt.Errorf("%s: %w", exited, readErr)
+	case code < firstSignalCode && !slices.ContainsFunc(found, isFailure):
+		return errors.New(exited + " though no case failed, so it may not have finished; see its log above")
 	case code >= firstSignalCode, l.failureCodes != nil && !slices.Contains(l.failureCodes, code):
 		return errors.New(exited + ", so it did not finish; see its log above")
-	case !slices.ContainsFunc(found, isFailure):
-		return errors.New(exited + " though no case failed, so it may not have finished; see its log above")
 	}
 	return nil
 }

@@ -43,6 +43,8 @@ type Call struct {
 // A Reply is what a worker returned.
 type Reply struct {
 	Value jsontext.Value
+	// Assertion is the message of the failed assertion that the error is, if it is one.
+	Assertion string
 	// Elapsed leaves out the wait for a worker. It is set with an error too.
 	Elapsed time.Duration
 }
@@ -62,7 +64,8 @@ type Pool struct {
 	// workers counts those that load, idle or serve, and calls those that wait or are served.
 	workers, calls int
 	// loadErr stops the pool from growing, as an app that locks a file can be loaded only once.
-	loadErr error
+	loadErr        error
+	ignoresContext bool
 }
 
 // NewPool returns a pool that has started nothing.
@@ -93,6 +96,13 @@ func (p *Pool) Call(ctx context.Context, c Call) (Reply, error) {
 		defer c.Begin(w.name)()
 	}
 	return w.call(ctx, c)
+}
+
+// IgnoresContext reports whether a worker has loaded, and said that no call's context reaches its code.
+func (p *Pool) IgnoresContext() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.ignoresContext
 }
 
 // Close ends every worker, and with it any call under way.
@@ -141,7 +151,7 @@ func (p *Pool) add() {
 	w, err := start(p.life, p.config)
 	p.update(func() {
 		if err == nil {
-			p.idle = append(p.idle, w)
+			p.idle, p.ignoresContext = append(p.idle, w), w.ignoresContext
 			return
 		}
 		p.workers--

@@ -31,6 +31,12 @@ def throws(value): raise KeyError("no such key")
 def dies(value): print("last words"); os._exit(9)
 def hangs(value): time.sleep(600)
 def unsendable(value): return object()
+def defaults(value="", other="default"): return [value, other]
+def opaque(value): return {"response": [KeyError("k")]}
+def unordered(value): return {"a"}
+def empty(value): return Empty()
+class Empty: pass
+def unset(value): return {"response": None}
 def pid(value): return os.getpid()
 `
 
@@ -50,6 +56,11 @@ export function throws(value) { throw new Error("no such key"); }
 export function dies(value) { console.log("last words"); process.exit(9); }
 export function hangs(value) { for (;;); }
 export const unsendable = value => 1n;
+export function defaults(value = "", other = "default") { return [value, other]; }
+export const opaque = value => ({response: [new Error("k")]});
+export const unordered = value => new Map([["a", 1]]);
+export const empty = value => new (class { #text = "a"; })();
+export const unset = value => ({response: value.missing});
 export const pid = value => process.pid;
 `
 
@@ -86,9 +97,10 @@ func TestShims(t *testing.T) {
 		t.Run(w.Language, func(t *testing.T) {
 			t.Parallel()
 			p := newPool(t, w, map[string]string{w.File: source},
-				strings.Fields("echo context noisy pieces throws dies hangs unsendable pid")...)
+				strings.Fields("echo context noisy pieces throws dies hangs unsendable pid defaults opaque unordered empty unset")...)
 			for _, test := range [][2]string{
 				{"noisy", "read "}, {"echo", `["q","default"]`}, {"context", "[7]"}, {"pieces", "ab"},
+				{"defaults", `["q","default"]`}, {"unset", `{"response":null}`},
 			} {
 				if got := ask(t, p, test[0], "q"); got != test[1] {
 					t.Errorf("%s gave %s, want %s", test[0], got, test[1])
@@ -105,8 +117,10 @@ func checkFailures(t *testing.T, p *Pool) {
 	if !strings.Contains(trace, "no such key") || !strings.Contains(trace, "app.") || strings.Contains(trace, "shim") {
 		t.Errorf("the trace is %s", trace)
 	}
-	if got := ask(t, p, "unsendable", "q"); !strings.HasPrefix(got, "error: TypeError") {
-		t.Errorf("a value that is not JSON gave %s", got)
+	for _, function := range []string{"unsendable", "opaque", "unordered", "empty"} {
+		if got := ask(t, p, function, "q"); !strings.HasPrefix(got, "error: TypeError") {
+			t.Errorf("%s, whose value is not JSON, gave %s", function, got)
+		}
 	}
 	if again := ask(t, p, "pid", "q"); again != first {
 		t.Errorf("an exception replaced worker %s by %s", first, again)

@@ -33,6 +33,9 @@ type (
 		Call  int64          `json:"call"`
 		Value jsontext.Value `json:"value"`
 		Error jsontext.Value `json:"error"`
+		// IgnoresContext comes with Ready, and Assertion with an Error.
+		IgnoresContext bool   `json:"ignores_context"`
+		Assertion      string `json:"assertion"`
 	}
 )
 

@@ -12,6 +12,7 @@ import { inspect } from "node:util";
 
 const REQUESTS = 3;
 const REPLIES = 4;
+const PLAIN_KINDS = ["Object", "Array", "String", "Number", "Boolean"];
 const folder = process.cwd();
 
 /**
@@ -25,7 +26,15 @@ function relaunch() {
 }
 
 /**
- * Returns a function that passes the context on unless only one parameter needs a value.
+ * Reports whether a function's second parameter needs a value. A wrapper that takes (...args) passes both on.
+ * @param {Function} served
+ */
+function takesContext(served) {
+  return served.length > 1 || (served.length === 0 && /^[^(]*\(\s*\.\.\./.test(String(served)));
+}
+
+/**
+ * Returns a function that has a second parameter only if the module's takes the context.
  * @param {Record<string, any>} module
  * @param {string} name
  * @returns {Served}
@@ -42,7 +51,7 @@ function find(module, name) {
     throw new TypeError(`the module exports no function named ${name}`);
   }
   const bound = found.bind(owner);
-  return bound.length === 1 ? (input) => bound(input) : bound;
+  return takesContext(found) ? (input, context) => bound(input, context) : (input) => bound(input);
 }
 
 /**
@@ -62,6 +71,24 @@ async function settle(value) {
     text += piece;
   }
   return text;
+}
+
+/**
+ * Refuses what JSON.stringify would turn into {} or leave out, as an empty answer passes many checks.
+ * @param {string} key
+ * @param {any} value
+ */
+function onlyJSON(key, value) {
+  const kind = Object.prototype.toString.call(value).slice("[object ".length, -1);
+  const isObject = typeof value === "object" && value !== null;
+  const isInstance = kind === "Object" && Object.getPrototypeOf(Object.getPrototypeOf(value) ?? Object.prototype);
+  const isOpaque = isInstance ? Object.keys(value).length === 0 : !PLAIN_KINDS.includes(kind);
+  if (isObject ? isOpaque : key === "value" && ["function", "symbol"].includes(typeof value)) {
+    const detail = value instanceof Error ? ` (${value.message})` : "";
+    throw new TypeError(`the ${value.constructor?.name ?? kind}${detail} that the function returned has no JSON form; ` +
+      "return text or plain data");
+  }
+  return key === "response" ? (value ?? null) : value;
 }
 
 /**
@@ -107,7 +134,7 @@ async function serve() {
    * The first line break ends whatever a launcher left unfinished.
    * @param {object} message
    */
-  const send = (message) => new Promise((sent) => replies.write(`\n${JSON.stringify(message)}\n`, sent));
+  const send = (message) => new Promise((sent) => replies.write(`\n${JSON.stringify(message, onlyJSON)}\n`, sent));
 
   const { ARGATE_MODULE: file = "", ARGATE_FUNCTIONS: names = "" } = process.env;
   /** @type {Record<string, Served>} */
@@ -119,14 +146,15 @@ async function serve() {
     await send({ ready: false, error: describe(error) });
     return;
   }
-  await send({ ready: true });
+  await send({ ready: true, ignores_context: Object.values(functions).every((served) => served.length === 1) });
   for await (const line of linesOf(requests)) {
     /** @type {Call} */
     const { call, function: name, input, context } = JSON.parse(line);
     try {
       await send({ call, value: await settle(await functions[name](input, context)) });
     } catch (error) {
-      await send({ call, error: describe(error) });
+      const isAssertion = error instanceof Error && error.name === "AssertionError";
+      await send({ call, error: describe(error), assertion: isAssertion ? error.message : undefined });
     }
   }
 }

@@ -11,6 +11,7 @@ import io
 import json
 import math
 import os
+import re
 import sys
 import traceback
 from collections.abc import AsyncIterator, Callable, Iterator, Mapping
@@ -18,8 +19,6 @@ from functools import reduce
 from pathlib import Path
 from types import ModuleType
 from typing import Any, BinaryIO
-
-Function = Callable[[Any, Any], Any]
 
 SHIM = __file__
 FOLDER = os.getcwd()
@@ -59,15 +58,15 @@ def load(path: Path) -> ModuleType:
     return module
 
 
-def find(module: ModuleType, name: str) -> Function:
-    """Return a function that passes the context on only if a second parameter needs a value."""
+def find(module: ModuleType, name: str) -> tuple[Callable[..., Any], int]:
+    """Return a function and how many arguments it gets: two only if a second parameter needs a value."""
     function: Any = reduce(getattr, name.split("."), module)
     if not callable(function):
         raise TypeError(f"{name} is not a function")
     try:
         signature = inspect.signature(function)
     except ValueError:  # Some compiled functions do not tell.
-        return lambda value, _: function(value)
+        return function, 1
     try:
         signature.bind(None)
     except TypeError:
@@ -75,8 +74,8 @@ def find(module: ModuleType, name: str) -> Function:
             signature.bind(None, None)
         except TypeError:
             raise TypeError(f"{name}{signature} must take one argument, or two") from None
-        return lambda value, context: function(value, context)
-    return lambda value, _: function(value)
+        return function, 2
+    return function, 1
 
 
 async def gather(pieces: AsyncIterator[str]) -> str:
@@ -115,7 +114,15 @@ def describe(error: BaseException) -> str:
         frames = frames.tb_next
     summary = f"{type(error).__name__}: {error}".rstrip(": ")
     trace = traceback.format_exception(type(error), error, frames, limit=-MOST_FRAMES) if frames else []
-    return "".join([summary, "\n", *trace]).replace(f'"{FOLDER}{os.sep}', '"').strip()
+    text = re.sub(r"(?m)^ +[~^]+\n", "", "".join([summary, "\n", *trace]))
+    return text.replace(f'"{FOLDER}{os.sep}', '"').strip()
+
+
+def assertion_in(error: BaseException) -> str | None:
+    """Give the message of a failed assertion, or else its line of code."""
+    if not isinstance(error, AssertionError):
+        return None
+    return str(error) or traceback.extract_tb(error.__traceback__)[-1].line or "AssertionError"
 
 
 def main() -> None:
@@ -135,14 +142,15 @@ def main() -> None:
     except BaseException as error:
         send(ready=False, error=describe(error))
         return
-    send(ready=True)
+    send(ready=True, ignores_context=all(count == 1 for _, count in functions.values()))
     for line in requests:
         request = json.loads(line)
         try:
-            value = functions[request["function"]](request["input"], request["context"])
+            function, count = functions[request["function"]]
+            value = function(*[request["input"], request["context"]][:count])
             send(call=request["call"], value=plain(settle(value, loop)))
         except BaseException as error:
-            send(call=request["call"], error=describe(error))
+            send(call=request["call"], error=describe(error), assertion=assertion_in(error))
 
 
 if __name__ == "__main__":

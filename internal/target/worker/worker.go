@@ -25,8 +25,9 @@ type worker struct {
 	process *process.Resident
 	inbox   inbox
 	// log holds what it has printed since its latest call began.
-	log   process.Tail
-	calls int64
+	log            process.Tail
+	calls          int64
+	ignoresContext bool
 }
 
 // start returns a worker that has loaded. It is killed when ctx ends.
@@ -55,6 +56,7 @@ func start(ctx context.Context, c Config) (*worker, error) {
 		w.process.Stop(0)
 		return nil, err
 	}
+	w.ignoresContext = ready.IgnoresContext
 	return w, nil
 }
 
@@ -73,7 +75,7 @@ func (w *worker) call(ctx context.Context, c Call) (Reply, error) {
 	if err == nil {
 		err = m.failure()
 	}
-	return Reply{Value: m.Value, Elapsed: time.Since(began)}, err
+	return Reply{Value: m.Value, Assertion: m.Assertion, Elapsed: time.Since(began)}, err
 }
 
 // await returns the message that the inbox awaits. With an error, the worker has ended.
