@@ -109,7 +109,8 @@ func caseQuotes(c *scoring.Outcome) (quotes []quote) {
 		quotes = append(quotes, quote{label: "Judge", text: c.JudgeReason})
 	}
 	if whole.Trace != "" {
-		quotes = append(quotes, quote{label: "Trace", text: whole.Trace, excerpt: func() string { return raisedAt(whole.Trace) }})
+		frame := func() string { return raisedAt(whole.Trace) }
+		quotes = append(quotes, quote{label: "Trace", text: whole.Trace, excerpt: frame})
 	}
 	return append(quotes, transcriptQuotes(earlier, whole.Transcript)...)
 }

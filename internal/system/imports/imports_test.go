@@ -20,7 +20,8 @@ func TestOfListsWhatIsImportedAndNothingElse(t *testing.T) {
 		"evals/a.ts":   "", "b/index.js": "", "src/c.json": "",
 	}
 	all := map[string]string{
-		".git/HEAD": "", "evals/bot.sh": "python3 app.py\nnpx tsx app.ts", "evals/checks.py": "import lib", "src/bot/unused.py": "",
+		".git/HEAD": "", "evals/bot.sh": "python3 app.py\nnpx tsx app.ts",
+		"evals/checks.py": "import lib", "src/bot/unused.py": "",
 	}
 	var want []string
 	for name, text := range imported {

@@ -97,7 +97,8 @@ func TestShims(t *testing.T) {
 		t.Run(w.Language, func(t *testing.T) {
 			t.Parallel()
 			p := newPool(t, w, map[string]string{w.File: source},
-				strings.Fields("echo context noisy pieces throws dies hangs unsendable pid defaults opaque unordered empty unset")...)
+				strings.Fields("echo context noisy pieces throws dies hangs unsendable pid "+
+					"defaults opaque unordered empty unset")...)
 			for _, test := range [][2]string{
 				{"noisy", "read "}, {"echo", `["q","default"]`}, {"context", "[7]"}, {"pieces", "ab"},
 				{"defaults", `["q","default"]`}, {"unset", `{"response":null}`},
