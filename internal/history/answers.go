@@ -25,7 +25,7 @@ import (
 const (
 	answersFolder    = ".answers"
 	answersExtension = ".jsonl.zst"
-	answersWindow    = 1 << 20
+	packingWindow    = 1 << 20
 )
 
 // storedAnswer is one case's line.
@@ -42,13 +42,23 @@ func AnswersName(runName string) string {
 	return path.Join(answersFolder, strings.TrimSuffix(runName, path.Ext(runName))+answersExtension)
 }
 
-// runOf is the inverse of AnswersName. It returns any other name as it is.
+// runOf is the inverse of AnswersName and RecordingsName. It returns any other name as it is.
 func runOf(name string) string {
-	rest, isInFolder := strings.CutPrefix(name, answersFolder+"/")
-	if stem, isAnswers := strings.CutSuffix(rest, answersExtension); isInFolder && isAnswers {
-		return stem + ".json"
+	for _, kind := range [][2]string{{answersFolder, answersExtension}, {recordingsFolder, recordingsExtension}} {
+		rest, isInFolder := strings.CutPrefix(name, kind[0]+"/")
+		if stem, isOfKind := strings.CutSuffix(rest, kind[1]); isInFolder && isOfKind {
+			return stem + ".json"
+		}
 	}
 	return name
+}
+
+func newPacker(w io.Writer) (*zstd.Encoder, error) {
+	return zstd.NewWriter(w, zstd.WithWindowSize(packingWindow), zstd.WithEncoderConcurrency(1))
+}
+
+func newUnpacker(r io.Reader) (*zstd.Decoder, error) {
+	return zstd.NewReader(r, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(packingWindow))
 }
 
 func answersPath(runFile string) string {
@@ -71,7 +81,7 @@ func writeAnswers(runFile string, cases []scoring.Outcome, passing iter.Seq2[str
 		}
 	}
 	var packed bytes.Buffer
-	packer, err := zstd.NewWriter(&packed, zstd.WithWindowSize(answersWindow), zstd.WithEncoderConcurrency(1))
+	packer, err := newPacker(&packed)
 	if err != nil {
 		return err
 	}
@@ -100,7 +110,7 @@ func storedAnswers(runFile string) iter.Seq[storedAnswer] {
 			return
 		}
 		defer file.Close()
-		unpacker, err := zstd.NewReader(file, zstd.WithDecoderConcurrency(1), zstd.WithDecoderMaxWindow(answersWindow))
+		unpacker, err := newUnpacker(file)
 		if err != nil {
 			return
 		}

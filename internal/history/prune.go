@@ -2,6 +2,7 @@ package history
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -16,6 +17,8 @@ const (
 	mostSideBranches = 20
 	// mostAnswerBytes is the room for whole answers, beside those that a baseline shows.
 	mostAnswerBytes = 5_000_000
+	// mostSpareRecordingBytes is the room for recordings, beside those that the next runs replay.
+	mostSpareRecordingBytes = 20_000_000
 	// unseen stands for a branch or a commit that has yet to record.
 	unseen = "\x00"
 )
@@ -43,10 +46,16 @@ func Prune(dir string, keep int, trunks []string) (Pruned, error) {
 		p.keepNeeded(runs, keep)
 	}
 	p.keepTrunks()
+	replayed := p.keepReplayed(lineages)
 	warnings := slices.Concat(listing.Warnings, p.keepDamaged())
 	p.closeGaps(lineages)
 
-	unneeded := p.surplusAnswers(lineages)
+	isNewest := map[string]bool{}
+	for _, runs := range lineages {
+		isNewest[runs[len(runs)-1].File] = true
+	}
+	unneeded := p.surplus(AnswersName, mostAnswerBytes, isNewest)
+	maps.Copy(unneeded, p.surplus(RecordingsName, mostSpareRecordingBytes, replayed))
 	for _, run := range p.runs {
 		if !p.kept[run.File] {
 			unneeded[filepath.Base(run.File)] = true
@@ -64,24 +73,36 @@ type pruning struct {
 	damage map[string]error
 }
 
-// surplusAnswers names the whole answers of the oldest runs that stay, once the newer ones' fill their room.
-func (p *pruning) surplusAnswers(lineages [][]Head) Removed {
-	isNewest := map[string]bool{}
-	for _, runs := range lineages {
-		isNewest[runs[len(runs)-1].File] = true
-	}
-	surplus, room := Removed{}, int64(mostAnswerBytes)
+// surplus names the files of one kind beside the oldest runs that stay, once the newer ones' fill their room.
+func (p *pruning) surplus(nameOf func(run string) string, room int64, isNeeded map[string]bool) Removed {
+	surplus := Removed{}
 	for _, run := range slices.Backward(p.runs) {
-		info, err := os.Stat(answersPath(run.File))
+		name := nameOf(filepath.Base(run.File))
+		info, err := os.Stat(filepath.Join(filepath.Dir(run.File), name))
 		if err != nil || !p.kept[run.File] {
 			continue
 		}
 		room -= info.Size()
-		if room < 0 && !isNewest[run.File] {
-			surplus[AnswersName(filepath.Base(run.File))] = true
+		if room < 0 && !isNeeded[run.File] {
+			surplus[name] = true
 		}
 	}
 	return surplus
+}
+
+// keepReplayed keeps and returns the runs that hold the recordings of each lineage's newest.
+func (p *pruning) keepReplayed(lineages [][]Head) map[string]bool {
+	isRead, isHolder := map[string]bool{}, map[string]bool{}
+	for _, runs := range lineages {
+		if newest := runs[len(runs)-1]; !isRead[newest.File] {
+			isRead[newest.File] = true
+			for _, file := range holdersOf(newest) {
+				isHolder[file] = true
+			}
+		}
+	}
+	p.keep(filter(p.runs, func(run Head) bool { return isHolder[run.File] }))
+	return isHolder
 }
 
 // lineages returns the runs that each possible next run would descend from. None is empty.

@@ -28,6 +28,8 @@ type Stamp struct {
 	// OmitsAnswers keeps all text that came from the system or its users out of the
 	// file, and SharesAnswers lets that text be pushed.
 	OmitsAnswers, SharesAnswers bool
+	// Recordings are for later runs to replay, and are always shared.
+	Recordings []Recording
 }
 
 const (
@@ -112,6 +114,9 @@ func (s *Snapshot) Record(e *scoring.Evaluation, stamp Stamp) (path string, err 
 		if err := writeAnswers(path, e.Cases, lastPassing(before.newestFile)); err != nil {
 			return "", err
 		}
+	}
+	if err := s.writeRecordings(path, stamp); err != nil {
+		return "", err
 	}
 	err = files.Stream(path, func(w io.Writer) error {
 		return (&encoder{out: w, redacts: stamp.OmitsAnswers}).encode(head, e, before.memory)

@@ -26,10 +26,10 @@ var runName = regexp.MustCompile(`(?i)^[^./\\\x00-\x1f][^/\\\x00-\x1f]*\.json$`)
 // IsRunName reports whether name can be a run's file, and stays inside its folder.
 func IsRunName(name string) bool { return runName.MatchString(name) && filepath.IsLocal(name) }
 
-// IsStoredName is IsRunName, and also takes what [AnswersName] returns.
+// IsStoredName is IsRunName, and also takes what [AnswersName] and [RecordingsName] return.
 func IsStoredName(name string) bool { return IsRunName(runOf(name)) }
 
-// Has reports whether a file was removed. A run's whole answers go with it.
+// Has reports whether a file was removed. A run's whole answers and recordings go with it.
 func (r Removed) Has(name string) bool { return r[name] || r[runOf(name)] }
 
 // ParseRemoved ignores each line that cannot name a history's file.
@@ -73,7 +73,11 @@ func Remove(dir string, names Removed) (deleted int, err error) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		for _, file := range []string{name, AnswersName(runOf(name))} {
+		doomed := []string{name}
+		if IsRunName(name) {
+			doomed = append(doomed, AnswersName(name), RecordingsName(name))
+		}
+		for _, file := range doomed {
 			path := filepath.Join(dir, file)
 			switch err := os.Remove(path); {
 			case err == nil && IsRunName(file):

@@ -8,6 +8,7 @@ import (
 
 	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/spec"
 )
 
 const (
@@ -34,6 +35,8 @@ type Snapshot struct {
 	warnings  []string
 	// doubt is why the suite's runs cannot be told from another's.
 	doubt error
+	// held is nil until the recordings are read.
+	held map[string]heldRecording
 	replay
 }
 
@@ -84,6 +87,15 @@ func (l Lineage) choose(dir string) (*Snapshot, error) {
 	s.runs = runs[max(0, lastIndex(runs, func(run Head) bool { return run.tookOver })):]
 	s.takesOver, s.warnings = variant != l.Variant, slices.Concat(folder.Warnings, behind, replaced)
 	return s, nil
+}
+
+// NeedsEvidence returns a test of whether a recorded run should ask a case afresh.
+func (s *Snapshot) NeedsEvidence() func(id string) bool {
+	isSettled := make(map[string]bool, len(s.memory.Cases))
+	for _, c := range s.memory.Cases {
+		isSettled[spec.Key(c.ID)] = !s.memory.NeedsEvidence(c)
+	}
+	return func(id string) bool { return !isSettled[spec.Key(id)] }
 }
 
 // RunOf returns the run that was recorded from the same calls, or nil. See [Stamp.Calls].

@@ -12,6 +12,7 @@ import (
 
 	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/scoring"
 )
 
 // scorePrefix starts the name of a column that holds one score.
@@ -182,6 +183,15 @@ func (r *rowReader) reasons(value jsontext.Value) error {
 // grades are those of another tool's result that argate recorded.
 func (r *rowReader) grades(value jsontext.Value) error {
 	return json.Unmarshal(value, &r.result.Grades)
+}
+
+func (r *rowReader) reuse(value jsontext.Value) error {
+	var reuse *scoring.Reuse
+	err := json.Unmarshal(value, &reuse)
+	if err == nil {
+		r.result.Reuse = reuse
+	}
+	return err
 }
 
 func (r *rowReader) tags(value jsontext.Value) error {

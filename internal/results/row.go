@@ -57,13 +57,14 @@ var columns = [...]column{
 	{"metadata", (*rowReader).metadata},
 	{"reasons", (*rowReader).reasons},
 	{"argate_grades", (*rowReader).grades},
+	{"argate_reuse", (*rowReader).reuse},
 	{"seal", (*rowReader).seal},
 }
 
 // tolerant lists the columns that are never refused, as rows may well use these
 // names for data of their own.
 var tolerant = []string{
-	"seal", "argate_grades",
+	"seal", "argate_grades", "argate_reuse",
 	"usage", "model", "thinking", "input", "tags", "earlier_cost_usd", "variant", "round", "retried", "control", "fingerprint",
 	"messages", "context", "state", "metadata", "reasons", "cache_read_tokens", "cache_write_tokens",
 }

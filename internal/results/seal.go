@@ -61,6 +61,12 @@ func withoutSecrets(row []byte) ([]byte, error) {
 	return fmt.Appendf(masked, `"seal":%q}`, seal(content)), err
 }
 
+// IsSealed reports whether a [Line] is of an answer that held a secret.
+func IsSealed(line []byte) bool {
+	record, err := rows.Object(line)
+	return err != nil || record.Fields.Has("seal")
+}
+
 // seal takes its nonce from the content, so that equal rows stay equal.
 func seal(content []byte) string {
 	aead, nonceKey := sealCipher()

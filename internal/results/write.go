@@ -47,6 +47,7 @@ type line struct {
 	Input          string                 `json:"input,omitzero"`
 	Tags           []string               `json:"tags,omitempty"`
 	Grades         []scoring.Grade        `json:"argate_grades,omitempty"`
+	Reuse          *scoring.Reuse         `json:"argate_reuse,omitzero"`
 	Fingerprint    string                 `json:"fingerprint,omitzero"`
 	Messages       []check.EncodedMessage `json:"messages,omitzero"`
 	check.EncodedExtras
@@ -63,7 +64,7 @@ func Line(r *scoring.Result) ([]byte, error) {
 		LatencyMS: r.LatencyMS, FirstTokenMS: r.FirstTokenMS, CostUSD: r.CostUSD, EarlierCostUSD: r.EarlierCostUSD,
 		InputTokens: r.InputTokens, OutputTokens: r.OutputTokens,
 		CacheRead: r.CacheReadTokens, CacheWrite: r.CacheWriteTokens,
-		Model: safetext.Mask(r.Model), Fingerprint: r.Fingerprint,
+		Model: safetext.Mask(r.Model), Fingerprint: r.Fingerprint, Reuse: r.Reuse,
 		Input: safetext.Mask(r.Input), Tags: r.Tags,
 		Messages: check.EncodeMessages(r.Messages), EncodedExtras: check.EncodeExtras(r.Extras),
 	}

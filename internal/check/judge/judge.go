@@ -83,6 +83,30 @@ func (j *Judge) Ask(ctx context.Context, q Question) (replyJSON []byte, err erro
 }
 
 func (j *Judge) ask(ctx context.Context, key asking, validate func([]byte) error, send sender) ([]byte, error) {
+	verdicts := key.Verdicts
+	key.Verdicts = nil
+	reply, err := readReply(verdicts.recall(key.question), validate)
+	if err == nil {
+		j.adopt(key.question, reply)
+	} else if reply, err = j.askOnce(ctx, key, validate, send); err != nil {
+		return nil, err
+	}
+	verdicts.note(key.question, reply)
+	return reply, nil
+}
+
+// adopt caches a recorded verdict, so that the trial gets it again when its row is evaluated.
+func (j *Judge) adopt(question digest, reply []byte) {
+	j.locked(func() { j.usage.Cached++ })
+	if agree([]byte(j.cache.load(question)), reply) {
+		return
+	}
+	if err := j.cache.store(question, reply); err != nil {
+		j.locked(func() { j.unsaved = err })
+	}
+}
+
+func (j *Judge) askOnce(ctx context.Context, key asking, validate func([]byte) error, send sender) ([]byte, error) {
 	j.mu.Lock()
 	answer, repeated := j.answers[key]
 	if !repeated {

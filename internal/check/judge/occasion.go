@@ -16,6 +16,8 @@ type Occasion struct {
 	IsReplay bool
 	// IsRetry repeats a question that got no verdict.
 	IsRetry bool
+	// Verdicts, if set, are those of the trial. They come before the cache.
+	Verdicts *Verdicts
 }
 
 // noVerdict wraps the error of a call that was made, or of its reply.

@@ -103,6 +103,11 @@ func localFiles(runs []history.Head, t *tip) (sent map[string][]byte, warnings [
 			data, err := history.ForSharing(run)
 			add(name, data, err)
 		}
+		if recordings := history.RecordingsName(name); t.files[recordings] == "" && !t.removed.Has(recordings) {
+			if data, err := history.RecordingsForSharing(run); data != nil {
+				add(recordings, data, err)
+			}
+		}
 		answers := history.AnswersName(name)
 		if !run.SharesAnswers || t.files[answers] != "" {
 			continue
@@ -116,7 +121,7 @@ func localFiles(runs []history.Head, t *tip) (sent map[string][]byte, warnings [
 	return sent, warnings
 }
 
-// runsAmong leaves out the files of whole answers.
+// runsAmong leaves out the files of whole answers and of recordings.
 func runsAmong(names []string) []string {
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !history.IsRunName(name) })
 }

@@ -21,7 +21,7 @@ const (
 type tip struct {
 	// commit is empty when there is no such branch.
 	commit string
-	// files maps the name of each run, and of its whole answers, to a blob.
+	// files maps the name of each run, and of its whole answers and recordings, to a blob.
 	files map[string]string
 	// elsewhere does the same for the runs of other places, by their paths on the branch.
 	elsewhere map[string]string

@@ -1,0 +1,179 @@
+package history
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/argate/argate/internal/system/files"
+)
+
+// What a target replays lies apart from its run too, as compressed JSON. A run's file holds
+// only the recordings that are new in it, and names the earlier runs that hold the others.
+// So an unchanged recording is stored once, and is gone once its run is undone.
+const (
+	recordingsFolder    = ".recordings"
+	recordingsExtension = ".json.zst"
+	// mostCarries is how many runs may refer to a recording before one copies it, so that old runs can be pruned.
+	mostCarries = DefaultKeep - 5
+	// mostRecordingBytes bounds a run's recordings before they are compressed.
+	mostRecordingBytes = 200_000_000
+)
+
+// A Recording is what one trial needs to be replayed.
+type Recording struct {
+	Key   string         `json:"key"`
+	Value jsontext.Value `json:"value"`
+	// Text is only ever shown. It is kept and shared as answers are, and may be nil.
+	Text jsontext.Value `json:"text,omitzero"`
+}
+
+// A recordingsFile is one run's.
+type recordingsFile struct {
+	// Carried gives, by the name of an earlier run's file, places in that run's Own.
+	Carried map[string][]int `json:"carried,omitempty"`
+	Own     []Recording      `json:"own"`
+}
+
+// A heldRecording says where a recording is stored.
+type heldRecording struct {
+	Recording
+	run   string
+	place int
+}
+
+// RecordingsName returns the name, from the history's folder, of the file with a run's recordings.
+func RecordingsName(runName string) string {
+	return path.Join(recordingsFolder, strings.TrimSuffix(runName, path.Ext(runName))+recordingsExtension)
+}
+
+func recordingsPath(runFile string) string {
+	return filepath.Join(filepath.Dir(runFile), RecordingsName(filepath.Base(runFile)))
+}
+
+// Recordings returns those of the newest run, less any that are missing or damaged. An older
+// run's would not do, since the system may have come to treat their replies otherwise.
+func (s *Snapshot) Recordings() (all []Recording) {
+	for _, held := range s.heldRecordings() {
+		all = append(all, held.Recording)
+	}
+	return all
+}
+
+func (s *Snapshot) heldRecordings() map[string]heldRecording {
+	if s.held != nil || s.newestFile == "" {
+		return s.held
+	}
+	s.held = map[string]heldRecording{}
+	newest := readRecordings(s.newestFile)
+	for place, r := range newest.Own {
+		s.held[r.Key] = heldRecording{r, filepath.Base(s.newestFile), place}
+	}
+	for _, run := range s.runs {
+		name := filepath.Base(run.File)
+		if len(newest.Carried[name]) == 0 {
+			continue
+		}
+		own := readRecordings(run.File).Own
+		for _, place := range newest.Carried[name] {
+			if place >= 0 && place < len(own) {
+				s.held[own[place].Key] = heldRecording{own[place], name, place}
+			}
+		}
+	}
+	return s.held
+}
+
+// writeRecordings leaves out those for which there is no room.
+func (s *Snapshot) writeRecordings(runFile string, stamp Stamp) error {
+	if len(stamp.Recordings) == 0 {
+		return nil
+	}
+	isRecent := map[string]bool{}
+	for _, run := range s.runs[max(0, len(s.runs)-mostCarries):] {
+		isRecent[filepath.Base(run.File)] = filepath.Dir(run.File) == filepath.Dir(runFile)
+	}
+	file, room := recordingsFile{Carried: map[string][]int{}}, mostRecordingBytes
+	for _, r := range stamp.Recordings {
+		if stamp.OmitsAnswers {
+			r.Text = nil
+		}
+		if room -= len(r.Key) + len(r.Value) + len(r.Text); room < 0 {
+			break
+		}
+		if held := s.heldRecordings()[r.Key]; isRecent[held.run] && bytes.Equal(held.Value, r.Value) {
+			file.Carried[held.run] = append(file.Carried[held.run], held.place)
+		} else {
+			file.Own = append(file.Own, r)
+		}
+	}
+	packed, err := file.pack()
+	if err != nil {
+		return err
+	}
+	return files.Write(recordingsPath(runFile), packed)
+}
+
+func (f recordingsFile) pack() ([]byte, error) {
+	var packed bytes.Buffer
+	packer, err := newPacker(&packed)
+	if err != nil {
+		return nil, err
+	}
+	err = errors.Join(json.MarshalWrite(packer, f, anyText, json.Deterministic(true)), packer.Close())
+	return packed.Bytes(), err
+}
+
+// readRecordings returns nothing of a file with any damage, which its checksum shows.
+func readRecordings(runFile string) (f recordingsFile) {
+	if info, err := os.Lstat(recordingsPath(runFile)); err != nil || !info.Mode().IsRegular() {
+		return f
+	}
+	file, err := os.Open(recordingsPath(runFile))
+	if err != nil {
+		return f
+	}
+	defer file.Close()
+	unpacker, err := newUnpacker(file)
+	if err != nil {
+		return f
+	}
+	defer unpacker.Close()
+	text, err := io.ReadAll(io.LimitReader(unpacker, largestFile))
+	if err != nil || json.Unmarshal(text, &f, anyText) != nil {
+		return recordingsFile{}
+	}
+	return f
+}
+
+// RecordingsForSharing returns a run's recordings as they may leave the machine, or nil if it has none.
+func RecordingsForSharing(run Head) ([]byte, error) {
+	f := readRecordings(run.File)
+	if len(f.Own)+len(f.Carried) == 0 {
+		return nil, nil
+	}
+	for i := range f.Own {
+		if !run.SharesAnswers {
+			f.Own[i].Text = nil
+		}
+	}
+	return f.pack()
+}
+
+// holdersOf names the files of the runs that hold a run's recordings, its own first.
+func holdersOf(run Head) []string {
+	holders := []string{run.File}
+	for _, name := range slices.Sorted(maps.Keys(readRecordings(run.File).Carried)) {
+		holders = append(holders, filepath.Join(filepath.Dir(run.File), name))
+	}
+	return holders
+}
