@@ -2,6 +2,7 @@ package scoring
 
 import (
 	"maps"
+	"time"
 
 	"github.com/argate/argate/internal/text/figure"
 )
@@ -12,6 +13,8 @@ type Reuse struct {
 	Calls    int      `json:"calls"`
 	Reused   int      `json:"reused"`
 	SavedUSD *float64 `json:"saved_usd,omitzero"`
+	// Fresh says that the run was told to reuse nothing.
+	Fresh bool `json:"fresh,omitzero"`
 	// Recorded is set if every reply was reused, which makes the trial a replay. Its
 	// times are then the recorded trial's: they are held to the caps, and are in no figure.
 	Recorded *Recorded `json:"recorded,omitzero"`
@@ -23,6 +26,17 @@ type Reuse struct {
 type Recorded struct {
 	Passed bool               `json:"passed"`
 	Scores map[string]float64 `json:"scores,omitempty"`
+	// LiveAt tells one recording of a trial from another, and ReplayedAt one replay of it.
+	LiveAt     time.Time `json:"live_at,omitzero"`
+	ReplayedAt time.Time `json:"replayed_at,omitzero"`
+}
+
+// recorded is nil for an error.
+func (t *trial) recorded() *Recorded {
+	if t.status == StatusError {
+		return nil
+	}
+	return &Recorded{Passed: t.status == StatusPassed, Scores: maps.Clone(t.scores)}
 }
 
 // IsReplay reports whether the result cost no model call, since its replies were recorded.
@@ -66,6 +80,8 @@ func (o *Outcome) IsUntouched() bool { return o.Trials > 0 && o.Replays.Trials =
 type Savings struct {
 	// Touched counts the cases that had a trial which was not a replay.
 	Touched int `json:"touched_cases"`
+	// Fresh says that the run was told to reuse nothing.
+	Fresh bool `json:"fresh,omitzero"`
 	// Calls are the model calls of every round, and Reused those that did not reach the model.
 	Calls    int      `json:"calls"`
 	Reused   int      `json:"reused"`
@@ -82,7 +98,7 @@ type savingsTally struct {
 func (t *savingsTally) add(reuse *Reuse) {
 	if reuse != nil {
 		t.isInUse, t.Calls, t.Reused = true, t.Calls+reuse.Calls, t.Reused+reuse.Reused
-		t.saved = appendKnown(t.saved, reuse.SavedUSD)
+		t.saved, t.Fresh = appendKnown(t.saved, reuse.SavedUSD), t.Fresh || reuse.Fresh
 	}
 }
 

@@ -27,6 +27,8 @@ type Options struct {
 	Examiner Examiner
 	// Variant, if set, leaves out the results that name another, unless they are its control's.
 	Variant string
+	// Judged, if set, is told how each result came out, with nil for an error. It is called concurrently.
+	Judged func(*Result, *Recorded)
 }
 
 // A Scorer judges results as they stream in, and keeps the text of only one for each case.
@@ -83,6 +85,9 @@ func (s *Scorer) Add(r Result) {
 	s.applyGrades(t.spec, &r)
 	judged := judge(rulebook{s.book(t), s.options.Examiner, len(s.spec.Scores) > 0}, &r)
 	defer judged.answer.release()
+	if s.options.Judged != nil {
+		s.options.Judged(&r, judged.recorded())
+	}
 	if r.isFurther() {
 		t.addFurther(&r, judged)
 	} else {

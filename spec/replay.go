@@ -122,6 +122,9 @@ func age(v yamldoc.Value) time.Duration {
 // files in it. What tools write by themselves as they run is left out, unless a pattern names it.
 func (s *Spec) Dependencies() (paths []string, err error) {
 	r := s.Target.Replay
+	if r == nil {
+		return nil, nil
+	}
 	for _, pattern := range r.DependsOn {
 		matches, err := dependenciesOf(s.Target.Dir, pattern)
 		if err != nil || len(matches) == 0 {

@@ -92,6 +92,9 @@ func connect(c *cli.Context, s *spec.Spec, name string) (runner.System, error) {
 	if c.IsSet("retries") {
 		chosen.Target.Retries = c.Int("retries")
 	}
+	if _, err := chosen.Dependencies(); err != nil {
+		return runner.System{}, err
+	}
 	if chosen.Target.IsSuite() {
 		return runner.System{Spec: chosen, RunSuite: suite.New(chosen, c.App.ErrWriter).Run}, nil
 	}

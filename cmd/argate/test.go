@@ -10,6 +10,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/argate/argate/internal/evaluate"
+	"github.com/argate/argate/internal/recording"
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/target/runner"
@@ -42,6 +43,7 @@ Examples:
 			&cli.BoolFlag{Name: "resume", Usage: "continue an interrupted run, and make only the missing calls", DisableDefaultText: true},
 			&cli.StringSliceFlag{Name: "results", Usage: "start from the responses in `FILE`, such as those of shards", TakesFile: true, KeepSpace: true},
 			shardFlag(),
+			&cli.BoolFlag{Name: "fresh", Usage: "reuse no recorded reply, if the target replays", DisableDefaultText: true},
 			&cli.BoolFlag{Name: "failed", Usage: "keep only the cases that failed, or had no answer, when last run", DisableDefaultText: true},
 			&cli.BoolFlag{Name: "watch", Usage: "test again whenever the spec or a file that it names changes", DisableDefaultText: true},
 			dryRunFlag(),
@@ -119,6 +121,14 @@ func checkTestFlags(c *cli.Context) error {
 	return nil
 }
 
+func reuseOf(c *cli.Context) recording.Options {
+	o := recording.Options{Fresh: c.Bool("fresh"), Outputs: []string{c.String("keep-results")}}
+	for _, file := range reportFiles {
+		o.Outputs = append(o.Outputs, c.String(file.flag))
+	}
+	return o
+}
+
 func maxReruns(c *cli.Context, usual int) int {
 	if c.IsSet("max-reruns") {
 		return c.Int("max-reruns")
@@ -133,7 +143,7 @@ func testJob(c *cli.Context, filter spec.Filter) (job evaluate.TestJob, err erro
 	if job.Job, err = runJob(c, filter); err != nil {
 		return job, err
 	}
-	job.Output = c.String("keep-results")
+	job.Output, job.Reuse = c.String("keep-results"), reuseOf(c)
 	job.Filter, job.Stdin = filterFor(job.Job, job.Filter), c.App.Reader
 	job.MaxReruns = maxReruns(c, runner.OneForEachCase)
 	if len(job.Cases) == 0 && job.RunSuite == nil {

@@ -37,8 +37,11 @@ func (d *callDigest) add(r *scoring.Result) {
 	if err != nil {
 		return
 	}
+	if r.IsReplay() { // Its latency is another run's.
+		line = r.Reuse.Recorded.ReplayedAt.UTC().AppendFormat(line, time.RFC3339Nano)
+	}
 	d.sum.Add(xxhash.Sum64(line))
-	if r.LatencyMS != nil && *r.LatencyMS != math.Trunc(*r.LatencyMS) {
+	if r.IsReplay() || r.LatencyMS != nil && *r.LatencyMS != math.Trunc(*r.LatencyMS) {
 		d.isTimed.Store(true)
 	}
 }

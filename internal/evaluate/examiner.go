@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/argate/argate/internal/check/judge"
+	"github.com/argate/argate/internal/recording"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -23,6 +24,8 @@ type examiner struct {
 	workers checkWorkers
 	// isTesting says that the results are being made now, and are not those that a test kept.
 	isTesting bool
+	// replay is nil unless a test's target replays.
+	replay *recording.Plan
 }
 
 // newExaminer returns an examiner for the checks of s. It calls nothing until asked.
@@ -50,6 +53,7 @@ func (e *examiner) examine(q scoring.Question, occasion judge.Occasion) (scoring
 	if r := q.Result; r.Round > 1 {
 		occasion.Rerun = fmt.Sprintf("%q %q %d", r.Variant, r.ID, *cmp.Or(r.Trial, &r.Round))
 	}
+	occasion.Verdicts = e.replay.Verdicts(q.Result)
 	switch {
 	case q.Check.Worker != nil:
 		return e.askWorker(q)

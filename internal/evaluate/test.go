@@ -11,6 +11,7 @@ import (
 	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/history"
 	"github.com/argate/argate/internal/latest"
+	"github.com/argate/argate/internal/recording"
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/target/runner"
@@ -26,6 +27,8 @@ type TestJob struct {
 	// Results are paths of results to start from, where "-" stands for Stdin.
 	Results []string
 	Stdin   io.Reader
+	// Reuse needs only Fresh and Outputs. The rest comes from the Past.
+	Reuse recording.Options
 	Past
 }
 
@@ -42,6 +45,9 @@ func Test(ctx context.Context, job TestJob) (e *scoring.Evaluation, isFinished b
 		return nil, false, err
 	}
 	if job.Given, err = job.readGiven(); err != nil {
+		return nil, false, err
+	}
+	if job.Replay, err = past.planReplay(s, job.Reuse); err != nil {
 		return nil, false, err
 	}
 	g := newGate(ctx, &job, past)
@@ -69,6 +75,9 @@ func Test(ctx context.Context, job TestJob) (e *scoring.Evaluation, isFinished b
 	}
 	if summary.Unpriced != "" {
 		run.Warnings = append(run.Warnings, summary.Unpriced)
+	}
+	if past.stamp.Recordings, err = job.Replay.Recordings(); err != nil {
+		return nil, false, err
 	}
 	if e, err = past.decide(run, &g.calls); err != nil {
 		return nil, false, err
@@ -138,10 +147,14 @@ type testGate struct {
 
 func newGate(ctx context.Context, job *TestJob, past *openPast) *testGate {
 	e := newBilledExaminer(ctx, job.Spec, job.MaxCost)
-	e.isTesting = true
+	e.isTesting, e.replay = true, job.Replay
 	g := &testGate{job: job, past: past, bill: e}
 	g.examiner = newPatientExaminer(e.examiner, max(runtime.GOMAXPROCS(0), job.Concurrency))
-	g.scorer = scoring.NewScorer(job.Spec, scoring.Options{Filter: job.Filter, Examiner: g.examiner})
+	options := scoring.Options{Filter: job.Filter, Examiner: g.examiner}
+	if job.Replay != nil {
+		options.Judged = job.Replay.Judged
+	}
+	g.scorer = scoring.NewScorer(job.Spec, options)
 	return g
 }
 

@@ -35,8 +35,11 @@ func (r *run) charge(result *scoring.Result, of *system, timeouts int) error {
 	if r.MaxCost > 0 {
 		r.chargeTimeouts(result, of, timeouts)
 	}
-	if result.CostUSD != nil {
-		r.summary.CostUSD += *result.CostUSD
+	if result.IsReplay() {
+		result.Reuse.SavedUSD = result.CostUSD
+	}
+	if paid := result.PaidUSD(); paid != nil {
+		r.summary.CostUSD += *paid
 	} else if r.MaxCost > 0 && result.Error == "" {
 		return fmt.Errorf("--max-cost cannot be kept, as the cost of %s is unknown; "+
 			"have the target report cost_usd, or both token counts and a model that is under prices", problem.Quote(result.ID))
@@ -59,12 +62,12 @@ func (r *run) chargeTimeouts(result *scoring.Result, of *system, timeouts int) {
 	}
 }
 
-// spentOn returns the cost of a result and of the failed calls that it replaced.
+// spentOn returns what was paid for a result and for the failed calls that it replaced.
 func spentOn(result *scoring.Result) float64 {
-	if result.CostUSD == nil {
-		return result.EarlierCostUSD
+	if paid := result.PaidUSD(); paid != nil {
+		return result.EarlierCostUSD + *paid
 	}
-	return result.EarlierCostUSD + *result.CostUSD
+	return result.EarlierCostUSD
 }
 
 var (

@@ -3,6 +3,8 @@ package runner
 import (
 	"errors"
 	"slices"
+
+	"github.com/argate/argate/scoring"
 )
 
 const (
@@ -26,11 +28,15 @@ type monitor struct {
 	lastError   string
 }
 
-// note takes the error of a call that has ended, which is empty for an answer.
-func (m *monitor) note(c call, failure string) {
-	if failure != "" {
+// note takes the result of a call that has ended.
+func (m *monitor) note(c call, result *scoring.Result) {
+	if result.Error != "" {
 		m.failures++
-		m.lastError = failure
+		m.lastError = result.Error
+		return
+	}
+	if result.IsReplay() { // It says nothing of the provider, so it is no probe either.
+		m.probes = max(0, m.probes-1)
 		return
 	}
 	if m.probes > 0 {

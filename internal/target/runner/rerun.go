@@ -44,7 +44,6 @@ type test struct {
 	cases          map[string]*spec.Case
 	round, reruns  int
 	failed         []reply
-	isRetrying     bool
 	answersInRound int
 }
 
@@ -144,10 +143,10 @@ func (r *run) callsFor(doubts []scoring.Doubt) (calls []call) {
 // retryErrors makes each failed call of the first round once more. An answer may raise new doubts.
 func (r *run) retryErrors(ctx context.Context) error {
 	t := r.test
-	t.isRetrying = true
 	calls := make([]call, len(t.failed))
 	for i := range t.failed {
 		calls[i] = t.failed[i].call
+		calls[i].isRetry = true
 		r.earlierCosts[calls[i].trial] = spentOn(&t.failed[i].result)
 	}
 	unmade, err := r.callAll(ctx, calls)
@@ -193,7 +192,7 @@ func (t *test) controlName() string {
 
 // putsOff keeps an error of the first round from the gate until it has been retried.
 func (t *test) putsOff(result *scoring.Result, c call) bool {
-	if c.round > 1 || t.isRetrying {
+	if c.round > 1 || c.isRetry {
 		return false
 	}
 	t.failed = append(t.failed, reply{call: c, result: *result})

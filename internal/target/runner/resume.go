@@ -44,6 +44,7 @@ func (r *run) takeOver(
 	for i := range earlier {
 		old := &earlier[i]
 		c, holds := r.callOf(old, cases[old.ID])
+		holds = holds && !(r.target.Replay.IsFresh() && old.Reuse != nil && old.Reuse.Reused > 0)
 		if !holds || areResumed && c.system.fingerprints.IsOfOtherScripts(old.Fingerprint) {
 			r.summary.Outdated++
 			continue
@@ -62,10 +63,10 @@ func (r *run) takeOver(
 			continue
 		default:
 			answered[t], c.trial = true, t
-			r.monitor.note(c, "")
+			r.monitor.note(c, old)
 			old.PlannedTrials = min(old.PlannedTrials, r.Trials)
 		}
-		if areResumed && !old.NotRun {
+		if areResumed && !old.NotRun && !old.IsReplay() {
 			r.countReused(old)
 		}
 		if err := r.write(old); err != nil {

@@ -15,6 +15,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/argate/argate/internal/recording"
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/target/endpoint"
 	"github.com/argate/argate/internal/text/figure"
@@ -38,6 +39,8 @@ type System struct {
 	RunSuite func(ctx context.Context, ids []string) ([]scoring.Result, error)
 	// Workers may be nil.
 	Workers Workers
+	// Replay says what the first round may reuse. If it is nil, every call is live.
+	Replay *recording.Plan
 }
 
 // A Job describes one run.
@@ -132,6 +135,8 @@ type call struct {
 	round  int
 	// isRepeat marks a trial that has its answer, and is made only to see whether the target is up.
 	isRepeat bool
+	// isRetry marks a trial of the first round that a test makes again, since it failed.
+	isRetry bool
 }
 
 // request fills the prompt only when it is needed, as all of them together may be large.
@@ -145,10 +150,34 @@ func (c call) request() spec.Request {
 func (c call) send(ctx context.Context) reply {
 	ctx, timeouts := endpoint.CountTimeouts(ctx)
 	r := c.request()
-	result, err := c.system.Call(ctx, endpoint.Request{
+	request := endpoint.Request{
 		ID: c.id, Trial: c.number, Input: r.Input, FollowUps: r.FollowUps, Vars: r.Vars, System: r.System,
-	})
-	return reply{call: c, result: result, err: err, timeouts: int(timeouts.Load())}
+		PriceOf: c.system.Spec.PriceOf,
+	}
+	if c.system.Replay == nil {
+		result, err := c.system.Call(ctx, request)
+		return reply{call: c, result: result, err: err, timeouts: int(timeouts.Load())}
+	}
+	take := c.system.Replay.Begin(c.asked, c.number, c.system.fingerprints.Of(r), c.purpose())
+	result, holds := take.Answer()
+	if request.Tape = take.Tape; !holds {
+		var err error
+		if result, err = c.system.Call(ctx, request); err != nil {
+			return reply{call: c, err: err}
+		}
+	}
+	take.End(&result)
+	return reply{call: c, result: result, timeouts: int(timeouts.Load())}
+}
+
+func (c call) purpose() recording.Purpose {
+	switch {
+	case c.round > 1 || c.isRepeat:
+		return recording.Evidence
+	case c.isRetry:
+		return recording.Retry
+	}
+	return recording.First
 }
 
 // Run makes the job's calls. It gives an error if it stops with trials unmade,
@@ -261,7 +290,7 @@ func (r *run) callAll(ctx context.Context, waiting []call) (unmade []call, cause
 			abort()
 			continue
 		}
-		r.monitor.note(got.call, got.result.Error)
+		r.monitor.note(got.call, &got.result)
 		r.label(&got.result, got.call)
 		cause = cmp.Or(cause, r.charge(&got.result, got.call.system, got.timeouts))
 		if got.call.isRepeat {
@@ -306,13 +335,17 @@ func interruption(ctx context.Context) error {
 func (r *run) label(result *scoring.Result, c call) {
 	result.ID, result.Trial = c.id, &c.number
 	result.PlannedTrials, result.EarlierCostUSD = 0, 0
+	isCounted := c.system.Replay != nil || c.system.Spec.Target.ReplaysCalls()
+	if !isCounted || r.Spec.Target.Replay == nil {
+		result.Reuse = nil
+	}
 	if c.system.RunSuite == nil { // The spec describes the case.
 		result.Input, result.Tags = "", nil
 	}
 	if c.round == 1 {
 		result.EarlierCostUSD = r.earlierCosts[c.trial]
 	}
-	result.Retried = c.round == 1 && r.test != nil && r.test.isRetrying
+	result.Retried = c.isRetry
 	if c.round == 1 && r.Trials > 1 {
 		result.PlannedTrials = r.Trials
 	}

@@ -1,0 +1,169 @@
+// Package recording decides what each trial of a run may reuse, and gathers what the run records.
+//
+// A [Plan] holds the recordings of the baseline's newest run. Each call of the target is a [Take]
+// of it. Once the takes are judged, [Plan.Recordings] gives what the next run starts from.
+package recording
+
+import (
+	"maps"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/argate/argate/internal/check/judge"
+	"github.com/argate/argate/internal/history"
+	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
+)
+
+const (
+	// graceFactor times max_age is the age up to which a run that is not recorded replays. Such a
+	// run renews nothing, so without some grace every pull request would pay after a quiet week.
+	graceFactor = 4
+	// clockSkew is how far in the future a recording may be dated.
+	clockSkew = time.Hour
+)
+
+// Options say what a run has to reuse, and how freely.
+type Options struct {
+	Recordings []history.Recording
+	// Fresh reuses nothing.
+	Fresh bool
+	// NeedsEvidence is set if the run is recorded, and tells the cases that the history knows too little of.
+	NeedsEvidence func(id string) bool
+	// Outputs are the files and folders that the run writes, on which no answer depends.
+	Outputs []string
+}
+
+// A Plan serves one run of a spec's Target. It is safe for concurrent use.
+type Plan struct {
+	spec    *spec.Spec
+	options Options
+	now     time.Time
+	// files is the digest of those under depends_on.
+	files    string
+	recorded map[string]*trial
+
+	mu sync.Mutex
+	// takes holds the latest of each trial of the first round, and judged what is to be recorded of it, or nil.
+	takes  map[string]*Take
+	judged map[string]*trial
+}
+
+// NewPlan takes a spec whose Target replays.
+func NewPlan(s *spec.Spec, o Options) (p *Plan, err error) {
+	p = &Plan{
+		spec: s, options: o, now: time.Now().UTC(),
+		recorded: map[string]*trial{}, takes: map[string]*Take{}, judged: map[string]*trial{},
+	}
+	for _, stored := range o.Recordings {
+		if t := decode(stored); t != nil {
+			p.recorded[stored.Key] = t
+		}
+	}
+	p.files, err = digestDependencies(s, o.Outputs)
+	return p, err
+}
+
+// IsFresh reports whether the run was told to reuse nothing. The plan may be nil.
+func (p *Plan) IsFresh() bool { return p != nil && p.options.Fresh }
+
+// reusable returns a trial's recording, or nil if the trial is to be live.
+func (p *Plan) reusable(c *spec.Case, number int) *trial {
+	t := p.recorded[keyOf(c.ID, number)]
+	if t == nil || p.options.Fresh {
+		return nil
+	}
+	age, maxAge := p.now.Sub(t.LiveAt), p.spec.Target.Replay.MaxAge
+	if age < -clockSkew || age/graceFactor > maxAge {
+		return nil
+	}
+	// A critical case's failure would otherwise block every run until it grew old.
+	if needs := p.options.NeedsEvidence; needs != nil && (needs(c.ID) || age > maxAge || c.Critical && !t.Outcome.Passed) {
+		return nil
+	}
+	return t
+}
+
+// CanReuse reports whether a trial has a recording that it may use. Unless it is
+// a whole answer, only the call can show whether the requests are still the same.
+func (p *Plan) CanReuse(c *spec.Case, number int, fingerprint string) bool {
+	t := p.reusable(c, number)
+	if p.spec.Target.ReplaysCalls() {
+		return t != nil && len(t.Exchanges) > 0
+	}
+	return t != nil && t.Given == p.given(fingerprint)
+}
+
+func (p *Plan) given(fingerprint string) string { return fingerprint + " " + p.files }
+
+// keyOfResult returns "" for a result that is not of the target's first round.
+func keyOfResult(r *scoring.Result) string {
+	if r.Trial == nil || r.Round > 1 || r.IsOfControl() {
+		return ""
+	}
+	return keyOf(r.ID, *r.Trial)
+}
+
+// Verdicts returns the judge's verdicts on a result, or nil if none go with a recording. The plan may be nil.
+func (p *Plan) Verdicts(r *scoring.Result) *judge.Verdicts {
+	if p == nil {
+		return nil
+	}
+	if take := p.takeOf(r); take != nil {
+		return take.verdicts
+	}
+	return nil
+}
+
+// takeOf returns nil for a result that can have no recording. One that another process made, such
+// as a shard, has a take only if it replayed the recording that is here: its row holds no model call.
+func (p *Plan) takeOf(r *scoring.Result) *Take {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	key := keyOfResult(r)
+	if old := p.recorded[key]; p.takes[key] == nil && old != nil && r.IsReplay() && old.LiveAt.Equal(r.Reuse.Recorded.LiveAt) {
+		p.takes[key] = &Take{made: old, verdicts: judge.NewVerdicts(old.Verdicts)}
+	}
+	return p.takes[key]
+}
+
+// Judged takes how a result came out, which is nil for an error. That keeps the older recording.
+func (p *Plan) Judged(r *scoring.Result, outcome *scoring.Recorded) {
+	key := keyOfResult(r)
+	if key == "" {
+		return
+	}
+	var next *trial
+	if take := p.takeOf(r); outcome == nil {
+		next = p.recorded[key]
+	} else if take != nil && take.made != nil {
+		next = new(*take.made)
+		next.Outcome, next.Verdicts = *outcome, take.verdicts.Given()
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.judged[key] = next
+}
+
+// Recordings returns what to record with the run. The plan may be nil.
+func (p *Plan) Recordings() (all []history.Recording, _ error) {
+	if p == nil || p.options.NeedsEvidence == nil {
+		return nil, nil
+	}
+	if files, _ := digestDependencies(p.spec, p.options.Outputs); files != p.files { // The answers may be of either.
+		return nil, nil
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, key := range slices.Sorted(maps.Keys(p.judged)) {
+		if t := p.judged[key]; t != nil {
+			stored, err := t.encode()
+			if err != nil {
+				return nil, err
+			}
+			all = append(all, stored)
+		}
+	}
+	return all, nil
+}
