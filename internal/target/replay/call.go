@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -24,51 +25,57 @@ type Call struct {
 	IsReused bool
 	// Reply is nil unless a model's whole reply came. For a stream, it is the reply that the events stand for.
 	Reply []byte
-	// Failure is empty unless the call failed. It is not masked.
+	// Failure is empty unless the call failed.
 	Failure string
 
 	request request
 	// answered is when the reply began, or else when the call ended. An app may retry on a status alone.
 	began, answered, ended time.Time
-	// isUnanswered says that the caller stopped waiting before any reply.
-	isUnanswered bool
+	// isAbandoned says that the caller hung up, and waited how long it had then heard nothing.
+	isAbandoned bool
+	waited      time.Duration
 }
 
-// read takes a call as it stands. A client may hang up on a stream's last event, so it
-// is the body that says whether a reply is whole, and not how the connection ended.
+// leastPatience tells an app that gives up on a reply from one that has no use for it.
+const leastPatience = 250 * time.Millisecond
+
+// read takes a call as it stands, and ends it. A client may hang up on a stream's last event,
+// so it is the body that says whether a reply is whole, and not how the connection ended.
 func (e *entry) read() Call {
-	c := Call{request: e.request, began: e.reply.Start, ended: e.ended}
+	if e.ended.IsZero() {
+		e.ended, e.isAbandoned = time.Now(), true
+	}
+	c := Call{request: e.request, began: e.reply.Start, answered: cmp.Or(e.answered, e.ended), ended: e.ended}
 	if e.reused != nil {
-		c.Exchange, c.IsReused = *e.reused, true
-		c.Reply, _, _ = readReply(e.reused.recording())
+		c.Exchange, c.IsReused, c.Reply = *e.reused, true, readReply(e.reused.recording()).whole
 		return c
 	}
-	if c.ended.IsZero() {
-		e.ended, e.isAbandoned = time.Now(), true
-		c.ended = e.ended
-	}
-	c.answered = cmp.Or(e.answered, e.ended)
-	c.Exchange = Exchange{
-		Digest: e.digest, API: e.api, Status: e.status, ContentType: e.reply.ContentType,
-		Body: string(e.reply.Body), DurationMS: milliseconds(c.ended.Sub(c.began)),
-	}
-	var failure string
+	var reply reading
 	if e.status/100 == 2 && e.api != "" && !e.isTooLarge {
-		c.Reply, c.FirstTokenMS, failure = readReply(&e.reply)
+		reply = readReply(&e.reply)
 	}
-	switch {
+	c.Exchange = Exchange{
+		Digest: e.digest, API: e.api, Status: e.status, ContentType: e.reply.ContentType, Body: string(e.reply.Body),
+		DurationMS: milliseconds(c.ended.Sub(c.began)), FirstTokenMS: reply.firstTokenMS,
+	}
+	switch c.Reply = reply.whole; {
 	case c.Reply != nil:
 	case e.status >= http.StatusBadRequest:
 		if e.api != "" || !blamesRequest(e.status) { // A file that is not found may be just what the app asked.
-			c.Failure = fmt.Sprintf("HTTP %d: %s", e.status, cmp.Or(errorIn(e.reply.Body), c.Body, http.StatusText(e.status)))
+			cause := cmp.Or(errorIn(e.reply.Body), strings.TrimSpace(c.Body), http.StatusText(e.status))
+			c.Failure = fmt.Sprintf("HTTP %d: %s", e.status, cause)
 		}
-	case e.isAbandoned && e.status == 0:
-		c.Failure, c.isUnanswered = "the app stopped waiting for the reply", true
-	case e.isAbandoned: // An app may stop a stream once it has read enough.
+	case reply.failure != "" && !reply.isUnfinished:
+		c.Failure = reply.failure
+	case e.isAbandoned:
+		c.isAbandoned, c.waited = true, e.ended.Sub(cmp.Or(e.heard, c.began))
+		if reply.firstTokenMS == 0 || c.waited >= leastPatience { // Or else it had read enough of a stream.
+			c.Failure = "the app stopped waiting for the reply"
+		}
 	case e.err != nil:
 		c.Failure = e.err.Error()
 	default:
-		c.Failure = failure
+		c.Failure = reply.failure
 	}
 	return c
 }
@@ -82,31 +89,37 @@ func blamesRequest(status int) bool {
 	return status/100 == 4
 }
 
-// readReply returns a body with status 2xx as JSON if it is whole, or else the failure that it tells of, if any.
-func readReply(r *stream.Recording) (reply []byte, firstTokenMS float64, failure string) {
-	reply = r.Body
-	if !utf8.Valid(reply) {
-		return nil, 0, ""
-	}
-	if s := stream.Read(r); s != nil {
-		if reply = s.Reply; s.FirstToken != nil {
-			firstTokenMS = milliseconds(*s.FirstToken)
-		}
-		if reply == nil {
-			return nil, 0, ""
+// A reading is what a body with status 2xx holds. One in a format that argate does not know has nothing.
+type reading struct {
+	// whole is the reply as JSON, if it is complete and tells of no failure.
+	whole   []byte
+	failure string
+	// isUnfinished says that the failure is only that the body ends early.
+	isUnfinished bool
+	firstTokenMS float64
+}
+
+func readReply(recording *stream.Recording) (r reading) {
+	body := recording.Body
+	if s := stream.Read(recording); s != nil {
+		if body, r.isUnfinished = s.Reply, s.IsUnfinished; s.FirstToken != nil {
+			r.firstTokenMS = milliseconds(*s.FirstToken)
 		}
 	}
 	var state struct {
 		Status jsontext.Value `json:"status"`
 	}
-	if jsontext.Value(reply).Kind() != '{' || json.Unmarshal(reply, &state, rows.Lenient) != nil {
-		return nil, 0, "the reply is not a whole JSON object"
+	switch {
+	case jsontext.Value(body).Kind() != '{':
+	case json.Unmarshal(body, &state, rows.Lenient) != nil:
+		r.failure, r.isUnfinished = "the reply's JSON is cut short or broken", true
+	default:
+		isPending := string(state.Status) == `"queued"` || string(state.Status) == `"in_progress"` // It is fetched later.
+		if r.failure = errorIn(body); r.failure == "" && !isPending {
+			r.whole = body
+		}
 	}
-	status := string(state.Status) // With these, the app will fetch the answer later.
-	if failure = errorIn(reply); failure != "" || status == `"queued"` || status == `"in_progress"` {
-		return nil, 0, failure
-	}
-	return reply, firstTokenMS, ""
+	return r
 }
 
 // errorIn returns the message of a body's error, or "" if it has none.
@@ -125,20 +138,18 @@ func (x *Exchange) recording() *stream.Recording {
 
 // isIntact keeps a damaged recording from being served.
 func (x *Exchange) isIntact() bool {
-	reply, _, _ := readReply(x.recording())
-	return x.Status/100 == 2 && reply != nil
+	return x.Status/100 == 2 && readReply(x.recording()).whole != nil
 }
 
-// holdsSecret looks at a stream both as it came and joined, since its events may split a secret.
-func (c *Call) holdsSecret() bool {
-	_, isHeld := safetext.MaskAnswer(c.Reply)
-	return isHeld || len(safetext.LearnedIn(c.Body)) > 0
-}
-
-func (c *Call) exchange() Exchange {
-	x := c.Exchange
-	x.Request = c.request.masked()
-	return x
+// isRecordable looks for secrets in a stream both as it came and joined, since its events may split one.
+func (c *Call) isRecordable(keys safetext.Values) bool {
+	if c.Reply == nil || c.Digest == "" || !utf8.ValidString(c.Body) {
+		return false
+	}
+	_, holdsSecret := safetext.MaskAnswer(c.Reply)
+	text := c.Body + string(c.Reply)
+	isHeld := func(key string) bool { return strings.Contains(text, key) }
+	return !holdsSecret && len(safetext.LearnedIn(text)) == 0 && !slices.ContainsFunc(keys, isHeld)
 }
 
 func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }

@@ -1,6 +1,7 @@
 package replay
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -11,7 +12,6 @@ import (
 )
 
 // FinalFailure returns why the last of the calls failed that no other made up for, or "".
-// The text is the provider's, and is not masked.
 func FinalFailure(calls []Call) string {
 	for _, failed := range slices.Backward(calls) {
 		if failed.Failure != "" && !slices.ContainsFunc(calls, func(c Call) bool { return c.mends(&failed) }) {
@@ -27,24 +27,28 @@ func (c *Call) mends(failed *Call) bool {
 	switch {
 	case c.Failure != "" || c.Status == 0:
 		return false
-	case failed.isUnanswered: // An app may race calls, and drop the slower.
-		return c.ended.After(failed.began) && c.API.isLike(failed.API)
-	case c.began.Before(failed.answered) || !c.API.isLike(failed.API):
+	case failed.isAbandoned && failed.waited < leastPatience: // It was in the background, or lost a race.
+		return true
+	case !c.API.isLike(failed.API):
 		return false
-	case c.Digest == failed.Digest, blamesRequest(failed.Status): // A refused request is tried in another form.
+	case failed.isAbandoned && c.ended.Before(failed.began), !failed.isAbandoned && c.began.Before(failed.answered):
+		return false
+	case c.Digest == failed.Digest:
 		return true
 	}
 	was, is := questionOf(failed.request), questionOf(c.request)
+	if blamesRequest(failed.Status) { // A request that was refused is tried in another form, such as a shorter one.
+		return was.last == is.last || was.instructions == is.instructions && is.instructions != ""
+	}
 	isFallback := was.model != is.model || c.API != failed.API
-	return was.last == is.last && (isFallback || slices.Equal(was.prompt, is.prompt))
+	return was.last == is.last && (isFallback || was.instructions == is.instructions)
 }
 
 // A question is what a request asks, whatever its API and its parameters.
 type question struct {
-	model string
-	// prompt holds every text, and last the latest that is the user's.
-	prompt []string
-	last   string
+	model, instructions string
+	// last is the latest text of the user's.
+	last string
 }
 
 func questionOf(r request) question {
@@ -56,7 +60,7 @@ func questionOf(r request) question {
 		Input        jsontext.Value `json:"input"`
 	}
 	_ = json.Unmarshal(r.body, &body, rows.Lenient) // What cannot be read asks nothing.
-	q := question{model: body.Model, prompt: []string{string(body.System), string(body.Instructions)}}
+	q := question{model: body.Model, instructions: results.ContentText(body.System) + results.ContentText(body.Instructions)}
 	list := body.Messages
 	if list == nil {
 		list = body.Input
@@ -70,9 +74,11 @@ func questionOf(r request) question {
 		return q
 	}
 	for _, m := range messages {
-		text := results.ContentText(m.Content)
-		if q.prompt = append(q.prompt, text); m.Role == "user" && text != "" {
-			q.last = text
+		switch text := results.ContentText(m.Content); m.Role {
+		case "system", "developer":
+			q.instructions += text
+		case "user":
+			q.last = cmp.Or(text, q.last)
 		}
 	}
 	return q

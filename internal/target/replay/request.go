@@ -107,7 +107,7 @@ func canonical(body []byte, ignore []*regexp.Regexp) (_ jsontext.Value, isJSON b
 	if len(ignore) == 0 {
 		return value, true
 	}
-	return rewriteValues(value, func(text string) string { return withoutIgnored(text, ignore) }), true
+	return rewriteValues(value, func(_, text string) string { return withoutIgnored(text, ignore) }), true
 }
 
 func withoutIgnored(text string, ignore []*regexp.Regexp) string {
@@ -117,19 +117,24 @@ func withoutIgnored(text string, ignore []*regexp.Regexp) string {
 	return text
 }
 
-// rewriteValues changes the text of each string and number in valid JSON. A number that changes becomes a string.
-func rewriteValues(value jsontext.Value, change func(string) string) jsontext.Value {
+// rewriteValues changes the text of each string and number in valid JSON. A member's comes
+// with its name. A number that changes becomes a string.
+func rewriteValues(value jsontext.Value, change func(name, text string) string) jsontext.Value {
 	var out bytes.Buffer
 	decoder, encoder := jsontext.NewDecoder(bytes.NewBuffer(value), rows.Lenient), jsontext.NewEncoder(&out, rows.Lenient)
-	for {
+	for name := ""; ; {
 		token, err := decoder.ReadToken()
 		if err != nil {
 			return bytes.TrimSpace(out.Bytes())
 		}
-		container, count := decoder.StackIndex(decoder.StackDepth())
-		if isName := container == '{' && count%2 == 1; !isName && (token.Kind() == '"' || token.Kind() == '0') {
+		switch container, count := decoder.StackIndex(decoder.StackDepth()); {
+		case token.Kind() != '"' && token.Kind() != '0':
+			name = ""
+		case container == '{' && count%2 == 1:
+			name = token.String()
+		default:
 			text := token.String()
-			if changed := change(text); changed != text {
+			if changed := change(name, text); changed != text {
 				token = jsontext.String(changed)
 			}
 		}
@@ -180,17 +185,20 @@ func keysIn(r *http.Request) (keys []string) {
 var encodedFile = lazyregexp.New(`^(data:[^,]*;base64,)?[A-Za-z0-9+/]+={0,2}$`)
 
 // masked returns the body as it may be stored, or nil. A file becomes a digest, which still shows that it changed.
-func (r request) masked() jsontext.Value {
+func (r request) masked(keys safetext.Values) jsontext.Value {
 	const shortestFile = 1024
 	if r.body == nil {
 		return nil
 	}
-	body, _ := safetext.MaskAnswer(rewriteValues(r.body, func(text string) string {
+	body, _ := safetext.MaskAnswer(rewriteValues(r.body, func(name, text string) string {
+		if safetext.NamesSecret(name) {
+			return "[redacted]"
+		}
 		if len(text) >= shortestFile && encodedFile.MatchString(text) {
 			sum := sha256.Sum256([]byte(text))
 			return fmt.Sprintf("[file %x]", sum[:4])
 		}
-		return safetext.Mask(text)
+		return keys.Mask(text)
 	}))
 	return body
 }

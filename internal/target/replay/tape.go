@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/argate/argate/internal/target/stream"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 )
 
@@ -18,8 +19,10 @@ type Tape struct {
 	// unused holds the recorded replies to each digest, in order.
 	unused  map[string][]*Exchange
 	entries []*entry
-	isOver  bool
-	calls   []Call
+	// keys are the credentials that the calls carried.
+	keys   safetext.Values
+	isOver bool
+	calls  []Call
 }
 
 // An entry is a call as it happens. Its tape's lock guards it.
@@ -31,6 +34,8 @@ type entry struct {
 	status          int
 	reply           stream.Recording
 	answered, ended time.Time
+	// heard is when the latest piece of the reply came.
+	heard time.Time
 	// err broke the call off. isAbandoned says that the caller did.
 	err                     error
 	isAbandoned, isTooLarge bool
@@ -48,13 +53,14 @@ func NewTape(recorded []Exchange) *Tape {
 }
 
 // begin notes a call, and gives it the next recorded reply to its request, if one is left.
-func (t *Tape) begin(r request) *entry {
+func (t *Tape) begin(r request, keys safetext.Values) *entry {
 	e := &entry{request: r, reply: stream.Recording{Start: time.Now()}}
 	t.update(func() {
 		if replies := t.unused[r.digest]; len(replies) > 0 {
 			e.reused, t.unused[r.digest], e.ended = replies[0], replies[1:], e.reply.Start
 		}
 		t.entries = append(t.entries, e)
+		t.keys = slices.Compact(slices.Sorted(slices.Values(append(t.keys, keys...))))
 	})
 	return e
 }
@@ -72,7 +78,9 @@ func (t *Tape) update(change func()) {
 func (t *Tape) EndTurn() (calls []Call) {
 	t.update(func() {
 		for _, e := range t.entries {
-			calls = append(calls, e.read())
+			c := e.read()
+			c.Failure = t.keys.Mask(c.Failure)
+			calls = append(calls, c)
 		}
 		t.entries, t.calls = nil, append(t.calls, calls...)
 	})
@@ -106,8 +114,9 @@ func (t *Tape) IsReplay() bool {
 // A reply that holds a secret is left out, since a masked one would not be the model's.
 func (t *Tape) Exchanges() (made []Exchange) {
 	for _, c := range t.Calls() {
-		if c.Reply != nil && c.Digest != "" && !c.holdsSecret() {
-			made = append(made, c.exchange())
+		if c.isRecordable(t.keys) {
+			c.Request = c.request.masked(t.keys)
+			made = append(made, c.Exchange)
 		}
 	}
 	return made
@@ -130,7 +139,7 @@ func (t *Tape) Compare(recorded []Exchange) *scoring.Requests {
 	if before.Request == nil {
 		return &scoring.Requests{}
 	}
-	return &scoring.Requests{Changes: scoring.DiffRequests(before.Request, calls[at].request.masked())}
+	return &scoring.Requests{Changes: scoring.DiffRequests(before.Request, calls[at].request.masked(t.keys))}
 }
 
 // Requests is [Tape.Compare] with the tape's own recording.

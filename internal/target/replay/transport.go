@@ -27,18 +27,13 @@ type Transport struct {
 	// Ignore matches what is left out of a request's values when it is compared.
 	Ignore []*regexp.Regexp
 
-	// knownKeys saves learning a key for each call.
-	knownKeys sync.Map
+	// spellings maps each key that was seen to its safetext.Values.
+	spellings sync.Map
 }
 
 // RoundTrip implements [http.RoundTripper].
 func (t *Transport) RoundTrip(r *http.Request) (*http.Response, error) {
-	for _, key := range keysIn(r) {
-		if _, isKnown := t.knownKeys.Load(key); !isKnown {
-			safetext.LearnSent("", key)
-			t.knownKeys.Store(key, true)
-		}
-	}
+	keys := t.learnKeys(r)
 	tape, _ := r.Context().Value(tapeKey{}).(*Tape)
 	if tape == nil || isInert(r) {
 		return t.Next.RoundTrip(r)
@@ -48,7 +43,7 @@ func (t *Transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	if err != nil {
 		return nil, errors.Join(err, r.Body.Close())
 	}
-	e := tape.begin(asked)
+	e := tape.begin(asked, keys)
 	if e.reused != nil {
 		return e.reused.response(r), r.Body.Close()
 	}
@@ -69,6 +64,20 @@ func (t *Transport) RoundTrip(r *http.Request) (*http.Response, error) {
 		body.ReadCloser, response.Body = response.Body, body
 	}
 	return response, nil
+}
+
+// learnKeys returns a request's keys in each spelling. One that is no mere stand-in is hidden from every output too.
+func (t *Transport) learnKeys(r *http.Request) (all safetext.Values) {
+	for _, key := range keysIn(r) {
+		spellings, isKnown := t.spellings.Load(key)
+		if !isKnown {
+			safetext.LearnSent("", key)
+			spellings = safetext.Values{}.With(key)
+			t.spellings.Store(key, spellings)
+		}
+		all = append(all, spellings.(safetext.Values)...)
+	}
+	return all
 }
 
 func (x *Exchange) response(to *http.Request) *http.Response {
@@ -108,6 +117,7 @@ func (b *tappedBody) note(piece []byte, err error) {
 		}
 		if e.isTooLarge = e.isTooLarge || len(e.reply.Body)+len(piece) > maxBody; !e.isTooLarge && len(piece) > 0 {
 			_, _ = e.reply.Write(piece) // It only appends.
+			e.heard = time.Now()
 		}
 		if err != nil {
 			e.ended = time.Now()

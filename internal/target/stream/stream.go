@@ -24,6 +24,8 @@ type Stream struct {
 	Reply []byte
 	// HasFailed says that the stream broke off or told of an error. Reply then has that error.
 	HasFailed bool
+	// IsUnfinished says that it failed only by ending early, which the reader may have caused.
+	IsUnfinished bool
 	// FirstToken is when the first text, reasoning or tool call of Reply came, if any did.
 	FirstToken *time.Duration
 }
@@ -87,7 +89,7 @@ func Read(r *Recording) *Stream {
 		ending = cutShort
 	}
 	if failure == nil {
-		failure = ending
+		failure, s.IsUnfinished = ending, ending != nil
 	}
 	if failure != nil {
 		body["error"], s.HasFailed = failure, true
