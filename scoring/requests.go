@@ -30,6 +30,9 @@ type Requests struct {
 	Changes []RequestChange `json:"request_changes,omitempty"`
 }
 
+// IsResent reports whether the case went to the model with the very requests that were recorded.
+func (o *Outcome) IsResent() bool { return o.Requests != nil && o.Requests.Same }
+
 // A RequestChange is some lines of a model request that are not as recorded. Secrets are masked.
 type RequestChange struct {
 	// Where is the path in the request, such as "messages[0].content".

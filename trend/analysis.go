@@ -57,6 +57,8 @@ func (g gauge) fitted(run Run) *float64 {
 		return run.outage.passRate
 	case run.outage != nil && run.outage.spoilsFigures:
 		return nil
+	case !run.isLive() && (g.metric == AvgLatency || g.metric == P95Latency): // A few cases' is not the suite's.
+		return nil
 	}
 	return g.value(run)
 }
@@ -100,6 +102,8 @@ type Analysis struct {
 	window int
 	// otherRuns counts the folder's runs that are not of Line.
 	otherRuns int
+	// repeats counts those that were left out because they replay.
+	repeats int
 }
 
 // Analyze fits each metric over the latest runs and decides the verdict. It
@@ -121,10 +125,8 @@ func (h *History) Analyze(o Options) *Analysis {
 }
 
 func (a *Analysis) fitFolder(runs []Run, failOn []Metric) {
-	if a.window > 0 {
-		runs = runs[max(0, len(runs)-a.window):]
-	}
-	a.Runs = slices.Clone(runs)
+	a.chooseRuns(runs)
+	runs = a.Runs
 	a.findOutages()
 	start := a.start(runs)
 	for _, g := range gauges {
@@ -168,12 +170,17 @@ func (a *Analysis) apply(g gauge, runs []Run, start int, gated bool) {
 		step := &fit.Steps[i]
 		run := runs[step.Index]
 		step.RunID, step.Commit, step.Accepted = run.ID, run.Commit, run.Accepted
+		if step.Revealed = run.onlyRevealed(); step.Revealed {
+			step.Commit = ""
+		}
 	}
 	finding := g.judge(fit, gated, a.Confidence)
 	if gated && fit.Slope == nil && len(runs)-start >= fewestPoints {
 		fix := "put that telemetry in the results"
 		if slices.ContainsFunc(runs[start:], func(run Run) bool { return g.value(run) != nil && run.outage != nil }) {
 			fix = "record runs whose cases are answered"
+		} else if slices.ContainsFunc(runs[start:], func(run Run) bool { return !run.isLive() }) {
+			fix = "record more runs with --fresh"
 		}
 		a.Warnings = append(a.Warnings, finding.Message+", so it cannot fail the gate; "+fix)
 	}
@@ -185,6 +192,8 @@ func (a *Analysis) tooFewRuns(runs int) string {
 	switch {
 	case a.window > 0 && a.window < fewestPoints:
 		holder, fix = fmt.Sprintf("the window holds %d", a.window), "widen --window"
+	case a.repeats > 0:
+		holder, fix = holder+" beside its replays", "record more runs with --fresh"
 	case a.otherRuns > 0:
 		holder = strings.TrimSpace(holder + " " + a.Line.String())
 		fix += ", or follow its others with --suite, --target or --branch"

@@ -43,6 +43,8 @@ type Run struct {
 	// Accepted marks a run whose changes were intended.
 	Accepted bool `json:"accepted,omitzero"`
 
+	// ReplayedTrials counts the trials whose replies were recorded by an earlier run.
+	ReplayedTrials int `json:"replayed_trials,omitzero"`
 	// Unanswered counts the cases whose errors an [Analysis] left out. Figures are still as recorded.
 	Unanswered int `json:"unanswered_cases,omitzero"`
 
@@ -61,6 +63,8 @@ type Run struct {
 	namesSuite           bool
 	spec, suite, variant string
 	outage               *outage
+	// completesRenewal marks a run that replays, and counts since earlier runs asked its other cases.
+	completesRenewal bool
 }
 
 // A History is one line of runs in a folder, or the records of a ledger.
@@ -102,7 +106,8 @@ func loadFolder(dir string) (*History, error) {
 		all[i] = Run{
 			ID: head.ID, Number: i + 1, Timestamp: head.Timestamp, Commit: head.Commit, Branch: head.Branch,
 			Figures: head.Figures, Scores: head.Scores, worse: head.Worse, trials: head.Trials,
-			GatePassed: head.GatePassed, Verdict: head.Verdict, Accepted: head.Accepted, file: head.File,
+			ReplayedTrials: head.ReplayedTrials,
+			GatePassed:     head.GatePassed, Verdict: head.Verdict, Accepted: head.Accepted, file: head.File,
 		}
 	}
 	nameSuites(all, listing.Runs)

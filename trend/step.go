@@ -38,6 +38,8 @@ type Step struct {
 	PValue float64 `json:"p_value"`
 	// Accepted says that the run was recorded as an intended change.
 	Accepted bool `json:"accepted,omitzero"`
+	// Revealed says that the run only asked recorded requests again. Commit is then empty.
+	Revealed bool `json:"revealed,omitzero"`
 }
 
 // steps returns the clear steps in a series that are large enough to matter.
@@ -125,7 +127,11 @@ func (f Fit) formatSteps(steps ...Step) (levels, withRuns string) {
 	for _, step := range steps {
 		text := fmt.Sprintf("from %s to %s", f.Format(step.Before), f.Format(step.After))
 		short = append(short, text)
-		long = append(long, text+" at "+f.Runs[step.Index].name())
+		run, lead := f.Runs[step.Index], " at "
+		if step.Revealed {
+			run.Commit, lead = "", ", first seen in the fresh answers of "
+		}
+		long = append(long, text+lead+run.name())
 	}
 	return "a step " + strings.Join(short, ", then "), "a step " + strings.Join(long, ", then ")
 }

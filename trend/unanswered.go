@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/argate/argate/internal/history"
 	"github.com/argate/argate/internal/stats"
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/scoring"
@@ -42,14 +41,10 @@ type answers struct {
 // not pass: the gate let it through, so only the trend can see such errors add up.
 func (r Run) forgivesErrors() bool { return !r.GatePassed || r.PassRate == 0 }
 
-// answers is empty for a run that lists no cases or is damaged, which the search for flaky cases reports.
 func (r Run) answers() (a answers) {
-	stored, err := history.Read(r.file)
-	if err != nil {
-		return a
-	}
-	for i := range stored.Cases {
-		c := &stored.Cases[i]
+	cases := r.cases()
+	for i := range cases {
+		c := &cases[i]
 		tally := stats.Tally{Trials: max(c.Trials, 1), Passes: c.Passes}
 		if r.forgivesErrors() && (c.Errors > 0 || c.Trials == 0) {
 			tally.Trials = c.Trials - c.Errors

@@ -55,6 +55,7 @@ func runInit(c *cli.Context) error {
 	tell(c.App.Writer, "wrote", changes.Written...)
 	tell(c.App.Writer, "added to", changes.Extended...)
 	tell(c.App.Writer, "kept", changes.Kept...)
+	tell(c.App.Writer, "note", changes.Notes...)
 	tell(c.App.Writer, "next", changes.Next...)
 	if err != nil || c.IsSet("ci") {
 		return err

@@ -208,6 +208,9 @@ func (c *gridCase) matches(search string) bool {
 func cellOf(c *scoring.Outcome) cell {
 	answered := c.Trials - c.Errors
 	shown := cell{Class: scoring.Warn, Title: fmt.Sprintf("%d of %d passed", c.Passes, c.Trials)}
+	if c.IsUntouched() {
+		shown.Title += ", replayed"
+	}
 	switch {
 	case answered == 0:
 		shown = cell{Class: scoring.Skipped, Title: "no answer"}

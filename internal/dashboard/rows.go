@@ -68,6 +68,9 @@ func headline(run history.Head) string {
 	if rest := len(run.Scores) - mostScores; rest > 0 {
 		text += " and " + figure.Count(rest, "more score")
 	}
+	if run.ReplayedTrials > 0 {
+		text += fmt.Sprintf("; %d of %s replayed", run.ReplayedTrials, figure.Count(run.Trials, "trial"))
+	}
 	return text
 }
 

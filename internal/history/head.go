@@ -47,6 +47,7 @@ type Head struct {
 	// These are zero when the file does not give them.
 	Commit, Branch string
 	Trials         int
+	ReplayedTrials int
 	// Suite is nil in a run that holds no memory: another tool's, or one from before argate stored it.
 	Suite *Suite
 	// Follows is the latest run that the file's memory covers.
@@ -89,6 +90,7 @@ type storedSummary struct {
 	AvgCostUSD   scalar         `json:"avg_cost_usd"`
 	GatePassed   scalar         `json:"gate_passed"`
 	TotalTrials  scalar         `json:"total_trials"`
+	Replayed     scalar         `json:"replayed_trials"`
 	Scores       jsontext.Value `json:"scores"`
 	Worse        jsontext.Value `json:"worse"`
 }
@@ -235,6 +237,7 @@ func (s storedHead) head(path string) (Head, error) {
 		run.Worse = nil
 	}
 	run.Trials, _ = strconv.Atoi(string(summary.TotalTrials)) // Other tools do not record it.
+	run.ReplayedTrials, _ = strconv.Atoi(string(summary.Replayed))
 	switch verdict := scoring.Verdict(s.Verdict); verdict {
 	case scoring.Pass, scoring.Warn, scoring.Hold, scoring.Fail:
 		run.Verdict = verdict

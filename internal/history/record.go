@@ -66,6 +66,7 @@ type recordedSummary struct {
 	scoring.Figures
 	GatePassed  bool               `json:"gate_passed"`
 	TotalTrials int                `json:"total_trials,omitzero"`
+	Replayed    int                `json:"replayed_trials,omitzero"`
 	Scores      map[string]float64 `json:"scores,omitempty"`
 	Worse       map[string]string  `json:"worse,omitempty"`
 }
@@ -107,7 +108,7 @@ func (s *Snapshot) Record(e *scoring.Evaluation, stamp Stamp) (path string, err 
 		SharesAnswers: stamp.SharesAnswers,
 		Verdict:       e.Verdict,
 		Accepted:      e.Accepted,
-		Summary:       recordedSummary{e.Summary.Unrounded, e.Summary.GatePassed, e.Summary.TotalTrials, e.Summary.Scores, worseOf(e)},
+		Summary:       summaryToRecord(e),
 	}
 	path = filepath.Join(s.dir, head.RunID+".json")
 	if !stamp.OmitsAnswers { // First, so that no reader finds the run without them.
@@ -125,6 +126,14 @@ func (s *Snapshot) Record(e *scoring.Evaluation, stamp Stamp) (path string, err 
 		return "", err
 	}
 	return path, nil
+}
+
+func summaryToRecord(e *scoring.Evaluation) recordedSummary {
+	s, replayed := &e.Summary, 0
+	for i := range e.Cases {
+		replayed += e.Cases[i].Replays.Trials
+	}
+	return recordedSummary{s.Unrounded, s.GatePassed, s.TotalTrials, replayed, s.Scores, worseOf(e)}
 }
 
 // worseOf restates the scores' directions in the head, which is all that a trend reads.
@@ -160,6 +169,7 @@ func (file *encoder) encode(head recordedHead, e *scoring.Evaluation, before *ga
 	file.field("variant", e.Variant)
 	file.field("control", e.Control)
 	file.field("calls", e.Calls)
+	file.field("replay", e.Replay)
 	file.field("acceptances", e.Acceptances)
 	file.field("as_compared", comparisonToStore(e, before))
 
@@ -176,6 +186,9 @@ func recordedCase(c scoring.Outcome) scoring.Outcome {
 	c.Before, c.Whole = nil, nil // The memory has one, and the file of whole answers the other.
 	if c.Passed {
 		c.Description, c.Input, c.JudgeReason, c.Place = "", "", "", scoring.Place{}
+		if c.Requests != nil {
+			c.Requests = &scoring.Requests{Same: c.Requests.Same}
+		}
 	}
 	return c
 }

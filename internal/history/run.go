@@ -27,6 +27,7 @@ type storedBody struct {
 	Variant     string               `json:"variant"`
 	Control     string               `json:"control"`
 	Calls       *scoring.Calls       `json:"calls"`
+	Replay      *scoring.Savings     `json:"replay"`
 	Acceptances []spec.Acceptance    `json:"acceptances"`
 	Cases       []storedCase         `json:"cases"`
 }
@@ -89,7 +90,7 @@ func (s *storedBody) evaluation() (*scoring.Evaluation, error) {
 	e := &scoring.Evaluation{
 		SchemaVersion: scoring.SchemaVersion, Gate: "evaluate", Findings: s.Findings,
 		Tolerances: s.Tolerances, JudgeHash: s.JudgeHash, Errors: s.Errors,
-		Variant: s.Variant, Control: s.Control, Calls: s.Calls, Acceptances: s.Acceptances,
+		Variant: s.Variant, Control: s.Control, Calls: s.Calls, Replay: s.Replay, Acceptances: s.Acceptances,
 		Cases: make([]scoring.Outcome, len(s.Cases)),
 	}
 	for i := range s.Cases {

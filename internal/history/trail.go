@@ -27,6 +27,8 @@ type Step struct {
 	Notes      []string           `json:"notes,omitempty"`
 	Scores     map[string]float64 `json:"scores,omitempty"`
 	ChecksHash string             `json:"checks_hash,omitzero"`
+	// Replayed says that every reply was a recorded one.
+	Replayed bool `json:"replayed,omitzero"`
 	// File holds the run.
 	File string `json:"-"`
 }
@@ -57,7 +59,7 @@ func TrailOf(id string, runs []Head) *Trail {
 		step := Step{RunID: head.ID, Timestamp: head.Timestamp, Commit: head.Commit, File: head.File}
 		if c := Find(run.Evaluation, id); c != nil {
 			step.Status, step.Trials, step.Passes, step.Notes = c.Status, c.Trials, c.Passes, c.Notes
-			step.Scores, step.ChecksHash = c.Scores, c.ChecksHash
+			step.Scores, step.ChecksHash, step.Replayed = c.Scores, c.ChecksHash, c.IsUntouched()
 		}
 		trail.Steps = append(trail.Steps, step)
 	}

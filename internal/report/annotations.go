@@ -59,6 +59,9 @@ func writeAnnotations(w io.Writer, r *Report, _ Options) error {
 	if doc.basis != "" {
 		out.WriteString(annotation{title: "Baseline", lines: []string{doc.basis}}.command("notice"))
 	}
+	if doc.savings != "" {
+		out.WriteString(annotation{title: "Replay", lines: []string{doc.savings}}.command("notice"))
+	}
 	_, err := io.WriteString(w, out.String())
 	return err
 }

@@ -26,6 +26,20 @@ type quote struct {
 	isTranscript bool
 	// isChangedCall marks a tool call that differs from the last passing trial's.
 	isChangedCall bool
+	// isRequest marks lines of a model request that differ from the recorded one.
+	isRequest bool
+}
+
+// inBrief gives the quote its start as an excerpt.
+func (q quote) inBrief() quote {
+	q.excerpt = func() string { return safetext.Head(q.text) }
+	return q
+}
+
+// markedAs marks all of the quote.
+func (q quote) markedAs(kind changeKind) quote {
+	q.marks = func() []mark { return []mark{{Range: worddiff.Range{End: len(q.text)}, change: kind}} }
+	return q
 }
 
 // emptyAnswer stands for the text of a quote that has none.
@@ -75,7 +89,7 @@ const (
 func caseQuotes(c *scoring.Outcome) (quotes []quote) {
 	whole := cmp.Or(c.Whole, &scoring.Whole{})
 	if input := cmp.Or(whole.Input, c.Input); input != "" {
-		quotes = append(quotes, quote{label: "Input", text: input, excerpt: func() string { return safetext.Head(input) }})
+		quotes = append(quotes, quote{label: "Input", text: input}.inBrief())
 	}
 	now, hasNow := answerQuote("Response", c.Excerpt, c.Whole, c.Spec)
 	var before quote
@@ -112,7 +126,7 @@ func caseQuotes(c *scoring.Outcome) (quotes []quote) {
 		frame := func() string { return raisedAt(whole.Trace) }
 		quotes = append(quotes, quote{label: "Trace", text: whole.Trace, excerpt: frame})
 	}
-	return append(quotes, transcriptQuotes(earlier, whole.Transcript)...)
+	return slices.Concat(quotes, requestQuotes(c), transcriptQuotes(earlier, whole.Transcript))
 }
 
 // raisedAt returns the innermost frame of a trace: the last of Python's, or the first of Node's.

@@ -30,12 +30,12 @@ func FromCase(e *scoring.Evaluation, c *scoring.Outcome, steps []history.Step) *
 		fate := fatesOf(e.Comparison)[c.ID]
 		baseline := e.Comparison.BaselineScores(c.ID)
 		it := caseItem(c, fate)
-		if !slices.ContainsFunc(it.quotes, func(q quote) bool { return q.isTranscript || q.label != "Input" }) && c.Trials > c.Errors {
+		if !slices.ContainsFunc(it.quotes, func(q quote) bool { return q.isTranscript || q.label != "Input" && !q.isRequest }) && c.Trials > c.Errors {
 			it.notes = append(slices.Clip(it.notes), "No answer was kept for this case; see history.keep_answers")
 		}
 		return document{
 			gate: "show", verdict: verdictOfCase(c.Status), headline: caseHeadline(c, fate), showsWholes: true,
-			reasons: slices.Concat(lastPass(c, steps), editSince(c, fate, steps), worsenedScores(c, baseline)),
+			reasons: slices.Concat(driftOfCase(c, fate), lastPass(c, steps), editSince(c, fate, steps), worsenedScores(c, baseline)),
 			leads:   []group{{title: "Case", size: 1, item: func(int) item { return it }}},
 			tables:  []table{caseScoresTable(c, baseline), conditionsTable(shown.Conditions), trailTable(steps)},
 		}
@@ -180,6 +180,9 @@ func outcomeAt(steps []history.Step, at int) (result, why string) {
 	result = cmp.Or(string(s.Status), "not in this run")
 	if s.Trials > 1 {
 		result = fmt.Sprintf("%d of %d passed", s.Passes, s.Trials)
+	}
+	if s.Replayed {
+		result += ", replayed"
 	}
 	var parts []string
 	if at+1 < len(steps) && differ(s.ChecksHash, steps[at+1].ChecksHash) {

@@ -140,6 +140,7 @@ func caseItem(c *scoring.Outcome, fate string) item {
 	if q := c.Quarantine; q != nil {
 		it.notes = append([]string{"In quarantine until " + problem.Quote(q.Until) + ": " + strconv.Quote(q.Reason)}, it.notes...)
 	}
+	it.notes = append(slices.Clip(it.notes), replayNotes(c, fate)...)
 	it.isExcused = !c.Passed && (c.AcceptedFor != "" || c.Quarantine != nil)
 	it.quotes = caseQuotes(c)
 	if c.AvgLatencyMS != nil {
@@ -155,6 +156,9 @@ func caseLabels(c *scoring.Outcome, fate string) []string {
 	}
 	if c.Status == scoring.StatusError || c.Status == scoring.StatusMissing {
 		labels = append(labels, string(c.Status))
+	}
+	if c.IsUntouched() {
+		labels = append(labels, "replayed")
 	}
 	if fate == "" && 0 < c.Passes && c.Passes < c.Trials {
 		fate = "flaky"

@@ -24,6 +24,8 @@ type document struct {
 	reasons []string
 	// basis, if set, is a sentence that says what the run was compared with.
 	basis string
+	// savings, if set, is the headline's part on replay, for a format that shows no headline.
+	savings string
 	// suite names what was judged, where a reader may see several reports.
 	suite string
 	// decision, if set, is a command that only a person should run.

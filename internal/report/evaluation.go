@@ -23,6 +23,7 @@ func FromEvaluation(e *scoring.Evaluation) *Report {
 			headline: evaluationHeadline(e),
 			reasons:  evaluationReasons(e),
 			basis:    describeBasis(e),
+			savings:  describeSavings(e),
 			suite:    e.Suite,
 			decision: e.Accept,
 			findings: e.Findings,
@@ -89,7 +90,11 @@ func evaluationHeadline(e *scoring.Evaluation) string {
 	if len(s.FlakyCaseIDs) > 0 {
 		headline += fmt.Sprintf(", %d flaky", len(s.FlakyCaseIDs))
 	}
-	return headline + scoresInHeadline(e)
+	headline += scoresInHeadline(e)
+	if e.Replay != nil {
+		headline += "; " + describeSavings(e)
+	}
+	return headline
 }
 
 func countCases(e *scoring.Evaluation, keep func(*scoring.Outcome) bool) (count int) {
@@ -109,7 +114,7 @@ func evaluationReasons(e *scoring.Evaluation) []string {
 		broken.Verdict = scoring.Fail
 		findings = slices.Insert(slices.Delete(findings, at, at+1), 0, broken)
 	}
-	reasons := objections(findings)
+	reasons := append(describeDrift(e), objections(findings)...)
 	if e.Accepted {
 		return append(reasons, "Accepted: what changed is the new level")
 	}
@@ -124,8 +129,9 @@ func evaluationReasons(e *scoring.Evaluation) []string {
 	reasons = append(reasons, unguardedRises(e)...)
 	reasons = append(reasons, unguardedScores(e)...)
 	if e.Calls != nil { // The reruns have said which drops are real.
-		return append(reasons, describeCalls(e.Calls))
+		return slices.Concat(reasons, []string{describeCalls(e.Calls)}, replayRemarks(e))
 	}
+	reasons = append(reasons, replayRemarks(e)...)
 	if e.Comparison == nil || len(e.Comparison.Tags) == 0 || e.Verdict != scoring.Fail {
 		return reasons
 	}
@@ -142,13 +148,16 @@ func evaluationReasons(e *scoring.Evaluation) []string {
 
 func describeCalls(c *scoring.Calls) string {
 	text := "Made " + figure.Count(c.Total, "call")
+	if c.Total == 0 {
+		text = "Made no call"
+	}
 	if c.Rounds > 1 && c.Reruns+c.Control > 0 {
 		text += fmt.Sprintf(" in %d rounds: %s", c.Rounds, figure.Count(c.Reruns, "rerun"))
 	}
 	if c.Control > 0 {
 		text += fmt.Sprintf(" and %d to the control", c.Control)
 	}
-	if c.CostUSD != nil {
+	if c.CostUSD != nil && (c.Total > 0 || *c.CostUSD > 0) {
 		text += ", for " + figure.Dollars.Format(*c.CostUSD)
 	}
 	if c.Resumed > 0 {
@@ -201,7 +210,7 @@ func unguardedRises(e *scoring.Evaluation) []string {
 		}
 	}
 	note("Average cost", "max_avg_cost_regression_pct", figure.Dollars, e.Comparison.AvgCostUSD)
-	note("Average latency", "max_avg_latency_regression_pct", figure.Milliseconds, e.Comparison.AvgLatencyMS)
+	note("Average latency", "max_avg_latency_regression_pct", figure.Milliseconds, latencyChange(e))
 	return rises
 }
 
@@ -239,6 +248,7 @@ func figuresTable(e *scoring.Evaluation) table {
 	var compared scoring.Comparison
 	if hasBaselineFigures(e) {
 		compared = *e.Comparison
+		compared.AvgLatencyMS = latencyChange(e)
 		figures.columns = append(figures.columns, column{"Baseline", numberColumn}, column{"Change", numberColumn})
 	}
 	figures.rows = passRateRows(e)

@@ -62,13 +62,20 @@ func writeJUnit(w io.Writer, r *Report, _ Options) error {
 	totals := fmt.Sprintf(`name="argate %s" tests="%d" failures="%d" errors="%d" skipped="%d"`,
 		doc.gate, suite.tests, suite.failures, suite.errors, suite.skipped)
 	head := xml.Header + "<testsuites " + totals + ">\n  <testsuite " + totals + ">\n"
-	if doc.basis != "" {
-		value := html.EscapeString(plain(doc.basis))
-		head += `    <properties><property name="baseline" value="` + value + `"/></properties>` + "\n"
+	if properties := property("baseline", doc.basis) + property("replay", doc.savings); properties != "" {
+		head += "    <properties>" + properties + "</properties>\n"
 	}
 	const tail = "\n  </testsuite>\n</testsuites>\n"
 	_, err := io.Copy(w, io.MultiReader(strings.NewReader(head), &suite.cases, strings.NewReader(tail)))
 	return err
+}
+
+// property is empty for no value.
+func property(name, value string) string {
+	if value == "" {
+		return ""
+	}
+	return `<property name="` + name + `" value="` + html.EscapeString(plain(value)) + `"/>`
 }
 
 // fill adds the rules, then the items: in full while there is room for the rest

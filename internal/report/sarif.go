@@ -108,6 +108,9 @@ func writeSARIF(w io.Writer, r *Report, _ Options) error {
 	if doc.basis != "" {
 		run.notify("note", doc.basis)
 	}
+	if doc.savings != "" {
+		run.notify("note", "Replay: "+doc.savings)
+	}
 	if run.omitted > 0 {
 		run.notify("warning", andMore(run.omitted)+" in the JSON report")
 	}

@@ -6,8 +6,6 @@ import (
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 
-	"github.com/argate/argate/internal/text/safetext"
-	"github.com/argate/argate/internal/text/worddiff"
 	"github.com/argate/argate/scoring"
 )
 
@@ -36,7 +34,7 @@ func stoppedCalling(c *scoring.Outcome, earlier []scoring.Utterance) bool {
 func speaker(u scoring.Utterance) string { return strings.TrimSpace(u.Role + " " + u.Tool) }
 
 func utteranceQuote(u scoring.Utterance) quote {
-	return quote{label: speaker(u), text: u.Text, isTranscript: true, excerpt: func() string { return safetext.Head(u.Text) }}
+	return quote{label: speaker(u), text: u.Text, isTranscript: true}.inBrief()
 }
 
 // changedQuotes pairs each new utterance with the next old one of the same speaker.
@@ -49,9 +47,7 @@ func changedQuotes(gone, come []scoring.Utterance) (quotes []quote) {
 	}
 	addAlone := func(when string, kind changeKind, utterances ...scoring.Utterance) {
 		for _, u := range utterances {
-			q := labelled(u, when)
-			q.marks = func() []mark { return []mark{{Range: worddiff.Range{End: len(u.Text)}, change: kind}} }
-			quotes = append(quotes, q)
+			quotes = append(quotes, labelled(u, when).markedAs(kind))
 		}
 	}
 	for _, u := range come {

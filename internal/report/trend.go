@@ -115,7 +115,7 @@ func stepsTable(metric column, fits []trend.Fit) table {
 			}
 			run := fit.Runs[step.Index]
 			steps.rows = append(steps.rows, []string{
-				label, runNumber(run), web.RunLabel(run), shortCommit(run),
+				label, runNumber(run), web.RunLabel(run), fmt.Sprintf("%.7s", step.Commit),
 				fit.Format(step.Before), fit.Format(step.After), p,
 			})
 			steps.runIDs = append(steps.runIDs, run.ID)

@@ -31,6 +31,8 @@ type Changes struct {
 	Written, Extended, Kept []string
 	// Next is what is left for a person to do.
 	Next []string
+	// Notes are what that person should know.
+	Notes []string
 }
 
 // AddSample adds a spec, a sample system, its results and the spec's schema to
@@ -47,6 +49,8 @@ func (c *Changes) AddSample(dir string) error {
 			return err
 		}
 	}
+	c.Notes = append(c.Notes, "add replay: true to a target to pay only for the model calls that a change touches; "+
+		"argate history push then shares the requests and replies")
 	return nil
 }
 

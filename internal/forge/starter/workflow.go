@@ -38,6 +38,8 @@ type workflow struct {
 	Name, Folder, Spec, History, JudgeCache string
 	// Results is set when the spec has no target, and Target when it has several.
 	Results, Target string
+	// Replays adds a weekly run that reuses nothing.
+	Replays bool
 	// Branch is the project's default branch, and Ref the version of argate to install.
 	Branch, Ref string
 }
@@ -84,8 +86,21 @@ func (c *Changes) AddWorkflow(ctx context.Context, dir, platform, version string
 			return err
 		}
 	}
+	c.adviseOnReplay(w, platform)
 	c.Next = append(c.Next, fmt.Sprintf(`check the lines marked "yours" in %s, then commit and push`, file))
 	return nil
+}
+
+func (c *Changes) adviseOnReplay(w workflow, platform string) {
+	if !w.Replays {
+		return
+	}
+	c.Notes = append(c.Notes, "the spec asks for replay, so the workflow pushes the model's requests and replies "+
+		"with the history, where all who can read the repository can read them")
+	if platform == "gitlab" {
+		c.Next = append(c.Next,
+			"in Build > Pipeline schedules, add a weekly schedule for the default branch; its runs replay nothing")
+	}
 }
 
 // rootOf returns the root of dir's repository, from the working folder if it can.
@@ -128,9 +143,12 @@ func workflowFor(suite *spec.Spec, root, dir string) (workflow, error) {
 		}
 	}
 	switch {
-	case suite.Target != nil, len(suite.Targets) == 1:
+	case suite.Target != nil:
+		w.Replays = suite.Target.Replay != nil
+	case len(suite.Targets) == 1:
+		w.Replays = suite.Targets[0].Replay != nil
 	case len(suite.Targets) > 1:
-		w.Target = suite.Targets[0].Name
+		w.Target, w.Replays = suite.Targets[0].Name, suite.Targets[0].Replay != nil
 	default:
 		w.Results = path.Join(folder, ResultsName)
 	}

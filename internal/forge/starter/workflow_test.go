@@ -22,3 +22,28 @@ func TestOnlyAReleaseIsPinned(t *testing.T) {
 		}
 	}
 }
+
+func TestASpecThatReplaysGetsAWeeklyFreshRun(t *testing.T) {
+	const replaying = "targets: {a: {command: sh a, replay: true}, b: {command: sh b}}\ncases: [{id: c, input: q}]"
+	for platform, wants := range map[string][]string{
+		"github": {"cron:", "--target=a\n${{ github.event_name == 'schedule' && '--fresh' || '' }}\n", "'schedule' || github"},
+		"gitlab": {`$CI_PIPELINE_SOURCE == "schedule"`, "ARGATE_WEEKLY: --fresh", "${ARGATE_WEEKLY:-} || status"},
+	} {
+		dir, changes := t.TempDir(), new(Changes)
+		if err := os.WriteFile(filepath.Join(dir, SpecName), []byte(replaying), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if err := changes.AddWorkflow(t.Context(), dir, platform, "v1.0.0"); err != nil {
+			t.Fatal(err)
+		}
+		text, _ := os.ReadFile(filepath.Join(dir, workflowFolders[platform], "argate.yml"))
+		for _, want := range wants {
+			if !strings.Contains(strings.ReplaceAll(string(text), "  ", ""), want) {
+				t.Errorf("want %q in:\n%s", want, text)
+			}
+		}
+		if len(changes.Notes) != 1 || !strings.Contains(changes.Notes[0], "replies") {
+			t.Errorf("%s: the notes are %q", platform, changes.Notes)
+		}
+	}
+}
