@@ -122,15 +122,17 @@ func (b *bill) price(reply *scoring.Result, model string, priceOf func(string) (
 func (b *bill) fill(result *scoring.Result) {
 	if _, isCounted := result.Tokens(); result.CostUSD == nil && (!isCounted || result.Model == "") {
 		if result.CostUSD = b.total.CostUSD; result.CostUSD != nil && b.unpriced != "" {
-			result.Warnings = append(result.Warnings, fmt.Sprintf("the model %s has no price, so its calls are priced as %s; "+
-				"add it under prices", problem.Quote(b.unpriced), problem.Quote(b.total.Model)))
+			result.Warnings = append(result.Warnings, fmt.Sprintf(
+				"the model %s has no price, so its calls are priced as %s; add it under prices",
+				problem.Quote(b.unpriced), problem.Quote(b.total.Model)))
 		}
 	}
 	if result.InputTokens == nil {
 		result.InputTokens = b.total.InputTokens
 		result.CacheReadTokens, result.CacheWriteTokens = b.total.CacheReadTokens, b.total.CacheWriteTokens
 	}
-	result.OutputTokens, result.Model = cmp.Or(result.OutputTokens, b.total.OutputTokens), cmp.Or(result.Model, b.total.Model)
+	result.OutputTokens = cmp.Or(result.OutputTokens, b.total.OutputTokens)
+	result.Model = cmp.Or(result.Model, b.total.Model)
 }
 
 // addReusedTime keeps a trial from looking quick because some of its calls took no time.

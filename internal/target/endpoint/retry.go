@@ -64,7 +64,9 @@ func retryingClient(e *spec.Endpoint) *retryablehttp.Client {
 		next = &replay.Transport{Next: pool, Ignore: e.Replay.Ignore}
 	}
 	return &retryablehttp.Client{
-		HTTPClient:   &http.Client{Transport: wholeReply{next, e.Timeout, isProvider(e)}, CheckRedirect: followOnSameServer},
+		HTTPClient: &http.Client{
+			Transport: wholeReply{next, e.Timeout, isProvider(e)}, CheckRedirect: followOnSameServer,
+		},
 		RetryMax:     e.Retries,
 		RetryWaitMin: firstRetryWait,
 		RetryWaitMax: e.MaxRetryWait,

@@ -114,7 +114,8 @@ func readReply(recording *stream.Recording) (r reading) {
 	case json.Unmarshal(body, &state, rows.Lenient) != nil:
 		r.failure, r.isUnfinished = "the reply's JSON is cut short or broken", true
 	default:
-		isPending := string(state.Status) == `"queued"` || string(state.Status) == `"in_progress"` // It is fetched later.
+		// The app fetches a pending answer later.
+		isPending := string(state.Status) == `"queued"` || string(state.Status) == `"in_progress"`
 		if r.failure = errorIn(body); r.failure == "" && !isPending {
 			r.whole = body
 		}

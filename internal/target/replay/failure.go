@@ -60,7 +60,8 @@ func questionOf(r request) question {
 		Input        jsontext.Value `json:"input"`
 	}
 	_ = json.Unmarshal(r.body, &body, rows.Lenient) // What cannot be read asks nothing.
-	q := question{model: body.Model, instructions: results.ContentText(body.System) + results.ContentText(body.Instructions)}
+	q := question{model: body.Model}
+	q.instructions = results.ContentText(body.System) + results.ContentText(body.Instructions)
 	list := body.Messages
 	if list == nil {
 		list = body.Input

@@ -25,6 +25,7 @@ import (
 const (
 	loopback       = "127.0.0.1"
 	maxConnections = 1024
+	bufferSize     = 32 << 10
 )
 
 // defaultProviders are where the official SDKs go when their variable is not set.
@@ -72,6 +73,7 @@ func Open(c Config) (*Gateway, error) {
 	}
 	safetext.Learn(g.secret)
 	g.upstream.MaxIdleConns, g.upstream.MaxIdleConnsPerHost = maxConnections, maxConnections
+	g.upstream.WriteBufferSize = bufferSize
 	quiet := log.New(io.Discard, "", 0) // The tape and the app are told of each failure.
 	g.proxy = &httputil.ReverseProxy{
 		Rewrite:   func(r *httputil.ProxyRequest) { r.Out.Host, r.Out.URL.RawQuery = "", r.In.URL.RawQuery },
@@ -157,7 +159,7 @@ func (g *Gateway) serve(w http.ResponseWriter, r *http.Request) {
 	}
 	attached, _ := g.tapes.Load(caller)
 	tape, _ := attached.(*Tape)
-	r = r.Clone(WithTape(r.Context(), tape))
+	r = r.WithContext(WithTape(r.Context(), tape))
 	r.URL = target
 	if password, _ := target.User.Password(); target.User != nil && r.Header.Get("Authorization") == "" {
 		r.SetBasicAuth(target.User.Username(), password)
@@ -193,8 +195,6 @@ func refuse(w http.ResponseWriter, status int, message string) {
 
 // buffers spare each call the allocation of one to copy its reply through.
 type buffers struct{ pool sync.Pool }
-
-const bufferSize = 32 << 10
 
 func (b *buffers) Get() []byte {
 	if buffer, ok := b.pool.Get().(*[bufferSize]byte); ok {

@@ -11,6 +11,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -54,7 +55,7 @@ var inertPath = lazyregexp.New(`/(models(/[^:]*)?|count_tokens|input_tokens)/?$`
 // isInert reports a call that only looks something up about a model, and so is no part of an answer.
 func isInert(r *http.Request) bool {
 	isLookup := r.Method == http.MethodGet || strings.HasSuffix(r.URL.Path, "_tokens")
-	return r.Method == http.MethodHead || r.Method == http.MethodOptions || isLookup && inertPath.MatchString(r.URL.Path)
+	return isLookup && inertPath.MatchString(r.URL.Path) || r.Method == http.MethodOptions
 }
 
 // readRequest leaves r's body to be read again. The request has no digest if it cannot be replayed.
@@ -63,19 +64,29 @@ func readRequest(r *http.Request, ignore []*regexp.Regexp) (request, error) {
 	if api == "" || r.Body == nil {
 		return request{}, nil
 	}
-	sent, err := io.ReadAll(io.LimitReader(r.Body, maxBody))
+	sent, err := holdBody(r)
 	if err != nil {
 		return request{}, err
-	}
-	r.Body = readCloser{io.MultiReader(bytes.NewReader(sent), r.Body), r.Body}
-	if len(sent) < maxBody { // The transport can then try again if it finds a kept connection closed.
-		r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(sent)), nil }
 	}
 	body, isJSON := canonical(decompressed(sent, r.Header), ignore)
 	if !isJSON {
 		return request{api: api}, nil
 	}
 	return request{api: api, digest: digest(r, body, ignore), body: body}, nil
+}
+
+// holdBody reads a body into memory, so that it goes out in one write, and again
+// if a kept connection turns out to be closed. It returns nil for one that is too large.
+func holdBody(r *http.Request) ([]byte, error) {
+	held := bytes.NewBuffer(make([]byte, 0, min(max(r.ContentLength, 0), maxBody)+bytes.MinRead))
+	if size, err := held.ReadFrom(io.LimitReader(r.Body, maxBody)); err != nil || size == maxBody {
+		r.Body = readCloser{io.MultiReader(held, r.Body), r.Body}
+		return nil, err
+	}
+	_ = r.Body.Close() // It has been read to its end.
+	r.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(bytes.NewReader(held.Bytes())), nil }
+	r.Body, _ = r.GetBody()
+	return held.Bytes(), nil
 }
 
 type readCloser struct {
@@ -121,7 +132,8 @@ func withoutIgnored(text string, ignore []*regexp.Regexp) string {
 // with its name. A number that changes becomes a string.
 func rewriteValues(value jsontext.Value, change func(name, text string) string) jsontext.Value {
 	var out bytes.Buffer
-	decoder, encoder := jsontext.NewDecoder(bytes.NewBuffer(value), rows.Lenient), jsontext.NewEncoder(&out, rows.Lenient)
+	decoder := jsontext.NewDecoder(bytes.NewBuffer(value), rows.Lenient)
+	encoder := jsontext.NewEncoder(&out, rows.Lenient)
 	for name := ""; ; {
 		token, err := decoder.ReadToken()
 		if err != nil {
@@ -161,10 +173,17 @@ func digest(r *http.Request, body []byte, ignore []*regexp.Regexp) string {
 	return hex.EncodeToString(sum[:16])
 }
 
+// keyNames remembers what namesKey found, since every call has the same headers.
+var keyNames sync.Map
+
 func namesKey(name string) bool {
-	name = strings.ToLower(name)
-	return name != "idempotency-key" &&
-		(strings.HasSuffix(name, "key") || name == "sig" || name == "authorization" || safetext.NamesSecret(name))
+	isKey, isKnown := keyNames.Load(name)
+	if !isKnown {
+		lower := strings.ToLower(name)
+		isKey = lower != "idempotency-key" && (lower == "sig" || safetext.NamesSecret(lower))
+		keyNames.Store(name, isKey)
+	}
+	return isKey.(bool)
 }
 
 // keysIn returns the credentials of a request. An app may have them from a file that argate never read.
