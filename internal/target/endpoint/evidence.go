@@ -60,7 +60,7 @@ func readCall(c *replay.Call) (reply scoring.Result) {
 func account(result *scoring.Result, r Request, isApp bool) {
 	calls := r.Tape.Calls()
 	b := billOf(calls, r.PriceOf)
-	reuse := &scoring.Reuse{SavedUSD: b.saved, Requests: r.Tape.Requests()}
+	reuse := &scoring.Reuse{SavedUSD: b.saved}
 	reuse.Calls, reuse.Reused = r.Tape.Counts()
 	if isApp {
 		b.fill(result)

@@ -91,7 +91,8 @@ func TestGatewaySeesAnApp(t *testing.T) {
 		}
 		cases.Wait()
 		failed, _ := replayed(t, client, "a busy", nil)
-		if failed.Error != "a model call failed: HTTP 429: Slow down" || failed.Response != nil || *failed.CostUSD != 110 {
+		if failed.Error != "a model call failed: HTTP 429: Slow down" ||
+			failed.Response != nil || *failed.CostUSD != 110 {
 			t.Errorf("%s: a hidden failure gave %+v", kind, failed)
 		}
 		client.Close()
@@ -109,7 +110,8 @@ func checkPartlyReused(t *testing.T, client *Client, word string) {
 	recorded[0].DurationMS = anHour
 	r, _ := replayed(t, client, word+" more", recorded)
 	got := fmt.Sprintf("%d of %d, saved %v of %v, %v+%v tokens of %s, %d tools, %v", r.Reuse.Reused, r.Reuse.Calls,
-		*r.Reuse.SavedUSD, *r.CostUSD, *r.InputTokens, *r.OutputTokens, r.Model, len(r.ToolCalls), *r.LatencyMS > anHour)
+		*r.Reuse.SavedUSD, *r.CostUSD, *r.InputTokens, *r.OutputTokens, r.Model, len(r.ToolCalls),
+		*r.LatencyMS > anHour)
 	if want := "1 of 2, saved 110 of 220, 200+20 tokens of m, 2 tools, true"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

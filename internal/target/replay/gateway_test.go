@@ -44,7 +44,8 @@ func newRig(t testing.TB, provider http.HandlerFunc, ignore ...*regexp.Regexp) *
 	}))
 	t.Cleanup(server.Close)
 	r.provider = server.URL + "/v1"
-	env := map[string]string{"OPENAI_BASE_URL": r.provider, "ANTHROPIC_BASE_URL": server.URL, "NO_PROXY": "corp.test"}
+	env := map[string]string{"OPENAI_BASE_URL": r.provider, "ANTHROPIC_BASE_URL": server.URL}
+	env["NO_PROXY"] = "corp.test"
 	var err error
 	if r.Gateway, err = Open(Config{Ignore: ignore, Getenv: func(name string) string { return env[name] }}); err != nil {
 		t.Fatal(err)
@@ -176,7 +177,8 @@ func TestWhatIsRecorded(t *testing.T) {
 		second, replies := r.trial(first.Exchanges(), tt.path, "{}")
 		failure := FinalFailure(first.Calls())
 		isSpared := r.served.Load() == 1
-		if second.IsReplay() != tt.isRecorded || isSpared != tt.isRecorded || replies[0] != tt.reply || failure != tt.failure {
+		if second.IsReplay() != tt.isRecorded || isSpared != tt.isRecorded ||
+			replies[0] != tt.reply || failure != tt.failure {
 			t.Errorf("%s: replayed %v, failure %q, reply %q", tt.reply, second.IsReplay(), failure, replies[0])
 		}
 	}
@@ -197,8 +199,10 @@ func TestGzip(t *testing.T) {
 	})
 	first := NewTape(nil)
 	r.Attach("zip", first)
-	live := r.send(r.base("zip")+chatPath, gzipped(`{"a":1}`), "Content-Encoding", "gzip", "Accept-Encoding", "br, gzip")
-	if second, again := r.trial(first.Exchanges(), chatPath, `{"a":1}`); !second.IsReplay() || live != chatReply || again[0] != live {
+	live := r.send(r.base("zip")+chatPath, gzipped(`{"a":1}`), "Content-Encoding", "gzip",
+		"Accept-Encoding", "br, gzip")
+	second, again := r.trial(first.Exchanges(), chatPath, `{"a":1}`)
+	if !second.IsReplay() || live != chatReply || again[0] != live {
 		t.Errorf("got %q, then %q", live, again)
 	}
 }
@@ -206,7 +210,8 @@ func TestGzip(t *testing.T) {
 func TestNoSecretIsRecorded(t *testing.T) {
 	r := newRig(t, answer(chatReply))
 	tape, _ := r.trial(nil, chatPath+"?key=in-the-query", fmt.Sprintf(
-		`{"text":"use %s or in-the-query at %s","extra":{"vendor_key":"in-a-field"},"kept":"words"}`, appKey, r.base("app")))
+		`{"text":"use %s or in-the-query at %s","extra":{"vendor_key":"in-a-field"},"kept":"words"}`,
+		appKey, r.base("app")))
 	stored := string(rows.Encode(tape.Exchanges()))
 	for _, secret := range []string{appKey, r.secret, "in-the-query", "in-a-field"} {
 		if strings.Contains(stored, secret) || !strings.Contains(stored, "words") {
@@ -235,9 +240,10 @@ func TestOnlyItsOwnAddressesAreServed(t *testing.T) {
 }
 
 func TestVariablesMustHoldURLs(t *testing.T) {
-	for value, want := range map[string]string{"": "LLM_URL is not set", "localhost:8000": "LLM_URL does not hold a URL"} {
+	for value, want := range map[string]string{"": "is not set", "localhost:8000": "does not hold a URL"} {
 		env := map[string]string{"LLM_URL": value}
-		_, err := Config{Variables: []string{"LLM_URL"}, Getenv: func(name string) string { return env[name] }}.providers()
+		c := Config{Variables: []string{"LLM_URL"}, Getenv: func(name string) string { return env[name] }}
+		_, err := c.providers()
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v", value, err)
 		}
@@ -309,10 +315,10 @@ func TestCompareShowsTheChangedLine(t *testing.T) {
 	r := newRig(t, answer(chatReply))
 	first, _ := r.trial(nil, "/embeddings", `{"input":"q"}`, chatPath, `{"system":"Be kind.\nBe brief."}`)
 	second, _ := r.trial(first.Exchanges(), "/embeddings", `{"input":"q"}`, chatPath, `{"system":"Be kind.\nRefuse."}`)
-	if got := fmt.Sprint(second.Requests().Changes); got != "[{system Be brief. Refuse.}]" {
+	if got := fmt.Sprint(second.Compare(first.Exchanges()).Changes); got != "[{system Be brief. Refuse.}]" {
 		t.Errorf("got %s", got)
 	}
-	if !first.Compare(first.Exchanges()).Same || first.Requests() != nil {
+	if !first.Compare(first.Exchanges()).Same || first.Compare(nil) != nil {
 		t.Error("a fresh trial is not the same as its own recording")
 	}
 }

@@ -13,8 +13,6 @@ import (
 // A Tape gives one trial its recorded replies, and notes the calls that it makes. It is safe for
 // concurrent use. Read it once the trial is over: the first reading ends it, and later calls are not noted.
 type Tape struct {
-	recorded []Exchange
-
 	mu sync.Mutex
 	// unused holds the recorded replies to each digest, in order.
 	unused  map[string][]*Exchange
@@ -43,7 +41,7 @@ type entry struct {
 
 // NewTape returns a tape that reuses each of the recorded exchanges once. With none, every call is live.
 func NewTape(recorded []Exchange) *Tape {
-	t := &Tape{recorded: recorded, unused: map[string][]*Exchange{}}
+	t := &Tape{unused: map[string][]*Exchange{}}
 	for i := range recorded {
 		if x := &recorded[i]; x.Digest != "" && x.isIntact() {
 			t.unused[x.Digest] = append(t.unused[x.Digest], x)
@@ -141,9 +139,6 @@ func (t *Tape) Compare(recorded []Exchange) *scoring.Requests {
 	}
 	return &scoring.Requests{Changes: scoring.DiffRequests(before.Request, calls[at].request.masked(t.keys))}
 }
-
-// Requests is [Tape.Compare] with the tape's own recording.
-func (t *Tape) Requests() *scoring.Requests { return t.Compare(t.recorded) }
 
 // counterpart prefers an exchange of the same kind, and then the first that was not asked for again.
 // If all were, the call is a further step, which builds on the last.
