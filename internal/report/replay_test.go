@@ -54,8 +54,8 @@ func TestAReportExplainsReplay(t *testing.T) {
 
 func TestEveryFormatForPeopleSaysWhatWasSaved(t *testing.T) {
 	e := replayedEvaluation(scoring.Savings{Touched: 1, Calls: 9, Reused: 8}, scoring.Outcome{Passed: true})
-	for i := range writers {
-		format := Format(i)
+	for _, writer := range writers {
+		format := writer.format
 		if got := rendered(t, e, format, Options{}); format != JSON && !strings.Contains(got, "1 case touched, 8 calls saved") {
 			t.Errorf("%s: got %s", format, got)
 		}
