@@ -33,6 +33,9 @@ type Requests struct {
 // IsResent reports whether the case went to the model with the very requests that were recorded.
 func (o *Outcome) IsResent() bool { return o.Requests != nil && o.Requests.Same }
 
+// ChangedRequests reports whether the case has a recording, and sent a request that is not in it.
+func (o *Outcome) ChangedRequests() bool { return o.Requests != nil && !o.Requests.Same }
+
 // A RequestChange is some lines of a model request that are not as recorded. Secrets are masked.
 type RequestChange struct {
 	// Where is the path in the request, such as "messages[0].content".

@@ -65,7 +65,7 @@ func (r Run) onlyRevealed() bool {
 	}
 	cases := r.cases()
 	return slices.ContainsFunc(cases, func(c scoring.Outcome) bool { return c.IsResent() }) &&
-		!slices.ContainsFunc(cases, func(c scoring.Outcome) bool { return c.Requests != nil && !c.IsResent() })
+		!slices.ContainsFunc(cases, func(c scoring.Outcome) bool { return c.ChangedRequests() })
 }
 
 // chooseRuns takes the window from the runs that are evidence, and warns of the others in its span.

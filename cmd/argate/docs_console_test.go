@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -35,6 +37,8 @@ func consoleSteps(page string) (steps []consoleStep) {
 	return steps
 }
 
+func (s consoleStep) needsPython() bool { return strings.HasPrefix(s.command, "python3 ") }
+
 // shows reports whether output is what the page shows. There, "..." at the end of a
 // line stands for the rest of that line and any lines after it.
 func (s consoleStep) shows(output string) bool {
@@ -56,6 +60,10 @@ func TestManualShowsRealOutput(t *testing.T) {
 			continue
 		}
 		t.Run(page, func(t *testing.T) {
+			_, lacksPython := exec.LookPath("python3")
+			if lacksPython != nil && os.Getenv("ARGATE_REQUIRE_TOOLS") == "" && slices.ContainsFunc(steps, consoleStep.needsPython) {
+				t.Skip("python3 is not on PATH")
+			}
 			dir := t.TempDir()
 			if filepath.ToSlash(page) != tutorial {
 				must(t, os.CopyFS(filepath.Join(dir, "examples"), os.DirFS("examples")))

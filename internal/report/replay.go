@@ -10,6 +10,13 @@ import (
 	"github.com/argate/argate/scoring"
 )
 
+const (
+	driftCause = " sent the same requests as recorded: the model has changed behind its name, " +
+		"unless the code that reads its replies has"
+	textNotKept  = "; showing where needs their text, which history.keep_answers shares"
+	ignoreAdvice = "If some text differs in every run, as a date does, leave it out with replay.ignore"
+)
+
 // describeSavings is the part of a headline that says what a change touched, and what replay saved.
 // It is empty unless the target replays.
 func describeSavings(e *scoring.Evaluation) string {
@@ -50,7 +57,7 @@ func replayRemarks(e *scoring.Evaluation) []string {
 		return []string{"No model call came through argate, so nothing can be replayed. The app does not seem to use " +
 			"OPENAI_BASE_URL or ANTHROPIC_BASE_URL; name the variable that it reads in replay.variables, " +
 			"or use replay.depends_on"}
-	case r.Reused == 0:
+	case r.Reused == 0 && !r.Fresh && countCases(e, (*scoring.Outcome).ChangedRequests) > 0:
 		return commonestChange(e)
 	}
 	return nil
@@ -84,19 +91,16 @@ func commonestChange(e *scoring.Evaluation) []string {
 		}
 	}
 	if len(counts) == 0 {
-		return nil
+		return []string{"No reply could be reused, as the requests differ from the recorded ones" + textNotKept, ignoreAdvice}
 	}
 	sides := sideBySide(quote{text: shown.Recorded}.inBrief(), quote{text: shown.Now}.inBrief())
 	return []string{
 		fmt.Sprintf("No reply could be reused. The requests of %s differ at %s: recorded %s, now %s",
 			figure.Count(counts[shown.Where], "case"), problem.Quote(shown.Where),
 			strconv.Quote(sides[0].line()), strconv.Quote(sides[1].line())),
-		"If that differs in every run, as a date does, leave it out with replay.ignore",
+		ignoreAdvice,
 	}
 }
-
-const driftCause = " sent the same requests as recorded: the model has changed behind its name, " +
-	"unless the code that reads its replies has"
 
 // describeDrift clears the commit of what broke on the very requests that were recorded.
 func describeDrift(e *scoring.Evaluation) []string {
@@ -134,6 +138,8 @@ func replayNotes(c *scoring.Outcome, fate string) []string {
 			"so the cause is in the app's own code or in the checks"}
 	case c.IsResent() && fate == "broken":
 		return []string{"Its requests are the same as recorded"}
+	case c.ChangedRequests() && len(c.Requests.Changes) == 0 && fate == "broken":
+		return []string{"Its requests differ from the recorded ones" + textNotKept}
 	}
 	return nil
 }

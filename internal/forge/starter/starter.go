@@ -50,7 +50,7 @@ func (c *Changes) AddSample(dir string) error {
 		}
 	}
 	c.Notes = append(c.Notes, "add replay: true to a target to pay only for the model calls that a change touches; "+
-		"argate history push then shares the requests and replies")
+		"argate history push then shares the replies")
 	return nil
 }
 

@@ -95,7 +95,7 @@ func (c *Changes) adviseOnReplay(w workflow, platform string) {
 	if !w.Replays {
 		return
 	}
-	c.Notes = append(c.Notes, "the spec asks for replay, so the workflow pushes the model's requests and replies "+
+	c.Notes = append(c.Notes, "the spec asks for replay, so the workflow pushes the model's replies "+
 		"with the history, where all who can read the repository can read them")
 	if platform == "gitlab" {
 		c.Next = append(c.Next,
