@@ -73,8 +73,8 @@ func (s *Spec) programs() map[program.Worker]bool {
 	return programs
 }
 
-// FilesOf returns [Spec.Files] of the spec at path, as far as it can be read, and what their code imports.
-// So a spec with a mistake still lists the files in which that may be mended.
+// FilesOf returns [Spec.Files] of the spec at path, as far as it can be read, what their code imports,
+// and what replay depends on. So a spec with a mistake still lists the files in which that may be mended.
 func FilesOf(path string) func() []string {
 	text, _ := files.ReadText(path, yamldoc.MaxBytes) // What cannot be read names no other file.
 	decoder := newDecoder()
@@ -84,5 +84,5 @@ func FilesOf(path string) func() []string {
 	}
 	s := load(path, root, decoder)
 	imported := imports.Of(s.Files(), filepath.Dir(path))
-	return func() []string { return append(s.Files(), imported...) }
+	return func() []string { return slices.Concat(s.Files(), imported, s.dependencies()) }
 }

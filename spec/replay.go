@@ -48,7 +48,7 @@ var replaySection = yamldoc.Section[Replay]{Where: "under replay", Closed: true,
 }}
 
 // readReplay returns nil unless the target asks for replay.
-func (l *loader) readReplay(target *Endpoint, v yamldoc.Value) *Replay {
+func readReplay(target *Endpoint, v yamldoc.Value) *Replay {
 	r := &Replay{MaxAge: 7 * oneDay}
 	if v.IsMapping() {
 		replaySection.Decode(v, r)
@@ -60,6 +60,10 @@ func (l *loader) readReplay(target *Endpoint, v yamldoc.Value) *Replay {
 		v.Fail("argate cannot see the model calls behind a URL; name the files that decide its answers, " +
 			"as in replay: {depends_on: [src/**]}")
 	}
+	if target.IsSuite() && isWhole {
+		v.Fail("depends_on would reuse the verdicts of a test runner's own checks, which must run afresh; " +
+			"write replay: true")
+	}
 	for _, key := range []string{"ignore", "variables"} {
 		if value := v.Get(key); isWhole && !value.IsNull() {
 			value.Fail("%s does nothing beside depends_on, which reuses whole answers; remove one of them", key)
@@ -68,9 +72,6 @@ func (l *loader) readReplay(target *Endpoint, v yamldoc.Value) *Replay {
 	isModel := target.Type == OpenAIEndpoint || target.Type == AnthropicEndpoint
 	if value := v.Get("variables"); isModel && !isWhole && !value.IsNull() {
 		value.Fail("variables does nothing for type %s, which argate calls itself; remove it", target.Type)
-	}
-	for _, pattern := range r.DependsOn {
-		l.noteGlob(target.Dir, pattern)
 	}
 	return r
 }
@@ -135,6 +136,20 @@ func (s *Spec) Dependencies() (paths []string, err error) {
 	}
 	slices.Sort(paths)
 	return slices.Compact(paths), nil
+}
+
+// dependencies lists those of every target, as far as they exist.
+func (s *Spec) dependencies() (paths []string) {
+	for _, target := range s.allTargets() {
+		if target.Replay == nil {
+			continue
+		}
+		for _, pattern := range target.Replay.DependsOn {
+			matches, _ := dependenciesOf(target.Dir, pattern) // No match is no file.
+			paths = append(paths, matches...)
+		}
+	}
+	return paths
 }
 
 var byproducts = []string{".git", ".argate", "__pycache__", ".pytest_cache"}

@@ -28,7 +28,7 @@ func (l *loader) readTarget(mapping yamldoc.Value) *Endpoint {
 		}
 	}
 	target.uses = append(target.uses, usesIn(mapping.Get("command"))...)
-	target.Replay = l.readReplay(target, mapping.Get("replay"))
+	target.Replay = readReplay(target, mapping.Get("replay"))
 	return target
 }
 

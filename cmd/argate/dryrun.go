@@ -95,6 +95,9 @@ func dryRunTest(c *cli.Context, filter spec.Filter) error {
 			return err
 		}
 	}
+	if job.Replay, err = past.PlanReplay(job.Specs[0], filter, reuseOf(c)); err != nil {
+		return err
+	}
 	if job.HasControl || past.Compares(s.File) {
 		job.MaxReruns = maxReruns(c, len(job.Cases))
 	}

@@ -116,9 +116,11 @@ func (s *Snapshot) Record(e *scoring.Evaluation, stamp Stamp) (path string, err 
 			return "", err
 		}
 	}
-	if err := s.writeRecordings(path, stamp); err != nil {
+	warnings, err := s.writeRecordings(path, stamp)
+	if err != nil {
 		return "", err
 	}
+	e.Warnings = append(e.Warnings, warnings...)
 	err = files.Stream(path, func(w io.Writer) error {
 		return (&encoder{out: w, redacts: stamp.OmitsAnswers}).encode(head, e, before.memory)
 	})

@@ -3,6 +3,7 @@ package history
 import (
 	"bytes"
 	"errors"
+	"fmt"
 	"io"
 	"maps"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/figure"
 )
 
 // What a target replays lies apart from its run too, as compressed JSON. A run's file holds
@@ -26,7 +28,7 @@ const (
 	// mostCarries is how many runs may refer to a recording before one copies it, so that old runs can be pruned.
 	mostCarries = DefaultKeep - 5
 	// mostRecordingBytes bounds a run's recordings before they are compressed.
-	mostRecordingBytes = 200_000_000
+	mostRecordingBytes = 100_000_000
 )
 
 // A Recording is what one trial needs to be replayed.
@@ -93,22 +95,39 @@ func (s *Snapshot) heldRecordings() map[string]heldRecording {
 	return s.held
 }
 
-// writeRecordings leaves out those for which there is no room.
-func (s *Snapshot) writeRecordings(runFile string, stamp Stamp) error {
+// within returns what of some recordings fits a size. Texts get only the room that is left.
+func within(room int, all []Recording) (kept []Recording) {
+	for _, r := range all {
+		if size := len(r.Key) + len(r.Value); size <= room {
+			kept, room = append(kept, r), room-size
+		}
+	}
+	for i := range kept {
+		if room -= len(kept[i].Text); room < 0 {
+			kept[i].Text = nil
+		}
+	}
+	return kept
+}
+
+// writeRecordings warns of those for which there is no room.
+func (s *Snapshot) writeRecordings(runFile string, stamp Stamp) (warnings []string, _ error) {
 	if len(stamp.Recordings) == 0 {
-		return nil
+		return nil, nil
+	}
+	kept := within(mostRecordingBytes, stamp.Recordings)
+	if left := len(stamp.Recordings) - len(kept); left > 0 {
+		warnings = append(warnings, fmt.Sprintf("a run's recordings have %d MB of room, which leaves out %s; "+
+			"later runs make those calls again", mostRecordingBytes/1_000_000, figure.Count(left, "trial")))
 	}
 	isRecent := map[string]bool{}
 	for _, run := range s.runs[max(0, len(s.runs)-mostCarries):] {
 		isRecent[filepath.Base(run.File)] = filepath.Dir(run.File) == filepath.Dir(runFile)
 	}
-	file, room := recordingsFile{Carried: map[string][]int{}}, mostRecordingBytes
-	for _, r := range stamp.Recordings {
+	file := recordingsFile{Carried: map[string][]int{}}
+	for _, r := range kept {
 		if stamp.OmitsAnswers {
 			r.Text = nil
-		}
-		if room -= len(r.Key) + len(r.Value) + len(r.Text); room < 0 {
-			break
 		}
 		if held := s.heldRecordings()[r.Key]; isRecent[held.run] && bytes.Equal(held.Value, r.Value) {
 			file.Carried[held.run] = append(file.Carried[held.run], held.place)
@@ -118,9 +137,9 @@ func (s *Snapshot) writeRecordings(runFile string, stamp Stamp) error {
 	}
 	packed, err := file.pack()
 	if err != nil {
-		return err
+		return nil, err
 	}
-	return files.Write(recordingsPath(runFile), packed)
+	return warnings, files.Write(recordingsPath(runFile), packed)
 }
 
 func (f recordingsFile) pack() ([]byte, error) {

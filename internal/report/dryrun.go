@@ -80,6 +80,12 @@ func describePlan(plan *dryrun.Plan) string {
 	add(plan.ControlCalls, "control call")
 	add(plan.JudgeCalls, "judge call")
 	text := "Dry run: it would make " + figure.Count(plan.Calls, "call")
+	if plan.Replayable > 0 {
+		text += ", " + strconv.Itoa(plan.Replayable) + " of them replayed if the requests are as recorded"
+	}
+	if plan.Reused > 0 {
+		text += ", reuse " + figure.Count(plan.Reused, "recorded answer")
+	}
 	if more != nil {
 		text += ", and may add up to " + strings.Join(more, " and ")
 	}

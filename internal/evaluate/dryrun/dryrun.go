@@ -6,6 +6,8 @@ import (
 	"context"
 	"os"
 
+	"github.com/argate/argate/internal/recording"
+	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/target/endpoint"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
@@ -16,6 +18,10 @@ import (
 type Plan struct {
 	// Calls are the trials of the first round.
 	Calls int `json:"calls"`
+	// Reused are further trials, whose whole answers are recorded. Replayable are those
+	// of Calls that reach no model if their requests are still the recorded ones.
+	Reused     int `json:"reused,omitzero"`
+	Replayable int `json:"replayable,omitzero"`
 	// IsEstimate says that a test runner names its cases only as it runs, so the figures go by its last run.
 	IsEstimate bool `json:"is_estimate,omitzero"`
 	// The rest are the most that may be added. JudgeCalls counts no verdict as cached.
@@ -41,11 +47,18 @@ type Job struct {
 	// MaxReruns is zero if nothing is compared.
 	MaxReruns           int
 	HasControl, IsGated bool
+	// Replay is that of the one spec, and nil if nothing is reused.
+	Replay *recording.Plan
 }
 
 // Make plans a job. It makes no call and writes nothing.
 func Make(ctx context.Context, job Job) (*Plan, error) {
 	plan := &Plan{Calls: len(job.Specs) * len(job.Cases) * job.Trials, Reruns: job.MaxReruns}
+	if reusable := job.countReusable(); job.Specs[0].Target.ReplaysCalls() {
+		plan.Replayable = reusable
+	} else {
+		plan.Calls, plan.Reused = plan.Calls-reusable, reusable
+	}
 	if job.HasControl {
 		plan.ControlCalls = len(job.Cases)
 	}
@@ -75,6 +88,23 @@ func Make(ctx context.Context, job Job) (*Plan, error) {
 		}
 	}
 	return plan, nil
+}
+
+func (job Job) countReusable() (count int) {
+	if job.Replay == nil {
+		return 0
+	}
+	s := job.Specs[0]
+	fingerprints := results.NewFingerprints(s.Target, os.Getenv).WithScripts(s.Target)
+	for _, c := range job.Cases {
+		fingerprint := fingerprints.Of(s.Request(c, s.Target))
+		for i := range job.Trials {
+			if job.Replay.CanReuse(c, i+1, fingerprint) {
+				count++
+			}
+		}
+	}
+	return count
 }
 
 // mostCalls gives every rerun to the case that asks the model most.

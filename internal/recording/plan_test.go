@@ -1,0 +1,51 @@
+package recording
+
+import (
+	"testing"
+	"time"
+
+	"github.com/argate/argate/internal/history"
+	"github.com/argate/argate/internal/target/replay"
+	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
+)
+
+func TestWhichTrialsMayReuse(t *testing.T) {
+	const day = 24 * time.Hour
+	s := &spec.Spec{Target: &spec.Endpoint{Replay: &spec.Replay{MaxAge: 7 * day}}}
+	settled := Options{NeedsEvidence: func(string) bool { return false }}
+	for name, c := range map[string]struct {
+		options                Options
+		age                    time.Duration
+		critical, failed, want bool
+	}{
+		"a pull request":              {age: day, want: true},
+		"one after a quiet week":      {age: 27 * day, want: true},
+		"one after a quiet month":     {age: 29 * day},
+		"a date in the future":        {age: -day},
+		"--fresh":                     {options: Options{Fresh: true}},
+		"a merge":                     {options: settled, age: 6 * day, want: true},
+		"a merge past max_age":        {options: settled, age: 8 * day},
+		"a merge with a short record": {options: Options{NeedsEvidence: func(string) bool { return true }}},
+		"a merge after a failure":     {options: settled, failed: true, want: true},
+		"a critical case that passed": {options: settled, critical: true, want: true},
+		"a critical case that failed": {options: settled, critical: true, failed: true},
+	} {
+		stored, err := trial{
+			ID: "a", Number: 1, LiveAt: time.Now().Add(-c.age), Outcome: scoring.Recorded{Passed: !c.failed},
+			Exchanges: []replay.Exchange{{Digest: "d"}},
+		}.encode()
+		if err != nil {
+			t.Fatal(err)
+		}
+		c.options.Recordings = []history.Recording{stored, {Key: "2 a", Value: []byte(`{"id": 7}`)}}
+		p, err := NewPlan(s, c.options)
+		if err != nil {
+			t.Fatal(err)
+		}
+		asked := &spec.Case{ID: "a", Critical: c.critical}
+		if first, second := p.CanReuse(asked, 1, ""), p.CanReuse(asked, 2, ""); first != c.want || second {
+			t.Errorf("%s: got %v, want %v; and %v for a damaged recording", name, first, c.want, second)
+		}
+	}
+}
