@@ -25,6 +25,7 @@ const (
 // Requests sets the requests of a trial that went to the model beside its case's recorded ones.
 type Requests struct {
 	// Same says that they were all the recorded ones, and were sent all the same, as with --fresh.
+	// An agent's further steps count as such, if they only carry on from a reply that differed.
 	Same bool `json:"same,omitzero"`
 	// Changes are those of the first request that differs. See [DiffRequests].
 	Changes []RequestChange `json:"request_changes,omitempty"`

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/internal/text/problem"
@@ -50,9 +51,10 @@ func replayRemarks(e *scoring.Evaluation) []string {
 	case r == nil:
 		return nil
 	case r.Touched == 0:
-		return []string{"Latency was not measured, since every reply was replayed"}
+		return []string{"Latency was not measured, since every reply was replayed" + recordedTimes(e)}
 	case hasReplays(e) && e.Summary.AvgLatencyMS != nil:
-		return []string{"Latency was measured only on the " + figure.Count(r.Touched, "case") + " that went to the model"}
+		live := figure.Count(r.Touched, "case")
+		return []string{"Latency was measured only on the " + live + " that went to the model" + recordedTimes(e)}
 	case r.Calls == 0 && !hasReplays(e) && e.Summary.ErrorTrials < e.Summary.TotalTrials:
 		return []string{"No model call came through argate, so nothing can be replayed. The app does not seem to use " +
 			"OPENAI_BASE_URL or ANTHROPIC_BASE_URL; name the variable that it reads in replay.variables, " +
@@ -61,6 +63,14 @@ func replayRemarks(e *scoring.Evaluation) []string {
 		return commonestChange(e)
 	}
 	return nil
+}
+
+// recordedTimes explains the figures of any rule on latency.
+func recordedTimes(e *scoring.Evaluation) string {
+	if !slices.ContainsFunc(e.Findings, func(f scoring.Finding) bool { return strings.Contains(f.Rule, "_latency_") }) {
+		return ""
+	}
+	return "; its rules take a replay's time as recorded"
 }
 
 func hasReplays(e *scoring.Evaluation) bool {

@@ -127,9 +127,7 @@ func (t *Tape) Compare(recorded []Exchange) *scoring.Requests {
 	if len(recorded) == 0 || len(calls) == 0 || t.IsReplay() {
 		return nil
 	}
-	at := slices.IndexFunc(calls, func(c Call) bool {
-		return !slices.ContainsFunc(recorded, func(x Exchange) bool { return x.Digest == c.Digest })
-	})
+	at := firstChange(calls, recorded)
 	if at < 0 {
 		return &scoring.Requests{Same: true}
 	}
