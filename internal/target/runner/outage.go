@@ -35,14 +35,12 @@ func (m *monitor) note(c call, result *scoring.Result) {
 		m.lastError = result.Error
 		return
 	}
-	if result.IsReplay() { // It says nothing of the provider, so it is no probe either.
+	if result.IsReplay() { // It says nothing of the provider, though a repeat of it will.
 		m.probes = max(0, m.probes-1)
-		return
+	} else {
+		m.falseAlarms += min(m.probes, 1)
+		m.failures, m.probes = 0, 0
 	}
-	if m.probes > 0 {
-		m.falseAlarms++
-	}
-	m.failures, m.probes = 0, 0
 	if !c.isRepeat {
 		m.answered = append(m.answered, c)
 		m.answered = m.answered[max(0, len(m.answered)-mostRepeats):]

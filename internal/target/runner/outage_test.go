@@ -77,3 +77,28 @@ func TestATargetThatDiesIsGivenUp(t *testing.T) {
 		t.Errorf("resuming made %d calls: %v", calls, err)
 	}
 }
+
+func TestReplaysNeitherHideAnOutageNorMakeOne(t *testing.T) {
+	replayed := scoring.Result{Reuse: &scoring.Reuse{Recorded: &scoring.Recorded{}}}
+	for _, isDown := range []bool{false, true} {
+		var m monitor
+		waiting := make([]call, 200)
+		for i := range waiting {
+			waiting[i].number = i
+		}
+		for len(waiting) > 0 && !m.isOutOfProbes() {
+			var next call
+			switch next, waiting = m.take(waiting); {
+			case next.isRepeat && !isDown:
+				m.note(next, &scoring.Result{})
+			case next.isRepeat || next.number%2 == 0:
+				m.note(next, &scoring.Result{Error: "failed"})
+			default:
+				m.note(next, &replayed)
+			}
+		}
+		if m.isOutOfProbes() != isDown {
+			t.Errorf("the provider is down: %v, and it was given up: %v", isDown, m.isOutOfProbes())
+		}
+	}
+}
