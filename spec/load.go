@@ -23,6 +23,9 @@ func Load(path string) (*Spec, error) {
 
 // Parse is like [Load] for a file whose text is already in memory.
 func Parse(path string, text []byte) (*Spec, error) {
+	if err := refusePromptfooConfig(path, text); err != nil {
+		return nil, err
+	}
 	decoder := newDecoder()
 	root, ok := decoder.Parse(path, text)
 	if !ok {

@@ -15,10 +15,11 @@ import (
 func initCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "init",
-		Usage:     "write a first spec with a sample system, or a CI workflow",
+		Usage:     "write a first spec for your suite or a sample system, or a CI workflow",
 		ArgsUsage: "[DIR]",
-		Description: `It writes the spec argate.yaml, a stand-in for your system, and sample results. With --ci, it
-also writes a workflow, and keeps a spec that is already there. It never overwrites a file.
+		Description: `It writes the spec argate.yaml. Beside a promptfoo config or a pytest suite of evals, the spec runs
+that suite. Anywhere else, it comes with a stand-in for your system, and sample results. With --ci,
+it also writes a workflow, and keeps a spec that is already there. It never overwrites a file.
 
 Examples:
   argate init
@@ -50,7 +51,7 @@ func runInit(c *cli.Context) error {
 	if c.IsSet("ci") {
 		err = changes.AddWorkflow(c.Context, dir, c.String("ci"), c.App.Version)
 	} else {
-		err = changes.AddSample(dir)
+		err = changes.AddSpec(dir)
 	}
 	tell(c.App.Writer, "wrote", changes.Written...)
 	tell(c.App.Writer, "added to", changes.Extended...)
@@ -64,6 +65,8 @@ func runInit(c *cli.Context) error {
 		tell(c.App.Writer, "next", "cd "+dir)
 	}
 	tell(c.App.Writer, "next", "argate test")
-	tell(c.App.Writer, "or", "argate evaluate --results "+starter.ResultsName)
+	if changes.HasSample {
+		tell(c.App.Writer, "or", "argate evaluate --results "+starter.ResultsName)
+	}
 	return nil
 }

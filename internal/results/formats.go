@@ -35,6 +35,7 @@ func newImporters() []importer {
 	return []importer{
 		&promptfoo{},
 		&inspect{},
+		&goTest{},
 		openAIBatch{},
 		anthropicBatch{},
 	}

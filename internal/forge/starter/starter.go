@@ -1,8 +1,9 @@
-// Package starter writes the files of a first gate: a sample suite, and a CI workflow.
+// Package starter writes the files of a first gate: a spec, and a CI workflow.
 package starter
 
 import (
 	_ "embed"
+	"fmt"
 	"path/filepath"
 
 	"github.com/argate/argate/internal/system/files"
@@ -23,6 +24,8 @@ var (
 	sampleResults []byte
 	//go:embed bot.sh
 	sampleBot []byte
+	//go:embed suite.yaml
+	suiteSpec string
 )
 
 // Changes lists what has been done to a project, also after an error. No file is ever replaced.
@@ -33,18 +36,27 @@ type Changes struct {
 	Next []string
 	// Notes are what that person should know.
 	Notes []string
+	// HasSample says that the spec is the sample's, since the folder had no suite.
+	HasSample bool
 }
 
-// AddSample adds a spec, a sample system, its results and the spec's schema to
-// dir. It refuses a folder that has a spec.
-func (c *Changes) AddSample(dir string) error {
+// AddSpec adds to dir a spec for the suite that is there, or else one with a sample system and
+// its results, and the spec's schema. It refuses a folder that has a spec.
+func (c *Changes) AddSpec(dir string) error {
 	if path := filepath.Join(dir, SpecName); !files.IsMissing(path) {
 		return problem.At(path, 0, "this file exists, and init overwrites nothing; edit it, name another folder, or pass --ci to add only a workflow")
 	}
-	for _, file := range []struct {
+	type file struct {
 		name string
 		data []byte
-	}{{SpecName, sampleSpec}, {"bot.sh", sampleBot}, {ResultsName, sampleResults}, {".argate/schema.json", spec.JSONSchema()}} {
+	}
+	added := []file{{SpecName, sampleSpec}, {"bot.sh", sampleBot}, {ResultsName, sampleResults}}
+	runner, hasSuite := findRunner(dir)
+	if hasSuite {
+		added = []file{{SpecName, fmt.Appendf(nil, suiteSpec, runner.kind, runner.command)}}
+	}
+	c.HasSample = !hasSuite
+	for _, file := range append(added, file{".argate/schema.json", spec.JSONSchema()}) {
 		if err := c.create(filepath.Join(dir, file.name), file.data); err != nil {
 			return err
 		}

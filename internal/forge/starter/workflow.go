@@ -42,10 +42,12 @@ type workflow struct {
 	Replays bool
 	// Branch is the project's default branch, and Ref the version of argate to install.
 	Branch, Ref string
+	// Setup is set when the target is a test runner that is known.
+	Setup *setup
 }
 
-// AddWorkflow gates the suite in dir on a platform, and adds the sample if dir has
-// no spec. The workflow goes to the repository's root, or to dir outside a
+// AddWorkflow gates the suite in dir on a platform, and adds a spec if dir has
+// none. The workflow goes to the repository's root, or to dir outside a
 // repository. It installs this version of argate if that is a release.
 func (c *Changes) AddWorkflow(ctx context.Context, dir, platform, version string) error {
 	if workflowFolders[platform] == "" {
@@ -53,7 +55,7 @@ func (c *Changes) AddWorkflow(ctx context.Context, dir, platform, version string
 	}
 	specPath := filepath.Join(dir, SpecName)
 	if files.IsMissing(specPath) {
-		if err := c.AddSample(dir); err != nil {
+		if err := c.AddSpec(dir); err != nil {
 			return err
 		}
 	}
@@ -145,6 +147,7 @@ func workflowFor(suite *spec.Spec, root, dir string) (workflow, error) {
 	switch {
 	case suite.Target != nil:
 		w.Replays = suite.Target.Replay != nil
+		w.Setup = setupFor(suite.Target.Type, suite.Target.Command, root, folder)
 	case len(suite.Targets) == 1:
 		w.Replays = suite.Targets[0].Replay != nil
 	case len(suite.Targets) > 1:

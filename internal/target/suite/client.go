@@ -30,12 +30,13 @@ const (
 type Client struct {
 	spec *spec.Spec
 	log  io.Writer
-	seen map[string]scoring.Result
+	// memory is for [round].
+	memory []byte
 }
 
 // New starts nothing. What the runner prints will go to log, with secrets masked.
 func New(s *spec.Spec, log io.Writer) *Client {
-	return &Client{spec: s, log: log, seen: map[string]scoring.Result{}}
+	return &Client{spec: s, log: log}
 }
 
 // Run starts the runner for some cases, or for all if ids is nil. The results may lack some of
@@ -52,14 +53,11 @@ func (c *Client) Run(ctx context.Context, ids []string) ([]scoring.Result, error
 	target := c.spec.Target
 	found, err := c.run(ctx, round{
 		command: target.Command, dir: target.Dir, scratch: scratch, results: filepath.Join(scratch, "results"),
-		cases: ids, seen: c.seen,
+		cases: ids, memory: &c.memory,
 	})
 	if err != nil {
 		cause := strings.ReplaceAll(err.Error(), scratch+string(filepath.Separator), "")
 		return nil, cmp.Or(ctx.Err(), error(problem.At(c.spec.File, target.Line, "%s", cause)))
-	}
-	for i := range found {
-		c.seen[found[i].ID] = found[i]
 	}
 	return found, nil
 }

@@ -13,8 +13,11 @@ import (
 )
 
 var planners = map[string]planner{
-	spec.SuiteEndpoint:  planCommand,
-	spec.PytestEndpoint: planPytest,
+	spec.SuiteEndpoint:     planCommand,
+	spec.PromptfooEndpoint: planPromptfoo,
+	spec.VitestEndpoint:    planVitest,
+	spec.GoEndpoint:        planGo,
+	spec.PytestEndpoint:    planPytest,
 }
 
 // A planner prepares one start of a runner. It may write files into the round's scratch folder.
@@ -31,9 +34,8 @@ type round struct {
 	// cases are the ids to run, as the runner's results give them. Nil means the whole suite.
 	// It is no fault to run others too: their results are left out.
 	cases []string
-	// seen holds a result of each case that this client has read so far, by id. It may lack some
-	// of cases, as after --resume or with --id.
-	seen map[string]scoring.Result
+	// memory is the planner's own, and lasts from one round to the next. It starts as nil.
+	memory *[]byte
 }
 
 // A launch is what to run for a round, and how to read what comes of it.
