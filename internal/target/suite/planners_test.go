@@ -164,6 +164,16 @@ func TestPromptfooRerunKeepsTheIdsOfTheFirstRound(t *testing.T) {
 	s.expectInFile("rerun.json", `"cells":[{"description":"d","provider":"echo","prompt":"{{q}} 1"}]`)
 }
 
+func TestPromptfooIdsAreTheSameInEveryCheckout(t *testing.T) {
+	contents := map[string]string{"promptfoo": standIn, "report.json": `{"evalId": "e", "results": {"results": [
+		{"testCase": {"vars": {"doc": "file://$DIR/doc.txt"}}, "success": true, "promptIdx": 0}]}}`}
+	first, err := newTeamSuite(t, "promptfoo", "sh promptfoo", contents).Run(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	newTeamSuite(t, "promptfoo", "sh promptfoo", contents).expect(nil, first[0].ID)
+}
+
 func TestPromptfooExtensionKeepsOnlyTheWantedCells(t *testing.T) {
 	if _, err := exec.LookPath("node"); err != nil {
 		t.Skip("node is not installed")

@@ -1,6 +1,7 @@
 package suite
 
 import (
+	"bytes"
 	"cmp"
 	_ "embed"
 	"errors"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/results"
+	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/scoring"
 )
 
@@ -35,7 +37,7 @@ func planPromptfoo(r round) (launch, error) {
 		failureCodes: []int{100},
 	}
 	arguments := []string{"--no-cache", "--output", l.results}
-	table, err := readPromptfooTable(*r.memory, r.scratch)
+	table, err := readPromptfooTable(r)
 	if err != nil {
 		return launch{}, err
 	}
@@ -49,6 +51,13 @@ func planPromptfoo(r round) (launch, error) {
 	}
 	l.line = call.with(arguments...)
 	l.read = func(path string, standard func(string) ([]scoring.Result, error)) ([]scoring.Result, error) {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return standard(path) // It says that there are no results.
+		}
+		if err := writePortable(path, data, r.dir); err != nil {
+			return nil, err
+		}
 		if rerun.Cells != nil {
 			both, err := readAll(table.path, path)
 			return both[min(len(table.ids), len(both)):], err
@@ -62,10 +71,17 @@ func planPromptfoo(r round) (launch, error) {
 				found[i].Warnings = nil // They tell of the tests that were left out.
 			}
 		}
-		*r.memory, err = os.ReadFile(path)
-		return found, err
+		*r.memory = data
+		return found, nil
 	}
 	return l, nil
+}
+
+// writePortable saves promptfoo's results with each file:// path from the repository's root.
+// promptfoo makes them absolute, which would give a case another id in each checkout.
+func writePortable(path string, data []byte, dir string) error {
+	root := cmp.Or(files.RepositoryOf(realPath(dir)), realPath(dir))
+	return os.WriteFile(path, bytes.ReplaceAll(data, []byte("file://"+root+"/"), []byte("file://")), 0o600)
 }
 
 // A promptfooRerun is what the extension is told.
@@ -97,8 +113,10 @@ type promptfooTable struct {
 	isFromOldRelease bool
 }
 
-func readPromptfooTable(data []byte, scratch string) (promptfooTable, error) {
-	table := promptfooTable{path: filepath.Join(scratch, "first.json")}
+// readPromptfooTable returns the table that an earlier round kept, which is empty if none did.
+func readPromptfooTable(r round) (promptfooTable, error) {
+	data := *r.memory
+	table := promptfooTable{path: filepath.Join(r.scratch, "first.json")}
 	if data == nil {
 		return table, nil
 	}
@@ -122,7 +140,7 @@ func readPromptfooTable(data []byte, scratch string) (promptfooTable, error) {
 			} `json:"results"`
 		} `json:"results"`
 	}
-	if err := errors.Join(json.Unmarshal(data, &file, rows.Lenient), os.WriteFile(table.path, data, 0o600)); err != nil {
+	if err := errors.Join(json.Unmarshal(data, &file, rows.Lenient), writePortable(table.path, data, r.dir)); err != nil {
 		return table, err
 	}
 	release := make([]int, 3)
