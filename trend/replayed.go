@@ -16,21 +16,21 @@ const fewReplayed = 0.1
 // isLive reports whether nearly all of the run's trials went to the model.
 func (r Run) isLive() bool { return float64(r.ReplayedTrials) <= fewReplayed*float64(r.trials) }
 
-// withoutRepeats keeps the runs that are evidence. A run that replays is one once nearly every
-// case has been asked again since the last, or if it marks a change: it was accepted, or turned the gate.
-func withoutRepeats(runs []Run) (kept []Run) {
+// withoutRepeats returns the runs that are evidence, and their places. A run that replays is one once nearly
+// every case has been asked again since the last, or if it marks a change: it was accepted, or turned the gate.
+func withoutRepeats(runs []Run) (kept []Run, places []int) {
 	renewed, wasFailing := map[string]bool{}, false
 	for i, run := range runs {
 		isTurn := run.Verdict != scoring.Hold && wasFailing != (run.Verdict == scoring.Fail)
 		isKept := run.isLive() || run.Accepted || isTurn
 		run.completesRenewal = !isKept && len(runs)-i <= runsReadWhole && run.renews(renewed)
 		if isKept || run.completesRenewal {
-			kept = append(kept, run)
+			kept, places = append(kept, run), append(places, i)
 			clear(renewed)
 		}
 		wasFailing = wasFailing != isTurn
 	}
-	return kept
+	return kept, places
 }
 
 // renews adds the cases that the run asked afresh, and reports whether few of its cases are left.
@@ -70,11 +70,11 @@ func (r Run) onlyRevealed() bool {
 
 // chooseRuns takes the window from the runs that are evidence, and warns of the others in its span.
 func (a *Analysis) chooseRuns(all []Run) {
-	a.Runs = withoutRepeats(all)
-	if a.window > 0 && len(a.Runs) > a.window {
-		a.Runs = a.Runs[len(a.Runs)-a.window:]
-		all = all[slices.IndexFunc(all, func(r Run) bool { return r.file == a.Runs[0].file }):]
+	kept, places := withoutRepeats(all)
+	if first := len(kept) - a.window; a.window > 0 && first > 0 {
+		kept, all = kept[first:], all[places[first]:]
 	}
+	a.Runs = kept
 	if a.repeats = len(all) - len(a.Runs); a.repeats > 0 {
 		a.Warnings = append(a.Warnings, fmt.Sprintf(
 			"The trend leaves out %s that replayed earlier answers. A run with --fresh always counts",

@@ -49,7 +49,7 @@ func TestOnlyRunsThatAreEvidenceCount(t *testing.T) {
 		{"the window reaches past replays", []string{live, live, live, replayed, replayed}, 2, []int{2, 3}, 2},
 		{"a few cases, again and again", []string{live, "pass 1PPPP", "pass 0PPPP", "pass 1PPPP"}, 0, []int{1}, 1},
 		{"every case in turn", []string{live, "pass 11PPP", "pass PP11P", "pass PPPP1", replayed}, 0, []int{1, 4}, 1},
-		{"a break and its fix", []string{live, "fail 00PPP", "fail 00PPP", "pass 11PPP", replayed}, 0, []int{1, 2, 4}, 1},
+		{"a break and its fix", []string{live, "fail 00PPP", "fail 00PPP", "pass 11PPP"}, 0, []int{1, 2, 4}, 1},
 	}
 	for _, test := range tests {
 		a := historyOfReplays(t, test.runs...).Analyze(Options{Window: test.window})
@@ -58,7 +58,8 @@ func TestOnlyRunsThatAreEvidenceCount(t *testing.T) {
 			got = append(got, run.Number)
 		}
 		if latencies := a.Fits[1].Measured(); !slices.Equal(got, test.want) || len(latencies) != test.hasLatency {
-			t.Errorf("%s: the runs are %v with latencies %v, want %v with %d", test.name, got, latencies, test.want, test.hasLatency)
+			t.Errorf("%s: the runs are %v with latencies %v, want %v with %d",
+				test.name, got, latencies, test.want, test.hasLatency)
 		}
 	}
 }

@@ -61,7 +61,8 @@ func TestManualShowsRealOutput(t *testing.T) {
 		}
 		t.Run(page, func(t *testing.T) {
 			_, lacksPython := exec.LookPath("python3")
-			if lacksPython != nil && os.Getenv("ARGATE_REQUIRE_TOOLS") == "" && slices.ContainsFunc(steps, consoleStep.needsPython) {
+			maySkip := lacksPython != nil && os.Getenv("ARGATE_REQUIRE_TOOLS") == ""
+			if maySkip && slices.ContainsFunc(steps, consoleStep.needsPython) {
 				t.Skip("python3 is not on PATH")
 			}
 			dir := t.TempDir()

@@ -30,14 +30,16 @@ func FromCase(e *scoring.Evaluation, c *scoring.Outcome, steps []history.Step) *
 		fate := fatesOf(e.Comparison)[c.ID]
 		baseline := e.Comparison.BaselineScores(c.ID)
 		it := caseItem(c, fate)
-		if !slices.ContainsFunc(it.quotes, func(q quote) bool { return q.isTranscript || q.label != "Input" && !q.isRequest }) && c.Trials > c.Errors {
+		isOfAnswer := func(q quote) bool { return q.isTranscript || q.label != "Input" && !q.isRequest }
+		if !slices.ContainsFunc(it.quotes, isOfAnswer) && c.Trials > c.Errors {
 			it.notes = append(slices.Clip(it.notes), "No answer was kept for this case; see history.keep_answers")
 		}
 		return document{
 			gate: "show", verdict: verdictOfCase(c.Status), headline: caseHeadline(c, fate), showsWholes: true,
-			reasons: slices.Concat(driftOfCase(c, fate), lastPass(c, steps), editSince(c, fate, steps), worsenedScores(c, baseline)),
-			leads:   []group{{title: "Case", size: 1, item: func(int) item { return it }}},
-			tables:  []table{caseScoresTable(c, baseline), conditionsTable(shown.Conditions), trailTable(steps)},
+			reasons: slices.Concat(
+				driftOfCase(c, fate), lastPass(c, steps), editSince(c, fate, steps), worsenedScores(c, baseline)),
+			leads:  []group{{title: "Case", size: 1, item: func(int) item { return it }}},
+			tables: []table{caseScoresTable(c, baseline), conditionsTable(shown.Conditions), trailTable(steps)},
 		}
 	})
 }

@@ -101,7 +101,7 @@ func commonestChange(e *scoring.Evaluation) []string {
 		}
 	}
 	if len(counts) == 0 {
-		return []string{"No reply could be reused, as the requests differ from the recorded ones" + textNotKept, ignoreAdvice}
+		return []string{"No reply could be reused, as the requests differ" + textNotKept, ignoreAdvice}
 	}
 	sides := sideBySide(quote{text: shown.Recorded}.inBrief(), quote{text: shown.Now}.inBrief())
 	return []string{

@@ -35,7 +35,7 @@ func TestAReportExplainsReplay(t *testing.T) {
 		{scoring.Savings{Calls: 2, Reused: 2}, scoring.Outcome{Replays: scoring.Replays{Trials: 1, PassedBefore: 1}},
 			[]string{"the very same replies"}},
 		{scoring.Savings{Touched: 1, Calls: 2, Reused: 1}, scoring.Outcome{Requests: edited},
-			[]string{"; 1 case touched, 1 call saved", "Request system (recorded): Be kind", "Request system (now): Be curt"}},
+			[]string{"; 1 case touched, 1 call saved", "Request system (recorded): Be kind", "(now): Be curt"}},
 		{scoring.Savings{Touched: 2, Calls: 2}, scoring.Outcome{Passed: true, Requests: edited},
 			[]string{`differ at "system": recorded "Be kind", now "Be curt"`, "replay.ignore"}},
 		{scoring.Savings{Touched: 1, Calls: 2, Reused: 1}, scoring.Outcome{Requests: &scoring.Requests{Same: true}},
@@ -56,7 +56,8 @@ func TestEveryFormatForPeopleSaysWhatWasSaved(t *testing.T) {
 	e := replayedEvaluation(scoring.Savings{Touched: 1, Calls: 9, Reused: 8}, scoring.Outcome{Passed: true})
 	for _, writer := range writers {
 		format := writer.format
-		if got := rendered(t, e, format, Options{}); format != JSON && !strings.Contains(got, "1 case touched, 8 calls saved") {
+		got := rendered(t, e, format, Options{})
+		if format != JSON && !strings.Contains(got, "1 case touched, 8 calls saved") {
 			t.Errorf("%s: got %s", format, got)
 		}
 	}

@@ -26,7 +26,8 @@ func TestOnlyAReleaseIsPinned(t *testing.T) {
 func TestASpecThatReplaysGetsAWeeklyFreshRun(t *testing.T) {
 	const replaying = "targets: {a: {command: sh a, replay: true}, b: {command: sh b}}\ncases: [{id: c, input: q}]"
 	for platform, wants := range map[string][]string{
-		"github": {"cron:", "--target=a\n${{ github.event_name == 'schedule' && '--fresh' || '' }}\n", "'schedule' || github"},
+		"github": {"cron:", "--target=a\n${{ github.event_name == 'schedule' && '--fresh' || '' }}\n",
+			"'schedule' || github"},
 		"gitlab": {`$CI_PIPELINE_SOURCE == "schedule"`, "ARGATE_WEEKLY: --fresh", "${ARGATE_WEEKLY:-} || status"},
 	} {
 		dir, changes := t.TempDir(), new(Changes)
