@@ -20,6 +20,8 @@ type Reuse struct {
 	Recorded *Recorded `json:"recorded,omitzero"`
 	// Requests is nil for a replay, and for a case with no recording to compare with.
 	Requests *Requests `json:"requests,omitzero"`
+	// MayRepeat says that the trial is a test runner's, and that it cannot be told whether its own replies were reused.
+	MayRepeat bool `json:"may_repeat,omitzero"`
 }
 
 // Recorded is how a trial came out when its replies were recorded.
@@ -60,6 +62,8 @@ type Replays struct {
 	PassedBefore int `json:"passed_before"`
 	// ScoresMoved says that a named score is not as it was recorded.
 	ScoresMoved bool `json:"scores_moved,omitzero"`
+	// MayRepeat says that a trial which counts as live may have been a replay.
+	MayRepeat bool `json:"may_repeat,omitzero"`
 }
 
 func (p *Replays) add(before *Recorded, judged trial) {

@@ -105,6 +105,7 @@ func (t *tally) add(r *Result, judged trial, shares *wholeShares) {
 	t.costs = appendKnown(t.costs, r.CostUSD)
 	if !r.IsReplay() {
 		t.latencies = appendKnown(t.latencies, r.LatencyMS)
+		t.replays.MayRepeat = t.replays.MayRepeat || r.Reuse != nil && r.Reuse.MayRepeat
 	} else if judged.status != StatusError {
 		t.replays.add(r.Reuse.Recorded, judged)
 	}

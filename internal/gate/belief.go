@@ -33,6 +33,8 @@ type belief struct {
 	// isNamed puts the case in the report's list. isCut parts its record at the
 	// change, and isSure makes it count in full, whatever the rest of the run did.
 	isNamed, isCut, isSure bool
+	// isUnconfirmed says that it rests on a flip, which more reruns may yet show to be the app's noise.
+	isUnconfirmed bool
 }
 
 func (b *belief) settle() { b.chance, b.isNamed, b.isCut, b.isSure = 1, true, true, true }
@@ -103,6 +105,9 @@ func (g *gate) fit() {
 // prove itself, with the others that are open.
 func (g *gate) followBreak(u *unit, openBreaks int) {
 	runs := u.open.with(u.now())
+	if u.of.Replays.MayRepeat && u.reruns.Trials == 0 && u.failedLast() && !hasPass(u.first) {
+		runs = u.open // It may be the latest failure again, which must not make the break last.
+	}
 	since := slices.IndexFunc(runs, hasPass)
 	until := len(runs) - runs.streak(func(run stats.Tally) bool { return !hasFailure(run) })
 	isLikely := func(runs Tallies, odds float64) bool {

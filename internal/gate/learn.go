@@ -27,7 +27,7 @@ func (m *Memory) Learn(run *scoring.Evaluation) {
 	accepted := g.acceptedUnits(run.Accepted)
 	for _, u := range g.units {
 		switch t := u.track; {
-		case u.first.Trials == 0 || u.isRepeat:
+		case u.first.Trials == 0 || u.isRepeat || u.teachesNothing() && !accepted[u]:
 		case isOverhaul && !t.Level.sum().IsMixed(): // The flaky keep their record, which is all that shows the noise.
 			t.Level, t.Break, t.Former = Tallies{u.first}, nil, nil
 		case isLoss && u.beliefs[better].isNamed && len(u.open) == 0 && u.level.sum().Trials >= g.params.Repeats:

@@ -10,6 +10,9 @@ import (
 // that came out otherwise than they were recorded.
 func (u *unit) setReplaysAside() {
 	replays := u.of.Replays
+	if replays.MayRepeat {
+		u.countFailureOnce()
+	}
 	if replays.Trials == 0 || len(u.level) == 0 { // To a new check, a recorded answer is new.
 		return
 	}
@@ -23,6 +26,13 @@ func (u *unit) setReplaysAside() {
 	u.isRepeat = repeated == u.first
 	if !u.isRepeat || !u.failedLast() || hasPass(u.first) { // Otherwise an open break goes on, as it was.
 		u.first = u.first.Minus(repeated)
+	}
+}
+
+// countFailureOnce is for a failure that may be the latest recorded one again. It takes that one's place.
+func (u *unit) countFailureOnce() {
+	if last := len(u.level) - 1; last > 0 && len(u.open) == 0 && hasFailure(u.first) && hasFailure(u.level[last]) {
+		u.level = u.level[:last]
 	}
 }
 
@@ -42,13 +52,29 @@ func (g *gate) weighFlips() {
 		}
 		isShown := len(flipped) > 0 && stats.SignFlip(leanings) <= g.alpha(passRateRule)
 		for _, u := range flipped {
-			if b := &u.beliefs[d]; u.flips[d] > 0 && (isShown || !hasPass(d.of(u.reruns))) {
+			switch b, reruns := &u.beliefs[d], d.of(u.reruns); {
+			case u.flips[d] == 0:
+			case isShown || b.isSure:
 				b.settle()
-			} else if u.flips[d] > 0 {
+			case hasPass(reruns):
 				b.isNamed = true
+			default:
+				b.settle()
+				b.isUnconfirmed = reruns.Trials < g.params.Repeats && g.noise.isSeen()
+				b.isCut = d == worse || !hasPass(u.usual()) // One pass is no reason to forget that a case flakes.
 			}
 		}
 	}
+}
+
+// teachesNothing reports a unit whose trials are no fair sample, and show no change either. They may be
+// recorded ones again, or are only the replays that flipped, which would make it seem flakier than it is.
+func (u *unit) teachesNothing() bool {
+	if u.of.Replays.MayRepeat {
+		return len(u.level) > 0 && (len(u.open) > 0 || !u.beliefs[worse].isCut)
+	}
+	isChange := len(u.open) > 0 || u.beliefs[worse].isCut || u.beliefs[better].isCut
+	return u.isFlipped() && u.of.IsUntouched() && !isChange
 }
 
 // repeats reports whether a case only repeated its recorded value of a series.

@@ -118,3 +118,32 @@ func TestCapsHoldReplaysToTheirRecordedTimes(t *testing.T) {
 		t.Errorf("one slow case that was touched stood for the suite: %s", said(run))
 	}
 }
+
+func TestALoneFlipIsRerunBeforeItBlocks(t *testing.T) {
+	results := append(round("f"), scoring.Result{ID: "c0", Round: 2, Passed: new(false)})
+	if run := evaluate(t, replaySpec, gate.OfHistory(flakyMemory(t)), results...); len(run.Doubts) == 0 {
+		t.Errorf("one failed rerun of a flaky case settled a flip: %s", said(run))
+	}
+}
+
+func TestWhatIsNoFairSampleTeachesNothing(t *testing.T) {
+	mayRepeat := round("00000000" + strings.Repeat("1", 32))
+	for i := range mayRepeat {
+		mayRepeat[i].Reuse.MayRepeat = true
+	}
+	strayFlips := append(round("pPPPPPPPf"), scoring.Result{ID: "c8", Round: 2, Passed: new(true)})
+	for name, results := range map[string][]scoring.Result{"may repeat": mayRepeat, "stray flips": strayFlips} {
+		memory := flakyMemory(t)
+		for range 10 {
+			run := evaluate(t, replaySpec, gate.OfHistory(memory), results...)
+			if memory.Learn(run); !run.Verdict.Ships() {
+				t.Fatalf("%s: %s", name, said(run))
+			}
+		}
+		for _, c := range memory.Cases {
+			if trials := memory.Level(c).Trials; trials != 12 || memory.NeedsEvidence(c) {
+				t.Errorf("%s: %s has a level of %d trials, or a break", name, c.ID, trials)
+			}
+		}
+	}
+}

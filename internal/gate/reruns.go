@@ -79,7 +79,7 @@ func (g *gate) stake(u *unit, d direction) float64 {
 		return 1 // Only the plain limit has called it a break, and on few trials.
 	case u.isInBreak || !hasFailure(d.of(u.first)):
 		return 0
-	case u.asksControl && u.control.Trials == 0:
+	case b.isUnconfirmed, u.asksControl && u.control.Trials == 0:
 		return 1
 	case !g.noise.isSeen() && hasPass(d.of(u.usual())):
 		if now.Trials < g.params.Repeats || u.asksControl && u.control.Trials < g.params.Repeats {

@@ -153,7 +153,7 @@ func (g *gate) learnSeries(s series, isRunAccepted bool) {
 	for _, c := range g.cases {
 		answered += 1 - c.unanswered()
 		switch mean, value := c.known.mean(s.name), s.value(c.Outcome); {
-		case mean != nil && c.repeats(s):
+		case mean != nil && (c.repeats(s) || c.Replays.MayRepeat && !restarts):
 		case value == nil && s.IsScore && c.Passes > 0 && (s.Rule == "" || restarts || c.edit == replaced):
 			c.known.Means = slices.DeleteFunc(c.known.Means, func(m Mean) bool { return m.Name == s.name })
 		case value == nil || !s.IsScore && c.Errors > 0:

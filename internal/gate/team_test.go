@@ -107,6 +107,11 @@ func (m *team) age(runs int) *team {
 
 // test is argate test with its default budget of one rerun for each case. control may be nil.
 func (m *team) test(target, control []float64) *scoring.Evaluation {
+	return m.testAfter(nil, target, control)
+}
+
+// testAfter is [team.test] for a first round whose results may be given.
+func (m *team) testAfter(first []scoring.Result, target, control []float64) *scoring.Evaluation {
 	scorer, budget, isAsked := scoring.NewScorer(m.spec, scoring.Options{}), len(target), map[int]bool{}
 	call := func(i, round int, ofControl bool) {
 		result := m.answer(i, target)
@@ -128,7 +133,11 @@ func (m *team) test(target, control []float64) *scoring.Evaluation {
 		return budget >= 0
 	}
 	for i := range target {
-		call(i, 1, false)
+		if first == nil {
+			call(i, 1, false)
+		} else {
+			scorer.Add(first[i])
+		}
 	}
 	for round := 2; ; round++ {
 		e, made := m.decide(scorer), 0
