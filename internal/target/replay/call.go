@@ -39,6 +39,9 @@ type Call struct {
 // leastPatience tells an app that gives up on a reply from one that has no use for it.
 const leastPatience = 250 * time.Millisecond
 
+// Began is when the request came.
+func (c *Call) Began() time.Time { return c.began }
+
 // read takes a call as it stands, and ends it. A client may hang up on a stream's last event,
 // so it is the body that says whether a reply is whole, and not how the connection ended.
 func (e *entry) read() Call {

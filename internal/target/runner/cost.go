@@ -35,7 +35,7 @@ func (r *run) charge(result *scoring.Result, of *system, timeouts int) error {
 	if r.MaxCost > 0 {
 		r.chargeTimeouts(result, of, timeouts)
 	}
-	if result.IsReplay() {
+	if result.IsReplay() && result.CostUSD != nil {
 		result.Reuse.SavedUSD = result.CostUSD
 	}
 	if paid := result.PaidUSD(); paid != nil {

@@ -40,7 +40,7 @@ func (r *run) findCases(ctx context.Context, earlier []scoring.Result) ([]spec.C
 	if len(r.Filter.IDs) > 0 && len(r.Filter.Patterns) == 0 { // Only the whole suite shows what a pattern matches.
 		ids = r.Filter.IDs
 	}
-	found, err := r.RunSuite(ctx, ids)
+	found, err := call{trial: trial{number: 1}, system: r.target, round: 1}.startSuite(ctx, ids)
 	if err != nil {
 		return nil, cmp.Or(interruption(ctx), err)
 	}

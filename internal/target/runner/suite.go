@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/argate/argate/internal/recording"
+	"github.com/argate/argate/internal/target/replay"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -22,7 +24,7 @@ func (r *run) callSuites(ctx context.Context, waiting []call) (unmade []call, ca
 			if cause = r.whyStop(ctx, nil, len(waiting)); cause != nil {
 				break
 			}
-			if found, cause = of.RunSuite(ctx, r.idsToRun(waiting)); cause != nil {
+			if found, cause = waiting[0].startSuite(ctx, r.idsToRun(waiting)); cause != nil {
 				return waiting, cmp.Or(interruption(ctx), cause)
 			}
 		}
@@ -31,6 +33,19 @@ func (r *run) callSuites(ctx context.Context, waiting []call) (unmade []call, ca
 		cause = r.receiveAll(replies)
 	}
 	return waiting, cause
+}
+
+// startSuite starts the runner for this call and others like it. Only the first round replays, and is recorded.
+func (c call) startSuite(ctx context.Context, ids []string) ([]scoring.Result, error) {
+	if c.system.Replay == nil || c.purpose() != recording.First {
+		return c.system.RunSuite(ctx, ids)
+	}
+	round := c.system.Replay.BeginRound(c.number)
+	found, err := c.system.RunSuite(replay.WithTape(ctx, round.Tape), ids)
+	if err == nil {
+		round.End(found)
+	}
+	return found, err
 }
 
 // idsToRun lists the cases that wait for the first call's system. It is nil for the whole suite.

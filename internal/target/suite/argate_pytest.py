@@ -12,6 +12,7 @@ import re
 import shutil
 import time
 import unicodedata
+from collections.abc import Iterator
 from pathlib import Path
 
 import pytest
@@ -32,6 +33,8 @@ def pytest_configure(config: pytest.Config) -> None:
     if ids:
         config.pluginmanager.register(Selection(ids))
         config.known_args_namespace.cov_fail_under = 0  # A few tests cannot cover what the suite does.
+    if os.environ.get("ARGATE_SPANS"):
+        config.pluginmanager.register(Spans(os.environ["ARGATE_SPANS"]))
     if not hasattr(config, "workerinput"):  # The workers of xdist report to their controller.
         config.pluginmanager.register(Report(config, Path(folder), is_partial=bool(ids)))
 
@@ -63,6 +66,29 @@ class Selection:
     def pytest_collection_modifyitems(self, config: pytest.Config, items: list[pytest.Item]) -> None:
         config.hook.pytest_deselected(items=[item for item in items if not self.is_wanted(item)])
         items[:] = filter(self.is_wanted, items)
+
+
+class Spans:
+    """Notes when each test runs, by which argate tells whose a model call is."""
+
+    def __init__(self, path: str) -> None:
+        self.file = os.open(path, os.O_WRONLY | os.O_APPEND | os.O_CREAT, 0o600)
+
+    def note(self, case: str, start: int) -> None:
+        os.write(self.file, json.dumps({"id": case, "start": start, "end": time.time_ns()}).encode() + b"\n")
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Iterator[None]:
+        start = time.time_ns()
+        yield
+        self.note(case_id(item), start)
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_fixture_setup(self, fixturedef: pytest.FixtureDef[object]) -> Iterator[None]:
+        start = time.time_ns()
+        yield
+        if fixturedef.scope != "function":  # Later tests share what it made.
+            self.note("", start)
 
 
 class Report:

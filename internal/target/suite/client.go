@@ -50,8 +50,11 @@ func (c *Client) Run(ctx context.Context, ids []string) ([]scoring.Result, error
 	if err != nil {
 		return nil, fmt.Errorf("the runner needs a temporary folder: %w", err)
 	}
-	target := c.spec.Target
-	found, err := c.run(ctx, round{
+	target, run := c.spec.Target, c.run
+	if target.ReplaysCalls() {
+		run = c.runReplaying
+	}
+	found, err := run(ctx, round{
 		command: target.Command, dir: target.Dir, scratch: scratch, results: filepath.Join(scratch, "results"),
 		cases: ids, memory: &c.memory,
 	})
@@ -67,7 +70,7 @@ func (c *Client) run(ctx context.Context, r round) ([]scoring.Result, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.results = cmp.Or(l.results, r.results)
+	l.results, l.env = cmp.Or(l.results, r.results), append(l.env, r.env...)
 	started := time.Now()
 	code, err := c.execute(ctx, l)
 	if err != nil {

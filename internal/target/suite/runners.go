@@ -36,6 +36,8 @@ type round struct {
 	cases []string
 	// memory is the planner's own, and lasts from one round to the next. It starts as nil.
 	memory *[]byte
+	// env holds the NAME=value entries that replay adds to the launch's.
+	env []string
 }
 
 // A launch is what to run for a round, and how to read what comes of it.
