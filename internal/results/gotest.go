@@ -45,7 +45,8 @@ type goEvent struct {
 var goFraming = lazyregexp.New(`^\s*(=== (RUN|PAUSE|CONT|NAME)|--- (PASS|FAIL|SKIP):) `)
 
 func (*goTest) claims(record rows.Record) bool {
-	return !record.Fields.Has("id") && (record.Fields.Has("Action", "Package") || record.Fields.Has("Action", "ImportPath"))
+	return !record.Fields.Has("id") &&
+		(record.Fields.Has("Action", "Package") || record.Fields.Has("Action", "ImportPath"))
 }
 
 func (g *goTest) read(record rows.Record) ([]scoring.Result, error) {
@@ -104,7 +105,8 @@ func (p *goPackage) follow(event goEvent) []scoring.Result {
 			parent.hasSubtest, parent.hasFailedSubtest = true, parent.hasFailedSubtest || hasFailed
 		}
 	}
-	result := scoring.Result{ID: event.Package + "::" + event.Test, Passed: new(!hasFailed), LatencyMS: total(new(event.Elapsed * 1000))}
+	result := scoring.Result{ID: event.Package + "::" + event.Test, Passed: new(!hasFailed)}
+	result.LatencyMS = total(new(event.Elapsed * 1000))
 	if hasFailed {
 		p.lastFailure = cmp.Or(run.text(), "the test failed")
 		result.Reasons = []string{p.lastFailure}

@@ -20,8 +20,8 @@ var (
 	pytestFile  = lazyregexp.New(`^(test_.*|.*_test)\.py$`)
 	evalsFolder = lazyregexp.New(`^([\w.-]+/)*?(\w+[_-])?eval(uation)?s?/`)
 	// aboutModels matches a word by which a file of evals differs from one of unit tests.
-	aboutModels = lazyregexp.New(`(?i)(^|[^a-z])(evals|llms?|prompts?|(chat)?bot|rag|answers?|openai|anthropic|gemini|` +
-		`ollama|litellm|deepeval|ragas|langchain|langsmith|llama_index|pydantic_ai|dspy)([^a-z]|$)`)
+	aboutModels = lazyregexp.New(`(?i)(^|[^a-z])(evals|llms?|prompts?|(chat)?bot|rag|answers?|openai|anthropic|` +
+		`gemini|ollama|litellm|deepeval|ragas|langchain|langsmith|llama_index|pydantic_ai|dspy)([^a-z]|$)`)
 )
 
 // findRunner looks in dir for a promptfoo config, and then for pytest files of evals.
@@ -59,12 +59,13 @@ func pytestCommand(dir string) string {
 func findPytestEvals(dir string) (folders []string, hasEvals bool) {
 	const maxDepth = 4
 	project := os.DirFS(dir)
-	_ = fs.WalkDir(project, ".", func(path string, entry fs.DirEntry, err error) error {
+	_ = fs.WalkDir(project, ".", func(path string, entry fs.DirEntry, _ error) error {
 		switch {
-		case err != nil || path == ".":
+		case path == ".": // A folder that cannot be read is passed over.
 		case entry.IsDir():
 			isVirtualEnv := !files.IsMissing(filepath.Join(dir, path, "pyvenv.cfg"))
-			if isVirtualEnv || entry.Name()[0] == '.' || entry.Name() == "node_modules" || strings.Count(path, "/") >= maxDepth {
+			if isVirtualEnv || entry.Name()[0] == '.' || entry.Name() == "node_modules" ||
+				strings.Count(path, "/") >= maxDepth {
 				return fs.SkipDir
 			}
 		case !entry.Type().IsRegular() || !pytestFile.MatchString(entry.Name()):
@@ -72,7 +73,8 @@ func findPytestEvals(dir string) (folders []string, hasEvals bool) {
 			folders, hasEvals = append(folders, strings.TrimSuffix(evalsFolder.FindString(path), "/")), true
 		case !hasEvals:
 			text, _ := fs.ReadFile(project, path)
-			hasEvals = evalsFolder.MatchString(filepath.Base(absolute(dir))+"/") || aboutModels.MatchString(path+"\n"+string(text))
+			hasEvals = evalsFolder.MatchString(filepath.Base(absolute(dir))+"/") ||
+				aboutModels.MatchString(path+"\n"+string(text))
 		}
 		return nil
 	})

@@ -76,7 +76,7 @@ func (c *runnerCall) isIncidental() bool {
 
 // has reports whether the team gave an option, in either of its forms.
 func (c *runnerCall) has(option string) bool {
-	return slices.ContainsFunc(c.words, func(word string) bool { return word == option || strings.HasPrefix(word, option+"=") })
+	return slices.ContainsFunc(c.words, func(word string) bool { return strings.HasPrefix(word+"=", option+"=") })
 }
 
 // drop removes options that take a value, for a runner that refuses to get one twice.

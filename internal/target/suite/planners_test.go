@@ -15,8 +15,8 @@ import (
 
 func TestArgumentsReachTheRunner(t *testing.T) {
 	for line, want := range map[string]string{
-		"npx vitest run\n":                        `npx vitest run 'it'\''s'` + "\n",
-		"npm test":                                `npm test -- 'it'\''s'`,
+		"npx vitest run\n": `npx vitest run 'it'\''s'` + "\n",
+		"npm test":         `npm test -- 'it'\''s'`,
 		"npm run evals -- a.ts | tee log || true": `npm run evals -- a.ts 'it'\''s' | tee log || true`,
 		"cd vitest && A=1 npx vitest@3 >log # c":  `cd vitest && A=1 npx vitest@3 'it'\''s' >log # c`,
 		"./bin/vitest -t 'a b' x; ./upload":       `./bin/vitest x 'it'\''s'; ./upload`,
@@ -114,7 +114,9 @@ func TestGoRerunsSubtestsAndRefusesAPackageThatDied(t *testing.T) {
 		t.Errorf("the reason is %q", reason)
 	}
 	s.expect([]string{found[0].ID, found[3].ID, found[4].ID}, found[0].ID, found[3].ID, "!"+found[4].ID)
-	for body, cause := range map[string]string{`panic("boom")`: "boom", "os.Exit(1)": "could not run all", "nil()": "cannot call"} {
+	for body, cause := range map[string]string{
+		`panic("boom")`: "boom", "os.Exit(1)": "could not run all", "nil()": "cannot call",
+	} {
 		s.write("m_test.go", head+"func TestA(t *testing.T) {}\nfunc TestB(t *testing.T) {"+body+"}")
 		s.expectError(cause)
 	}
@@ -136,7 +138,8 @@ func TestVitestSelectsByFileAndNameAndRefusesAnUnfinishedFile(t *testing.T) {
 			{"ancestorTitles": ["bot (x)"], "title": "a.*", "status": "failed", "failureMessages": ["no\n    at a.ts"]},
 			{"title": "same", "status": "skipped"}, {"title": "same", "status": "` + status + `"}]}]}`
 	}
-	s := newTeamSuite(t, "vitest", "sh vitest -t bot", map[string]string{"vitest": standIn, "report.json": report("passed")})
+	s := newTeamSuite(t, "vitest", "sh vitest -t bot",
+		map[string]string{"vitest": standIn, "report.json": report("passed")})
 	ids := []string{"a.test.ts::bot (x) > a.*", "a.test.ts::same #2"}
 	if found := s.expect(ids, "!"+ids[0], ids[1]); found[0].Reasons[0] != "no" {
 		t.Errorf("the reasons are %q", found[0].Reasons)
@@ -155,7 +158,8 @@ func TestPromptfooRerunKeepsTheIdsOfTheFirstRound(t *testing.T) {
 		return `{"evalId": "e", "results": {"results": [` + strings.Join(columns, ",") + `]},
 			"metadata": {"promptfooVersion": "0.126.0"}}`
 	}
-	s := newTeamSuite(t, "promptfoo", "sh promptfoo eval", map[string]string{"promptfoo": standIn, "report.json": report("0", "1")})
+	s := newTeamSuite(t, "promptfoo", "sh promptfoo eval",
+		map[string]string{"promptfoo": standIn, "report.json": report("0", "1")})
 	const second = "d [echo, variant 2]"
 	s.expect(nil, "d [echo]", second)
 	s.expectInFile("arguments", "--no-cache")
@@ -179,11 +183,14 @@ func TestPromptfooExtensionKeepsOnlyTheWantedCells(t *testing.T) {
 		t.Skip("node is not installed")
 	}
 	dir := t.TempDir()
-	rerun := promptfooRerun{Cells: []promptfooCell{{Vars: []byte(`{"q": "b", "doc": "loaded"}`), Provider: "p", Prompt: "two"}}}
+	rerun := promptfooRerun{Cells: []promptfooCell{
+		{Vars: []byte(`{"q": "b", "doc": "loaded"}`), Provider: "p", Prompt: "two"},
+	}}
 	if err := rerun.write(filepath.Join(dir, "argate-rerun.cjs")); err != nil {
 		t.Fatal(err)
 	}
-	node := exec.CommandContext(t.Context(), "node", "-p", `JSON.stringify(require("./argate-rerun.cjs").select("beforeAll", {suite: {
+	node := exec.CommandContext(t.Context(), "node", "-p", `JSON.stringify(
+		require("./argate-rerun.cjs").select("beforeAll", {suite: {
 		extensions: [], providers: [{id: () => "p"}], prompts: [{label: "one"}, {label: "two"}],
 		defaultTest: {vars: {doc: "file://doc.txt"}},
 		tests: [{vars: {q: "c"}}, {vars: {q: ["a", "b"]}}, {description: "other", vars: {q: "b"}}],

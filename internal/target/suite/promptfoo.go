@@ -140,7 +140,8 @@ func readPromptfooTable(r round) (promptfooTable, error) {
 			} `json:"results"`
 		} `json:"results"`
 	}
-	if err := errors.Join(json.Unmarshal(data, &file, rows.Lenient), writePortable(table.path, data, r.dir)); err != nil {
+	err := errors.Join(json.Unmarshal(data, &file, rows.Lenient), writePortable(table.path, data, r.dir))
+	if err != nil {
 		return table, err
 	}
 	release := make([]int, 3)
@@ -148,7 +149,8 @@ func readPromptfooTable(r round) (promptfooTable, error) {
 	table.isFromOldRelease = slices.Compare(release, []int{0, 120, 10}) < 0
 	for _, row := range file.Results.Rows {
 		provider := cmp.Or(row.Provider.Label, row.Provider.ID)
-		table.cells = append(table.cells, promptfooCell{row.Test.Description, row.Test.Vars, provider, row.Prompt.Label})
+		cell := promptfooCell{row.Test.Description, row.Test.Vars, provider, row.Prompt.Label}
+		table.cells = append(table.cells, cell)
 	}
 	found, err := readAll(table.path)
 	for _, result := range found {
