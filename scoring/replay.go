@@ -80,6 +80,14 @@ func (p *Replays) add(before *Recorded, judged trial) {
 // IsUntouched reports whether every trial of the case was a replay.
 func (o *Outcome) IsUntouched() bool { return o.Trials > 0 && o.Replays.Trials == o.Trials }
 
+// ReplayedTrials counts the case's trials that were replays, or may have been.
+func (o *Outcome) ReplayedTrials() int {
+	if o.Replays.MayRepeat {
+		return o.Trials
+	}
+	return o.Replays.Trials
+}
+
 // Savings total what a run reused.
 type Savings struct {
 	// Touched counts the cases that had a trial which was not a replay.

@@ -41,7 +41,7 @@ func (r Run) renews(renewed map[string]bool) bool {
 	cases, stale := r.cases(), 0
 	for i := range cases {
 		key := spec.Key(cases[i].ID)
-		if renewed[key] = renewed[key] || cases[i].Replays.Trials == 0; !renewed[key] {
+		if renewed[key] = renewed[key] || cases[i].ReplayedTrials() == 0; !renewed[key] {
 			stale++
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 // historyOfReplays records a run for each "verdict cases", with a letter for each case: 1 passed and
 // 0 failed on new requests, S and s did so on the recorded requests, and P and f on the recorded replies.
+// m passed, and may have been a replay.
 func historyOfReplays(t *testing.T, runs ...string) *History {
 	t.Helper()
 	dir := t.TempDir()
@@ -20,12 +21,13 @@ func historyOfReplays(t *testing.T, runs ...string) *History {
 		e := &scoring.Evaluation{Verdict: scoring.Verdict(verdict)}
 		for id, letter := range letters {
 			c := scoring.Outcome{ID: fmt.Sprint(id), Trials: 1, Status: scoring.StatusFailed}
-			if strings.ContainsRune("1SP", letter) {
+			if strings.ContainsRune("1SPm", letter) {
 				c.Passes, c.Passed, c.Status = 1, true, scoring.StatusPassed
 			}
 			if c.Requests = (&scoring.Requests{Same: letter == 'S' || letter == 's'}); letter == 'P' || letter == 'f' {
 				c.Requests, c.Replays = nil, scoring.Replays{Trials: 1, Passes: c.Passes, PassedBefore: c.Passes}
 			}
+			c.Replays.MayRepeat = letter == 'm'
 			e.Cases = append(e.Cases, c)
 		}
 		e.Summary = scoring.Summarize(e.Cases)
@@ -48,6 +50,7 @@ func TestOnlyRunsThatAreEvidenceCount(t *testing.T) {
 	}{
 		{"the window reaches past replays", []string{live, live, live, replayed, replayed}, 2, []int{2, 3}, 2},
 		{"a few cases, again and again", []string{live, "pass 1PPPP", "pass 0PPPP", "pass 1PPPP"}, 0, []int{1}, 1},
+		{"a runner that cannot tell", []string{live, "pass mmmmm", "pass 1mmmm"}, 0, []int{1}, 1},
 		{"every case in turn", []string{live, "pass 11PPP", "pass PP11P", "pass PPPP1", replayed}, 0, []int{1, 4}, 1},
 		{"a break and its fix", []string{live, "fail 00PPP", "fail 00PPP", "pass 11PPP"}, 0, []int{1, 2, 4}, 1},
 	}

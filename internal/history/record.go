@@ -133,7 +133,7 @@ func (s *Snapshot) Record(e *scoring.Evaluation, stamp Stamp) (path string, err 
 func summaryToRecord(e *scoring.Evaluation) recordedSummary {
 	s, replayed := &e.Summary, 0
 	for i := range e.Cases {
-		replayed += e.Cases[i].Replays.Trials
+		replayed += e.Cases[i].ReplayedTrials()
 	}
 	return recordedSummary{s.Unrounded, s.GatePassed, s.TotalTrials, replayed, s.Scores, worseOf(e)}
 }
