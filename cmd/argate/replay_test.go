@@ -53,8 +53,8 @@ func (p *replaying) answer(w http.ResponseWriter, r *http.Request) {
 		text = "no"
 	}
 	w.Header().Set("Content-Type", "application/json")
-	fmt.Fprintf(w, `{"model": "m", "choices": [{"message": {"role": "assistant", "content": %q}, "finish_reason": "stop"}],
-		"usage": {"prompt_tokens": 1000, "completion_tokens": 0}}`, text)
+	fmt.Fprintf(w, `{"model": "m", "usage": {"prompt_tokens": 1000, "completion_tokens": 0},
+		"choices": [{"message": {"role": "assistant", "content": %q}, "finish_reason": "stop"}]}`, text)
 }
 
 func (p *replaying) setPrompt(system string) {

@@ -43,7 +43,7 @@ Examples:
 			&cli.BoolFlag{Name: "resume", Usage: "continue an interrupted run, and make only the missing calls", DisableDefaultText: true},
 			&cli.StringSliceFlag{Name: "results", Usage: "start from the responses in `FILE`, such as those of shards", TakesFile: true, KeepSpace: true},
 			shardFlag(),
-			&cli.BoolFlag{Name: "fresh", Usage: "reuse no recorded reply, if the target replays", DisableDefaultText: true},
+			&cli.BoolFlag{Name: "fresh", Usage: "replay nothing, and make every call", DisableDefaultText: true},
 			&cli.BoolFlag{Name: "failed", Usage: "keep only the cases that failed, or had no answer, when last run", DisableDefaultText: true},
 			&cli.BoolFlag{Name: "watch", Usage: "test again whenever the spec or a file that it names changes", DisableDefaultText: true},
 			dryRunFlag(),

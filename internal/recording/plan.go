@@ -79,7 +79,8 @@ func (p *Plan) reusable(c *spec.Case, number int) *trial {
 		return nil
 	}
 	// A critical case's failure would otherwise block every run until it grew old.
-	if needs := p.options.NeedsEvidence; needs != nil && (needs(c.ID) || age > maxAge || c.Critical && !t.Outcome.Passed) {
+	blocks := c.Critical && !t.Outcome.Passed
+	if needs := p.options.NeedsEvidence; needs != nil && (needs(c.ID) || age > maxAge || blocks) {
 		return nil
 	}
 	return t
@@ -122,7 +123,8 @@ func (p *Plan) takeOf(r *scoring.Result) *Take {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	key := keyOfResult(r)
-	if old := p.recorded[key]; p.takes[key] == nil && old != nil && r.IsReplay() && old.LiveAt.Equal(r.Reuse.Recorded.LiveAt) {
+	old := p.recorded[key]
+	if p.takes[key] == nil && old != nil && r.IsReplay() && old.LiveAt.Equal(r.Reuse.Recorded.LiveAt) {
 		p.takes[key] = &Take{made: old, verdicts: judge.NewVerdicts(old.Verdicts)}
 	}
 	return p.takes[key]
