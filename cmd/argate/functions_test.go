@@ -73,7 +73,7 @@ cases: [{id: a, input: q, vars: {limit: %d}, checks: [python: "checks.py:short"]
 		must(t, os.WriteFile("argate.yaml", fmt.Appendf(nil, specText, function, 9), 0o666))
 		expect(t, 0, "", "test")
 		must(t, os.WriteFile("checks.py", []byte(short+"# "+function), 0o666))
-		expect(t, 0, "Made 0 calls", "evaluate")
+		expect(t, 0, "Made no call", "evaluate")
 		must(t, os.WriteFile("argate.yaml", fmt.Appendf(nil, specText, function, 1), 0o666))
 		expect(t, exit, "", "evaluate")
 	}
