@@ -163,7 +163,7 @@ func TestRatesOfAMonthWithReplay(t *testing.T) {
 			with.breaks.want(t, "breaks caught", without.breaks.value()-with.breaks.margin(), 1)
 			with.bugs.want(t, "bugs caught", without.bugs.value()-with.bugs.margin(), 1)
 			for i, r := range []monthRates{without, with} {
-				row(t, "statistics.md", w.cases,
+				row(t, w.cases,
 					fmt.Sprintf("%.0f%%", 100*w.appNoise), r.blocked.count, []string{"off", "on"}[i],
 					fmt.Sprintf("%.2f", r.calls.value()), r.blocked, r.breaks, r.bugs)
 			}

@@ -39,13 +39,13 @@ func (r rate) want(t *testing.T, name string, least, most float64) {
 	}
 }
 
-func row(t *testing.T, page string, cells ...any) {
+func row(t *testing.T, cells ...any) {
 	t.Helper()
 	text := "|"
 	for _, cell := range cells {
 		text += fmt.Sprint(" ", cell, " |")
 	}
-	simulated.WantInManual(t, page, text)
+	simulated.WantInManual(t, "statistics.md", text)
 }
 
 func TestRatesOfEvaluate(t *testing.T) {
@@ -87,7 +87,7 @@ func TestRatesOfEvaluate(t *testing.T) {
 			if w.youngest == w.oldest {
 				runs = fmt.Sprint(w.oldest)
 			}
-			row(t, "statistics.md", w.world.Name, w.cases, runs, w.rules, blocked, notPlain, caught)
+			row(t, w.world.Name, w.cases, runs, w.rules, blocked, notPlain, caught)
 		})
 	}
 }
@@ -137,7 +137,7 @@ func TestRatesOfTest(t *testing.T) {
 			caught.want(t, "caught", w.leastCaught, 1)
 			named.want(t, "named", w.leastName, 1)
 			wrong.want(t, "wrong", 0, 0.2)
-			row(t, "statistics.md", w.world.Name, w.cases, w.runs, blocked, fmt.Sprintf("%.2f", calls.value()), caught,
+			row(t, w.world.Name, w.cases, w.runs, blocked, fmt.Sprintf("%.2f", calls.value()), caught,
 				flaky, thin, named, wrong)
 		})
 	}
@@ -204,7 +204,7 @@ func TestRatesInOtherSituations(t *testing.T) {
 				blocked.claim(!s.judge(newTeam(nil, simulated.GPT4o, 100, seed)).Verdict.Ships())
 			}
 			blocked.want(t, "blocked", s.least, s.most)
-			row(t, "statistics.md", s.name, blocked)
+			row(t, s.name, blocked)
 		})
 	}
 }

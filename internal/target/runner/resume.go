@@ -44,7 +44,7 @@ func (r *run) takeOver(
 	for i := range earlier {
 		old := &earlier[i]
 		c, holds := r.callOf(old, cases[old.ID])
-		holds = holds && !(r.target.Replay.IsFresh() && old.Reuse != nil && old.Reuse.Reused > 0)
+		holds = holds && (!r.target.Replay.IsFresh() || old.Reuse == nil || old.Reuse.Reused == 0)
 		if !holds || areResumed && c.system.fingerprints.IsOfOtherScripts(old.Fingerprint) {
 			r.summary.Outdated++
 			continue

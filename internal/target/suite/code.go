@@ -21,7 +21,9 @@ var (
 func Code(dir string) (paths []string) {
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		switch {
-		case err != nil || path == dir: // What cannot be listed is left out.
+		case err != nil: // What cannot be listed is left out.
+			return fs.SkipDir
+		case path == dir:
 		case entry.IsDir() && isForeign(path):
 			return fs.SkipDir
 		case !strings.HasPrefix(entry.Name(), ".") && slices.Contains(codeSuffixes, filepath.Ext(path)):
