@@ -19,7 +19,7 @@ import (
 )
 
 // DecideHold records a person's ruling on the held review that ruling.Record
-// names. It holds for that exact change, spec and findings.
+// names. [DecisionOn] says which reviews follow it.
 //
 // A hold is decided once. To repeat the decision records nothing, and returns
 // the first. The opposite one is refused, unless ruling.Overrules names the first.
@@ -69,7 +69,11 @@ var (
 
 func alreadyDecided(held, decision ledger.Record) string {
 	ruling, _ := RulingOf(decision)
-	return fmt.Sprintf("record %s was already %s: %s", held.ID(), Deed(decision), problem.Quote(ruling.Reason))
+	subject := "record " + held.ID()
+	if decision.SpecHash != held.SpecHash {
+		subject = "the change of " + subject + ", held under other rules in record " + ruling.Record + ","
+	}
+	return fmt.Sprintf("%s was already %s: %s", subject, Deed(decision), problem.Quote(ruling.Reason))
 }
 
 // Deed says what a decision's record did, and who made it: `rejected by "ann"`.

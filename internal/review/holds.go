@@ -8,31 +8,54 @@ import (
 	"github.com/argate/argate/scoring"
 )
 
-// A matter is one change under one set of rules. The latest decision on it is the one that counts.
+// A matter is one change under one set of rules.
 type matter struct{ change, rules string }
 
 func matterOf(r ledger.Record) matter { return matter{r.EvidenceHash, r.SpecHash} }
 
-// settles is false for an approval when the review finds more than the person was
-// shown, as when commands run only now, or a secret is in the history of the same content.
-func settles(decision, held ledger.Record) bool {
-	return !decision.Verdict.Ships() || !slices.ContainsFunc(held.Findings, func(f scoring.Finding) bool {
-		return !slices.ContainsFunc(decision.Findings, func(shown scoring.Finding) bool { return shown.Rule == f.Rule && shown.Place == f.Place })
-	})
-}
-
-// DecisionOn returns the decision that the gate would follow for a hold, if there
-// is one among records that are [ledger.Intact].
-func DecisionOn(held ledger.Record, newestFirst iter.Seq[ledger.Record]) (ledger.Record, bool) {
-	if held.Verdict != scoring.Hold {
+// DecisionOn returns the decision that the gate would follow for a review, if there is one among
+// records that are [ledger.Intact]. A rejection is of the change, whatever the rules, and stands
+// until it is overruled. An approval is only of one hold, under the rules that raised it.
+func DecisionOn(reviewed ledger.Record, newestFirst iter.Seq[ledger.Record]) (ledger.Record, bool) {
+	if reviewed.Gate != Gate || reviewed.Verdict == scoring.Fail {
 		return ledger.Record{}, false
 	}
+	var later []ledger.Record
 	for r := range newestFirst {
-		if decidesHold(r) && matterOf(r) == matterOf(held) {
-			return r, settles(r, held)
+		if !decidesHold(r) || r.EvidenceHash != reviewed.EvidenceHash {
+			continue
+		}
+		isOverruled := slices.ContainsFunc(later, func(next ledger.Record) bool { return overrules(next, r) })
+		if !r.Verdict.Ships() && !isOverruled {
+			return r, true
+		}
+		later = append(later, r)
+	}
+	for _, r := range later {
+		if !r.Verdict.Ships() {
+			break // It withdrew every approval before it.
+		}
+		if r.SpecHash == reviewed.SpecHash {
+			return r, reviewed.Verdict == scoring.Hold && covers(r, reviewed)
 		}
 	}
 	return ledger.Record{}, false
+}
+
+// overrules reports whether a decision takes the place of an earlier one on the same change.
+func overrules(next, earlier ledger.Record) bool {
+	ruling, _ := RulingOf(next)
+	return ruling.Overrules == earlier.ID() || next.SpecHash == earlier.SpecHash
+}
+
+// covers is false when the review finds more than the person was shown, as when
+// commands run only now, or a secret is in the history of the same content.
+func covers(approval, held ledger.Record) bool {
+	return !slices.ContainsFunc(held.Findings, func(f scoring.Finding) bool {
+		return !slices.ContainsFunc(approval.Findings, func(shown scoring.Finding) bool {
+			return shown.Rule == f.Rule && shown.Place == f.Place
+		})
+	})
 }
 
 func decidesHold(r ledger.Record) bool { return r.Gate == DecisionGate && r.Verdict != scoring.Warn }

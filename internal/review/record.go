@@ -89,7 +89,7 @@ func (job Job) record(result *Result, config *spec.Review) error {
 }
 
 // consult looks for what earlier records say of this one: that its receipt is
-// done, or that a person has decided its hold.
+// done, or that a person has decided on its change.
 func (job Job) consult(newestFirst iter.Seq[ledger.Record], this ledger.Record, result *Result) error {
 	if job.Receipt != "" {
 		for earlier := range newestFirst {
@@ -100,17 +100,26 @@ func (job Job) consult(newestFirst iter.Seq[ledger.Record], this ledger.Record, 
 	}
 	this.Verdict = result.Verdict
 	if decision, ok := DecisionOn(this, ledger.Intact(newestFirst)); ok {
-		ruling, _ := RulingOf(decision)
-		result.follow(decision.Verdict, ruling)
+		result.follow(decision)
 	}
 	return nil
 }
 
 // follow turns each hold into a warning if a person approved it, and else a failure.
-func (r *Result) follow(verdict scoring.Verdict, ruling Ruling) {
+// A rejected change also fails under rules that do not hold it.
+func (r *Result) follow(decision ledger.Record) {
+	ruling, _ := RulingOf(decision)
 	becomes, said := scoring.Fail, ". A person rejected this change: "
-	if verdict.Ships() {
+	if decision.Verdict.Ships() {
 		becomes, said = scoring.Warn, ". A person approved this change: "
+	}
+	if r.Verdict != scoring.Hold {
+		r.Checks = append(r.Checks, scoring.Finding{
+			Rule: "decisions", Subject: "A person's decision", Verdict: scoring.Fail,
+			Evidence: "rejected in record " + decision.ID(), Limit: "not rejected",
+			Message: "A person rejected this change: " + strconv.Quote(ruling.Reason) +
+				". To reverse that, run argate ledger approve " + ruling.Record + " with --overrule " + decision.ID(),
+		})
 	}
 	for i := range r.Checks {
 		if check := &r.Checks[i]; check.Verdict == scoring.Hold {
