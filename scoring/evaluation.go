@@ -52,6 +52,8 @@ type Evaluation struct {
 	Filter spec.Filter `json:"filter,omitzero"`
 	// Accepted marks a run whose changes are to be the new level of its history.
 	Accepted bool `json:"accepted,omitzero"`
+	// Origin dates the breaks that begin in this run.
+	Origin Origin `json:"-"`
 	// Cases is in the spec's order, or by id when the spec lists none.
 	Cases []Outcome `json:"cases"`
 }
@@ -253,6 +255,8 @@ type Before struct {
 	Scores map[string]float64 `json:"scores,omitempty"`
 	// Broken says that the case was broken before this run.
 	Broken bool `json:"broken,omitzero"`
+	// Since is when its open break began, which may be in this run. Only a history can tell.
+	Since *Since `json:"since,omitzero"`
 }
 
 // A Comparison sets a run beside its baseline. A nil Change lacks a side.
