@@ -205,7 +205,7 @@ func (s *Scorer) outcome(t *tally, variant string) Outcome {
 		Whole: worst.whole.within(s.shares.room(worst.status)),
 
 		ChecksHash: c.ChecksHash(), Checks: checks.String(),
-		InputHash:  digest(cmp.Or(c.Asked()+string(c.FilledInput().JSON)+c.AllFiles().Digest(), worst.input)),
+		InputHash:  digest(cmp.Or(inputOf(c), worst.input)),
 		PromptHash: s.promptHash(c, variant),
 	}
 	if o.Control != nil {
@@ -227,6 +227,16 @@ func (s *Scorer) outcome(t *tally, variant string) Outcome {
 }
 
 // digest is empty for no text. Histories hold these, so the way they are made must not change.
+// inputOf is all that a case asks, as one text.
+func inputOf(c *spec.Case) string {
+	return c.Asked() + string(c.FilledInput().JSON) + c.AllFiles().Digest()
+}
+
+// WasAsked reports whether the outcome is known to answer the input that c has.
+func (o *Outcome) WasAsked(c *spec.Case) bool {
+	return o.InputHash != "" && o.InputHash == digest(inputOf(c))
+}
+
 func digest(text string) string {
 	if text == "" {
 		return ""

@@ -1,6 +1,7 @@
 package dashboard
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"sync"
@@ -76,7 +77,7 @@ func readWhole(file string) error {
 	if err == nil {
 		_, err = run.Before()
 	}
-	return err
+	return cmp.Or(err, history.CheckAnswers(file))
 }
 
 // result returns the damage that is found so far, and how many files are left.

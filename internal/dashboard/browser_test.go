@@ -29,6 +29,11 @@ func TestInABrowser(t *testing.T) {
 	tab.Run(t, "an open page keeps up, and says when it cannot", keepsUp)
 	tab.Run(t, "lists count what they fold away", countsWhatIsFolded)
 	tab.Run(t, "a hold is decided once", decidesOnce)
+	tab.Run(t, "a rejection stands under another policy", keepsARejection)
+	tab.Run(t, "an old run is shown as it was", showsAnOldRunAsItWas)
+	tab.Run(t, "pages keep to the chosen line", keepsToALine)
+	tab.Run(t, "an outage is a gap", drawsAnOutageAsAGap)
+	tab.Run(t, "the empty page's advice fits the spec", advisesOnAFirstRun)
 	tab.Run(t, "a review is started, followed and approved", followsAReview)
 }
 
@@ -116,7 +121,7 @@ func followsABreak(t *testing.T, tab *browsertest.Tab) {
 	tab.Expect(visible(`.entry:has([href*="refund-a"]) :is(.label, .note, .text)`),
 		"passed 12 of 12 before,Missing expected phrase ok,ok, refunded in run 12,never refunded")
 
-	tab.Follow(`a[href$="/grid"]`)
+	tab.Follow(`nav a[href*="/grid"]`)
 	tab.Expect(visible(".column")+`[0].replace(/\w+ \d+ \d+:\d+/, "DATE")`, "#16 DATE c0ffee1")
 	tab.Expect(visible(".since"), "since #13,since #13,since #13")
 	tab.Follow(".cases tbody tr td.cell:nth-of-type(6) a")

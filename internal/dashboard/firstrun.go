@@ -3,7 +3,7 @@ package dashboard
 import (
 	"cmp"
 	"path/filepath"
-	"strings"
+	"slices"
 
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/spec"
@@ -22,28 +22,36 @@ type advice struct {
 
 // firstRun says how to record a run with what the project's folder holds.
 func (p *project) firstRun() *advice {
-	specName, results := p.find(specPlaces), p.find(resultsPlaces)
-	text := "No run is recorded yet. To record one:"
-	lines := []string{safetext.Command("cd", p.Dir)}
-	command := "argate evaluate --results " + cmp.Or(results, resultsPlaces[0])
-	switch {
-	case results != "":
-	case specName == "":
-		text = "No run is recorded yet, and this folder has no spec. To start with a sample:"
-		lines = append(lines, "argate init")
-	case hasTarget(filepath.Join(p.Dir, specName)):
-		command = "argate test"
-	default:
-		text = "No run is recorded yet. Write your system's responses to " + resultsPlaces[0] + ", and then:"
-	}
-	if specName != "" && specName != specPlaces[0] {
-		command += " --spec " + specName
-	}
-	lines = append(lines, command+" --baseline "+historyPlaces[0]+" --record-history "+historyPlaces[0])
-	return &advice{text, strings.Join(lines, "\n")}
+	text, command := p.firstCommand()
+	return &advice{"No run is recorded yet" + text, safetext.Command("cd", p.Dir) + "\n" + command}
 }
 
-func hasTarget(specFile string) bool {
-	s, err := spec.Load(specFile)
-	return err == nil && s.Target != nil
+// firstCommand also returns the end of the sentence that leads to it.
+func (p *project) firstCommand() (text, command string) {
+	specName, results := p.find(specPlaces), p.find(resultsPlaces)
+	record := func(words ...string) string {
+		if specName != "" && specName != specPlaces[0] {
+			words = append(words, "--spec", specName)
+		}
+		return safetext.Command(slices.Concat([]string{"argate"}, words, []string{"--record"})...)
+	}
+	if specName == "" && results == "" {
+		return ", and this folder has no spec. To start with a sample:", "argate init\n" + record("test")
+	}
+	s, evaluate := spec.Default(), record("evaluate", "--results", cmp.Or(results, resultsPlaces[0]))
+	if specName != "" {
+		var err error
+		if s, err = spec.Load(filepath.Join(p.Dir, specName)); err != nil {
+			return ", and the spec has a mistake: " + safetext.Mask(err.Error()) + ". Once that is mended:", record("test")
+		}
+	}
+	switch {
+	case s.Target != nil || len(s.Targets) == 1:
+		return ". To record one:", record("test")
+	case len(s.Targets) > 1:
+		return ". To record one of the spec's first target:", record("test", "--target", s.Targets[0].Name)
+	case results != "":
+		return ". To record one:", evaluate
+	}
+	return ". Write your system's responses to " + resultsPlaces[0] + ", and then:", evaluate
 }

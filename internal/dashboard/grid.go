@@ -61,7 +61,7 @@ func gridPage(p *project, r *http.Request) (page, error) {
 	}
 	g := &grid{Line: r.FormValue("of"), Search: r.FormValue("search")}
 	newest, choices := p.chooseLine(view, r)
-	shown.Choices = choices
+	shown.Line, shown.Lines = lineOf(view.runs[newest]), choices
 	shown.Problems = append(shown.Problems, g.fill(p, view, p.ancestry(view, newest))...)
 	if len(g.Cases) == 0 {
 		shown.Empty = &advice{Text: "These runs list no cases, as the Python tool's do not. The next one that argate evaluate records will."}

@@ -29,7 +29,12 @@ var (
 type page struct {
 	Title string
 	// Tab is the part of the project that the page belongs to.
-	Tab      string
+	Tab string
+	// Line is the suite, variant and branch that the page is about. The tabs keep to it, and Lines offers the others.
+	Line  string
+	Lines []choice
+	// Notes say what the page leaves out.
+	Notes    []string
 	Problems folded[string]
 	Empty    *advice
 	Choices  []choice

@@ -10,12 +10,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/argate/argate/internal/evaluate"
 	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/history"
 	"github.com/argate/argate/internal/report"
 	"github.com/argate/argate/internal/report/wording"
-	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
@@ -41,16 +39,32 @@ func runPage(p *project, r *http.Request) (page, error) {
 		return page{}, err
 	}
 	p.prepareAnswers(reported, run)
-	shown := page{Title: fmt.Sprint("Run ", at+1), Run: new(p.runRow(view, at))}
+	shown := p.pageOfRun(view, at, fmt.Sprint("Run ", at+1))
 	if ancestry := p.ancestry(view, at); len(ancestry) > 1 {
-		before := view.runs[ancestry[1]].ID
-		shown.Choices = []choice{
-			{Label: "The run before", URL: p.runURL(before)},
-			{Label: "Compare with the run before", URL: p.URL + "/compare?" + url.Values{"before": {before}, "after": {run.ID}}.Encode()},
+		before := view.runs[ancestry[1]]
+		shown.Choices = []choice{{Label: "The run before", URL: p.runURL(before.ID)}}
+		if len(reported.Cases) > 0 && len(caseKeys(before)) > 0 {
+			address := p.URL + "/compare?" + url.Values{"before": {before.ID}, "after": {run.ID}}.Encode()
+			shown.Choices = append(shown.Choices, choice{Label: "Compare with the run before", URL: address})
 		}
 	}
-	err = shown.add(report.FromEvaluation(reported), p.linksOfRun(run.ID), "")
+	err = shown.add(report.FromEvaluation(reported), p.linksOfRun(run.ID, reported), "")
 	return shown, err
+}
+
+// pageOfRun starts a page about one run.
+func (p *project) pageOfRun(view historyView, at int, title string) page {
+	run := view.runs[at]
+	return page{Title: title, Run: new(p.runRow(view, at)), Line: lineOf(run), Problems: damagedAnswers(run)}
+}
+
+func damagedAnswers(runs ...history.Head) (problems []string) {
+	for _, run := range runs {
+		if err := history.CheckAnswers(run.File); err != nil {
+			problems = append(problems, err.Error())
+		}
+	}
+	return slices.Compact(problems)
 }
 
 func readAsReported(run history.Head) (*scoring.Evaluation, error) {
@@ -91,8 +105,32 @@ func looksCut(c scoring.Outcome) bool {
 	return c.Whole == nil && utf8.RuneCountInString(c.Excerpt) > shortestCut && strings.Contains(c.Excerpt, "…")
 }
 
-func (p *project) linksOfRun(run string) links {
-	return links{ofCase: func(id string) string { return p.caseURL(id, run) }}
+// linksOfRun links only the cases that the run has. Its report also names those that were removed.
+func (p *project) linksOfRun(run string, e *scoring.Evaluation) links {
+	has := keysOf(e)
+	return links{ofCase: func(id string) string {
+		if !has[spec.Key(id)] {
+			return ""
+		}
+		return p.caseURL(id, run)
+	}}
+}
+
+// caseKeys is empty for a run that cannot be read. Its own page says why.
+func caseKeys(run history.Head) map[string]bool {
+	stored, err := history.Read(run.File)
+	if err != nil {
+		return nil
+	}
+	return keysOf(stored.Evaluation)
+}
+
+func keysOf(e *scoring.Evaluation) map[string]bool {
+	keys := make(map[string]bool, len(e.Cases))
+	for i := range e.Cases {
+		keys[spec.Key(e.Cases[i].ID)] = true
+	}
+	return keys
 }
 
 func comparePage(p *project, r *http.Request) (page, error) {
@@ -114,7 +152,8 @@ func comparePage(p *project, r *http.Request) (page, error) {
 		}
 	}
 	shown := page{Title: fmt.Sprintf("Run %d against run %d", afterAt+1, beforeAt+1), Comparison: c}
-	err = shown.add(report.FromEvaluation(compared), p.linksOfRun(c.After.ID), "")
+	shown.Line, shown.Problems = lineOf(view.runs[afterAt]), damagedAnswers(view.runs[beforeAt], view.runs[afterAt])
+	err = shown.add(report.FromEvaluation(compared), p.linksOfRun(c.After.ID, compared), "")
 	return shown, err
 }
 
@@ -133,53 +172,6 @@ func compare(before, after history.Head) (gated, compared *scoring.Evaluation, e
 	}
 	run.ReadAnswers()
 	return run.Evaluation, wording.Conclude(gate.Decide(run.Evaluation, baseline)), nil
-}
-
-// casePage is argate show for any run. Without one, it leads to the newest.
-func casePage(p *project, r *http.Request) (page, error) {
-	view, id := p.runs(), r.FormValue("id")
-	if r.FormValue("run") == "" {
-		return p.newestWith(view, id)
-	}
-	at, err := view.indexOf(r.FormValue("run"))
-	if err != nil {
-		return page{}, err
-	}
-	reported, err := readAsReported(view.runs[at])
-	if err != nil {
-		return page{}, err
-	}
-	c := history.Find(reported, id)
-	if c == nil {
-		return page{}, notFound(fmt.Sprintf("Run %d has no case %s.", at+1, problem.Quote(id)))
-	}
-	var runs []history.Head
-	for _, i := range slices.Backward(p.ancestry(view, at)) {
-		runs = append(runs, view.runs[i])
-	}
-	trail := history.TrailOf(id, runs)
-	shown := page{Title: fmt.Sprintf("%s in run %d", c.ID, at+1), Run: new(p.runRow(view, at)), Problems: trail.Warnings}
-	if s, err := p.specOf(view.runs[at]); err != nil {
-		shown.Problems = append(shown.Problems, "The case's checks are not listed: "+safetext.Mask(err.Error()))
-	} else {
-		evaluate.Describe(c, s)
-	}
-	evaluate.RecallScored(reported, c, trail.Steps)
-	if at < len(view.runs)-1 {
-		shown.Choices = []choice{{Label: "This case in its newest run", URL: p.caseURL(id, "")}}
-	}
-	err = shown.add(report.FromCase(reported, c, trail.Steps), links{run: func(run string) string { return p.caseURL(id, run) }}, "")
-	return shown, err
-}
-
-func (p *project) newestWith(view historyView, id string) (page, error) {
-	const mostRead = 100
-	for _, run := range slices.Backward(view.runs[max(0, len(view.runs)-mostRead):]) {
-		if stored, err := history.Read(run.File); err == nil && history.Find(stored.Evaluation, id) != nil {
-			return page{redirect: p.caseURL(id, run.ID)}, nil
-		}
-	}
-	return page{}, notFound(fmt.Sprintf("None of the latest %d runs has the case %s.", mostRead, problem.Quote(id)))
 }
 
 // specOf loads a run's spec as it is now. That is the default if the run had none, or it is not at hand.

@@ -15,6 +15,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -105,22 +106,39 @@ func writeAnswers(runFile string, cases []scoring.Outcome, passing iter.Seq2[str
 // storedAnswers yields the lines of a run's file, up to any damage.
 func storedAnswers(runFile string) iter.Seq[storedAnswer] {
 	return func(yield func(storedAnswer) bool) {
-		file, err := os.Open(answersPath(runFile))
-		if err != nil {
-			return
+		_ = scanAnswers(answersPath(runFile), yield) // CheckAnswers names the damage.
+	}
+}
+
+// CheckAnswers says what is wrong with the file of a run's whole answers. A run need not have one.
+func CheckAnswers(runFile string) error {
+	path := answersPath(runFile)
+	if files.IsMissing(path) || scanAnswers(path, func(storedAnswer) bool { return true }) == nil {
+		return nil
+	}
+	return problem.At(path, 0, "this file of whole answers is damaged, so its run may show excerpts"+restoreOrDelete)
+}
+
+func scanAnswers(path string, visit func(storedAnswer) bool) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	unpacker, err := newUnpacker(file)
+	if err != nil {
+		return err
+	}
+	defer unpacker.Close()
+	lines := jsontext.NewDecoder(io.LimitReader(unpacker, largestFile), anyText)
+	for isFirst := true; ; isFirst = false {
+		var line storedAnswer
+		err := json.UnmarshalDecode(lines, &line)
+		if errors.Is(err, io.EOF) && !isFirst { // No file is written empty.
+			return nil
 		}
-		defer file.Close()
-		unpacker, err := newUnpacker(file)
-		if err != nil {
-			return
-		}
-		defer unpacker.Close()
-		lines := jsontext.NewDecoder(io.LimitReader(unpacker, largestFile), anyText)
-		for {
-			var line storedAnswer
-			if json.UnmarshalDecode(lines, &line) != nil || !yield(line) {
-				return
-			}
+		if err != nil || !visit(line) {
+			return err
 		}
 	}
 }

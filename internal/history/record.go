@@ -15,6 +15,7 @@ import (
 
 	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -165,6 +166,9 @@ func (file *encoder) encode(head recordedHead, e *scoring.Evaluation, before *ga
 	file.err = err
 	file.text(strings.TrimSuffix(string(opening), "\n}"))
 	writeList(file, "findings", e.Findings, func(f scoring.Finding) scoring.Finding { return f })
+	if len(e.Warnings) > 0 && !file.redacts { // A warning may quote an answer or an error.
+		writeList(file, "warnings", e.Warnings, safetext.Mask)
+	}
 	file.field("tolerances", e.Tolerances)
 	file.field("judge_hash", e.JudgeHash)
 	file.field("errors", e.Errors)

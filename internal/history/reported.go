@@ -51,7 +51,7 @@ func passingAnswers(known *gate.Memory) map[string]string {
 	return answers
 }
 
-// AsReported returns the run with the verdict and the comparison that it got, its
+// AsReported returns the run with the verdict, comparison and warnings that it got, its
 // whole answers, and the last passing answer of each case that failed.
 //
 // A file may hold no comparison, because the run had no baseline or is of an
@@ -63,7 +63,7 @@ func (r *Run) AsReported() (*scoring.Evaluation, error) {
 	}
 	r.ReadAnswers()
 	reported := *r.Evaluation
-	reported.Cases = slices.Clone(r.Cases)
+	reported.Cases, reported.Warnings = slices.Clone(r.Cases), slices.Clone(r.warnings)
 	if r.comparison == nil {
 		compareAfresh(&reported, known)
 	} else if err := r.restoreComparison(&reported); err != nil {

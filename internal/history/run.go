@@ -44,6 +44,8 @@ type Run struct {
 	// These hold the memory of the runs before it and its comparison, which few readers need decoded.
 	memory, memoryOfCases, comparison jsontext.Value
 	file                              string
+	// warnings are those that the gate gave. They are not carried into another comparison.
+	warnings []string
 }
 
 // Read reads a run's file whole. A run of the Python tool has no cases.
@@ -61,6 +63,7 @@ func Read(path string) (*Run, error) {
 		Memory        jsontext.Value `json:"memory"`
 		MemoryOfCases jsontext.Value `json:"memory_of_cases"`
 		Comparison    jsontext.Value `json:"as_compared"`
+		Warnings      jsontext.Value `json:"warnings"`
 	}
 	if err := json.Unmarshal(text, &stored, anyText); err != nil {
 		return nil, jsonProblem(path, text, err)
@@ -71,7 +74,11 @@ func Read(path string) (*Run, error) {
 	}
 	e.Verdict, e.Accepted = head.Verdict, head.Accepted
 	e.Summary.Unrounded, e.Summary.Figures, e.Summary.GatePassed = head.Figures, head.Rounded(), head.GatePassed
-	return &Run{Evaluation: e, memory: stored.Memory, memoryOfCases: stored.MemoryOfCases, comparison: stored.Comparison, file: path}, nil
+	run := &Run{Evaluation: e, memory: stored.Memory, memoryOfCases: stored.MemoryOfCases, comparison: stored.Comparison, file: path}
+	if json.Unmarshal(stored.Warnings, &run.warnings, anyText) != nil { // Another tool's key may hold anything.
+		run.warnings = nil
+	}
+	return run, nil
 }
 
 // Before returns the memory of the runs before this one, which is empty if the file holds none.

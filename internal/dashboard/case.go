@@ -1,0 +1,110 @@
+package dashboard
+
+import (
+	"cmp"
+	"fmt"
+	"net/http"
+	"slices"
+
+	"github.com/argate/argate/internal/evaluate"
+	"github.com/argate/argate/internal/history"
+	"github.com/argate/argate/internal/report"
+	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/internal/text/safetext"
+	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
+)
+
+// mostSearched bounds the runs that are read to find a case's newest.
+const mostSearched = 100
+
+// casePage is argate show for any run. Without one, it leads to the newest.
+func casePage(p *project, r *http.Request) (page, error) {
+	view, id := p.runs(), r.FormValue("id")
+	if r.FormValue("run") == "" {
+		if address := p.newestOfCases(view.runs)(id); address != "" {
+			return page{redirect: address}, nil
+		}
+		return page{}, notFound(fmt.Sprintf("None of the latest %d runs has the case %s.", mostSearched, problem.Quote(id)))
+	}
+	at, err := view.indexOf(r.FormValue("run"))
+	if err != nil {
+		return page{}, err
+	}
+	run := view.runs[at]
+	reported, err := readAsReported(run)
+	if err != nil {
+		return page{}, err
+	}
+	c := history.Find(reported, id)
+	if c == nil {
+		return page{}, notFound(fmt.Sprintf("Run %d has no case %s.", at+1, problem.Quote(id)))
+	}
+	var runs []history.Head
+	for _, i := range slices.Backward(p.ancestry(view, at)) {
+		runs = append(runs, view.runs[i])
+	}
+	trail := history.TrailOf(id, runs)
+	shown := p.pageOfRun(view, at, fmt.Sprintf("%s in run %d", c.ID, at+1))
+	shown.Problems = append(shown.Problems, trail.Warnings...)
+	if s, err := p.specOf(run); err != nil {
+		shown.Problems = append(shown.Problems, "The case's checks are not listed: "+safetext.Mask(err.Error()))
+	} else {
+		shown.Notes = describeAsItWas(c, s)
+	}
+	evaluate.RecallScored(reported, c, trail.Steps)
+	if address := p.newestOfCases(view.laterInLine(at))(id); address != "" {
+		shown.Choices = []choice{{Label: "This case in its newest run", URL: address}}
+	}
+	err = shown.add(report.FromCase(reported, c, trail.Steps), p.linksOfTrail(id, trail.Steps), "")
+	return shown, err
+}
+
+// describeAsItWas takes from the spec only what has not changed since the run, and says what it leaves out.
+func describeAsItWas(c *scoring.Outcome, s *spec.Spec) (notes []string) {
+	recorded := *c
+	evaluate.Describe(c, s)
+	now := c.Spec
+	if now == nil {
+		return nil
+	}
+	c.Description = cmp.Or(recorded.Description, c.Description)
+	if now.Asked() != "" && !c.WasAsked(now) {
+		c.Input, c.Description = recorded.Input, recorded.Description
+		if c.InputHash != "" {
+			notes = append(notes, "The case's input was edited after this run, so today's is not shown.")
+		}
+	}
+	if now.ChecksHash() != c.ChecksHash {
+		c.Spec = nil
+		notes = append(notes, "The case's checks were edited after this run, so today's are not listed or marked.")
+	}
+	return notes
+}
+
+// linksOfTrail leads to the case in each run that has it, and else to the run.
+func (p *project) linksOfTrail(id string, steps []history.Step) links {
+	return links{run: func(run string) string {
+		if slices.ContainsFunc(steps, func(s history.Step) bool { return s.RunID == run && s.Status != "" }) {
+			return p.caseURL(id, run)
+		}
+		return p.runURL(run)
+	}}
+}
+
+// newestOfCases returns a function that gives a case's address in the last of some
+// runs to have it, or "". It reads each run once, and only if it must.
+func (p *project) newestOfCases(runs []history.Head) func(id string) string {
+	keys := map[string]map[string]bool{}
+	return func(id string) string {
+		for _, run := range slices.Backward(runs[max(0, len(runs)-mostSearched):]) {
+			if _, isRead := keys[run.File]; !isRead {
+				keys[run.File] = caseKeys(run)
+			}
+			if keys[run.File][spec.Key(id)] {
+				return p.caseURL(id, run.ID)
+			}
+		}
+		return ""
+	}
+}
