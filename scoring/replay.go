@@ -2,6 +2,7 @@ package scoring
 
 import (
 	"maps"
+	"slices"
 	"time"
 
 	"github.com/argate/argate/internal/text/figure"
@@ -15,6 +16,8 @@ type Reuse struct {
 	SavedUSD *float64 `json:"saved_usd,omitzero"`
 	// Fresh says that the run was told to reuse nothing.
 	Fresh bool `json:"fresh,omitzero"`
+	// WholeAnswers says that the calls are those of the target, as with depends_on, and not of its model.
+	WholeAnswers bool `json:"whole_answers,omitzero"`
 	// Recorded is set if every reply was reused, which makes the trial a replay. Its
 	// times are then the recorded trial's: they are held to the caps, and are in no figure.
 	Recorded *Recorded `json:"recorded,omitzero"`
@@ -80,6 +83,11 @@ func (p *Replays) add(before *Recorded, judged trial) {
 // IsUntouched reports whether every trial of the case was a replay.
 func (o *Outcome) IsUntouched() bool { return o.Trials > 0 && o.Replays.Trials == o.Trials }
 
+// HasReplays reports whether any trial of the run was a replay.
+func (e *Evaluation) HasReplays() bool {
+	return slices.ContainsFunc(e.Cases, func(c Outcome) bool { return c.Replays.Trials > 0 })
+}
+
 // ReplayedTrials counts the case's trials that were replays, or may have been.
 func (o *Outcome) ReplayedTrials() int {
 	if o.Replays.MayRepeat {
@@ -90,8 +98,13 @@ func (o *Outcome) ReplayedTrials() int {
 
 // Savings total what a run reused.
 type Savings struct {
-	// Touched counts the cases that had a trial which was not a replay.
-	Touched int `json:"touched_cases"`
+	// Touched counts the cases that sent a request with no recording, and AskedAfresh the other live ones.
+	Touched     int `json:"touched_cases"`
+	AskedAfresh int `json:"cases_asked_afresh,omitzero"`
+	// WholeAnswers is as in [Reuse].
+	WholeAnswers bool `json:"whole_answers,omitzero"`
+	// OldestFailure is when the oldest replay that failed as recorded came from the model.
+	OldestFailure time.Time `json:"oldest_failure,omitzero"`
 	// Fresh says that the run was told to reuse nothing.
 	Fresh bool `json:"fresh,omitzero"`
 	// Calls are the model calls of every round, and Reused those that did not reach the model.
@@ -108,9 +121,14 @@ type savingsTally struct {
 }
 
 func (t *savingsTally) add(reuse *Reuse) {
-	if reuse != nil {
-		t.isInUse, t.Calls, t.Reused = true, t.Calls+reuse.Calls, t.Reused+reuse.Reused
-		t.saved, t.Fresh = appendKnown(t.saved, reuse.SavedUSD), t.Fresh || reuse.Fresh
+	if reuse == nil {
+		return
+	}
+	t.isInUse, t.Calls, t.Reused = true, t.Calls+reuse.Calls, t.Reused+reuse.Reused
+	t.saved, t.Fresh = appendKnown(t.saved, reuse.SavedUSD), t.Fresh || reuse.Fresh
+	t.WholeAnswers = t.WholeAnswers || reuse.WholeAnswers
+	if r := reuse.Recorded; r != nil && !r.Passed && (t.OldestFailure.IsZero() || r.LiveAt.Before(t.OldestFailure)) {
+		t.OldestFailure = r.LiveAt
 	}
 }
 
@@ -121,7 +139,9 @@ func (t *savingsTally) total(cases []Outcome) *Savings {
 	}
 	total := t.Savings
 	for i := range cases {
-		if !cases[i].IsUntouched() {
+		if cases[i].IsResent() {
+			total.AskedAfresh++
+		} else if !cases[i].IsUntouched() {
 			total.Touched++
 		}
 	}

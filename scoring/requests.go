@@ -25,10 +25,13 @@ const (
 // Requests sets the requests of a trial that went to the model beside its case's recorded ones.
 type Requests struct {
 	// Same says that they were all the recorded ones, and were sent all the same, as with --fresh.
-	// An agent's further steps count as such, if they only carry on from a reply that differed.
+	// Requests that follow a reply that differed count as such, since they may hold it.
 	Same bool `json:"same,omitzero"`
 	// Changes are those of the first request that differs. See [DiffRequests].
 	Changes []RequestChange `json:"request_changes,omitempty"`
+	// Unseen says that only the case's input and the files under depends_on could be compared.
+	Unseen       bool `json:"unseen,omitzero"`
+	FilesChanged bool `json:"files_changed,omitzero"`
 }
 
 // IsResent reports whether the case went to the model with the very requests that were recorded.

@@ -24,6 +24,8 @@ type replaying struct {
 	url           string
 	calls, judged atomic.Int64
 	isDown        atomic.Bool
+	// hasDrifted spoils the answers of the cases from q20 on, and q2.
+	hasDrifted atomic.Bool
 }
 
 const replayingCases = 30
@@ -49,7 +51,7 @@ func (p *replaying) answer(w http.ResponseWriter, r *http.Request) {
 	} else if p.calls.Add(1); p.isDown.Load() {
 		http.Error(w, "down", http.StatusServiceUnavailable)
 		return
-	} else if bytes.Contains(body, []byte("Refuse")) {
+	} else if bytes.Contains(body, []byte("Refuse")) || p.hasDrifted.Load() && bytes.Contains(body, []byte(`"q2`)) {
 		text = "no"
 	}
 	w.Header().Set("Content-Type", "application/json")
@@ -160,7 +162,9 @@ func TestRecordingsOutlastOutagesAndPruningButNotUndoOrDamage(t *testing.T) {
 	damaged := bytes.Clone(whole)
 	damaged[len(damaged)/2]++
 	must(t, os.WriteFile(holder, damaged, 0o666))
-	p.run("pass", replayingCases, "test")
+	if report := p.run("pass", replayingCases, "test"); !strings.Contains(report, ".json.zst are damaged") {
+		t.Error("the report does not warn of the damage")
+	}
 	must(t, os.WriteFile(holder, whole, 0o666))
 	must(t, os.Remove(runs[len(runs)-2].File))
 	p.run("pass", replayingCases, "test")
@@ -186,5 +190,19 @@ func TestSharedRecordingsHoldRepliesOnceAndNoOtherText(t *testing.T) {
 	must(t, os.RemoveAll(".argate"))
 	if p.run("pass", 0, "test", "--record"); p.judged.Load() > 0 {
 		t.Error("a verdict without its reason was not reused")
+	}
+}
+
+func TestARecordedDriftBlocksOnlyWhileItLasts(t *testing.T) {
+	const drifted = 11
+	p := newReplaying(t)
+	p.settle()
+	p.hasDrifted.Store(true)
+	p.run("fail", -1, "test", "--record", "--fresh")
+	p.run("fail", -1, "test")
+	p.hasDrifted.Store(false)
+	report := p.run("pass", drifted, "test")
+	if !strings.Contains(report, `"touched_cases": 0`) || !strings.Contains(report, `"cases_asked_afresh": 11`) {
+		t.Errorf("got %.3000s", report)
 	}
 }

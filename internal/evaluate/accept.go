@@ -137,7 +137,7 @@ func (o *openPast) acceptCommand(e *scoring.Evaluation) string {
 		case f.Verdict != scoring.Fail:
 		case score >= 0:
 			flags = append(flags, "--score", e.Tolerances.Scores[score].Name)
-		case f.Rule == "global.max_avg_latency_regression_pct" && e.Comparison.AvgLatencyMS != nil:
+		case f.Rule == "global.max_avg_latency_regression_pct" && (e.Comparison.AvgLatencyMS != nil || e.HasReplays()):
 			flags = append(flags, "--rise", "latency")
 		case f.Rule == "global.max_avg_cost_regression_pct" && e.Comparison.AvgCostUSD != nil:
 			flags = append(flags, "--rise", "cost")

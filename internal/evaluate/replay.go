@@ -30,13 +30,11 @@ func (o *openPast) planReplay(s *spec.Spec, options recording.Options) (_ *recor
 			return nil, err
 		}
 	}
-	needsEvidence := func(string) bool { return true }
 	if snapshot != nil {
-		options.Recordings, needsEvidence = snapshot.Recordings(), snapshot.NeedsEvidence()
+		options.Recordings, options.Damaged = snapshot.Recordings()
+		options.Standings = snapshot.Standings()
 	}
-	if o.History != "" && !o.isFiltered {
-		options.NeedsEvidence = needsEvidence
-	}
+	options.IsRecorded = o.History != "" && !o.isFiltered
 	options.Outputs = append(options.Outputs, o.Baseline, o.History)
 	return recording.NewPlan(s, options)
 }

@@ -70,6 +70,7 @@ func Test(ctx context.Context, job TestJob) (e *scoring.Evaluation, isFinished b
 		return nil, false, err
 	}
 	run.Warnings = append(run.Warnings, g.examiner.Warnings()...)
+	run.Warnings = append(run.Warnings, job.Replay.Warnings()...)
 	if summary.Outage != "" {
 		run.Warnings = append(run.Warnings, summary.Outage+"; once it is back, repeat the command with --resume")
 	}

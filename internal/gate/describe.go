@@ -18,7 +18,7 @@ func (g *gate) describe() {
 		Broken:       []string{}, Fixed: []string{}, Flaky: []string{}, New: []string{}, Removed: []string{},
 		Changed:      []string{},
 		PassRate:     scoring.Change{Before: totals.PassRate, After: now.PassRate},
-		AvgLatencyMS: changeOf(totals.AvgLatencyMS, now.AvgLatencyMS),
+		AvgLatencyMS: g.latencyChange(totals.AvgLatencyMS),
 		AvgCostUSD:   changeOf(totals.AvgCostUSD, now.AvgCostUSD),
 		Tags:         tagChanges(totals.TagPassRates, g.run.Summary.TagSummaries),
 	}

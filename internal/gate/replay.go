@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/argate/argate/internal/stats"
+	"github.com/argate/argate/scoring"
 )
 
 // setReplaysAside leaves a unit only the trials that are evidence: the live ones, and the replays
@@ -85,7 +86,20 @@ func (c *pairedCase) repeats(s series) bool {
 // NeedsEvidence reports whether a run that is recorded should ask a case afresh, since replays
 // teach nothing: its record is short, or a break is open.
 func (m *Memory) NeedsEvidence(c *Case) bool {
-	return m.Frozen || len(c.Tracks) == 0 || slices.ContainsFunc(c.Tracks, func(t Track) bool {
-		return t.Absent == 0 && (len(t.Break) > 0 || len(t.Level) <= m.params().Repeats)
+	return m.Frozen || len(c.Tracks) == 0 || c.HasOpenBreak() || slices.ContainsFunc(c.Tracks, func(t Track) bool {
+		return t.Absent == 0 && len(t.Level) <= m.params().Repeats
 	})
+}
+
+// HasOpenBreak reports whether the case broke, and has been neither mended nor accepted.
+func (c *Case) HasOpenBreak() bool {
+	return slices.ContainsFunc(c.Tracks, func(t Track) bool { return t.Absent == 0 && len(t.Break) > 0 })
+}
+
+// latencyChange is nil for a run that replays, as the latency of its few live cases is not the suite's.
+func (g *gate) latencyChange(before *float64) *scoring.Change {
+	if g.run.HasReplays() {
+		return nil
+	}
+	return changeOf(before, g.run.Summary.Unrounded.AvgLatencyMS)
 }

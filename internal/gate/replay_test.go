@@ -147,3 +147,12 @@ func TestWhatIsNoFairSampleTeachesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestAFewLiveCasesAreNotTheSuitesLatency(t *testing.T) {
+	for outcomes, want := range map[string]bool{"1": false, strings.Repeat("1", 40): true} {
+		run := evaluate(t, replaySpec, gate.OfHistory(flakyMemory(t)), round(outcomes)...)
+		if got := run.Comparison.AvgLatencyMS; (got != nil) != want {
+			t.Errorf("%s: got %v", outcomes, got)
+		}
+	}
+}

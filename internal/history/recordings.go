@@ -44,6 +44,8 @@ type recordingsFile struct {
 	// Carried gives, by the name of an earlier run's file, places in that run's Own.
 	Carried map[string][]int `json:"carried,omitempty"`
 	Own     []Recording      `json:"own"`
+
+	isDamaged bool
 }
 
 // A heldRecording says where a recording is stored.
@@ -62,13 +64,13 @@ func recordingsPath(runFile string) string {
 	return filepath.Join(filepath.Dir(runFile), RecordingsName(filepath.Base(runFile)))
 }
 
-// Recordings returns those of the newest run, less any that are missing or damaged. An older
+// Recordings returns those of the newest run, and names the files of any that are damaged. An older
 // run's would not do, since the system may have come to treat their replies otherwise.
-func (s *Snapshot) Recordings() (all []Recording) {
+func (s *Snapshot) Recordings() (all []Recording, damaged []string) {
 	for _, held := range s.heldRecordings() {
 		all = append(all, held.Recording)
 	}
-	return all
+	return all, s.damagedRecordings
 }
 
 func (s *Snapshot) heldRecordings() map[string]heldRecording {
@@ -76,7 +78,14 @@ func (s *Snapshot) heldRecordings() map[string]heldRecording {
 		return s.held
 	}
 	s.held = map[string]heldRecording{}
-	newest := readRecordings(s.newestFile)
+	read := func(runFile string) recordingsFile {
+		f := readRecordings(runFile)
+		if f.isDamaged {
+			s.damagedRecordings = append(s.damagedRecordings, recordingsPath(runFile))
+		}
+		return f
+	}
+	newest := read(s.newestFile)
 	for place, r := range newest.Own {
 		s.held[r.Key] = heldRecording{r, filepath.Base(s.newestFile), place}
 	}
@@ -85,7 +94,7 @@ func (s *Snapshot) heldRecordings() map[string]heldRecording {
 		if len(newest.Carried[name]) == 0 {
 			continue
 		}
-		own := readRecordings(run.File).Own
+		own := read(run.File).Own
 		for _, place := range newest.Carried[name] {
 			if place >= 0 && place < len(own) {
 				s.held[own[place].Key] = heldRecording{own[place], name, place}
@@ -159,17 +168,17 @@ func readRecordings(runFile string) (f recordingsFile) {
 	}
 	file, err := os.Open(recordingsPath(runFile))
 	if err != nil {
-		return f
+		return recordingsFile{isDamaged: true}
 	}
 	defer file.Close()
 	unpacker, err := newUnpacker(file)
 	if err != nil {
-		return f
+		return recordingsFile{isDamaged: true}
 	}
 	defer unpacker.Close()
 	text, err := io.ReadAll(io.LimitReader(unpacker, largestFile))
 	if err != nil || json.Unmarshal(text, &f, anyText) != nil {
-		return recordingsFile{}
+		return recordingsFile{isDamaged: true}
 	}
 	return f
 }

@@ -36,7 +36,8 @@ type Snapshot struct {
 	// doubt is why the suite's runs cannot be told from another's.
 	doubt error
 	// held is nil until the recordings are read.
-	held map[string]heldRecording
+	held              map[string]heldRecording
+	damagedRecordings []string
 	replay
 }
 
@@ -89,13 +90,19 @@ func (l Lineage) choose(dir string) (*Snapshot, error) {
 	return s, nil
 }
 
-// NeedsEvidence returns a test of whether a recorded run should ask a case afresh.
-func (s *Snapshot) NeedsEvidence() func(id string) bool {
-	isSettled := make(map[string]bool, len(s.memory.Cases))
+// A Standing is what decides whether a case is asked afresh.
+type Standing struct {
+	// IsSettled says that the history needs no more evidence, and IsBroken that a break is open.
+	IsSettled, IsBroken bool
+}
+
+// Standings returns those of the known cases, by [spec.Key].
+func (s *Snapshot) Standings() map[string]Standing {
+	all := make(map[string]Standing, len(s.memory.Cases))
 	for _, c := range s.memory.Cases {
-		isSettled[spec.Key(c.ID)] = !s.memory.NeedsEvidence(c)
+		all[spec.Key(c.ID)] = Standing{IsSettled: !s.memory.NeedsEvidence(c), IsBroken: c.HasOpenBreak()}
 	}
-	return func(id string) bool { return !isSettled[spec.Key(id)] }
+	return all
 }
 
 // RunOf returns the run that was recorded from the same calls, or nil. See [Stamp.Calls].

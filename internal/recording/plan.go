@@ -12,6 +12,7 @@ import (
 
 	"github.com/argate/argate/internal/check/judge"
 	"github.com/argate/argate/internal/history"
+	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -27,10 +28,14 @@ const (
 // Options say what a run has to reuse, and how freely.
 type Options struct {
 	Recordings []history.Recording
+	// Damaged names the files of recordings that could not be read.
+	Damaged []string
 	// Fresh reuses nothing.
 	Fresh bool
-	// NeedsEvidence is set if the run is recorded, and tells the cases that the history knows too little of.
-	NeedsEvidence func(id string) bool
+	// IsRecorded says that the run will be added to a history.
+	IsRecorded bool
+	// Standings go by [spec.Key], and lack a case that the history does not know.
+	Standings map[string]history.Standing
 	// Outputs are the files and folders that the run writes, on which no answer depends.
 	Outputs []string
 }
@@ -43,26 +48,52 @@ type Plan struct {
 	// files is the digest of those under depends_on.
 	files    string
 	recorded map[string]*trial
+	// unreadable counts the stored trials that could not be decoded.
+	unreadable int
 
 	mu sync.Mutex
-	// takes holds the latest of each trial of the first round, and judged what is to be recorded of it, or nil.
-	takes  map[string]*Take
+	// drafts holds the latest take of each trial of the first round, and judged what to record of it, or nil.
+	drafts map[string]*draft
 	judged map[string]*trial
+}
+
+// A draft is a trial that awaits its outcome.
+type draft struct {
+	// made is nil if there is nothing to record.
+	made     *trial
+	verdicts *judge.Verdicts
 }
 
 // NewPlan takes a spec whose Target replays.
 func NewPlan(s *spec.Spec, o Options) (p *Plan, err error) {
 	p = &Plan{
 		spec: s, options: o, now: time.Now().UTC(),
-		recorded: map[string]*trial{}, takes: map[string]*Take{}, judged: map[string]*trial{},
+		recorded: map[string]*trial{}, drafts: map[string]*draft{}, judged: map[string]*trial{},
 	}
 	for _, stored := range o.Recordings {
 		if t := decode(stored); t != nil {
 			p.recorded[stored.Key] = t
+		} else {
+			p.unreadable++
 		}
 	}
 	p.files, err = digestDependencies(s, o.Outputs)
 	return p, err
+}
+
+// Warnings tell of damaged recordings. The plan may be nil.
+func (p *Plan) Warnings() (warnings []string) {
+	if p == nil {
+		return nil
+	}
+	const effect = ", so those calls go to the model until a run is recorded"
+	for _, file := range p.options.Damaged {
+		warnings = append(warnings, "the recordings in "+file+" are damaged"+effect)
+	}
+	if p.unreadable > 0 {
+		warnings = append(warnings, "the recordings of "+figure.Count(p.unreadable, "trial")+" are damaged"+effect)
+	}
+	return warnings
 }
 
 // IsFresh reports whether the run was told to reuse nothing. The plan may be nil.
@@ -78,9 +109,10 @@ func (p *Plan) reusable(c *spec.Case, number int) *trial {
 	if age < -clockSkew || age/graceFactor > maxAge {
 		return nil
 	}
-	// A critical case's failure would otherwise block every run until it grew old.
-	blocks := c.Critical && !t.Outcome.Passed
-	if needs := p.options.NeedsEvidence; needs != nil && (needs(c.ID) || age > maxAge || blocks) {
+	// A failure that blocks would otherwise block every run, long after the provider had recovered.
+	standing := p.options.Standings[spec.Key(c.ID)]
+	blocks := !t.Outcome.Passed && (c.Critical || standing.IsBroken)
+	if blocks || p.options.IsRecorded && (!standing.IsSettled || age > maxAge) {
 		return nil
 	}
 	return t
@@ -111,23 +143,23 @@ func (p *Plan) Verdicts(r *scoring.Result) *judge.Verdicts {
 	if p == nil {
 		return nil
 	}
-	if take := p.takeOf(r); take != nil {
-		return take.verdicts
+	if d := p.draftOf(r); d != nil {
+		return d.verdicts
 	}
 	return nil
 }
 
-// takeOf returns nil for a result that can have no recording. One that another process made, such
-// as a shard, has a take only if it replayed the recording that is here: its row holds no model call.
-func (p *Plan) takeOf(r *scoring.Result) *Take {
+// draftOf returns nil for a result that can have no recording. One that another process made, such
+// as a shard, has a draft only if it replayed the recording that is here: its row holds no model call.
+func (p *Plan) draftOf(r *scoring.Result) *draft {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	key := keyOfResult(r)
 	old := p.recorded[key]
-	if p.takes[key] == nil && old != nil && r.IsReplay() && old.LiveAt.Equal(r.Reuse.Recorded.LiveAt) {
-		p.takes[key] = &Take{made: old, verdicts: judge.NewVerdicts(old.Verdicts)}
+	if p.drafts[key] == nil && old != nil && r.IsReplay() && old.LiveAt.Equal(r.Reuse.Recorded.LiveAt) {
+		p.drafts[key] = &draft{made: old, verdicts: judge.NewVerdicts(old.Verdicts)}
 	}
-	return p.takes[key]
+	return p.drafts[key]
 }
 
 // Judged takes how a result came out, which is nil for an error. That keeps the older recording.
@@ -137,11 +169,11 @@ func (p *Plan) Judged(r *scoring.Result, outcome *scoring.Recorded) {
 		return
 	}
 	var next *trial
-	if take := p.takeOf(r); outcome == nil {
+	if d := p.draftOf(r); outcome == nil {
 		next = p.recorded[key]
-	} else if take != nil && take.made != nil {
-		next = new(*take.made)
-		next.Outcome, next.Verdicts = *outcome, take.verdicts.Given()
+	} else if d != nil && d.made != nil {
+		next = new(*d.made)
+		next.Outcome, next.Verdicts = *outcome, d.verdicts.Given()
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -150,7 +182,7 @@ func (p *Plan) Judged(r *scoring.Result, outcome *scoring.Recorded) {
 
 // Recordings returns what to record with the run. The plan may be nil.
 func (p *Plan) Recordings() (all []history.Recording, _ error) {
-	if p == nil || p.options.NeedsEvidence == nil {
+	if p == nil || !p.options.IsRecorded {
 		return nil, nil
 	}
 	if files, _ := digestDependencies(p.spec, p.options.Outputs); files != p.files { // The answers may be of either.

@@ -13,7 +13,8 @@ import (
 func TestWhichTrialsMayReuse(t *testing.T) {
 	const day = 24 * time.Hour
 	s := &spec.Spec{Target: &spec.Endpoint{Replay: &spec.Replay{MaxAge: 7 * day}}}
-	settled := Options{NeedsEvidence: func(string) bool { return false }}
+	settled := Options{IsRecorded: true, Standings: map[string]history.Standing{"a": {IsSettled: true}}}
+	broken := Options{Standings: map[string]history.Standing{"a": {IsBroken: true}}}
 	for name, c := range map[string]struct {
 		options                Options
 		age                    time.Duration
@@ -26,7 +27,10 @@ func TestWhichTrialsMayReuse(t *testing.T) {
 		"--fresh":                     {options: Options{Fresh: true}},
 		"a merge":                     {options: settled, age: 6 * day, want: true},
 		"a merge past max_age":        {options: settled, age: 8 * day},
-		"a merge with a short record": {options: Options{NeedsEvidence: func(string) bool { return true }}},
+		"a merge with a short record": {options: Options{IsRecorded: true}},
+		"an open break":               {options: broken, failed: true},
+		"one that passed since":       {options: broken, want: true},
+		"a pull request's critical":   {critical: true, failed: true},
 		"a merge after a failure":     {options: settled, failed: true, want: true},
 		"a critical case that passed": {options: settled, critical: true, want: true},
 		"a critical case that failed": {options: settled, critical: true, failed: true},
@@ -42,6 +46,9 @@ func TestWhichTrialsMayReuse(t *testing.T) {
 		p, err := NewPlan(s, c.options)
 		if err != nil {
 			t.Fatal(err)
+		}
+		if len(p.Warnings()) != 1 {
+			t.Errorf("%s: a damaged recording gave the warnings %q", name, p.Warnings())
 		}
 		asked := &spec.Case{ID: "a", Critical: c.critical}
 		if first, second := p.CanReuse(asked, 1, ""), p.CanReuse(asked, 2, ""); first != c.want || second {

@@ -2,7 +2,6 @@ package recording
 
 import (
 	"slices"
-	"time"
 
 	"github.com/argate/argate/internal/target/replay"
 	"github.com/argate/argate/scoring"
@@ -10,7 +9,7 @@ import (
 )
 
 // A Round is one start of a test runner in the first round. Its model calls are recorded together, as a
-// trial with no id. Each case's trial holds only how it came out, and has the round's Given.
+// trial with no id. Each case's trial holds only how it came out, and names the round.
 type Round struct {
 	Tape *replay.Tape
 
@@ -23,7 +22,7 @@ type Round struct {
 // BeginRound starts the round that makes each case's trial of that number.
 func (p *Plan) BeginRound(number int) *Round {
 	r := &Round{Tape: replay.NewTape(nil), plan: p}
-	r.own = trial{Number: number, LiveAt: p.now, Given: keyOf(p.now.Format(time.RFC3339Nano), number)}
+	r.own = trial{Number: number, LiveAt: p.now, Round: roundID{p.now.UnixNano(), number}}
 	if old := p.recorded[keyOf("", number)]; old != nil && p.canReuseCasesOf(old) {
 		r.reused, r.Tape = old, replay.NewTape(old.Exchanges)
 	}
@@ -37,7 +36,7 @@ func (p *Plan) canReuseCasesOf(round *trial) (can bool) {
 		listed[spec.Key(p.spec.Cases[i].ID)] = &p.spec.Cases[i]
 	}
 	for _, t := range p.recorded {
-		if t.Given != round.Given || t == round {
+		if t.Round != round.Round || t == round {
 			continue
 		}
 		c := listed[spec.Key(t.ID)]
@@ -65,7 +64,7 @@ func (r *Round) End(found []scoring.Result) {
 		result.Reuse.Fresh = r.plan.options.Fresh
 		r.endCase(take, result, isOrdered)
 	}
-	if r.plan.options.NeedsEvidence != nil {
+	if r.plan.options.IsRecorded {
 		r.own.Exchanges = r.Tape.Exchanges()
 		r.plan.mu.Lock()
 		defer r.plan.mu.Unlock()
@@ -75,11 +74,11 @@ func (r *Round) End(found []scoring.Result) {
 
 func (r *Round) endCase(take *Take, result *scoring.Result, isOrdered bool) {
 	old, reuse := r.plan.recorded[keyOf(take.own.ID, take.own.Number)], result.Reuse
-	isKnown := old != nil && r.reused != nil && old.Given == r.reused.Given
+	isKnown := old != nil && r.reused != nil && old.Round == r.reused.Round
 	maySwap := isKnown && isOrdered && (result.Passed == nil || *result.Passed != old.Outcome.Passed)
 	if reuse.Recorded != nil && isKnown && !maySwap {
 		take.reused = new(*old)
-		take.reused.Given = r.own.Given
+		take.reused.Round = r.own.Round
 		take.endReplay(result, reuse)
 		return
 	}

@@ -2,6 +2,7 @@ package recording
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/argate/argate/internal/check/judge"
 	"github.com/argate/argate/internal/results"
@@ -34,10 +35,6 @@ type Take struct {
 	reused *trial
 	// isAnswered says that the whole answer was reused.
 	isAnswered bool
-
-	// made lacks its outcome, and is nil if there is nothing to record.
-	made     *trial
-	verdicts *judge.Verdicts
 }
 
 // Begin starts a trial of a case, whose row will have that fingerprint.
@@ -68,7 +65,7 @@ func (t *Take) Answer() (_ scoring.Result, holds bool) {
 
 // End says in a result what was reused, and keeps what is to be recorded of it.
 func (t *Take) End(result *scoring.Result) {
-	reuse := &scoring.Reuse{Calls: 1, Fresh: t.plan.options.Fresh}
+	reuse := &scoring.Reuse{Calls: 1, Fresh: t.plan.options.Fresh, WholeAnswers: t.Tape == nil}
 	if t.Tape != nil {
 		if reuse.Calls, reuse.Reused = t.Tape.Counts(); result.Reuse != nil {
 			reuse.SavedUSD = result.Reuse.SavedUSD
@@ -79,7 +76,7 @@ func (t *Take) End(result *scoring.Result) {
 	result.Reuse = nil
 	switch {
 	case t.purpose == Evidence:
-	case reuse.Calls > 0 && reuse.Reused == reuse.Calls:
+	case t.isAnswered, t.Tape != nil && t.Tape.IsReplay():
 		t.endReplay(result, reuse)
 	default:
 		t.endLive(result, reuse)
@@ -99,7 +96,7 @@ func (t *Take) endReplay(result *scoring.Result, reuse *scoring.Reuse) {
 
 func (t *Take) endLive(result *scoring.Result, reuse *scoring.Reuse) {
 	reuse.Requests = t.compare()
-	if t.plan.options.NeedsEvidence == nil { // The run is not recorded.
+	if !t.plan.options.IsRecorded {
 		t.keep(nil, nil)
 		return
 	}
@@ -123,7 +120,7 @@ func (t *Take) endLive(result *scoring.Result, reuse *scoring.Reuse) {
 func (t *Take) keep(made *trial, verdicts judge.Replies) {
 	t.plan.mu.Lock()
 	defer t.plan.mu.Unlock()
-	t.plan.takes[keyOf(t.own.ID, t.own.Number)] = &Take{made: made, verdicts: judge.NewVerdicts(verdicts)}
+	t.plan.drafts[keyOf(t.own.ID, t.own.Number)] = &draft{made: made, verdicts: judge.NewVerdicts(verdicts)}
 }
 
 // compare sets a live trial's requests beside the recorded ones. It returns nil if either has none.
@@ -133,8 +130,9 @@ func (t *Take) compare() *scoring.Requests {
 	case old == nil:
 	case t.Tape != nil:
 		return t.Tape.Compare(old.Exchanges)
-	case old.Given == t.own.Given:
-		return &scoring.Requests{Same: true}
+	case old.Given != "":
+		hasSameFiles := strings.HasSuffix(old.Given, t.plan.given(""))
+		return &scoring.Requests{Unseen: true, Same: old.Given == t.own.Given, FilesChanged: !hasSameFiles}
 	}
 	return nil
 }

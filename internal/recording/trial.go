@@ -33,6 +33,14 @@ type trial struct {
 	Answer    jsontext.Value    `json:"answer,omitzero"`
 	// Given is the digest of the request, the target and the files that the Answer came from.
 	Given string `json:"given,omitzero"`
+	// Round is set for a test runner's trials. See [Round].
+	Round roundID `json:"round,omitzero"`
+}
+
+// A roundID tells one start of a test runner from every other.
+type roundID struct {
+	RunBeganNS int64 `json:"run_began_ns"`
+	Number     int   `json:"number"`
 }
 
 // A trialText is the part of a trial that no replay needs, and that asking for replay does not share.

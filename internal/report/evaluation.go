@@ -129,7 +129,7 @@ func evaluationReasons(e *scoring.Evaluation) []string {
 	reasons = append(reasons, unguardedRises(e)...)
 	reasons = append(reasons, unguardedScores(e)...)
 	if e.Calls != nil { // The reruns have said which drops are real.
-		return slices.Concat(reasons, []string{describeCalls(e.Calls)}, replayRemarks(e))
+		return slices.Concat(reasons, []string{describeCalls(e)}, replayRemarks(e))
 	}
 	reasons = append(reasons, replayRemarks(e)...)
 	if e.Comparison == nil || len(e.Comparison.Tags) == 0 || e.Verdict != scoring.Fail {
@@ -146,11 +146,8 @@ func evaluationReasons(e *scoring.Evaluation) []string {
 	return slices.Insert(reasons, min(len(reasons), shownReasons-1), largest)
 }
 
-func describeCalls(c *scoring.Calls) string {
-	text := "Made " + figure.Count(c.Total, "call")
-	if c.Total == 0 {
-		text = "Made no call"
-	}
+func describeCalls(e *scoring.Evaluation) string {
+	c, text := e.Calls, describeCallsMade(e)
 	if c.Rounds > 1 && c.Reruns+c.Control > 0 {
 		text += fmt.Sprintf(" in %d rounds: %s", c.Rounds, figure.Count(c.Reruns, "rerun"))
 	}
@@ -163,7 +160,7 @@ func describeCalls(c *scoring.Calls) string {
 	if c.Resumed > 0 {
 		text += fmt.Sprintf(", and kept %d from before", c.Resumed)
 	}
-	return text
+	return text + describeJudgeCalls(e)
 }
 
 func retryAdvice(e *scoring.Evaluation) string {
@@ -210,7 +207,7 @@ func unguardedRises(e *scoring.Evaluation) []string {
 		}
 	}
 	note("Average cost", "max_avg_cost_regression_pct", figure.Dollars, e.Comparison.AvgCostUSD)
-	note("Average latency", "max_avg_latency_regression_pct", figure.Milliseconds, latencyChange(e))
+	note("Average latency", "max_avg_latency_regression_pct", figure.Milliseconds, e.Comparison.AvgLatencyMS)
 	return rises
 }
 
@@ -248,7 +245,6 @@ func figuresTable(e *scoring.Evaluation) table {
 	var compared scoring.Comparison
 	if hasBaselineFigures(e) {
 		compared = *e.Comparison
-		compared.AvgLatencyMS = latencyChange(e)
 		figures.columns = append(figures.columns, column{"Baseline", numberColumn}, column{"Change", numberColumn})
 	}
 	figures.rows = passRateRows(e)

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/internal/text/problem"
@@ -12,8 +13,6 @@ import (
 )
 
 const (
-	driftCause = " sent the same requests as recorded: the model has changed behind its name, " +
-		"unless the code that reads its replies has"
 	textNotKept  = "; showing where needs their text, which history.keep_answers shares"
 	ignoreAdvice = "If some text differs in every run, as a date does, leave it out with replay.ignore"
 )
@@ -25,42 +24,91 @@ func describeSavings(e *scoring.Evaluation) string {
 	if r == nil {
 		return ""
 	}
-	resent := countCases(e, (*scoring.Outcome).IsResent)
 	if r.Reused == 0 && countCases(e, func(c *scoring.Outcome) bool { return c.Requests != nil }) == 0 {
 		return "nothing replayed"
 	}
 	text := "no case touched"
-	if r.Touched > resent {
-		text = figure.Count(r.Touched-resent, "case") + " touched"
+	if r.Touched > 0 {
+		text = figure.Count(r.Touched, "case") + " touched"
 	}
-	if resent > 0 {
-		text += fmt.Sprintf(", %d asked afresh", resent)
+	if r.AskedAfresh > 0 {
+		text += fmt.Sprintf(", %d asked afresh", r.AskedAfresh)
+	}
+	saved := figure.Count(r.Reused, "model call")
+	if r.WholeAnswers {
+		saved = figure.Count(r.Reused, "trial")
 	}
 	switch {
 	case r.Reused == 0:
 		return text + ", nothing replayed"
 	case r.SavedUSD == nil:
-		return text + ", " + figure.Count(r.Reused, "call") + " saved"
+		return text + ", " + saved + " saved"
 	}
-	return text + ", " + figure.Count(r.Reused, "call") + " and " + figure.Dollars.Format(*r.SavedUSD) + " saved"
+	return text + ", " + saved + " and " + figure.Dollars.Format(*r.SavedUSD) + " saved"
 }
 
-// replayRemarks say what a run could not measure, or why it reused nothing.
+// describeCallsMade counts a replaying run's calls as trials, since its headline counts those of the model.
+func describeCallsMade(e *scoring.Evaluation) string {
+	switch total := e.Calls.Total; {
+	case e.Replay != nil && total == 0:
+		return "Ran no live trial"
+	case e.Replay != nil:
+		return "Ran " + figure.Count(total, "live trial")
+	case total > 0:
+		return "Made " + figure.Count(total, "call")
+	case describeJudgeCalls(e) != "":
+		return "Made no call to the target"
+	}
+	return "Made no call"
+}
+
+// describeJudgeCalls ends the line on calls, where a run would otherwise seem to have paid for less than it did.
+func describeJudgeCalls(e *scoring.Evaluation) string {
+	if e.Judge == nil || e.Judge.Calls == 0 || e.Replay == nil && e.Calls.Total > 0 {
+		return ""
+	}
+	return "; the judge got " + figure.Count(e.Judge.Calls, "call")
+}
+
+// replayRemarks say what a run could not measure or why it replayed nothing, and how old its failures are.
 func replayRemarks(e *scoring.Evaluation) []string {
 	switch r := e.Replay; {
 	case r == nil:
-		return nil
-	case r.Touched == 0:
-		return []string{"Latency was not measured, since every reply was replayed" + recordedTimes(e)}
-	case hasReplays(e) && e.Summary.AvgLatencyMS != nil:
-		live := figure.Count(r.Touched, "case")
-		return []string{"Latency was measured only on the " + live + " that went to the model" + recordedTimes(e)}
-	case r.Calls == 0 && !hasReplays(e) && e.Summary.ErrorTrials < e.Summary.TotalTrials:
+	case e.HasReplays():
+		return append(staleFailures(e), latencyRemarks(e)...)
+	case r.Calls == 0 && e.Summary.ErrorTrials < e.Summary.TotalTrials:
 		return []string{"No model call came through argate, so nothing can be replayed. The app does not seem to use " +
 			"OPENAI_BASE_URL or ANTHROPIC_BASE_URL; name the variable that it reads in replay.variables, " +
 			"or use replay.depends_on"}
-	case r.Reused == 0 && !r.Fresh && countCases(e, (*scoring.Outcome).ChangedRequests) > 0:
+	case countCases(e, changedFiles) > 0:
+		return []string{"A file under replay.depends_on has changed, so no answer was reused"}
+	case !r.Fresh && !r.WholeAnswers && countCases(e, (*scoring.Outcome).ChangedRequests) > 0:
 		return commonestChange(e)
+	}
+	return nil
+}
+
+func changedFiles(c *scoring.Outcome) bool { return c.Requests != nil && c.Requests.FilesChanged }
+
+// staleFailures is for a run that fails with no case touched and no replay worse than recorded, as on a floor.
+func staleFailures(e *scoring.Evaluation) []string {
+	r := e.Replay
+	if e.Verdict != scoring.Fail || r.OldestFailure.IsZero() || r.Touched > 0 || countCases(e, isFlipped) > 0 {
+		return nil
+	}
+	return []string{"Some failures are replays, recorded as early as " + r.OldestFailure.UTC().Format(time.DateOnly) +
+		"; if the model has recovered since, --fresh will show it"}
+}
+
+func isFlipped(c *scoring.Outcome) bool { return c.Replays.Passes < c.Replays.PassedBefore }
+
+func latencyRemarks(e *scoring.Evaluation) []string {
+	switch live := e.Replay.Touched + e.Replay.AskedAfresh; {
+	case live == 0:
+		return []string{"Latency was not measured, since every reply was replayed" + recordedTimes(e)}
+	case e.Summary.AvgLatencyMS != nil:
+		cases := figure.Count(live, "case")
+		return []string{"Latency was measured only on the " + cases + " that went to the model" + recordedTimes(e)}
 	}
 	return nil
 }
@@ -71,18 +119,6 @@ func recordedTimes(e *scoring.Evaluation) string {
 		return ""
 	}
 	return "; its rules take a replay's time as recorded"
-}
-
-func hasReplays(e *scoring.Evaluation) bool {
-	return slices.ContainsFunc(e.Cases, func(c scoring.Outcome) bool { return c.Replays.Trials > 0 })
-}
-
-// latencyChange is nil for a run that replays, as the latency of some cases is not the suite's.
-func latencyChange(e *scoring.Evaluation) *scoring.Change {
-	if hasReplays(e) {
-		return nil
-	}
-	return e.Comparison.AvgLatencyMS
 }
 
 // commonestChange quotes the place at which most cases' requests differ from the recorded ones.
@@ -100,16 +136,29 @@ func commonestChange(e *scoring.Evaluation) []string {
 			}
 		}
 	}
+	opening := "No reply could be reused"
+	if e.Replay.Reused > 0 {
+		opening = "No case was replayed whole"
+	}
 	if len(counts) == 0 {
-		return []string{"No reply could be reused, as the requests differ" + textNotKept, ignoreAdvice}
+		return []string{opening + ", as the requests differ" + textNotKept, ignoreAdvice}
 	}
 	sides := sideBySide(quote{text: shown.Recorded}.inBrief(), quote{text: shown.Now}.inBrief())
 	return []string{
-		fmt.Sprintf("No reply could be reused. The requests of %s differ at %s: recorded %s, now %s",
+		fmt.Sprintf("%s. The requests of %s differ at %s: recorded %s, now %s", opening,
 			figure.Count(counts[shown.Where], "case"), problem.Quote(shown.Where),
 			strconv.Quote(sides[0].line()), strconv.Quote(sides[1].line())),
 		ignoreAdvice,
 	}
+}
+
+// driftCause claims no more than argate saw, which with depends_on is no request to a model.
+func driftCause(isUnseen bool) string {
+	if isUnseen {
+		return " had the same input, and the same files under replay.depends_on, as recorded: the cause is outside them"
+	}
+	return " sent the same requests as recorded: the model has changed behind its name, " +
+		"unless the code that reads its replies has"
 }
 
 // describeDrift clears the commit of what broke on the very requests that were recorded.
@@ -123,10 +172,10 @@ func describeDrift(e *scoring.Evaluation) []string {
 	})
 	switch {
 	case drifted > 0:
-		return []string{figure.Count(drifted, "broken case") + driftCause}
+		return []string{figure.Count(drifted, "broken case") + driftCause(e.Replay.WholeAnswers)}
 	case len(e.Comparison.Broken) == 0 && failsOn(e, "allowed_regression") &&
 		countCases(e, (*scoring.Outcome).IsResent) == len(e.Cases):
-		return []string{"Every case" + driftCause}
+		return []string{"Every case" + driftCause(e.Replay.WholeAnswers)}
 	}
 	return nil
 }
@@ -135,7 +184,7 @@ func driftOfCase(c *scoring.Outcome, fate string) []string {
 	if fate != "broken" || !c.IsResent() {
 		return nil
 	}
-	return []string{"It" + driftCause}
+	return []string{"It" + driftCause(c.Requests.Unseen)}
 }
 
 // replayNotes say what a case's recording shows about the cause of its failure.
@@ -143,12 +192,20 @@ func replayNotes(c *scoring.Outcome, fate string) []string {
 	switch {
 	case c.Status != scoring.StatusFailed:
 		return nil
-	case c.Replays.Passes < c.Replays.PassedBefore:
+	case isFlipped(c):
 		return []string{"It passed on the very same replies when they were recorded, " +
 			"so the cause is in the app's own code or in the checks"}
-	case c.IsResent() && fate == "broken":
+	case fate != "broken" || c.Requests == nil:
+		return nil
+	case c.Requests.FilesChanged:
+		return []string{"A file under replay.depends_on has changed since it was recorded"}
+	case c.Requests.Unseen && c.Requests.Same:
+		return []string{"Its input and the files under replay.depends_on are the same as recorded"}
+	case c.Requests.Unseen:
+		return []string{"Its input or the target's settings have changed since it was recorded"}
+	case c.Requests.Same:
 		return []string{"Its requests are the same as recorded"}
-	case c.ChangedRequests() && len(c.Requests.Changes) == 0 && fate == "broken":
+	case len(c.Requests.Changes) == 0:
 		return []string{"Its requests differ from the recorded ones" + textNotKept}
 	}
 	return nil

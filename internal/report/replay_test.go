@@ -3,6 +3,7 @@ package report
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/argate/argate/scoring"
 )
@@ -31,15 +32,23 @@ func TestAReportExplainsReplay(t *testing.T) {
 	}{
 		{scoring.Savings{Calls: 2, Reused: 2, SavedUSD: new(0.25)},
 			scoring.Outcome{Passed: true, Replays: scoring.Replays{Trials: 1, Passes: 1, PassedBefore: 1}},
-			[]string{"; no case touched, 2 calls and $0.25 saved", "Made no call", "Latency was not measured"}},
+			[]string{"; no case touched, 2 model calls and $0.25 saved", "Ran no live trial", "Latency was not"}},
 		{scoring.Savings{Calls: 2, Reused: 2}, scoring.Outcome{Replays: scoring.Replays{Trials: 1, PassedBefore: 1}},
 			[]string{"the very same replies"}},
 		{scoring.Savings{Touched: 1, Calls: 2, Reused: 1}, scoring.Outcome{Requests: edited},
-			[]string{"; 1 case touched, 1 call saved", "Request system (recorded): Be kind", "(now): Be curt"}},
+			[]string{"; 1 case touched, 1 model call saved", "Request system (recorded): Be kind", "(now): Be curt"}},
 		{scoring.Savings{Touched: 2, Calls: 2}, scoring.Outcome{Passed: true, Requests: edited},
 			[]string{`differ at "system": recorded "Be kind", now "Be curt"`, "replay.ignore"}},
-		{scoring.Savings{Touched: 1, Calls: 2, Reused: 1}, scoring.Outcome{Requests: &scoring.Requests{Same: true}},
+		{scoring.Savings{AskedAfresh: 1, Calls: 2, Reused: 1}, scoring.Outcome{Requests: &scoring.Requests{Same: true}},
 			[]string{"no case touched, 1 asked afresh", "the model has changed behind its name"}},
+		{scoring.Savings{AskedAfresh: 1, Calls: 2, Reused: 1, WholeAnswers: true},
+			scoring.Outcome{Requests: &scoring.Requests{Same: true, Unseen: true}},
+			[]string{"1 trial saved", "had the same input, and the same files under"}},
+		{scoring.Savings{Touched: 2, Calls: 2, WholeAnswers: true},
+			scoring.Outcome{Requests: &scoring.Requests{Unseen: true, FilesChanged: true}},
+			[]string{"depends_on has changed, so no answer was reused"}},
+		{scoring.Savings{Calls: 2, Reused: 2, OldestFailure: time.Date(2026, 5, 9, 0, 0, 0, 0, time.UTC)},
+			scoring.Outcome{Replays: scoring.Replays{Trials: 1}}, []string{"as early as 2026-05-09", "--fresh"}},
 		{scoring.Savings{Touched: 2}, scoring.Outcome{Passed: true}, []string{"does not seem to use OPENAI_BASE_URL"}},
 	}
 	for _, test := range tests {
@@ -56,9 +65,21 @@ func TestEveryFormatForPeopleSaysWhatWasSaved(t *testing.T) {
 	e := replayedEvaluation(scoring.Savings{Touched: 1, Calls: 9, Reused: 8}, scoring.Outcome{Passed: true})
 	for _, writer := range writers {
 		format := writer.format
-		got := rendered(t, e, format, Options{})
-		if format != JSON && !strings.Contains(got, "1 case touched, 8 calls saved") {
+		got := oneLine(rendered(t, e, format, Options{}))
+		if format != JSON && !strings.Contains(got, "1 case touched, 8 model calls saved") {
 			t.Errorf("%s: got %s", format, got)
+		}
+	}
+}
+
+func TestAReportExplainsARunWithNoWholeReplay(t *testing.T) {
+	dated := &scoring.Requests{Changes: []scoring.RequestChange{{Where: "system", Recorded: "9:00", Now: "9:05"}}}
+	e := replayedEvaluation(scoring.Savings{Touched: 2, Calls: 4, Reused: 2}, scoring.Outcome{Requests: dated})
+	e.Cases[1].Replays, e.Judge = scoring.Replays{}, &scoring.JudgeUsage{Calls: 3}
+	got := oneLine(rendered(t, e, Table, Options{}))
+	for _, want := range []string{"No case was replayed whole", "replay.ignore", "trials; the judge got 3 calls"} {
+		if !strings.Contains(got, want) {
+			t.Errorf("want %q in: %s", want, got)
 		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/target/replay"
 	"github.com/argate/argate/spec"
 )
 
@@ -25,12 +26,12 @@ type provider struct {
 
 var (
 	openAI = provider{
-		host: "api.openai.com", path: "/chat/completions",
+		host: replay.OpenAIHost, path: "/chat/completions",
 		keyEnv: "OPENAI_API_KEY", keyHeader: "Authorization", keyPrefix: "Bearer ",
 		api: chatAPI{},
 	}
 	anthropic = provider{
-		host: "api.anthropic.com", path: "/messages", bareBase: true,
+		host: replay.AnthropicHost, path: "/messages", bareBase: true,
 		keyEnv: "ANTHROPIC_API_KEY", keyHeader: "X-Api-Key",
 		headers: map[string]string{"Anthropic-Version": "2023-06-01"},
 		api:     messagesAPI{},

@@ -9,23 +9,42 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/results"
 )
 
-// firstChange returns the place of the first call whose request the app changed, or -1. Once a model
-// has answered otherwise than recorded, an agent's next steps differ too, and that is no change.
+// firstChange returns the place of the first call whose request the app changed, or -1. Once a model has
+// answered a recorded request otherwise, what the app sends next may hold that answer, and is no change.
 func firstChange(calls []Call, recorded []Exchange) int {
-	var diverged []request
+	var reworded []*Call
+	var renewed []request // Even a reply with the same words has new ids, which an agent's next step repeats.
 	for i := range calls {
 		c := &calls[i]
 		at := slices.IndexFunc(recorded, func(x Exchange) bool { return x.Digest == c.Digest })
-		if at < 0 && !slices.ContainsFunc(diverged, c.request.continues) {
+		if at < 0 && !slices.ContainsFunc(reworded, c.follows) && !slices.ContainsFunc(renewed, c.request.continues) {
 			return i
 		}
-		if !c.IsReused && (at < 0 || c.Body != recorded[at].Body) {
-			diverged = append(diverged, c.request)
+		if c.IsReused || at >= 0 && c.Body == recorded[at].Body {
+			continue
+		}
+		renewed = append(renewed, c.request)
+		if at >= 0 && c.Reply != nil && wordsOf(c.Reply) != wordsOf(readReply(recorded[at].recording()).whole) {
+			reworded = append(reworded, c)
 		}
 	}
 	return -1
+}
+
+// follows reports whether a call began once an earlier one's reply had.
+func (c *Call) follows(earlier *Call) bool { return !c.began.Before(earlier.answered) }
+
+// wordsOf returns a reply's text and tool calls, without the ids and times that differ in every reply.
+func wordsOf(reply []byte) string {
+	read, _ := results.Completion(reply) // What cannot be read, such as an embedding, has no words.
+	words := []any{read.Response}
+	for _, call := range read.ToolCalls {
+		words = append(words, call.Name, call.Arguments)
+	}
+	return string(rows.Encode(words))
 }
 
 // continues reports whether a request is an earlier one with only more of its conversation.

@@ -1,6 +1,10 @@
 package replay
 
-import "testing"
+import (
+	"fmt"
+	"net/http"
+	"testing"
+)
 
 func TestAnAgentsNextStepIsNoChange(t *testing.T) {
 	call := func(body, reply string, isReused bool) Call {
@@ -23,5 +27,25 @@ func TestAnAgentsNextStepIsNoChange(t *testing.T) {
 		if got := firstChange(tt.calls, recorded); got != tt.want {
 			t.Errorf("%s: got %d, want %d", name, got, tt.want)
 		}
+	}
+}
+
+func TestAReplyThatIsPastedIntoTheNextPromptIsNoChange(t *testing.T) {
+	var words string
+	var r *rig
+	r = newRig(t, func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = fmt.Fprintf(w, `{"id":"r%d","choices":[{"message":{"content":%q}}]}`, r.served.Load(), words)
+	})
+	trial := func(reply, next string) *Tape {
+		words = reply
+		tape, _ := r.trial(nil, chatPath, `{"system":"Plan."}`, chatPath, fmt.Sprintf(`{"system":%q}`, next))
+		return tape
+	}
+	recorded := trial("a", "Do a").Exchanges()
+	if got := trial("b", "Do b").Compare(recorded); !got.Same {
+		t.Errorf("another reply was taken for an edit: %v", got)
+	}
+	if got := trial("a", "Skip a").Compare(recorded); len(got.Changes) != 1 {
+		t.Errorf("a reply's new id hid an edit: %v", got)
 	}
 }

@@ -37,11 +37,13 @@ func (c *Call) mends(failed *Call) bool {
 		return true
 	}
 	was, is := questionOf(failed.request), questionOf(c.request)
-	if blamesRequest(failed.Status) { // A request that was refused is tried in another form, such as a shorter one.
-		return was.last == is.last || was.instructions == is.instructions && is.instructions != ""
+	isSameJob := was.instructions == is.instructions
+	if was.last == is.last && isSameJob { // It is a retry, or a fallback to another model.
+		return true
 	}
-	isFallback := was.model != is.model || c.API != failed.API
-	return was.last == is.last && (isFallback || was.instructions == is.instructions)
+	// A request that was refused is tried in another form, such as a shorter one.
+	return blamesRequest(failed.Status) &&
+		(isSameJob && is.instructions != "" || was.last == is.last && was.model == is.model)
 }
 
 // A question is what a request asks, whatever its API and its parameters.

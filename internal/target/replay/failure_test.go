@@ -28,7 +28,10 @@ func TestFinalFailure(t *testing.T) {
 	}{
 		"no retry":              {[]Call{limited}, true},
 		"a retry":               {[]Call{limited, limited, answered}, false},
-		"a fallback":            {[]Call{limited, call(2, 200, "m2", "Reply.", "q")}, false},
+		"a fallback":            {[]Call{limited, call(2, 200, "m2", "Answer.", "q")}, false},
+		"after a router":        {[]Call{call(0, 429, "small", "Route.", "q"), answered}, true},
+		"a refused router":      {[]Call{call(0, 404, "small", "Route.", "q"), answered}, true},
+		"shorter instructions":  {[]Call{call(0, 400, "m", "Answer. Documents.", "q"), answered}, false},
 		"a failed fallback":     {[]Call{limited, call(2, 500, "m2", "Answer.", "q")}, true},
 		"the next step":         {[]Call{limited, call(2, 200, "m", "Check it.", "q")}, true},
 		"another question":      {[]Call{limited, call(2, 200, "m2", "Answer.", "other")}, true},

@@ -1,13 +1,11 @@
 package replay
 
 import (
-	"cmp"
 	"crypto/rand"
 	"crypto/subtle"
 	"fmt"
 	"io"
 	"log"
-	"maps"
 	"net"
 	"net/http"
 	"net/http/httputil"
@@ -28,18 +26,14 @@ const (
 	bufferSize     = 32 << 10
 )
 
-// defaultProviders are where the official SDKs go when their variable is not set.
-var defaultProviders = map[string]string{
-	"OPENAI_BASE_URL":    "https://api.openai.com/v1",
-	"ANTHROPIC_BASE_URL": "https://api.anthropic.com",
-}
-
 // A Config describes a gateway.
 type Config struct {
 	// Variables hold providers' addresses, besides OPENAI_BASE_URL and ANTHROPIC_BASE_URL.
 	Variables []string
 	Ignore    []*regexp.Regexp
 	Getenv    func(string) string
+	// Dir is where the app runs. Its .env files may hold what Getenv lacks.
+	Dir string
 }
 
 // A Gateway stands between an app and its providers, on loopback. Each caller, such as a trial's command or a
@@ -85,24 +79,6 @@ func Open(c Config) (*Gateway, error) {
 	g.server = &http.Server{Handler: http.HandlerFunc(g.serve), ReadHeaderTimeout: time.Minute, ErrorLog: quiet}
 	go func() { _ = g.server.Serve(listener) }() // It ends with Close.
 	return g, nil
-}
-
-func (c Config) providers() (map[string]*url.URL, error) {
-	providers := map[string]*url.URL{}
-	for _, name := range slices.Concat(slices.Sorted(maps.Keys(defaultProviders)), c.Variables) {
-		text := cmp.Or(strings.TrimSpace(c.Getenv(name)), defaultProviders[name])
-		if text == "" {
-			return nil, fmt.Errorf("the environment variable %s is not set, so replay has nowhere to send its calls; "+
-				"export the provider's address, or remove it from replay.variables", name)
-		}
-		address, err := url.Parse(text)
-		if err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
-			return nil, fmt.Errorf("the environment variable %s does not hold a URL, which replay needs; "+
-				"write it like http://localhost:8000/v1", name)
-		}
-		providers[name] = address
-	}
-	return providers, nil
 }
 
 // noProxy returns the hosts that the app reaches without its proxy, with the gateway among them.

@@ -112,7 +112,8 @@ func answer(body string) http.HandlerFunc {
 }
 
 func TestMatching(t *testing.T) {
-	const path, body = chatPath + "?v=1&key=one", `{"a":"on 2027-01-02","seed":9007199254740993,"t":1.0}`
+	const path = chatPath + "?v=1&key=one"
+	const body = `{"a":"on 2027-01-02","model":"m-2024-08-06","seed":9007199254740993,"t":1.0}`
 	r := newRig(t, answer(chatReply), regexp.MustCompile(`\d{4}-\d\d-\d\d`))
 	first, _ := r.trial(nil, path, body)
 	for _, tt := range []struct {
@@ -120,7 +121,10 @@ func TestMatching(t *testing.T) {
 		isReplay bool
 		requests []string
 	}{
-		{"order and spacing", true, []string{path, `{"t": 1, "seed": 9007199254740993, "a": "\u006fn 2027-01-02"}`}},
+		{"order and spacing", true, []string{
+			path, `{"t": 1, "seed": 9007199254740993, "model": "m-2024-08-06", "a": "\u006fn 2027-01-02"}`,
+		}},
+		{"a model's date", false, []string{path, strings.Replace(body, "08-06", "05-13", 1)}},
 		{"what is ignored", true, []string{path, strings.Replace(body, "01-02", "11-30", 1)}},
 		{"another key", true, []string{chatPath + "?key=two&v=1", body}},
 		{"a list of models", true, []string{"/models", "", path, body}},

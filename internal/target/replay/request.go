@@ -118,10 +118,14 @@ func canonical(body []byte, ignore []*regexp.Regexp) (_ jsontext.Value, isJSON b
 	if len(ignore) == 0 {
 		return value, true
 	}
-	return rewriteValues(value, func(_, text string) string { return withoutIgnored(text, ignore) }), true
+	return rewriteValues(value, func(name, text string) string { return withoutIgnored(name, text, ignore) }), true
 }
 
-func withoutIgnored(text string, ignore []*regexp.Regexp) string {
+// withoutIgnored leaves the name of a model or of an API's version whole, since a date in it is not today's.
+func withoutIgnored(name, text string, ignore []*regexp.Regexp) string {
+	if name == "model" || name == "api-version" {
+		return text
+	}
 	for _, pattern := range ignore {
 		text = pattern.ReplaceAllLiteralString(text, ignored)
 	}
@@ -159,7 +163,7 @@ func digest(r *http.Request, body []byte, ignore []*regexp.Regexp) string {
 	query := r.URL.Query()
 	for name, values := range query {
 		for i := range values {
-			values[i] = withoutIgnored(values[i], ignore)
+			values[i] = withoutIgnored(name, values[i], ignore)
 		}
 		if namesKey(name) {
 			delete(query, name)

@@ -30,7 +30,9 @@ type span struct {
 // runReplaying is [Client.run] with the runner's model calls on the tape in ctx, or else on an empty one.
 func (c *Client) runReplaying(ctx context.Context, r round) ([]scoring.Result, error) {
 	settings := c.spec.Target.Replay
-	gateway, err := replay.Open(replay.Config{Variables: settings.Variables, Ignore: settings.Ignore, Getenv: os.Getenv})
+	gateway, err := replay.Open(replay.Config{
+		Variables: settings.Variables, Ignore: settings.Ignore, Getenv: os.Getenv, Dir: c.spec.Target.Dir,
+	})
 	if err != nil {
 		return nil, err
 	}
