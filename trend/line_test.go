@@ -49,6 +49,7 @@ func TestFollow(t *testing.T) {
 		{"no such branch", "a/@ a/@main", Line{Branch: "x"}, `h: it has no run on "x"`},
 	}
 	t.Setenv("GITHUB_BASE_REF", "")
+	t.Setenv("GITHUB_REF", "")
 	t.Setenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "")
 	t.Setenv("CI_DEFAULT_BRANCH", "stable")
 	for _, test := range tests {

@@ -5,6 +5,7 @@ name: Review
 on:
   pull_request:
     types: [opened, synchronize, reopened, edited]
+  merge_group:
 
 permissions:
   contents: read
@@ -25,7 +26,7 @@ jobs:
       - name: Review the change
         env:
           GITHUB_TOKEN: ${{ github.token }}
-          BASE: origin/${{ github.base_ref }}
+          BASE: ${{ github.event.merge_group.base_sha || format('origin/{0}', github.base_ref) }}
           TITLE: ${{ github.event.pull_request.title }}
           BODY: ${{ github.event.pull_request.body }}
         run: |

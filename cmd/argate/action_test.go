@@ -3,6 +3,7 @@ package main
 import (
 	"archive/tar"
 	"bytes"
+	"cmp"
 	"compress/gzip"
 	"crypto/sha256"
 	"fmt"
@@ -54,6 +55,7 @@ func TestTheActionCarriesHistoryAndMovesItIntoGit(t *testing.T) {
 		{"unknown store", "push", good, 0, vars{"history-store": "Git"}, exitUndecided, 0},
 	} {
 		run.with["results"] = "results.jsonl\n"
+		run.with["history-store"] = cmp.Or(run.with["history-store"], "cache")
 		job := m.useAction(run.event, run.request, run.results, run.with)
 		recorded, _ := filepath.Glob(filepath.Join(job.dir, ".argate/history/2*"))
 		if job.exit != run.exit || len(recorded) != run.recorded {
@@ -68,7 +70,7 @@ func TestTheActionsArgsWinOverItsOwn(t *testing.T) {
 	m.write("mine.yaml", spec)
 	m.push("main", "")
 	job := m.useAction("schedule", 0, results, vars{
-		"results": "results.jsonl", "spec": "missing.yaml",
+		"results": "results.jsonl", "spec": "missing.yaml", "history-store": "cache",
 		"args": "--format=json\n--spec\nmine.yaml\n-baseline=mine\n--record-history=mine\n--baseline-window=3",
 	})
 	recorded, _ := filepath.Glob(filepath.Join(job.dir, "mine/2*"))

@@ -65,8 +65,8 @@ func newApp() *cli.App {
 		OnUsageError:              usageError,
 		EnableBashCompletion:      true,
 		DisableSliceFlagSeparator: true,
-		// run chooses the exit code; the library would call os.Exit.
-		ExitErrHandler: func(*cli.Context, error) {},
+		// run chooses the exit code; the library's own handler would call os.Exit.
+		ExitErrHandler: summarizeError,
 	}
 }
 

@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -13,6 +14,7 @@ import (
 	"github.com/argate/argate/internal/forge"
 	"github.com/argate/argate/internal/report"
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/safetext"
 )
 
 func githubFlags() []cli.Flag {
@@ -45,6 +47,28 @@ func publishToGitHub(c *cli.Context, r *report.Report) {
 	}
 	if c.Bool("comment") {
 		warn("--comment posted nothing", postComment(c, page))
+	}
+}
+
+// summarizeError says in the job summary why a gate has no verdict.
+func summarizeError(c *cli.Context, failure error) {
+	summary := os.Getenv("GITHUB_STEP_SUMMARY")
+	if failure == nil || errors.Is(failure, errBlocked) || summary == "" || !c.Bool("github") {
+		return
+	}
+	var page strings.Builder
+	page.WriteString("## ❌ argate could not decide\n\n")
+	if why := forge.WhyNoSecrets(os.Getenv); why != "" {
+		page.WriteString(why + "\n\n")
+	}
+	for line := range strings.SplitSeq(safetext.Mask(failure.Error()), "\n") {
+		page.WriteString("    " + safetext.Line(line) + "\n") // Indented, it is code and no Markdown.
+	}
+	err := forge.AppendSummary(summary, func(maxBytes int) (string, error) {
+		return strings.ToValidUTF8(page.String()[:min(page.Len(), maxBytes)], ""), nil
+	})
+	if err != nil {
+		tell(c.App.ErrWriter, "warning", "--github wrote no job summary: "+err.Error())
 	}
 }
 

@@ -157,3 +157,25 @@ func TestGitHubTroubleOnlyWarns(t *testing.T) {
 		}
 	}
 }
+
+func TestAJobWithNoKeySaysSoInTheSummary(t *testing.T) {
+	enter(t, map[string]string{
+		"argate.yaml": "target: {type: openai, url: 'http://127.0.0.1:1/v1', model: m, api_key_env: MODEL_KEY}\n" +
+			"cases: [{id: a, input: q, expected_all: [yes]}]",
+		"event.json": `{"pull_request": {"head": {"repo": {"full_name": "f/r"}}, "base": {"repo": {"full_name": "o/r"}}}}`,
+	})
+	inActions(t, postsInto(new([]string)))
+	t.Setenv("MODEL_KEY", "")
+	t.Setenv("GITHUB_EVENT_PATH", "event.json")
+	for actor, want := range map[string]string{"someone": "from a fork", "dependabot[bot]": "> Dependabot"} {
+		t.Setenv("GITHUB_ACTOR", actor)
+		must(t, os.WriteFile("summary.md", nil, 0o666))
+		call(t, "test", "--no-such-flag")
+		call(t, "test")
+		got, summary := call(t, "test", "--github"), readFile(t, "summary.md")
+		if got.exit != exitUndecided || strings.Count(summary, "## ") != 1 ||
+			!strings.Contains(summary, "MODEL_KEY") || !strings.Contains(summary, want) {
+			t.Errorf("%v\n%s", got, summary)
+		}
+	}
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/argate/argate/internal/forge"
 	"github.com/argate/argate/internal/history"
 	"github.com/argate/argate/internal/history/remote"
 	"github.com/argate/argate/internal/system/git"
@@ -87,13 +88,21 @@ func withStore(action func(context.Context, *cli.Context, *remote.Store) error) 
 		}
 		ctx, stop := interruptible(c.Context)
 		defer stop()
-		store, err := remote.Open(ctx, remote.Options{Folder: historyOf(c), Remote: c.String("remote"), Branch: c.String("branch")})
+		store, err := remote.Open(ctx, remote.Options{Folder: historyOf(c), Remote: remoteOf(c), Branch: c.String("branch")})
 		if err != nil {
 			return err
 		}
 		defer store.Close()
 		return action(ctx, c, store)
 	}
+}
+
+// remoteOf has a fork's merge request pull from the project that it is to be merged into.
+func remoteOf(c *cli.Context) string {
+	if c.Command.Name == "pull" && !c.IsSet("remote") {
+		return cmp.Or(forge.UpstreamOfFork(os.Getenv), c.String("remote"))
+	}
+	return c.String("remote")
 }
 
 func pullHistory(ctx context.Context, c *cli.Context, store *remote.Store) error {

@@ -28,6 +28,10 @@ type ciJob struct {
 	t   *testing.T
 	dir string
 	env vars
+	// event replaces GitHub's push or pull_request.
+	event string
+	// upstream is the project's URL, for a job in a fork on GitLab.
+	upstream string
 	// context holds the values of GitHub's expressions, such as github.event_name.
 	context vars
 	// caches maps a cached path to its newest copy, and outlives the job.
@@ -87,8 +91,11 @@ func (j *ciJob) expand(values vars) vars {
 	return expanded
 }
 
-// allows reads the conditions that the shipped files use: comparisons joined by &&.
+// allows reads the conditions that the shipped files use: comparisons joined by && and ||.
 func (j *ciJob) allows(condition string) bool {
+	if first, rest, isEither := strings.Cut(condition, " || "); isEither {
+		return j.allows(first) || j.allows(rest)
+	}
 	value := func(word string) string {
 		if strings.HasPrefix(word, "'") {
 			return strings.Trim(word, "'")
@@ -157,7 +164,9 @@ func (j *ciJob) action(with vars) {
 // onGitHub sets the job up for an event. Pull request 0 is the default branch.
 func (j *ciJob) onGitHub(event string, request int, api string) {
 	ref := "refs/heads/main"
-	if request != 0 {
+	if event == "merge_group" {
+		ref = fmt.Sprintf("refs/heads/gh-readonly-queue/main/pr-%d-abc", request)
+	} else if request != 0 {
 		ref = fmt.Sprintf("refs/pull/%d/merge", request)
 	}
 	j.context = vars{
@@ -173,6 +182,7 @@ func (j *ciJob) onGitHub(event string, request int, api string) {
 
 func (j *ciJob) playGitHub(name string, request int, api string) {
 	var workflow struct {
+		On   map[string]any
 		Jobs map[string]struct {
 			If          string
 			Permissions vars
@@ -180,7 +190,11 @@ func (j *ciJob) playGitHub(name string, request int, api string) {
 		}
 	}
 	must(j.t, yaml.Unmarshal([]byte(readFile(j.t, filepath.Join(j.dir, ".github/workflows", name+".yml"))), &workflow))
-	j.onGitHub(map[bool]string{true: "push", false: "pull_request"}[request == 0], request, api)
+	event := cmp.Or(j.event, map[bool]string{true: "push", false: "pull_request"}[request == 0])
+	if _, runs := workflow.On[event]; !runs {
+		j.t.Fatalf("the workflow does not run on %s", event)
+	}
+	j.onGitHub(event, request, api)
 	for _, job := range workflow.Jobs {
 		if !j.allows(job.If) {
 			continue
@@ -211,10 +225,16 @@ func (j *ciJob) playGitLab(name string, request int, api string) {
 	if request != 0 {
 		maps.Copy(j.env, vars{
 			"CI_PIPELINE_SOURCE": "merge_request_event", "CI_COMMIT_BRANCH": "",
-			"CI_MERGE_REQUEST_PROJECT_ID": "5", "CI_MERGE_REQUEST_IID": fmt.Sprint(request),
+			"CI_PROJECT_ID": "5", "CI_MERGE_REQUEST_PROJECT_ID": "5", "CI_MERGE_REQUEST_IID": fmt.Sprint(request),
 		})
 	}
+	if j.upstream != "" {
+		j.env["CI_PROJECT_ID"], j.env["CI_MERGE_REQUEST_PROJECT_URL"] = "6", j.upstream
+	}
 	for _, job := range jobs {
+		if job.Script == nil { // The workflow's rules, or a template.
+			continue
+		}
 		for _, rule := range job.Rules {
 			left, right, _ := strings.Cut(os.Expand(rule.If, func(name string) string { return j.env[name] }), " == ")
 			if left == strings.Trim(right, `"`) {

@@ -222,6 +222,7 @@ func playWeek(m *team) {
 	m.push("pr3", "echo c0 c1 c2 > broken")
 	m.expect("a break", bot, 3, exitBlocked)
 	m.expectComments(3, "FAIL c0")
+	m.expectBlockedElsewhere(bot, 3)
 	m.push("pr3", "argate accept --reason Intended c0 c1 c2")
 	m.expect("an accepted change", bot, 3, exitShip)
 	m.expectComments(3, "Intended")
@@ -263,4 +264,26 @@ func playWeek(m *team) {
 	m.merge("pr6")
 	m.expect("a break that was merged anyway", billing, 0, exitBlocked)
 	m.expect("a retry, which must not make it the baseline", billing, 0, exitBlocked)
+
+	m.do("git push -q origin --delete argate-history")
+	for _, request := range []int{0, 6} {
+		job := m.checkout("main")
+		if m.play(job, billing, request); job.exit != exitUndecided || !strings.Contains(job.log, "not a first run") {
+			m.t.Fatalf("a lost history must not pass for a first run:\n%s", job.log)
+		}
+	}
+}
+
+// expectBlockedElsewhere plays a pull request in GitHub's merge queue, or in a fork on GitLab.
+func (m *team) expectBlockedElsewhere(workflow string, request int) {
+	job := m.checkout(fmt.Sprint("pr", request))
+	job.event = "merge_group"
+	if m.platform == "gitlab" {
+		job.upstream = filepath.Join(m.t.TempDir(), "upstream")
+		must(m.t, os.Symlink(m.origin, job.upstream+".git"))
+		job.shell("", "git init -q --bare .git/fork; git remote set-url origin .git/fork", nil)
+	}
+	if m.play(job, workflow, request); job.exit != exitBlocked {
+		m.t.Fatalf("a break in a queue or a fork: exit %d:\n%s", job.exit, job.log)
+	}
 }

@@ -3,6 +3,7 @@ name: argate
 
 on:
   pull_request:
+  merge_group:
   push:
     branches: ["main"] # yours: the default branch
   workflow_dispatch:
@@ -19,7 +20,7 @@ jobs:
   # Make this job a required check. It reads the history, and cannot push.
   pull-request:
     name: argate
-    if: github.event_name == 'pull_request'
+    if: github.event_name == 'pull_request' || github.event_name == 'merge_group'
     runs-on: ubuntu-latest
     timeout-minutes: 30
     permissions:

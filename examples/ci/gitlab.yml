@@ -2,13 +2,22 @@
 # In Settings > CI/CD:
 # - Job token permissions: allow Git push requests to the repository.
 # - Variables: set GITLAB_TOKEN to an access token with the scope api, masked but not protected.
+
+# GitLab checks only a merge request's own pipeline. With workflow rules, your jobs that have
+# no rules run in it too, and so still gate the merge. Rules in .gitlab-ci.yml replace these.
+workflow:
+  rules:
+    - if: $CI_COMMIT_REF_PROTECTED == "true" || $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
+    # No push runs its jobs twice.
+    - if: $CI_COMMIT_BRANCH && $CI_OPEN_MERGE_REQUESTS && $CI_PIPELINE_SOURCE == "push"
+      when: never
+    - when: always
+
 .argate:
   image: golang:1.26 # yours: it needs Go, git, and what your system needs
   variables:
     ARGATE_REPOSITORY: https://github.com/argate/argate.git # yours: where you keep argate
     ARGATE_REF: main
-    ARGATE_SPEC: "argate.yaml"
-    ARGATE_HISTORY: ".argate/history"
   before_script:
     - checkout=$(mktemp -d)
     - git clone --quiet --depth 1 --branch "$ARGATE_REF" "$ARGATE_REPOSITORY" "$checkout"
@@ -33,9 +42,9 @@ argate:merge-request:
       paths: [".argate/judge-cache"]
       when: always
   script:
-    - argate history pull --history "$ARGATE_HISTORY"
+    - argate history pull
     - >-
-      argate test --spec "$ARGATE_SPEC" --baseline "$ARGATE_HISTORY"
+      argate test
       --format table --markdown argate.md --junit argate.xml --comment
 
 argate:default-branch:
@@ -56,12 +65,12 @@ argate:default-branch:
       policy: push
       unprotect: true
   script:
-    - argate history pull --history "$ARGATE_HISTORY"
+    - argate history pull
     # A run that fails the gate is pushed too: each case's record needs it.
     - status=0
     - >-
-      argate test --spec "$ARGATE_SPEC" --baseline "$ARGATE_HISTORY"
-      --format table --markdown argate.md --junit argate.xml --record-history "$ARGATE_HISTORY" || status=$?
-    - argate history prune --history "$ARGATE_HISTORY"
-    - argate history push --history "$ARGATE_HISTORY"
+      argate test
+      --format table --markdown argate.md --junit argate.xml --record || status=$?
+    - argate history prune
+    - argate history push
     - exit "$status"

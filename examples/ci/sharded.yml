@@ -3,6 +3,7 @@ name: argate
 
 on:
   pull_request:
+  merge_group:
   push:
     branches: [main] # yours: the default branch
 
@@ -46,7 +47,7 @@ jobs:
   gate:
     needs: run
     # GitHub counts a skipped job as a passed check, so a failed shard must fail this one.
-    if: ${{ !cancelled() && github.event_name == 'pull_request' }}
+    if: ${{ !cancelled() && github.event_name != 'push' }}
     runs-on: ubuntu-latest
     timeout-minutes: 30
     permissions:

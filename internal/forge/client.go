@@ -30,6 +30,8 @@ type platform struct {
 	editMethod               string
 	// order is added to a listing's query, to get the oldest comment first.
 	order string
+	// editsQuery asks GraphQL for the last edit of the comment $id, under the name note.
+	editsQuery string
 	// hasQuickActions means that a line such as "/merge" in a comment is a command.
 	hasQuickActions bool
 	// ifForbidden is the advice after a 403, and ifRefused after a refusal with no plain cause.
@@ -45,7 +47,7 @@ type client struct {
 }
 
 // call sends body and decodes the reply into answer. Either may be nil.
-func (c client) call(ctx context.Context, method, path string, body *comment, answer any) (http.Header, error) {
+func (c client) call(ctx context.Context, method, path string, body, answer any) (http.Header, error) {
 	var payload bytes.Buffer
 	if body != nil {
 		if err := json.MarshalWrite(&payload, body, lenient); err != nil {

@@ -34,6 +34,8 @@ type PullRequest struct {
 	// self is the path of the pull request, and accessOf that of a user's rights in its repository.
 	self     string
 	accessOf func(user) string
+	// reviews lists the paths of what GitHub keeps apart from the comments.
+	reviews []string
 }
 
 // CurrentPullRequest returns the pull request that a CI job is running for.
@@ -54,6 +56,9 @@ type comment struct {
 
 	CreatedAt string `json:"created_at,omitzero"`
 	UpdatedAt string `json:"updated_at,omitzero"`
+	// NodeID is GitHub's id for GraphQL. Only a review has a State, and it has neither time.
+	NodeID string `json:"node_id,omitzero"`
+	State  string `json:"state,omitzero"`
 }
 
 type user struct {
@@ -108,7 +113,7 @@ func (p *PullRequest) upsert(ctx context.Context, key string, page Page) error {
 
 // find returns the id of our oldest comment that starts with marker, or 0.
 func (p *PullRequest) find(ctx context.Context, marker string) (int64, error) {
-	for c, err := range p.all(ctx) {
+	for c, err := range p.list(ctx, p.comments) {
 		if err != nil {
 			return 0, err
 		}
@@ -122,12 +127,12 @@ func (p *PullRequest) find(ctx context.Context, marker string) (int64, error) {
 	return 0, nil
 }
 
-// all yields the comments, oldest first. An error ends it.
-func (p *PullRequest) all(ctx context.Context) iter.Seq2[comment, error] {
+// list yields the comments at a path, oldest first. An error ends it.
+func (p *PullRequest) list(ctx context.Context, path string) iter.Seq2[comment, error] {
 	return func(yield func(comment, error) bool) {
 		for page := 1; ; page++ {
 			var comments []comment
-			header, err := p.api.call(ctx, http.MethodGet, fmt.Sprintf("%s?per_page=100&page=%d%s", p.comments, page, p.api.order), nil, &comments)
+			header, err := p.api.call(ctx, http.MethodGet, fmt.Sprintf("%s?per_page=100&page=%d%s", path, page, p.api.order), nil, &comments)
 			if err != nil {
 				yield(comment{}, err)
 				return

@@ -14,6 +14,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/system/git"
 )
 
 // summaryBytes is the most that a step's summary may hold. GitHub shows none
@@ -27,6 +28,7 @@ var gitHub = platform{
 	tokenHeader: "Authorization",
 	tokenPrefix: "Bearer ",
 	editMethod:  http.MethodPatch,
+	editsQuery:  "query($id: ID!) { note: node(id: $id) { ... on Comment { lastEditedAt } } }",
 	ifForbidden: "give the job the permission pull-requests: write, or, for a fork or Dependabot, whose token is read-only, use the job summary of --github",
 	ifRefused:   "check GITHUB_API_URL and GITHUB_REPOSITORY, and that the token may write to this pull request",
 }
@@ -71,7 +73,8 @@ func gitHubPullRequest(getenv func(string) string) (*PullRequest, error) {
 	if !repositoryName.MatchString(repository) {
 		return nil, errors.New("GITHUB_REPOSITORY does not name a repository; set it to OWNER/NAME")
 	}
-	number := cmp.Or(numberInEvent(getenv("GITHUB_EVENT_PATH")), numberInRef(getenv("GITHUB_REF")))
+	number := cmp.Or(numberInEvent(getenv("GITHUB_EVENT_PATH")), numberInRef(getenv("GITHUB_REF")),
+		git.CurrentMergeGroup(getenv).PullRequest)
 	if number == 0 {
 		return nil, errors.New("neither GITHUB_EVENT_PATH nor GITHUB_REF names a pull request; comment only on pull_request events")
 	}
@@ -80,15 +83,46 @@ func gitHubPullRequest(getenv func(string) string) (*PullRequest, error) {
 		return nil, errors.New("there is no token; add GITHUB_TOKEN: ${{ github.token }} to the step's env")
 	}
 	issues := "repos/" + repository + "/issues"
+	self := fmt.Sprintf("repos/%s/pulls/%d", repository, number)
 	return &PullRequest{
 		api:      client{gitHub, api, token},
 		comments: fmt.Sprintf("%s/%d/comments", issues, number),
 		edits:    issues + "/comments",
-		self:     fmt.Sprintf("repos/%s/pulls/%d", repository, number),
+		self:     self,
+		reviews:  []string{self + "/reviews", self + "/comments"},
 		accessOf: func(u user) string {
 			return "repos/" + repository + "/collaborators/" + url.PathEscape(u.Login) + "/permission"
 		},
 	}, nil
+}
+
+// WhyNoSecrets explains that GitHub keeps the repository's secrets from this job. It is "" for a job that gets them.
+func WhyNoSecrets(getenv func(string) string) string {
+	if getenv("GITHUB_ACTOR") == "dependabot[bot]" {
+		return "Dependabot's jobs do not get the secrets of Actions. " +
+			"Add the keys under Settings > Secrets and variables > Dependabot."
+	}
+	type side struct {
+		Repo struct {
+			Name string `json:"full_name"`
+		} `json:"repo"`
+	}
+	var event struct {
+		PullRequest struct {
+			Head side `json:"head"`
+			Base side `json:"base"`
+		} `json:"pull_request"`
+	}
+	if !readEvent(getenv("GITHUB_EVENT_PATH"), &event) || event.PullRequest.Head == event.PullRequest.Base {
+		return ""
+	}
+	return "A pull request from a fork gets no secrets. " +
+		"A maintainer who has read the change can push it to a branch of this repository, where the gate has its keys."
+}
+
+func readEvent(path string, event any) bool {
+	payload, err := os.ReadFile(path)
+	return err == nil && json.Unmarshal(payload, event, lenient) == nil
 }
 
 // numberInEvent returns 0 unless the payload at path is about a pull request.
@@ -103,8 +137,7 @@ func numberInEvent(path string) int {
 			PullRequest *struct{} `json:"pull_request"`
 		} `json:"issue"`
 	}
-	payload, err := os.ReadFile(path)
-	if err != nil || json.Unmarshal(payload, &event, lenient) != nil {
+	if !readEvent(path, &event) {
 		return 0
 	}
 	if event.Issue.PullRequest != nil {

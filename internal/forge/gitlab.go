@@ -18,6 +18,7 @@ var gitLab = platform{
 	tokenHeader:     "Private-Token",
 	editMethod:      http.MethodPut,
 	order:           "&order_by=created_at&sort=asc",
+	editsQuery:      "query($id: NoteID!) { note(id: $id) { lastEditedBy { id } } }",
 	hasQuickActions: true,
 	ifForbidden:     "give GITLAB_TOKEN the scope api and the role Reporter",
 	ifRefused:       "check CI_API_V4_URL, and that GITLAB_TOKEN belongs to the merge request's project",
@@ -47,6 +48,21 @@ func gitLabMergeRequest(getenv func(string) string) (*PullRequest, error) {
 		api: client{gitLab, api, token}, comments: self + "/notes", edits: self + "/notes", self: self,
 		accessOf: func(u user) string { return fmt.Sprintf("projects/%d/members/all/%d", project, u.ID) },
 	}, nil
+}
+
+// UpstreamOfFork returns the git URL of the project that has the merge request, if the job
+// runs in a fork of it, and else "". The URL holds the job's token.
+func UpstreamOfFork(getenv func(string) string) string {
+	project := getenv("CI_MERGE_REQUEST_PROJECT_URL")
+	if project == "" || getenv("CI_MERGE_REQUEST_PROJECT_ID") == getenv("CI_PROJECT_ID") {
+		return ""
+	}
+	address, err := url.Parse(project + ".git")
+	if token := getenv("CI_JOB_TOKEN"); err == nil && token != "" && address.Host != "" {
+		address.User = url.UserPassword("gitlab-ci-token", token)
+		return address.String()
+	}
+	return project + ".git"
 }
 
 var leadingSlash = regexp.MustCompile(`(?m)^(\s*)/`)

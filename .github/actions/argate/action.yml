@@ -15,8 +15,8 @@ inputs:
     description: The folder of history, which also names its cache. Give each gate its own.
     default: .argate/history
   history-store:
-    description: cache, git, or cache-to-git, which adds a cached history to the one in git.
-    default: cache
+    description: git, cache, or cache-to-git, which adds a cached history to the one in git.
+    default: cache-to-git
   history-branch:
     description: The branch that holds a history in git.
     default: argate-history

@@ -44,6 +44,8 @@ type workflow struct {
 	Branch, Ref string
 	// Setup is set when the target is a test runner that is known.
 	Setup *setup
+	// BranchJobs are the project's own jobs on GitLab that a merge request's pipeline leaves out.
+	BranchJobs []string
 }
 
 // AddWorkflow gates the suite in dir on a platform, and adds a spec if dir has
@@ -71,6 +73,9 @@ func (c *Changes) AddWorkflow(ctx context.Context, dir, platform, version string
 	w.Branch = defaultBranch(ctx, root)
 	if release.MatchString(version) {
 		w.Ref = version
+	}
+	if platform == "gitlab" {
+		w.BranchJobs = c.adviseOnPipeline(filepath.Join(root, pipelineName))
 	}
 	file := w.chooseFile(filepath.Join(root, workflowFolders[platform]))
 	text, err := w.render(platform)
@@ -198,24 +203,4 @@ func defaultBranch(ctx context.Context, root string) string {
 		}
 	}
 	return "main"
-}
-
-// includeInPipeline makes GitLab read a suite's file, since it starts only from .gitlab-ci.yml.
-func (c *Changes) includeInPipeline(root, name string) error {
-	const everySuite = ".gitlab/argate*.yml"
-	pipeline := filepath.Join(root, ".gitlab-ci.yml")
-	if err := c.create(pipeline, []byte("include:\n  - local: "+everySuite+"\n")); err != nil {
-		return err
-	}
-	text, err := os.ReadFile(pipeline)
-	if err != nil {
-		return files.Problem(pipeline, 0, err)
-	}
-	if !bytes.Contains(text, []byte(everySuite)) && !bytes.Contains(text, []byte(".gitlab/"+name)) {
-		c.Next = append(c.Next, fmt.Sprintf(`add "- local: %s" under "include:" in %s`, everySuite, pipeline))
-	}
-	c.Next = append(c.Next,
-		"in Settings > CI/CD > Job token permissions, allow Git push requests to the repository",
-		"in Settings > CI/CD > Variables, set GITLAB_TOKEN to an access token with the scope api, masked but not protected")
-	return nil
 }

@@ -48,3 +48,33 @@ func TestASpecThatReplaysGetsAWeeklyFreshRun(t *testing.T) {
 		}
 	}
 }
+
+func TestAProjectsOwnJobsKeepGatingOnGitLab(t *testing.T) {
+	for pipeline, want := range map[string]string{
+		"unit: {script: make}": "",
+		"ship: {only: [main]}": "",
+		"ship: {rules: [{if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH}]}": "",
+		"unit: {only: [branches, merge_requests]}":                       "",
+		"stages: [test]\nunit: {only: [branches]}":                       `give "unit"`,
+		"unit: {rules: [{if: $CI_COMMIT_BRANCH}]}":                       `give "unit"`,
+		`unit: {rules: [{if: '$CI_PIPELINE_SOURCE == "push"'}]}`:         `give "unit"`,
+		"workflow: {rules: [{if: $CI_COMMIT_BRANCH}]}":                   "the gate never runs",
+	} {
+		dir, changes := t.TempDir(), new(Changes)
+		if err := os.WriteFile(filepath.Join(dir, pipelineName), []byte(pipeline), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		if err := changes.AddWorkflow(t.Context(), dir, "gitlab", "v1.0.0"); err != nil {
+			t.Fatal(err)
+		}
+		next := strings.Join(changes.Next, "\n")
+		if !strings.Contains(next, want) || strings.Contains(next, "merge_request_event") != (want != "") {
+			t.Errorf("%s: want %q in:\n%s", pipeline, want, next)
+		}
+		text, _ := os.ReadFile(filepath.Join(dir, ".gitlab/argate.yml"))
+		keepsBranchPipelines := !strings.Contains(string(text), "when: never")
+		if !strings.Contains(string(text), "\nworkflow:\n") || keepsBranchPipelines != strings.HasPrefix(want, "give") {
+			t.Errorf("%s: got\n%s", pipeline, text)
+		}
+	}
+}

@@ -17,10 +17,10 @@ import (
 )
 
 // Pull adds the branch's runs to the folder, and deletes those that were pruned or
-// undone. It leaves every other file as it is. If the remote cannot be read, it
-// does not create the folder, which would pass for a first run.
+// undone. It leaves every other file as it is. If the remote cannot be read, or has
+// lost the history, it does not create the folder, which would pass for a first run.
 func (s *Store) Pull(ctx context.Context) (Change, error) {
-	t, err := s.fetch(ctx)
+	t, err := s.fetchUnlessLost(ctx)
 	if err != nil {
 		return Change{}, err
 	}

@@ -54,6 +54,9 @@ func (s *Store) Push(ctx context.Context) (Change, error) {
 		change := Change{Added: len(runsAmong(p.added)), Removed: len(runsAmong(p.deleted)), IsFirstRun: t.commit == ""}
 		change.Warnings = slices.Concat(listing.Warnings, skipped, p.lateRunWarnings())
 		if p.isEmpty() {
+			if t.hasHistory() {
+				change.Warnings = append(change.Warnings, s.leaveWitness(ctx)...)
+			}
 			return change, nil
 		}
 		if refusals == mostRefusals {
@@ -63,8 +66,9 @@ func (s *Store) Push(ctx context.Context) (Change, error) {
 		if err := s.commit(ctx, p, sent); err != nil {
 			return Change{}, err
 		}
-		_, failure = s.scratch.Output(ctx, "push", "--quiet", git.ScratchRemote, proposedRef+":refs/heads/"+s.Branch)
+		_, failure = s.scratch.Contact(ctx, "push", "--progress", git.ScratchRemote, proposedRef+":refs/heads/"+s.Branch)
 		if failure == nil {
+			change.Warnings = append(change.Warnings, s.leaveWitness(ctx)...)
 			return change, nil
 		}
 		refusals++
@@ -178,6 +182,7 @@ func (p proposal) lateRunWarnings() (warnings []string) {
 // commit uses fast-import, which needs no index and no user.name, and signs nothing.
 func (s *Store) commit(ctx context.Context, p proposal, sent map[string][]byte) error {
 	var stream bytes.Buffer
+	// GitHub Actions, GitLab and Netlify build no commit that says [skip ci].
 	message := fmt.Sprintf("Update %s: %d added, %d removed [skip ci]\n", s.place, len(runsAmong(p.added)), len(runsAmong(p.deleted)))
 	fmt.Fprintf(&stream, "commit %s\ncommitter argate <argate@localhost> %d +0000\n", proposedRef, time.Now().Unix())
 	fmt.Fprintf(&stream, "data %d\n%s", len(message), message)
@@ -185,6 +190,9 @@ func (s *Store) commit(ctx context.Context, p proposal, sent map[string][]byte) 
 		writeFile(&stream, markerFile, []byte(markerText))
 	} else {
 		fmt.Fprintf(&stream, "from %s\n", p.parent.commit)
+	}
+	for _, path := range s.vercelFiles(ctx) {
+		writeFile(&stream, path, []byte(vercelText))
 	}
 	for _, name := range p.deleted {
 		fmt.Fprintf(&stream, "D %s\n", quoted(s.place+"/"+name))

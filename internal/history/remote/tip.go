@@ -28,10 +28,14 @@ type tip struct {
 	removed   history.Removed
 }
 
+// hasHistory is also true once every run has been undone.
+func (t *tip) hasHistory() bool { return len(t.files)+len(t.removed) > 0 }
+
 // fetch takes the latest commit alone, so its cost does not grow with the branch's past.
 func (s *Store) fetch(ctx context.Context) (*tip, error) {
 	t := &tip{files: map[string]string{}, elsewhere: map[string]string{}, removed: history.Removed{}}
-	_, err := s.scratch.Output(ctx, "fetch", "--quiet", "--depth=1", "--no-tags", git.ScratchRemote, "+refs/heads/"+s.Branch+":"+fetchedRef)
+	_, err := s.scratch.Contact(ctx, "fetch", "--progress", "--depth=1", "--no-tags",
+		git.ScratchRemote, "+refs/heads/"+s.Branch+":"+fetchedRef)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -62,7 +66,7 @@ func (s *Store) list(ctx context.Context, t *tip) error {
 		name, isHere := strings.CutPrefix(path, s.place+"/")
 		_, blob, _ := strings.Cut(about, " blob ")
 		switch {
-		case !strings.HasPrefix(about, "100"):
+		case !strings.HasPrefix(about, "100"), filepath.Base(path) == vercelFile:
 			continue
 		case isHere && history.IsStoredName(name):
 			t.files[name] = blob

@@ -169,6 +169,7 @@ func TestBranch(t *testing.T) {
 
 func TestDefaultBase(t *testing.T) {
 	t.Setenv("GITHUB_BASE_REF", "")
+	t.Setenv("GITHUB_REF", "")
 	t.Setenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME", "")
 	r := reviewtest.Repo(t, nil)
 	main, release := r.Git("rev-parse", "main"), r.Commit("Release")

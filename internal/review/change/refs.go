@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/argate/argate/internal/system/files"
+	checkout "github.com/argate/argate/internal/system/git"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -61,7 +62,11 @@ func baseCandidates(named string) []string {
 	if named != "" {
 		return []string{named}
 	}
-	if target := cmp.Or(os.Getenv("GITHUB_BASE_REF"), os.Getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME")); target != "" {
+	// The pull requests ahead in a merge queue have their own reviews, and their own waivers.
+	if base := checkout.CurrentMergeGroup(os.Getenv).Base; base != "" {
+		return []string{base}
+	}
+	if target := checkout.Target(os.Getenv); target != "" {
 		return []string{"refs/remotes/origin/" + target, "refs/heads/" + target}
 	}
 	return []string{

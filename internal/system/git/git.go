@@ -31,8 +31,14 @@ func Current(getenv func(string) string) (commit, branch string) {
 // Trunks returns the branches that the CI platform says the current one is
 // to be merged into, and the repository's default branch.
 func Trunks(getenv func(string) string) []string {
-	names := []string{getenv("GITHUB_BASE_REF"), getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"), getenv("CI_DEFAULT_BRANCH")}
+	names := []string{Target(getenv), getenv("CI_DEFAULT_BRANCH")}
 	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+}
+
+// Target returns the branch that the CI platform says the current one is to be merged into, or "".
+func Target(getenv func(string) string) string {
+	return cmp.Or(getenv("GITHUB_BASE_REF"), CurrentMergeGroup(getenv).Target,
+		getenv("CI_MERGE_REQUEST_TARGET_BRANCH_NAME"))
 }
 
 // branchOf returns "" for a ref that is not a branch, such as a tag.

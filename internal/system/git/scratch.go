@@ -13,14 +13,16 @@ import (
 	"strings"
 	"time"
 
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
 const (
 	// ScratchRemote is what a [Scratch] calls its one remote.
 	ScratchRemote = "argate-scratch"
-	// longestCommand keeps a remote that never answers from holding a job for hours.
+	// longestCommand keeps a remote that only trickles from holding a job for hours.
 	longestCommand = 10 * time.Minute
+	longestSilence = 30 * time.Second
 )
 
 var (
@@ -31,6 +33,8 @@ var (
 		`SHALLOW_FILE|GRAFT_FILE|NAMESPACE|QUARANTINE_PATH|CONFIG|CONFIG_COUNT)=`)
 	urlUser  = regexp.MustCompile(`://\S*@`)
 	urlQuery = regexp.MustCompile(`(://[^\s?]*)\?[^\s']*`)
+	// progressLine matches what --progress adds to git's messages.
+	progressLine = lazyregexp.New(`(?m)^(remote: )?(\w+ (objects|deltas):|Total \d|Delta compression).*`)
 
 	remoteKeys = []string{"url", "pushurl", "proxy", "proxyauthmethod", "uploadpack", "receivepack", "vcs"}
 	overrides  = []setting{
@@ -39,6 +43,9 @@ var (
 		{"fetch.recurseSubmodules", "false"},
 		{"fetch.unpackLimit", "1"},
 		{"gc.auto", "0"},
+		// These end git's HTTP helper, which outlives a git that was stopped for silence.
+		{"http.lowSpeedLimit", "1"},
+		{"http.lowSpeedTime", "60"},
 		{"maintenance.auto", "false"},
 		{"push.gpgSign", "false"},
 		{"push.recurseSubmodules", "no"},
@@ -50,6 +57,8 @@ var (
 type Scratch struct {
 	root, dir string
 	env       []string
+	// patience is how long a remote may show no progress.
+	patience time.Duration
 }
 
 type setting struct{ key, value string }
@@ -70,7 +79,7 @@ func NewScratch(ctx context.Context, root, remote string) (*Scratch, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot make a temporary folder: %w; check TMPDIR", err)
 	}
-	s := &Scratch{root: root, dir: dir, env: scratchEnvironment(dir)}
+	s := &Scratch{root: root, dir: dir, env: scratchEnvironment(dir), patience: longestSilence}
 	if err := s.setUp(ctx, theirs, address); err != nil {
 		s.Close()
 		return nil, err
@@ -156,26 +165,60 @@ func (s *Scratch) Output(ctx context.Context, args ...string) (string, error) {
 	return strings.TrimSpace(stdout.String()), err
 }
 
+// Contact is [Scratch.Output] for a command that talks to the remote, and gives up once
+// git has printed nothing for a while. So a transfer needs --progress.
+func (s *Scratch) Contact(ctx context.Context, args ...string) (string, error) {
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	silence := time.AfterFunc(s.patience, func() { cancel(fmt.Errorf("the remote was silent for %s", s.patience)) })
+	defer silence.Stop()
+	var stdout bytes.Buffer
+	err := s.run(ctx, nil, &stdout, &messages{onWrite: func() { silence.Reset(s.patience) }}, args)
+	return strings.TrimSpace(stdout.String()), err
+}
+
+// messages collects git's stderr.
+type messages struct {
+	text    strings.Builder
+	onWrite func()
+}
+
+func (m *messages) Write(p []byte) (int, error) {
+	if m.onWrite != nil {
+		m.onWrite()
+	}
+	return m.text.Write(p)
+}
+
+// String is one line, without progress or credentials.
+func (m *messages) String() string {
+	text := progressLine.Compiled().ReplaceAllString(strings.ReplaceAll(m.text.String(), "\r", "\n"), "")
+	return WithoutCredentials(strings.Join(strings.Fields(text), " "))
+}
+
 // Run runs git. A failure gives git's own reason, on one line and without credentials.
 func (s *Scratch) Run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
-	limited, cancel := context.WithTimeout(ctx, longestCommand)
+	return s.run(ctx, stdin, stdout, new(messages), args)
+}
+
+func (s *Scratch) run(ctx context.Context, stdin io.Reader, stdout io.Writer, stderr *messages, args []string) error {
+	limited, cancel := context.WithTimeoutCause(ctx, longestCommand, fmt.Errorf("git took over %s", longestCommand))
 	defer cancel()
-	var stderr strings.Builder
 	command := exec.CommandContext(limited, "git", args...)
 	command.Dir = s.root // Paths in the settings are relative to it.
 	command.Env = s.env
-	command.Stdin, command.Stdout, command.Stderr = stdin, stdout, &stderr
+	command.Stdin, command.Stdout, command.Stderr = stdin, stdout, stderr
 	command.WaitDelay = timeout
 	err := command.Run()
 	switch {
 	case err == nil, errors.Is(err, exec.ErrWaitDelay): // A shared ssh connection outlives git.
 		return nil
 	case limited.Err() != nil:
-		return limited.Err()
-	case stderr.Len() == 0:
+		return context.Cause(limited)
+	case stderr.String() == "":
 		return fmt.Errorf("git %s: %w", args[0], err)
 	}
-	return fmt.Errorf("git: %s", WithoutCredentials(strings.Join(strings.Fields(stderr.String()), " ")))
+	return fmt.Errorf("git: %s", stderr)
 }
 
 // WithoutCredentials drops the user, the password and the query from each URL in text.
