@@ -60,6 +60,9 @@ func (p *project) card(runs historyView, records ledgerView) card {
 		}
 	}
 	c.addTrend(runs.series.Analyze(trendOptions(recentRuns)), p.runURL)
+	if len(c.Trends) > 0 && len(runs.newestOfEachLine()) > 1 {
+		c.Trends[0].Note = "in the runs " + runs.series.Line.String()
+	}
 	c.addTrend(records.series.Analyze(trendOptions(recentRuns)), p.recordURL)
 	return c
 }

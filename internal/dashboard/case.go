@@ -68,7 +68,7 @@ func describeAsItWas(c *scoring.Outcome, s *spec.Spec) (notes []string) {
 	if now == nil {
 		return nil
 	}
-	c.Description = cmp.Or(recorded.Description, c.Description)
+	c.Place, c.Description = cmp.Or(recorded.Place, c.Place), cmp.Or(recorded.Description, c.Description)
 	if now.Asked() != "" && !c.WasAsked(now) {
 		c.Input, c.Description = recorded.Input, recorded.Description
 		if c.InputHash != "" {

@@ -49,7 +49,7 @@ func (p *project) firstCommand() (text, command string) {
 	case s.Target != nil || len(s.Targets) == 1:
 		return ". To record one:", record("test")
 	case len(s.Targets) > 1:
-		return ". To record one of the spec's first target:", record("test", "--target", s.Targets[0].Name)
+		return ". The spec has several targets. To record a run of the first:", record("test", "--target", s.Targets[0].Name)
 	case results != "":
 		return ". To record one:", evaluate
 	}

@@ -66,8 +66,8 @@ func projectPage(p *project, r *http.Request) (page, error) {
 	}
 	if newest > 0 {
 		view.Earlier, view.Later = newest, newest+1
-		if ancestry := p.ancestry(runs, newest); len(ancestry) > 1 {
-			view.Earlier = ancestry[1] + 1
+		if earlier, ok := p.runBefore(runs, newest); ok {
+			view.Earlier = earlier + 1
 		}
 	}
 	return page{Title: "Overview", Tab: "overview", Cards: []card{p.card(runs, ledger)}, Project: view}, nil

@@ -61,6 +61,9 @@ func (p *project) runRow(view historyView, at int) row {
 // headline gives a run's pass rate and its first few scores.
 func headline(run history.Head) string {
 	const mostScores = 3
+	if run.Verdict == scoring.Hold { // Its figures count what is missing as failed.
+		return "Incomplete run"
+	}
 	text := "Pass rate " + figure.Percent.Format(run.PassRate)
 	for _, name := range slices.Sorted(maps.Keys(run.Scores))[:min(len(run.Scores), mostScores)] {
 		text += ", " + problem.Quote(name) + " " + figure.Plain.Format(run.Scores[name])

@@ -40,8 +40,8 @@ func runPage(p *project, r *http.Request) (page, error) {
 	}
 	p.prepareAnswers(reported, run)
 	shown := p.pageOfRun(view, at, fmt.Sprint("Run ", at+1))
-	if ancestry := p.ancestry(view, at); len(ancestry) > 1 {
-		before := view.runs[ancestry[1]]
+	if earlier, ok := p.runBefore(view, at); ok {
+		before := view.runs[earlier]
 		shown.Choices = []choice{{Label: "The run before", URL: p.runURL(before.ID)}}
 		if len(reported.Cases) > 0 && len(caseKeys(before)) > 0 {
 			address := p.URL + "/compare?" + url.Values{"before": {before.ID}, "after": {run.ID}}.Encode()
@@ -50,6 +50,15 @@ func runPage(p *project, r *http.Request) (page, error) {
 	}
 	err = shown.add(report.FromEvaluation(reported), p.linksOfRun(run.ID, reported), "")
 	return shown, err
+}
+
+// runBefore returns the run that one follows. For the first of a variant, that is the one that it took over from.
+func (p *project) runBefore(view historyView, at int) (int, bool) {
+	if ancestry := p.ancestry(view, at); len(ancestry) > 1 {
+		return ancestry[1], true
+	}
+	followed := slices.IndexFunc(view.runs[:at], func(run history.Head) bool { return run.ID == view.runs[at].Follows })
+	return followed, followed >= 0
 }
 
 // pageOfRun starts a page about one run.

@@ -93,23 +93,33 @@ func keepsToALine(t *testing.T, tab *browsertest.Tab) {
 	tab.Expect(visible(".choices a")+".length", "0")
 	tab.Follow(`nav a[href*="/trend"]`)
 	tab.Expect(visible(current), "argate.yaml, old on main,Last 30")
+
+	tab.Open(home + "/run?id=2") // The first of its variant.
+	tab.Follow(".choices a")
+	tab.Expect(visible(".about a"), "Run 1")
 }
 
 func drawsAnOutageAsAGap(t *testing.T, tab *browsertest.Tab) {
 	dir := t.TempDir()
-	for run := range 7 {
-		result := fmt.Sprintf(`{"id": "a", "response": "ok %d"}`, run)
-		if run == 3 {
-			result = `{"id": "a", "error": "connection refused"}`
+	for run, lost := range []int{0, 0, 3, 0, 1, 0} {
+		var results string
+		for i, id := range []string{"a", "b", "c"} {
+			key := "response"
+			if i < lost {
+				key = "error"
+			}
+			results += fmt.Sprintf(`{"id": %q, %q: "ok %d"}`+"\n", id, key, run)
 		}
-		recordFiles(t, dir, "argate.yaml", "cases: [{id: a, expected_all: [ok]}]", result)
+		recordFiles(t, dir, "argate.yaml", "defaults: {expected_all: [ok]}\ncases: [{id: a}, {id: b}, {id: c}]", results)
 	}
 	home := start(t, dir) + "projects/1"
 	for _, path := range []string{"", "/trend"} {
 		tab.Open(home + path)
 		tab.Expect(`[...document.querySelector(".chart").querySelectorAll("path")].some(
-			p => p.getAttribute("d") == "M0,0 16.67,0 33.33,0M66.67,0 83.33,0 100,0")`, "true")
+			p => p.getAttribute("d") == "M0,0 20,0M60,0M100,0")`, "true")
 	}
+	tab.Open(home)
+	tab.Expect(visible(".runs tr:has(.hold) a"), "Incomplete run,Incomplete run")
 }
 
 func advisesOnAFirstRun(t *testing.T, tab *browsertest.Tab) {

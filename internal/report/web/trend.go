@@ -1,6 +1,7 @@
 package web
 
 import (
+	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/trend"
 )
 
@@ -10,6 +11,9 @@ func TrendChart(fit trend.Fit) Chart {
 	c.Points = make([]Point, len(fit.Runs))
 	for i, value := range fit.Values {
 		c.Points[i] = Point{ID: fit.Runs[i].ID, Number: fit.Runs[i].Number, Label: RunLabel(fit.Runs[i]), Value: value}
+		if run := fit.Runs[i]; run.Unanswered > 0 && run.Verdict == scoring.Hold {
+			c.Points[i].Value = nil // What is fitted for an outage is an estimate, which no run measured.
+		}
 		if fitted, interval := fit.At(i); interval != nil {
 			c.Points[i].Band = &Band{Low: interval.Low, Fitted: fitted, High: interval.High}
 		}
