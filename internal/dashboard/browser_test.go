@@ -123,7 +123,7 @@ func followsABreak(t *testing.T, tab *browsertest.Tab) {
 
 	tab.Follow(`nav a[href*="/grid"]`)
 	tab.Expect(visible(".column")+`[0].replace(/\w+ \d+ \d+:\d+/, "DATE")`, "#16 DATE c0ffee1")
-	tab.Expect(visible(".since"), "since #13,since #13,since #13")
+	tab.Expect(visible(`.since [href$="`+s.runs()[12].ID+`"]`)+".length", "3")
 	tab.Follow(".cases tbody tr td.cell:nth-of-type(6) a")
 	tab.Await("refund-a\" passed")
 	tab.Await("ok, refunded in run 12")

@@ -8,8 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/history"
+	"github.com/argate/argate/internal/report/wording"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -29,10 +29,10 @@ type gridCase struct {
 	ID, URL string
 	Tags    []string
 	Kind    kind
-	// Since is the run in which a break began, if the history remembers one. MayBeOlder says that no earlier run is shown.
-	Since      *row
-	MayBeOlder bool
-	Cells      []cell
+	// Since says when its open break began, and SinceURL leads to that run, if the history still has it.
+	Since, SinceURL string
+	firstFailed     string
+	Cells           []cell
 }
 
 // A cell's Class is pass, warn for some trials, fail, or skipped for no answer.
@@ -125,6 +125,11 @@ func (g *grid) fill(p *project, view historyView, indexes []int) (problems []str
 	if err := g.label(newest, byID); err != nil {
 		problems = append(problems, err.Error())
 	}
+	for _, c := range g.Cases {
+		if c.Since != "" && slices.ContainsFunc(view.runs, func(run history.Head) bool { return run.ID == c.firstFailed }) {
+			c.SinceURL = p.runURL(c.firstFailed)
+		}
+	}
 	return problems
 }
 
@@ -154,18 +159,24 @@ func (g *grid) label(newest *history.Run, byID map[string]*gridCase) error {
 			caseOf(c.ID).Kind = "accepted"
 		}
 	}
-
-	known, err := newest.Recall()
-	if err != nil {
-		return err
-	}
-	known.Learn(newest.Evaluation)
-	for _, remembered := range known.Cases {
-		if c := caseOf(remembered.ID); c.Kind == "broken" {
-			g.dateBreak(c, remembered)
-		}
-	}
+	dateBreaks(reported, caseOf)
 	return nil
+}
+
+func dateBreaks(reported *scoring.Evaluation, caseOf func(id string) *gridCase) {
+	for i := range reported.Cases {
+		since, c := reported.Cases[i].BrokenSince(), caseOf(reported.Cases[i].ID)
+		if since == nil || c.Kind == "accepted" {
+			continue
+		}
+		if first := &since.FirstFailed; first.RunID == "" { // A grid has no run to call "this".
+			first.RunID, first.Time = reported.Origin.RunID, reported.Origin.Time
+		}
+		if c.Since = wording.Since(*since); c.Kind != "broken" {
+			c.Since = "broken " + c.Since
+		}
+		c.firstFailed = since.FirstFailed.RunID
+	}
 }
 
 // namedByGate returns the lists of a run's comparison. No case is on two.
@@ -175,19 +186,6 @@ func namedByGate(e *scoring.Evaluation) map[kind][]string {
 		broken = "accepted"
 	}
 	return map[kind][]string{broken: c.Broken, "flaky": c.Flaky, "changed": c.Changed, "new": c.New, "fixed": c.Fixed}
-}
-
-// dateBreak finds the column in which the open break began, if there is one.
-// The memory counts only the runs that had an answer.
-func (g *grid) dateBreak(c *gridCase, remembered *gate.Case) {
-	runs := remembered.RunsBroken()
-	for column := 0; column < len(c.Cells) && runs > 0; column++ {
-		if c.Cells[column].Class != scoring.Skipped {
-			c.Since = &g.Runs[column]
-			runs--
-		}
-	}
-	c.MayBeOlder = runs > 0 || c.Since == &g.Runs[len(g.Runs)-1]
 }
 
 func (c *gridCase) failures() (runs int) {

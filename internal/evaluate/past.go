@@ -159,6 +159,8 @@ func (o *openPast) decide(run *scoring.Evaluation, calls *callDigest) (*scoring.
 	if err != nil {
 		return nil, err
 	}
+	run.Origin.Commit = o.lineage.Commit
+	run.Origin.Parent, run.Origin.Committed = git.Describe(o.lineage.Commit)
 	e := wording.Conclude(gate.Decide(run, baseline))
 	e.Suite, e.ComparedWith = o.lineage.Spec, o.basis(baseline)
 	e.Accept = o.acceptCommand(e)

@@ -91,6 +91,9 @@ func (g *gate) recallAnswers() {
 		}
 		c.Before = &scoring.Before{Trials: usual.Trials, Passes: usual.Passes}
 		c.Before.Broken = c.wasBroken() || c.units[0].failedLast()
+		if c.hasOpenBreak() {
+			c.Before.Since = g.since(c)
+		}
 		if c.units[0].asksControl && c.Control != nil && c.Control.Passes > 0 {
 			c.Before.Excerpt, c.Before.Whole = c.Control.Excerpt, c.Control.Whole
 		} else if c.known != nil {

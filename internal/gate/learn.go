@@ -13,6 +13,9 @@ import (
 // verdict that the run got. Every answered trial of the first round joins its case's
 // level, unless it is part of a break.
 func (m *Memory) Learn(run *scoring.Evaluation) {
+	for course := range m.courses {
+		course.Answered = cmp.Or(course.Answered, m.Timeline.latest())
+	}
 	g := newGate(run, OfHistory(m))
 	g.weigh()
 	lost, isLost := g.lostCases()
@@ -25,18 +28,23 @@ func (m *Memory) Learn(run *scoring.Evaluation) {
 	m.Frozen = (isThin || m.Frozen && whole.isWorse) && isLoss && !run.Accepted && g.hasRecords
 	isOverhaul := isThin && run.Accepted || !isLoss && g.isOverhaul(whole)
 	accepted := g.acceptedUnits(run.Accepted)
+	line := m.Timeline.with(run.Origin)
 	for _, u := range g.units {
+		course, isRecorded := g.courseOf(u, line), false
 		switch t := u.track; {
 		case u.first.Trials == 0 || u.isRepeat || u.teachesNothing() && !accepted[u]:
 		case isOverhaul && !t.Level.sum().IsMixed(): // The flaky keep their record, which is all that shows the noise.
-			t.Level, t.Break, t.Former = Tallies{u.first}, nil, nil
+			t.Level, t.Break, t.Former, isRecorded = Tallies{u.first}, nil, nil, true
 		case isLoss && u.beliefs[better].isNamed && len(u.open) == 0 && u.level.sum().Trials >= g.params.Repeats:
 			// The fixes of a run that fails wait, so that they can still pay for its breaks.
 		default:
 			g.learnUnit(u, accepted[u])
+			isRecorded = !m.Frozen || len(t.Break) > 0
 		}
+		g.learnCourse(u, course, isRecorded)
 	}
 	g.learnCases(isLost)
+	m.advance(line)
 	for _, s := range g.series() {
 		g.learnSeries(s, run.Accepted)
 	}

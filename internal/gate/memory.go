@@ -24,6 +24,8 @@ type Memory struct {
 	Frozen bool      `json:"frozen,omitzero"`
 	Series []*Series `json:"series,omitempty"`
 	Cases  []*Case   `json:"cases,omitempty"`
+	// Timeline has the runs by which breaks are dated.
+	Timeline Timeline `json:"timeline,omitempty"`
 
 	// Window is how many runs make up a level, and Params are those to decide by.
 	// Their zero values mean the defaults.
@@ -109,16 +111,6 @@ func (c *Case) Flips() (flips int) {
 		}
 	}
 	return flips
-}
-
-// RunsBroken returns for how many answered runs a broken case has been so.
-func (c *Case) RunsBroken() (runs int) {
-	for _, t := range c.Tracks {
-		if t.Absent == 0 && hasPass(t.Level.sum()) {
-			runs = max(runs, cmp.Or(len(t.Break), t.Level.streak(hasFailure)))
-		}
-	}
-	return runs
 }
 
 // Validate refuses a memory that was damaged in a way that JSON allows.

@@ -49,9 +49,16 @@ func TestReplaysThatComeOutTheSameAreNoEvidence(t *testing.T) {
 	if !reflect.DeepEqual(*run.Replay, want) || run.Calls.Total != 0 {
 		t.Errorf("saved %+v and spent %+v", *run.Replay, *run.Calls)
 	}
-	before, _ := json.Marshal([]any{memory.Cases, memory.Series})
+	evidence := func() string {
+		for _, c := range memory.Cases {
+			c.Tracks[0].Course = gate.Course{} // It only dates breaks.
+		}
+		text, _ := json.Marshal([]any{memory.Cases, memory.Series})
+		return string(text)
+	}
+	before := evidence()
 	memory.Learn(run)
-	if after, _ := json.Marshal([]any{memory.Cases, memory.Series}); string(after) != string(before) {
+	if after := evidence(); after != before {
 		t.Errorf("the history learned from replays:\n%s\n%s", before, after)
 	}
 }

@@ -27,6 +27,8 @@ type Track struct {
 	// Recovered is not zero if the latest run was such a pass, and was left out, since it may be of a commit
 	// before the acceptance. Stored histories hold it as a number.
 	Recovered int `json:"recovered,omitzero"`
+
+	Course Course `json:"course,omitzero"`
 }
 
 // An edit is what happened to a case's checks since the latest run.
@@ -134,6 +136,7 @@ func (t Track) only(checks checkid.Set) Track {
 	t.Checks, t.Tolerated, t.Failed = checks, t.Tolerated.Within(checks), t.Failed.Within(checks)
 	if hadFailed && len(t.Failed) == 0 {
 		t.Level, t.Break, t.Former = slices.Concat(t.Level, t.Break), nil, nil
+		t.Course = Course{Answered: t.Course.Answered}
 		for i := range t.Level {
 			t.Level[i].Passes = t.Level[i].Trials
 		}

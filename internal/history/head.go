@@ -59,6 +59,8 @@ type Head struct {
 	// calls is as in [Stamp], and tookOver says that the file's memory is of another variant.
 	calls    string
 	tookOver bool
+	// parent and committed describe the commit, as in [scoring.Origin].
+	parent, committed string
 	// isOurs is false for the runs of the Python tool, which are ordered by their timestamps alone.
 	isOurs bool
 }
@@ -70,6 +72,8 @@ type storedHead struct {
 	RunID         scalar         `json:"run_id"`
 	Timestamp     scalar         `json:"timestamp"`
 	Commit        scalar         `json:"commit"`
+	Parent        scalar         `json:"parent"`
+	Committed     scalar         `json:"committed"`
 	Branch        scalar         `json:"branch"`
 	Verdict       scalar         `json:"verdict"`
 	Accepted      scalar         `json:"accepted"`
@@ -223,6 +227,7 @@ func (s storedHead) head(path string) (Head, error) {
 		isOurs:     s.SchemaVersion != "",
 	}
 	run.calls, run.tookOver, run.SharesAnswers = string(s.Calls), s.TookOver == "true", s.SharesAnswers == "true"
+	run.parent, run.committed = string(s.Parent), string(s.Committed)
 	if json.Unmarshal(s.Suite, &run.Suite, anyText) != nil {
 		run.Suite = nil
 	}

@@ -52,6 +52,8 @@ type recordedHead struct {
 	RunID         string          `json:"run_id"`
 	Timestamp     string          `json:"timestamp"`
 	Commit        string          `json:"commit,omitzero"`
+	Parent        string          `json:"parent,omitzero"`
+	Committed     time.Time       `json:"committed,omitzero"`
 	Branch        string          `json:"branch,omitzero"`
 	Suite         Suite           `json:"suite"`
 	Follows       string          `json:"follows,omitzero"`
@@ -110,6 +112,9 @@ func (s *Snapshot) Record(e *scoring.Evaluation, stamp Stamp) (path string, err 
 		Verdict:       e.Verdict,
 		Accepted:      e.Accepted,
 		Summary:       summaryToRecord(e),
+	}
+	if e.Origin.Commit == stamp.Commit {
+		head.Parent, head.Committed = e.Origin.Parent, e.Origin.Committed
 	}
 	path = filepath.Join(s.dir, head.RunID+".json")
 	if !stamp.OmitsAnswers { // First, so that no reader finds the run without them.

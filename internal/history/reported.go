@@ -1,7 +1,6 @@
 package history
 
 import (
-	"path/filepath"
 	"slices"
 
 	"github.com/go-json-experiment/json"
@@ -70,6 +69,7 @@ func (r *Run) AsReported() (*scoring.Evaluation, error) {
 		return nil, err
 	}
 	r.recallAnswers(reported.Cases, known)
+	r.dateBreaks(&reported)
 	return &reported, nil
 }
 
@@ -145,14 +145,9 @@ func (r *Run) Recall() (*gate.Memory, error) {
 }
 
 func (r *Run) recallFromFolder() (*gate.Memory, error) {
-	listing, err := List(filepath.Dir(r.file))
-	if err != nil {
-		return nil, err
+	earlier, err := r.ancestry()
+	if len(earlier) == 0 {
+		return &gate.Memory{}, err
 	}
-	at := slices.IndexFunc(listing.Runs, func(run Head) bool { return run.File == filepath.Clean(r.file) })
-	if at < 0 {
-		return &gate.Memory{}, nil
-	}
-	earlier := Ancestry(listing.Runs[:at+1], "")
 	return Lineage{CaseIDs: CaseIDs(r.Evaluation)}.replay(earlier[:len(earlier)-1], 0, nil).memory, nil
 }

@@ -72,7 +72,7 @@ func Read(path string) (*Run, error) {
 	if err != nil {
 		return nil, problem.At(path, 0, "%v", err)
 	}
-	e.Verdict, e.Accepted = head.Verdict, head.Accepted
+	e.Verdict, e.Accepted, e.Origin = head.Verdict, head.Accepted, head.origin()
 	e.Summary.Unrounded, e.Summary.Figures, e.Summary.GatePassed = head.Figures, head.Rounded(), head.GatePassed
 	run := &Run{Evaluation: e, memory: stored.Memory, memoryOfCases: stored.MemoryOfCases, comparison: stored.Comparison, file: path}
 	if json.Unmarshal(stored.Warnings, &run.warnings, anyText) != nil { // Another tool's key may hold anything.

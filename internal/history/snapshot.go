@@ -184,9 +184,10 @@ func (l Lineage) replay(runs []Head, window int, skipped *Head) replay {
 			r.newestFile = head.File
 		}
 	}
-	for _, head := range slices.Backward(runs[:oldest+1]) {
+	for at, head := range slices.Backward(runs[:oldest+1]) {
 		run, before, err := readWithMemory(head.File)
 		if err == nil {
+			recoverDates(before, runs[:at])
 			r.memory = before
 			learn(head, run)
 			break

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/argate/argate/internal/history"
+	"github.com/argate/argate/internal/report/wording"
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
@@ -64,9 +65,12 @@ func caseHeadline(c *scoring.Outcome, fate string) string {
 	return problem.Quote(c.ID) + " " + string(c.Status)
 }
 
+// lastPass says when a break began, or else when a failing case last passed.
 func lastPass(c *scoring.Outcome, steps []history.Step) []string {
 	at := slices.IndexFunc(steps, func(s history.Step) bool { return s.Status == scoring.StatusPassed })
-	switch {
+	switch since := c.BrokenSince(); {
+	case since != nil:
+		return []string{"Broken " + wording.Since(*since)}
 	case c.Passed || len(steps) == 0:
 		return nil
 	case at < 0:

@@ -1,0 +1,88 @@
+package gate
+
+import (
+	"slices"
+
+	"github.com/argate/argate/scoring"
+)
+
+const (
+	// unknownRun is the number of any run before a timeline's first.
+	unknownRun = 1
+	// parallelJobs is how many of the latest runs a timeline keeps, to place the commit of a job that finishes late.
+	parallelJobs = 4
+)
+
+// A Timeline has the runs that a memory names, in the order in which they were learned.
+type Timeline []DatedRun
+
+// A DatedRun is an entry of a [Timeline].
+type DatedRun struct {
+	Number int `json:"number"`
+	scoring.Origin
+}
+
+func (line Timeline) latest() int {
+	if len(line) == 0 {
+		return unknownRun
+	}
+	return line[len(line)-1].Number
+}
+
+// with returns a new timeline.
+func (line Timeline) with(run scoring.Origin) Timeline {
+	return append(slices.Clip(line), DatedRun{line.latest() + 1, run})
+}
+
+// origin is zero for a run that is not known.
+func (line Timeline) origin(number int) scoring.Origin {
+	at, isKnown := slices.BinarySearchFunc(line, number, func(run DatedRun, n int) int { return run.Number - n })
+	if !isKnown {
+		return scoring.Origin{}
+	}
+	return line[at].Origin
+}
+
+// precedes reports whether one run is known to be of an older commit than another.
+// Parents decide where they link the two, since clocks may be wrong.
+func (line Timeline) precedes(run, other int) bool {
+	a, b := line.origin(run), line.origin(other)
+	switch {
+	case a.Commit == b.Commit || line.descends(a, b):
+		return false
+	case line.descends(b, a):
+		return true
+	}
+	return !a.Committed.IsZero() && a.Committed.Before(b.Committed)
+}
+
+func (line Timeline) descends(child, ancestor scoring.Origin) bool {
+	for range line { // A damaged file may hold a cycle.
+		if child.Parent == "" || child.Parent == ancestor.Commit {
+			return child.Parent != ""
+		}
+		at := slices.IndexFunc(line, func(run DatedRun) bool { return run.Commit == child.Parent })
+		if at < 0 {
+			break
+		}
+		child = line[at].Origin
+	}
+	return false
+}
+
+// since blames a commit only if the case passed on its parent.
+func (line Timeline) since(fall Fall, isUncertain bool) *scoring.Since {
+	from, to := line.origin(fall.From), line.origin(fall.To)
+	if fall.SameRequests {
+		from.Commit, to.Commit = "", ""
+	}
+	s := &scoring.Since{
+		LastPassed:  scoring.Sighting{RunID: from.RunID, Time: from.Time, Commit: from.Commit},
+		FirstFailed: scoring.Sighting{RunID: to.RunID, Time: to.Time, Commit: to.Commit},
+		Uncertain:   isUncertain, SameRequests: fall.SameRequests,
+	}
+	if !isUncertain && from.Commit != "" && from.Commit == to.Parent {
+		s.Commit = to.Commit
+	}
+	return s
+}

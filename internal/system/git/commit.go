@@ -1,0 +1,27 @@
+package git
+
+import (
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Describe returns a commit's first parent and when it was made, even at the edge of a
+// shallow clone. They are zero if git does not know the commit.
+func Describe(commit string) (parent string, committed time.Time) {
+	if !IsCommitID(commit) {
+		return "", committed
+	}
+	header, _, _ := strings.Cut(label("cat-file", "commit", commit), "\n\n")
+	for line := range strings.Lines(header) {
+		switch words := strings.Fields(line); {
+		case strings.HasPrefix(line, "parent ") && parent == "":
+			parent = words[len(words)-1]
+		case strings.HasPrefix(line, "committer ") && len(words) > 2: // It ends with the seconds and the zone.
+			if seconds, err := strconv.ParseInt(words[len(words)-2], 10, 34); err == nil {
+				committed = time.Unix(seconds, 0).UTC()
+			}
+		}
+	}
+	return parent, committed
+}
