@@ -8,9 +8,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff/lcs"
-
 	"github.com/argate/argate/internal/text/safetext"
+	"github.com/argate/argate/internal/text/worddiff"
 )
 
 // A report has room for only so much of a difference.
@@ -54,8 +53,8 @@ type RequestChange struct {
 func DiffRequests(recorded, now []byte) []RequestChange {
 	before, after := linesOfRequest(recorded), linesOfRequest(now)
 	var changes []RequestChange
-	for _, d := range lcs.DiffLines(keysOf(before), keysOf(after)) {
-		gone, come := before[d.Start:d.End], after[d.ReplStart:d.ReplEnd]
+	for _, d := range worddiff.Lists(keysOf(before), keysOf(after)) {
+		gone, come := before[d.Old.Start:d.Old.End], after[d.New.Start:d.New.End]
 		for len(gone)+len(come) > 0 && len(changes) < mostRequestChanges {
 			var change RequestChange
 			change, gone, come = nextChange(gone, come)

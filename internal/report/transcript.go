@@ -4,8 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/aymanbagabas/go-udiff/lcs"
-
+	"github.com/argate/argate/internal/text/worddiff"
 	"github.com/argate/argate/scoring"
 )
 
@@ -15,10 +14,10 @@ func transcriptQuotes(before, now []scoring.Utterance) (quotes []quote) {
 	done := 0
 	if len(before) > 0 {
 		key := func(u scoring.Utterance) string { return speaker(u) + "\n" + u.Text }
-		for _, d := range lcs.DiffLines(each(before, key), each(now, key)) {
-			quotes = append(quotes, each(now[done:d.ReplStart], utteranceQuote)...)
-			quotes = append(quotes, changedQuotes(before[d.Start:d.End], now[d.ReplStart:d.ReplEnd])...)
-			done = d.ReplEnd
+		for _, d := range worddiff.Lists(each(before, key), each(now, key)) {
+			quotes = append(quotes, each(now[done:d.New.Start], utteranceQuote)...)
+			quotes = append(quotes, changedQuotes(before[d.Old.Start:d.Old.End], now[d.New.Start:d.New.End])...)
+			done = d.New.End
 		}
 	}
 	return append(quotes, each(now[done:], utteranceQuote)...)

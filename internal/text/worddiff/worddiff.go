@@ -4,15 +4,13 @@ package worddiff
 import (
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/aymanbagabas/go-udiff/lcs"
 )
 
 // leastShared is the share of words that two texts must have in common. Below
 // it, the few that match do so by chance, and marking the rest shows nothing.
 const leastShared = 0.25
 
-// A Range is some bytes of a text.
+// A Range is some bytes of a text, or some entries of a list.
 type Range struct{ Start, End int }
 
 // Overlaps reports whether the ranges share a byte, or an empty one lies inside the other.
@@ -27,9 +25,9 @@ func Edits(before, after string) []Edit {
 	from, to := split(before), split(after)
 	var edits []Edit
 	changed := 0
-	for _, d := range lcs.DiffLines(from.words, to.words) {
-		edits = append(edits, Edit{from.bytesOf(d.Start, d.End), to.bytesOf(d.ReplStart, d.ReplEnd)})
-		changed += d.End - d.Start + d.ReplEnd - d.ReplStart
+	for _, d := range Lists(from.words, to.words) {
+		edits = append(edits, Edit{from.bytesOf(d.Old.Start, d.Old.End), to.bytesOf(d.New.Start, d.New.End)})
+		changed += d.Old.End - d.Old.Start + d.New.End - d.New.Start
 	}
 	if float64(changed) > (1-leastShared)*float64(len(from.words)+len(to.words)) {
 		return nil
@@ -44,16 +42,22 @@ type wording struct {
 	length int
 }
 
+// unspaced are the scripts that put no space between words.
+var unspaced = []*unicode.RangeTable{
+	unicode.Han, unicode.Hiragana, unicode.Katakana,
+	unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar, unicode.Tibetan,
+}
+
 // split takes each sign, and each character of a script without spaces, as a word.
 func split(text string) wording {
 	w := wording{length: len(text)}
 	isInWord := false
 	for i, r := range text {
 		_, size := utf8.DecodeRuneInString(text[i:])
-		joins := unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) && (r < utf8.RuneSelf || !unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana))
+		joins := unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) && (r < utf8.RuneSelf || !unicode.In(r, unspaced...))
 		switch last := len(w.words) - 1; {
 		case unicode.IsSpace(r):
-		case joins && isInWord:
+		case joins && isInWord, unicode.IsMark(r) && last >= 0 && w.starts[last]+len(w.words[last]) == i:
 			w.words[last] = text[w.starts[last] : i+size]
 		default:
 			w.words, w.starts = append(w.words, text[i:i+size]), append(w.starts, i)
