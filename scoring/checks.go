@@ -177,6 +177,9 @@ func (t *trial) examine(c rulebook, q Question) map[string]float64 {
 	if q.Check.Rubric != "" && (t.status == StatusPassed || !opinion.Passed || t.judgeReason == "") {
 		t.judgeReason = safetext.Whole(opinion.Reason)
 	}
+	if q.Check.Rubric != "" || !opinion.Passed {
+		t.explain(q.Check.Rubric, opinion.Reason)
+	}
 	switch id := c.CheckID(q.Check); {
 	case opinion.Passed:
 	case opinion.Reason == "":

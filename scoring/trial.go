@@ -52,9 +52,12 @@ type trial struct {
 	// unmet are the conditions that the trial did not meet, even if it passed.
 	unmet []checkid.ID
 	// forbidden is the first forbidden phrase that the answer holds.
-	forbidden   string
-	wentToJudge bool
-	judgeReason string
+	forbidden    string
+	wentToJudge  bool
+	judgeReason  string
+	explanations []Explanation
+	// exchanges are those of a conversation, by the index of their first message.
+	exchanges map[int]exchangeVerdict
 	// scores are the result's own, and those that its checks gave.
 	scores map[string]float64
 	// unscored names those that a check should have given, and could not.
@@ -156,6 +159,7 @@ func (t *trial) failAsMarked(reasons []string) {
 	}
 	for _, reason := range reasons[:min(len(reasons), mostReasons)] {
 		t.fail(checkid.OwnVerdict, "Marked as not passed: %s", quoteLong(reason))
+		t.explain("", reason)
 	}
 }
 

@@ -25,17 +25,25 @@ func judgeConversation(c rulebook, r *Result) trial {
 	withTurnScores := *r
 	withTurnScores.Scores = withGiven(r.Scores, given, "")
 	whole := judgeAnswer(c, &withTurnScores)
-	for _, e := range slices.Backward(all) {
-		place := "another turn: "
+	whole.exchanges = map[int]exchangeVerdict{}
+	lastIsForbidden := whole.forbidden != ""
+	for at, e := range slices.Backward(all) {
+		place, verdict := "another turn: ", exchangeVerdict{}
 		if i := slices.IndexFunc(exchanges, func(picked exchange) bool { return picked.start == e.start }); i >= 0 {
-			place = checkid.TurnName(i) + ": "
+			place, verdict = checkid.TurnName(i)+": ", exchangeVerdict{i + 1, turns[i].status == StatusFailed}
 		}
+		notes := len(whole.notes)
 		if e.start >= exchanges[0].start {
 			whole.includeAsides(c, e, r, place)
 		}
+		verdict.failed = verdict.failed || len(whole.notes) > notes || lastIsForbidden && at == len(all)-1
+		whole.exchanges[e.start] = verdict
 	}
 	for i, turn := range slices.Backward(turns) {
 		turn.unmet = checkid.InTurn(i, turn.unmet)
+		for j := range turn.explanations {
+			turn.explanations[j].Turn = i + 1
+		}
 		whole.include(&turn, checkid.TurnName(i)+": ")
 	}
 	return whole
@@ -106,6 +114,7 @@ func (t *trial) include(turn *trial, place string) {
 		notes[j] = place + note
 	}
 	t.notes = append(notes, t.notes...)
+	t.explanations = slices.Concat(turn.explanations, t.explanations)
 	t.unmet = checkid.SetOf(slices.Concat(turn.unmet, t.unmet))
 	t.unscored = append(t.unscored, turn.unscored...)
 	t.score = min(t.score, turn.score)
@@ -126,6 +135,12 @@ type exchange struct {
 	// sofar is the transcript up to the end of the turn, which begins at start.
 	sofar []Message
 	start int
+}
+
+// An exchangeVerdict says which turn of the case an exchange is, from 1 or 0 for none, and whether it failed.
+type exchangeVerdict struct {
+	turn   int
+	failed bool
 }
 
 // splitAtUser starts an exchange wherever the user speaks after someone else.

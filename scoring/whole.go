@@ -3,9 +3,11 @@ package scoring
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
 )
 
@@ -28,6 +30,25 @@ type Whole struct {
 	Transcript []Utterance `json:"transcript,omitempty"`
 	// Trace is that of the exception which the target or a check raised.
 	Trace string `json:"trace,omitzero"`
+	// Explanations are those that the trial's notes cut short, or lack.
+	Explanations []Explanation `json:"explanations,omitempty"`
+}
+
+// An Explanation is why a judge, a check or the result itself gave its verdict.
+type Explanation struct {
+	// Turn counts from 1, and is 0 for the whole trial.
+	Turn int `json:"turn,omitzero"`
+	// Rubric is what a judge was asked, if it was a judge.
+	Rubric string `json:"rubric,omitzero"`
+	Reason string `json:"reason"`
+}
+
+// explain keeps a rubric and a reason, unless a note has room for both.
+func (t *trial) explain(rubric, reason string) {
+	e := Explanation{Rubric: safetext.Whole(rubric), Reason: safetext.Whole(reason)}
+	if problem.Quote(rubric) != strconv.Quote(e.Rubric) || safetext.Head(reason) != strings.TrimSpace(e.Reason) {
+		t.explanations = append(t.explanations, e)
+	}
 }
 
 // An Utterance is one message or tool call of a transcript.
@@ -37,6 +58,10 @@ type Utterance struct {
 	// Tool names the tool that is called, or whose result this is.
 	Tool string `json:"tool,omitzero"`
 	Text string `json:"text"`
+	// Turn is the turn of the case that this belongs to, from 1. It is 0 outside them, and in a case without turns.
+	Turn int `json:"turn,omitzero"`
+	// Failed says that this is part of an exchange that failed.
+	Failed bool `json:"failed,omitzero"`
 }
 
 // wholeShares decides which Wholes a run keeps. Those that failed share one
@@ -70,6 +95,9 @@ func (w *Whole) within(room int) *Whole {
 	for _, u := range w.Transcript {
 		room -= len(u.Text)
 	}
+	for _, e := range w.Explanations {
+		room -= len(e.Rubric) + len(e.Reason)
+	}
 	if room < 0 {
 		return nil
 	}
@@ -78,7 +106,7 @@ func (w *Whole) within(room int) *Whole {
 
 // wholeOf returns nil when the excerpts of the answer and the input say it all.
 func wholeOf(r *Result, t *trial, excerpt, input string) *Whole {
-	a, w := t.answer, Whole{Transcript: transcriptOf(r), Trace: t.trace}
+	a, w := t.answer, Whole{Transcript: transcriptOf(r, t.exchanges), Trace: t.trace, Explanations: t.explanations}
 	if whole := safetext.Whole(input); whole != "" && strings.TrimSpace(whole) != safetext.Head(input) {
 		w.Input = whole
 	}
@@ -87,28 +115,38 @@ func wholeOf(r *Result, t *trial, excerpt, input string) *Whole {
 		w.Response = new(safetext.Whole(a.text))
 		isCut = excerpt == "" || strings.TrimSpace(*w.Response) != excerpt
 	}
-	if !isCut && w.Input == "" && w.Transcript == nil && w.Trace == "" {
+	if !isCut && w.Input == "" && w.Transcript == nil && w.Trace == "" && w.Explanations == nil {
 		return nil
 	}
 	return &w
 }
 
-func transcriptOf(r *Result) (transcript []Utterance) {
+func transcriptOf(r *Result, exchanges map[int]exchangeVerdict) (transcript []Utterance) {
+	var in exchangeVerdict
 	add := func(role, tool, text string) {
-		transcript = append(transcript, Utterance{safetext.Head(role), safetext.Head(tool), safetext.Whole(text)})
+		transcript = append(transcript, Utterance{
+			Role: safetext.Head(role), Tool: safetext.Head(tool), Text: safetext.Whole(text),
+			Turn: in.turn, Failed: in.failed,
+		})
 	}
 	addCalls := func(calls []ToolCall) {
 		for _, call := range calls {
 			add("call", call.Name, string(call.Arguments))
 		}
 	}
-	for _, m := range r.Messages {
+	for i, m := range r.Messages {
+		if next, starts := exchanges[i]; starts {
+			in = next
+		}
 		if m.Content != "" || len(m.ToolCalls) == 0 {
 			add(m.Role, m.Tool, m.Content)
 		}
 		addCalls(m.ToolCalls)
 	}
 	if r.listsCallsApart() {
+		if len(exchanges) > 1 { // They belong to no known turn.
+			in = exchangeVerdict{}
+		}
 		addCalls(r.ToolCalls)
 	}
 	return withoutMiddle(transcript)

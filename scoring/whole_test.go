@@ -42,7 +42,7 @@ func TestWholeIsKeptWhenExcerptsLoseSomething(t *testing.T) {
 		"two lines":      {Result{Response: new("a\nb"), Input: "c\nd"}, &Whole{Input: "c\nd", Response: new("a\nb")}},
 		"a secret in a call": {
 			Result{ToolCalls: []ToolCall{{Name: "f", Arguments: []byte(`{"password": "hunter22"}`)}}},
-			&Whole{Transcript: []Utterance{{"call", "f", `{"password": "[redacted]"}`}}},
+			&Whole{Transcript: []Utterance{{Role: "call", Tool: "f", Text: `{"password": "[redacted]"}`}}},
 		},
 	} {
 		if got := wholeOfResult(t, c.result); !reflect.DeepEqual(got, c.want) {

@@ -24,6 +24,13 @@ type quote struct {
 	paired bool
 	// isTranscript leaves it to the formats that show whole texts.
 	isTranscript bool
+	// isWholeOnly does so too, for a quote that is no part of a transcript.
+	isWholeOnly bool
+	// turn is that of a transcript's quote.
+	turn turnMark
+	// parts and scores stand under the text on a page. A quote with parts needs no text.
+	parts  []quote
+	scores []string
 	// isChangedCall marks a tool call that differs from the last passing trial's.
 	isChangedCall bool
 	// isRequest marks lines of a model request that differ from the recorded one.
@@ -99,7 +106,7 @@ func caseQuotes(c *scoring.Outcome) (quotes []quote) {
 		before, hasBefore = answerQuote("Before", b.Excerpt, b.Whole, c.Spec)
 		isWhole = isWhole && b.Whole != nil && b.Whole.Response != nil
 		if b.Whole != nil && (len(whole.Transcript) > 0 || stoppedCalling(c, b.Whole.Transcript)) {
-			earlier = b.Whole.Transcript
+			earlier = numbered(&scoring.Outcome{Whole: b.Whole})
 		}
 	}
 	// Excerpts that were cut may be the same when the answers are not.
@@ -119,14 +126,12 @@ func caseQuotes(c *scoring.Outcome) (quotes []quote) {
 	case hasNow:
 		quotes = append(quotes, now)
 	}
-	if addsToNotes(c.JudgeReason, c.Passed) {
-		quotes = append(quotes, quote{label: "Judge", text: c.JudgeReason})
-	}
+	quotes = append(quotes, explanationQuotes(whole, c.JudgeReason, c.Passed)...)
 	if whole.Trace != "" {
 		frame := func() string { return raisedAt(whole.Trace) }
 		quotes = append(quotes, quote{label: "Trace", text: whole.Trace, excerpt: frame})
 	}
-	return slices.Concat(quotes, requestQuotes(c), transcriptQuotes(earlier, whole.Transcript))
+	return slices.Concat(quotes, requestQuotes(c), transcriptQuotes(earlier, numbered(c)))
 }
 
 // raisedAt returns the innermost frame of a trace: the last of Python's, or the first of Node's.

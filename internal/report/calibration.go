@@ -6,6 +6,7 @@ import (
 
 	"github.com/argate/argate/internal/evaluate/calibrate"
 	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/scoring"
 )
 
 // FromCalibration returns the report of argate calibrate.
@@ -64,14 +65,8 @@ func disagreementItem(d *calibrate.Disagreement) item {
 	if d.Trial != nil {
 		it.labels = []string{fmt.Sprintf("trial %d", *d.Trial)}
 	}
-	quotes := []quote{{label: "Input", text: d.Input}, {label: "Response", text: d.Excerpt}}
-	if addsToNotes(d.JudgeReason, d.Passed) {
-		quotes = append(quotes, quote{label: "Judge", text: d.JudgeReason})
-	}
-	for _, q := range quotes {
-		if q.text != "" {
-			it.quotes = append(it.quotes, q)
-		}
-	}
+	it.quotes = caseQuotes(&scoring.Outcome{
+		Passed: d.Passed, Input: d.Input, Excerpt: d.Excerpt, Whole: d.Whole, JudgeReason: d.JudgeReason,
+	})
 	return it
 }

@@ -142,7 +142,7 @@ func caseItem(c *scoring.Outcome, fate string) item {
 	}
 	it.notes = append(slices.Clip(it.notes), replayNotes(c, fate)...)
 	it.isExcused = !c.Passed && (c.AcceptedFor != "" || c.Quarantine != nil)
-	it.quotes = caseQuotes(c)
+	it.quotes, it.scores = caseQuotes(c), describeScores(c.Scores, c.Before)
 	if c.AvgLatencyMS != nil {
 		it.seconds = new(*c.AvgLatencyMS / 1000)
 	}

@@ -3,7 +3,6 @@ package report
 import (
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/argate/argate/internal/report/web"
@@ -56,6 +55,8 @@ type table struct {
 	folded [][]string
 	// runIDs or caseIDs may say what each row is about. A page links its cell under "Run", or else its first.
 	runIDs, caseIDs []string
+	// chosen, if set, is the first cell of the row that a page marks as the choice.
+	chosen string
 }
 
 type column struct {
@@ -94,8 +95,10 @@ type item struct {
 	labels []string
 	tags   []string
 	// notes say what was wrong, with users' text as quoted Go strings.
-	notes   []string
-	quotes  []quote
+	notes  []string
+	quotes []quote
+	// scores are the case's own, for a page: "faithfulness 0.4 (was 0.9)".
+	scores  []string
 	place   scoring.Place
 	seconds *float64
 	// notesAreAbove says that the reasons or a table already give the notes.
@@ -168,7 +171,7 @@ func (it item) briefQuotes() (quotes []quote) {
 		if q.isChangedCall && (calls < enoughCalls || isPairOpen) {
 			calls++
 			isPairOpen = q.paired && !isPairOpen
-		} else if q.isTranscript {
+		} else if q.isTranscript || q.isWholeOnly {
 			continue
 		}
 		quotes = append(quotes, q)
@@ -201,11 +204,3 @@ func clip(text string, longest int) string {
 func plain(text string) string { return safetext.Line(clip(text, longestText)) }
 
 func shout(verdict scoring.Verdict) string { return strings.ToUpper(string(verdict)) }
-
-// decisionSentences is the decision for a format that has only sentences.
-func (d document) decisionSentences() []string {
-	if d.decision == "" {
-		return nil
-	}
-	return []string{decisionLead + " " + strconv.Quote(d.decision)}
-}

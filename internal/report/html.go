@@ -13,6 +13,7 @@ import (
 
 	"github.com/argate/argate/internal/report/web"
 	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 )
 
@@ -25,6 +26,8 @@ const (
 	longestQuote = 100 << 10
 	// How many entries show before "Show more", and how many start unfolded.
 	firstLeads, firstEntries, unfoldedEntries = 5, 25, 2
+	// A text with more bytes or lines than these starts folded.
+	openBytes, openLines = 1500, 20
 	// halfWidthColumns is the most that a table may have to share a row.
 	halfWidthColumns = 5
 )
@@ -56,6 +59,7 @@ type htmlPage struct {
 	Gate, Word, Headline string
 	Verdict              scoring.Verdict
 	Reasons, Warnings    [][]htmlSpan
+	CommandLead, Command string
 	Leads, Groups        []htmlGroup
 	Charts               []web.Chart
 	Scatters             []web.Scatter
@@ -66,7 +70,8 @@ func newHTMLPage(doc document, links Links) htmlPage {
 	room := mostWholeBytes
 	p := htmlPage{
 		Gate: doc.gate, Word: shout(doc.verdict), Headline: plain(doc.headline), Verdict: doc.verdict,
-		Reasons:  each(append(doc.opening(), doc.decisionSentences()...), sentenceSpans),
+		Reasons:     each(doc.opening(), sentenceSpans),
+		CommandLead: decisionLead, Command: safetext.Line(doc.decision),
 		Warnings: each(abridge(doc.warnings, longestList), sentenceSpans),
 		Leads:    htmlGroups(doc.leads, firstLeads, &room, links),
 		Groups:   htmlGroups(doc.groups, firstEntries, &room, links),
@@ -130,10 +135,10 @@ type htmlTable struct {
 }
 
 type htmlCell struct {
-	Number  bool
-	Verdict string
-	Spans   []htmlSpan
-	URL     string
+	Number, IsLong, IsChosen bool
+	Verdict                  string
+	Spans                    []htmlSpan
+	URL                      string
 }
 
 func newHTMLTable(tab table, wide bool, links Links) htmlTable {
@@ -147,6 +152,7 @@ func newHTMLTable(tab table, wide bool, links Links) htmlTable {
 		for j, c := range tab.columns {
 			row[j] = newHTMLCell(texts[j], c.kind)
 		}
+		row[0].IsChosen = tab.chosen != "" && texts[0] == tab.chosen
 		if tab.runIDs != nil {
 			row[linked].URL = links.Run(tab.runIDs[i])
 		} else if tab.caseIDs != nil {
@@ -162,7 +168,9 @@ func newHTMLCell(text string, kind columnKind) htmlCell {
 	case verdictColumn:
 		return htmlCell{Verdict: text}
 	case nameColumn:
-		return htmlCell{Spans: []htmlSpan{{Text: plain(text), IsQuoted: true}}}
+		const longestName = 60
+		whole := htmlSpan{Text: safetext.Line(clip(text, longestQuote)), IsQuoted: true}
+		return htmlCell{Spans: []htmlSpan{whole}, IsLong: len(text) > longestName}
 	default:
 		return htmlCell{Number: kind == numberColumn, Spans: sentenceSpans(text)}
 	}
@@ -206,17 +214,62 @@ type htmlItem struct {
 	Status       scoring.Status
 	Labels, Tags []string
 	// Gist stands for the notes while the item is folded.
-	Gist               string
-	Notes              [][]htmlSpan
-	Quotes, Transcript []htmlQuote
-	Footnote           string
-	Open               bool
+	Gist       string
+	Notes      [][]htmlSpan
+	Scores     []string
+	Quotes     []htmlQuote
+	Transcript []htmlTurn
+	Footnote   string
+	Open       bool
 }
 
 type htmlQuote struct {
-	Label           string
-	Paired, IsEmpty bool
-	Spans           []htmlSpan
+	Label                   string
+	Paired, IsEmpty, IsLong bool
+	Spans                   []htmlSpan
+	Parts                   []htmlQuote
+	Scores                  []string
+}
+
+// An htmlTurn has no title if it is the only one, or comes before the first.
+type htmlTurn struct {
+	Title  string
+	Failed bool
+	Quotes []htmlQuote
+}
+
+// newHTMLQuote takes the bytes of a quote from room, and gives an excerpt when there is none left.
+func newHTMLQuote(q quote, room *int) htmlQuote {
+	shown := htmlQuote{Label: plain(q.label), Paired: q.paired, Scores: each(q.scores, plain)}
+	shown.Parts = each(q.parts, func(part quote) htmlQuote { return newHTMLQuote(part, room) })
+	if q.text == "" && len(q.parts) > 0 {
+		return shown
+	}
+	if *room -= len(q.text); *room < 0 || len(q.text) > longestQuote {
+		q = quote{text: clip(q.line(), longestText)}
+	}
+	shown.IsEmpty, shown.Spans = q.isEmpty(), quoteSpans(q)
+	shown.IsLong = len(q.text) > openBytes || strings.Count(q.text, "\n") > openLines
+	return shown
+}
+
+// htmlTurns groups the quotes of a transcript, for as long as there is room.
+func htmlTurns(quotes []quote, room *int) (turns []htmlTurn) {
+	isNumbered := hasTurns(quotes)
+	for i, q := range quotes {
+		if *room < 0 {
+			break
+		}
+		if i == 0 || isNumbered && q.turn != quotes[i-1].turn {
+			turns = append(turns, htmlTurn{})
+		}
+		turn := &turns[len(turns)-1]
+		if isNumbered && (q.turn.number > 0 || len(turns) > 1) {
+			turn.Title, turn.Failed = q.turn.String(), q.turn.failed
+		}
+		turn.Quotes = append(turn.Quotes, newHTMLQuote(q, room))
+	}
+	return turns
 }
 
 // newHTMLItem takes the bytes of its quotes from room.
@@ -224,7 +277,8 @@ func newHTMLItem(it item, room *int) htmlItem {
 	labels := slices.DeleteFunc(each(it.labels, plain), func(label string) bool { return label == string(it.status) })
 	shown := htmlItem{
 		Name: plain(it.name), Status: it.status, Labels: labels, Tags: each(it.tags, plain),
-		Notes: each(abridge(it.notes, longestList), sentenceSpans),
+		Scores: each(it.scores, plain),
+		Notes:  each(abridge(it.notes, longestList), sentenceSpans),
 	}
 	if it.hidesStatus {
 		shown.Status = ""
@@ -232,19 +286,15 @@ func newHTMLItem(it item, room *int) htmlItem {
 	if len(it.notes) > 0 {
 		shown.Gist = plain(it.notes[0])
 	}
+	var transcript []quote
 	for _, q := range it.allQuotes() {
-		if *room -= len(q.text); *room < 0 && q.isTranscript {
-			continue
-		}
-		if *room < 0 || len(q.text) > longestQuote {
-			q = quote{label: q.label, text: clip(q.line(), longestText), paired: q.paired}
-		}
-		list := &shown.Quotes
 		if q.isTranscript {
-			list = &shown.Transcript
+			transcript = append(transcript, q)
+		} else {
+			shown.Quotes = append(shown.Quotes, newHTMLQuote(q, room))
 		}
-		*list = append(*list, htmlQuote{plain(q.label), q.paired, q.isEmpty(), quoteSpans(q)})
 	}
+	shown.Transcript = htmlTurns(transcript, room)
 	var footnotes []string
 	if it.place.File != "" && it.isDetail {
 		shown.Place = plain(it.place.String())

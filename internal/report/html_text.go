@@ -20,7 +20,7 @@ type htmlSpan struct {
 // sentenceSpans sets a sentence's quoted Go strings apart from its words.
 func sentenceSpans(sentence string) []htmlSpan {
 	var spans []htmlSpan
-	rest := clip(sentence, longestText)
+	rest := clip(sentence, longestQuote)
 	for {
 		start := strings.IndexByte(rest, '"')
 		if start < 0 {

@@ -125,10 +125,11 @@ func (t *terminal) quotes(it item) {
 }
 
 func (t *terminal) wholes(it item) {
+	isNumbered := hasTurns(it.quotes)
 	for _, q := range it.allQuotes() {
 		t.line("")
 		if q.isTranscript {
-			q.label = "Transcript: " + q.label
+			q.label = transcriptLabel(q, isNumbered)
 		}
 		t.paragraph("", q.label, bold)
 		for line := range strings.Lines(safeLines(wordDiff(q))) {

@@ -2,11 +2,74 @@ package report
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/argate/argate/internal/text/worddiff"
 	"github.com/argate/argate/scoring"
 )
+
+// A turnMark places a quote in a conversation. Its number counts from 1, and is 0 outside the turns.
+type turnMark struct {
+	number int
+	failed bool
+}
+
+func (m turnMark) String() string {
+	if m.number == 0 {
+		return "Outside the numbered turns"
+	}
+	return "Turn " + strconv.Itoa(m.number)
+}
+
+// hasTurns reports whether some quotes are of more than one turn, and so need their numbers.
+func hasTurns(quotes []quote) bool {
+	return slices.ContainsFunc(quotes, func(q quote) bool { return q.turn.number > 1 })
+}
+
+// transcriptLabel is for a format that has no heading for a turn.
+func transcriptLabel(q quote, isNumbered bool) string {
+	where := "Transcript"
+	if isNumbered && q.turn.number > 0 {
+		where = q.turn.String()
+	}
+	if isNumbered && q.turn.failed {
+		where += " (failed)"
+	}
+	return where + ": " + q.label
+}
+
+func lastTurn(transcript []scoring.Utterance) (last int) {
+	for _, u := range transcript {
+		last = max(last, u.Turn)
+	}
+	return last
+}
+
+// numbered returns a case's transcript with its turns. Where scoring gave none, one starts wherever the user
+// speaks, and the turn that failed is the one whose answer was checked. Past a gap, the count is not known.
+func numbered(c *scoring.Outcome) []scoring.Utterance {
+	if c.Whole == nil {
+		return nil
+	}
+	if lastTurn(c.Whole.Transcript) > 0 {
+		return c.Whole.Transcript
+	}
+	transcript, turn, failed := slices.Clone(c.Whole.Transcript), 0, 0
+	if c.Status == scoring.StatusFailed && len(c.Notes) > 0 {
+		failed = quotedTurn(c, turnsOf(c.Whole)) + 1
+	}
+	for i, u := range transcript {
+		if u.Role == "omitted" {
+			break
+		}
+		if u.Role == "user" && (i == 0 || transcript[i-1].Role != "user") {
+			turn++
+		}
+		transcript[i].Turn, transcript[i].Failed = turn, turn > 0 && turn == failed
+	}
+	return transcript
+}
 
 // transcriptQuotes sets a transcript against an earlier one, which may be empty.
 // What both have stands once.
@@ -20,7 +83,15 @@ func transcriptQuotes(before, now []scoring.Utterance) (quotes []quote) {
 			done = d.New.End
 		}
 	}
-	return append(quotes, each(now[done:], utteranceQuote)...)
+	quotes = append(quotes, each(now[done:], utteranceQuote)...)
+	failed := map[int]bool{}
+	for _, u := range now {
+		failed[u.Turn] = u.Failed && u.Turn > 0
+	}
+	for i := range quotes { // What was said only before stands in the turn as it went now.
+		quotes[i].turn.failed = quotes[i].turn.failed || failed[quotes[i].turn.number]
+	}
+	return quotes
 }
 
 // stoppedCalling is for a case with no transcript. It tells one that made none of its
@@ -33,7 +104,7 @@ func stoppedCalling(c *scoring.Outcome, earlier []scoring.Utterance) bool {
 func speaker(u scoring.Utterance) string { return strings.TrimSpace(u.Role + " " + u.Tool) }
 
 func utteranceQuote(u scoring.Utterance) quote {
-	return quote{label: speaker(u), text: u.Text, isTranscript: true}.inBrief()
+	return quote{label: speaker(u), text: u.Text, isTranscript: true, turn: turnMark{u.Turn, u.Failed}}.inBrief()
 }
 
 // changedQuotes pairs each new utterance with the next old one of the same speaker.
@@ -56,7 +127,9 @@ func changedQuotes(gone, come []scoring.Utterance) (quotes []quote) {
 			continue
 		}
 		addAlone("only before", removedWords, gone[:at]...)
-		quotes = append(quotes, sideBySide(labelled(gone[at], "before"), labelled(u, "now"))...)
+		old, current := labelled(gone[at], "before"), labelled(u, "now")
+		old.turn = current.turn
+		quotes = append(quotes, sideBySide(old, current)...)
 		gone = gone[at+1:]
 	}
 	addAlone("only before", removedWords, gone...)

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 
@@ -10,7 +9,6 @@ import (
 	"github.com/argate/argate/internal/report/web"
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/internal/text/problem"
-	"github.com/argate/argate/scoring"
 )
 
 // FromVariants returns the report of argate compare.
@@ -47,6 +45,9 @@ func variantTable(c *variants.Comparison) table {
 		}
 		if v.Blocked != "" && !v.WorseThanBest {
 			standing += ", blocked"
+		}
+		if v.Name == c.Choice {
+			t.chosen, standing = v.Name, "chosen, "+standing
 		}
 		t.rows = append(t.rows, []string{
 			v.Name, figure.Percent.Format(v.PassRate),
@@ -137,36 +138,4 @@ func answerGroups(cases []variants.Case) []group {
 		return group{title: title, folded: folded, size: len(cases), item: func(i int) item { return answersItem(cases[i]) }}
 	}
 	return []group{answerGroup("Disagreements", false, disagreements), answerGroup("Cases left out", true, leftOut), answerGroup("Agreements", true, agreements)}
-}
-
-// answersItem always passes: a case that a variant fails is no fault for CI to show.
-func answersItem(c *variants.Case) item {
-	it := item{name: c.ID, description: c.Description, tags: c.Tags, status: scoring.StatusPassed, hidesStatus: true}
-	if c.Critical {
-		it.labels = append(it.labels, "critical")
-	}
-	if c.Input != "" {
-		it.quotes = append(it.quotes, quote{label: "Input", text: c.Input})
-	}
-	passed := 0
-	for _, a := range c.Answers {
-		name := problem.Quote(a.Variant)
-		if a.Status == scoring.StatusPassed {
-			passed++
-		} else if len(a.Notes) > 0 {
-			it.notes = append(it.notes, name+": "+a.Notes[0])
-		}
-		label := name + " " + string(a.Status)
-		if a.Trials > 1 {
-			label = fmt.Sprintf("%s passed %d of %d", name, a.Passes, a.Trials)
-		}
-		answer, exists := answerQuote(label, a.Excerpt, a.Whole, c.Spec)
-		if !exists {
-			answer = quote{label: label, text: "(no text)"}
-		}
-		answer.paired = true
-		it.quotes = append(it.quotes, answer)
-	}
-	it.labels = append(it.labels, fmt.Sprintf("%d of %d variants passed", passed, len(c.Answers)))
-	return it
 }

@@ -60,6 +60,8 @@ type Disagreement struct {
 	JudgeReason string   `json:"judge_reason,omitzero"`
 	Input       string   `json:"input,omitzero"`
 	Excerpt     string   `json:"excerpt,omitzero"`
+	// Whole is as in [scoring.Outcome].
+	Whole *scoring.Whole `json:"whole,omitzero"`
 	// Place is where the label is.
 	Place scoring.Place `json:"place"`
 }

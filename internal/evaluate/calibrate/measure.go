@@ -130,7 +130,7 @@ func (m *measurer) compare(c *Case, a *Answer, trial int) {
 	}
 	d := Disagreement{
 		ID: o.ID, Passed: passed, Label: a.label.passed, Notes: o.Notes, JudgeReason: o.JudgeReason,
-		Input: o.Input, Excerpt: o.Excerpt, Place: a.label.place,
+		Input: o.Input, Excerpt: o.Excerpt, Whole: o.Whole, Place: a.label.place,
 	}
 	if len(c.Answers) > 1 {
 		d.Trial = &trial

@@ -41,16 +41,17 @@ type ScatterLayout struct {
 	Spots          []PlacedSpot
 }
 
-// A PlacedSpot is a Spot with the places of its dot, its bar and its label.
+// A PlacedSpot is a Spot with the places of its dot, its bar and its number. The
+// plot has no room for names, so a key under it gives each number's.
 type PlacedSpot struct {
-	Label, Description      string
-	Standing                Standing
-	X, Y, Low, High, LabelY string
-	LabelIsLeft             bool
+	Number                          int
+	Label, Figures                  string
+	Standing                        Standing
+	X, Y, Low, High, LabelX, LabelY string
 }
 
-// The room that a label is taken to need, as shares of the plot.
-const labelWidth, labelHeight = 0.2, 0.06
+// The room that a number or a dot needs, as shares of the plot on a phone.
+const labelWidth, labelHeight = 0.08, 0.07
 
 // Layout places the spots, highest first. The x axis starts at zero, so that
 // twice the cost is twice as far.
@@ -69,30 +70,44 @@ func (s Scatter) Layout() ScatterLayout {
 	for _, value := range up.ticks() {
 		layout.YTicks = append(layout.YTicks, Tick{up.y(value), s.FormatY(value)})
 	}
-	var labels labelPlaces
-	for _, spot := range slices.SortedStableFunc(slices.Values(s.Spots), func(a, b Spot) int { return cmp.Compare(b.Y, a.Y) }) {
-		x := across.share(spot.X)
-		description := fmt.Sprintf("%s: %s at %s.", spot.Label, s.FormatY(spot.Y), s.FormatX(spot.X))
-		layout.Description += " " + description
+	spots := slices.SortedStableFunc(slices.Values(s.Spots), func(a, b Spot) int { return cmp.Compare(b.Y, a.Y) })
+	var taken []place
+	for _, spot := range spots {
+		taken = append(taken, place{across.share(spot.X), 1 - up.share(spot.Y)})
+	}
+	for i, spot := range spots {
+		label := freePlace(taken[i], taken)
+		taken = append(taken, label)
+		figures := s.FormatY(spot.Y) + " at " + s.FormatX(spot.X)
+		layout.Description += fmt.Sprintf(" %s: %s.", spot.Label, figures)
 		layout.Spots = append(layout.Spots, PlacedSpot{
-			Label: shorten(spot.Label), Description: description, Standing: spot.Standing,
-			X: percent(x), Y: up.y(spot.Y), Low: up.y(spot.Low), High: up.y(spot.High),
-			LabelY: percent(labels.take(x, 1-up.share(spot.Y))), LabelIsLeft: x > 0.6,
+			Number: i + 1, Label: spot.Label, Figures: figures, Standing: spot.Standing,
+			X: percent(taken[i].x), Y: up.y(spot.Y), Low: up.y(spot.Low), High: up.y(spot.High),
+			LabelX: percent(label.x), LabelY: percent(label.y),
 		})
 	}
 	return layout
 }
 
-type labelPlaces []struct{ x, y float64 }
+// A place is in shares of the plot, from its top left.
+type place struct{ x, y float64 }
 
-// take returns y, or a place below it that is clear of the labels nearby. Labels
-// must come from the top down.
-func (taken *labelPlaces) take(x, y float64) float64 {
-	for _, other := range *taken {
-		if math.Abs(other.x-x) < labelWidth {
-			y = max(y, other.y+labelHeight)
+// freePlace returns the nearest place to a dot that is clear of those taken, or the dot's own in a full plot.
+func freePlace(dot place, taken []place) place {
+	const reach, slack = 30, 0.99 // In half labels, which cross the plot.
+	best, least := dot, math.Inf(1)
+	for column := reach; column >= -reach; column-- {
+		for row := -reach; row <= reach; row++ {
+			p := place{dot.x + float64(column)*labelWidth/2, dot.y + float64(row)*labelHeight/2}
+			distance := math.Hypot(float64(column), float64(row))
+			isInside := min(p.x, p.y) >= 0 && max(p.x, p.y) <= 1
+			// Straight above or below the dot, the number would stand on its bar.
+			if column != 0 && isInside && distance < least && !slices.ContainsFunc(taken, func(other place) bool {
+				return math.Abs(other.x-p.x) < slack*labelWidth && math.Abs(other.y-p.y) < slack*labelHeight
+			}) {
+				best, least = p, distance
+			}
 		}
 	}
-	*taken = append(*taken, struct{ x, y float64 }{x, y})
-	return y
+	return best
 }

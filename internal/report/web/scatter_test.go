@@ -11,9 +11,9 @@ func TestScatterStartsAtZeroAndKeepsLabelsApart(t *testing.T) {
 	spots := Scatter{FormatX: format, FormatY: format, Spots: []Spot{spot, spot, {X: 10, Y: 0.5, High: 1}}}.Layout().Spots
 	got := ""
 	for _, s := range spots {
-		got += fmt.Sprintf("%s,%s %s %t; ", s.X, s.Y, s.LabelY, s.LabelIsLeft)
+		got += fmt.Sprintf("%d %s,%s %s,%s; ", s.Number, s.X, s.Y, s.LabelX, s.LabelY)
 	}
-	if want := "50,50 50 false; 50,50 56 false; 100,50 50 true; "; got != want {
+	if want := "1 50,50 58,50; 2 50,50 42,50; 3 100,50 92,50; "; got != want {
 		t.Errorf("got %s\nwant %s", got, want)
 	}
 }
