@@ -27,8 +27,8 @@ type document struct {
 	savings string
 	// suite names what was judged, where a reader may see several reports.
 	suite string
-	// decision, if set, is a command that only a person should run.
-	decision string
+	// next may be a command for the reader to run.
+	next     command
 	findings []scoring.Finding
 	tables   []table
 	// leads are the groups that come before the rules, such as what broke.
@@ -115,7 +115,10 @@ type item struct {
 // statusWarn is for an item that is worth a look, and has not failed.
 const statusWarn = scoring.Status(scoring.Warn)
 
-// decisionLead comes before a document's decision.
+// A command stands apart from the sentences, since no format may cut or wrap its line.
+type command struct{ lead, line string }
+
+// decisionLead comes before a command that only a person should run.
 const decisionLead = "Whether this change is intended is for a person to decide. If it is, run this from the repository's root, and commit the file that it writes:"
 
 // How much a reader is shown before the rest is folded away or counted.

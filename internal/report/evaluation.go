@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/internal/text/problem"
@@ -25,7 +24,7 @@ func FromEvaluation(e *scoring.Evaluation) *Report {
 			basis:    describeBasis(e),
 			savings:  describeSavings(e),
 			suite:    e.Suite,
-			decision: e.Accept,
+			next:     nextCommand(e),
 			findings: e.Findings,
 			tables:   []table{errorsTable(e), movedTable(e), tagsTable(e), scoresTable(e), figuresTable(e), trialsTable(e)},
 			leads:    leads,
@@ -123,7 +122,7 @@ func evaluationReasons(e *scoring.Evaluation) []string {
 			reasons = append(reasons, f.Message)
 		}
 	}
-	if e.Verdict == scoring.Hold && len(e.Errors) > 0 {
+	if e.Verdict == scoring.Hold && len(e.Errors) > 0 && !canRetry(e) {
 		reasons = append(reasons, retryAdvice(e))
 	}
 	reasons = append(reasons, unguardedRises(e)...)
@@ -170,10 +169,20 @@ func retryAdvice(e *scoring.Evaluation) string {
 	if e.Calls != nil {
 		return "Repeat argate test once the cause is gone; with --resume it makes only the failed calls"
 	}
-	if e.Retry == "" {
-		return "Make those trials again, then repeat this command"
+	return "Make those trials again, then repeat this command"
+}
+
+// canRetry reports whether the run is held for calls that a known command makes again.
+func canRetry(e *scoring.Evaluation) bool {
+	return e.Verdict == scoring.Hold && e.Retry != "" && e.Calls == nil &&
+		slices.ContainsFunc(e.Errors, scoring.ErrorGroup.NeedsCalls)
+}
+
+func nextCommand(e *scoring.Evaluation) command {
+	if canRetry(e) {
+		return command{"To make the failed calls again, run this, then repeat the evaluation:", e.Retry}
 	}
-	return "To make the failed calls again, run " + strconv.Quote(e.Retry) + ", then repeat this command"
+	return command{decisionLead, e.Accept}
 }
 
 // namesErrorCauses reports whether a finding gives every cause.

@@ -71,7 +71,7 @@ func newHTMLPage(doc document, links Links) htmlPage {
 	p := htmlPage{
 		Gate: doc.gate, Word: shout(doc.verdict), Headline: plain(doc.headline), Verdict: doc.verdict,
 		Reasons:     each(doc.opening(), sentenceSpans),
-		CommandLead: decisionLead, Command: safetext.Line(doc.decision),
+		CommandLead: doc.next.lead, Command: safetext.Line(doc.next.line),
 		Warnings: each(abridge(doc.warnings, longestList), sentenceSpans),
 		Leads:    htmlGroups(doc.leads, firstLeads, &room, links),
 		Groups:   htmlGroups(doc.groups, firstEntries, &room, links),

@@ -62,9 +62,9 @@ func markdownBody(doc document, most int) string {
 	for _, g := range doc.leads {
 		p.group(g)
 	}
-	if doc.decision != "" && most > 0 {
-		p.block(decisionLead)
-		p.block("```sh", safetext.Line(doc.decision), "```") // One line that starts with a word cannot close the fence.
+	if doc.next.line != "" && most > 0 {
+		p.block(doc.next.lead)
+		p.block("```sh", safetext.Line(doc.next.line), "```") // One line that starts with a word cannot close the fence.
 	}
 	p.table(doc.rules())
 	for _, tab := range doc.tables {

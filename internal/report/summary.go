@@ -14,8 +14,8 @@ func writeSummary(w io.Writer, r *Report, o Options) error {
 	for _, reason := range doc.opening() {
 		out.WriteString("  - " + plain(reason) + "\n")
 	}
-	if doc.decision != "" {
-		out.WriteString(decisionLead + "\n  " + safetext.Line(doc.decision) + "\n")
+	if doc.next.line != "" {
+		out.WriteString(doc.next.lead + "\n  " + safetext.Line(doc.next.line) + "\n")
 	}
 	if doc.only != nil {
 		t := newTerminal(doc, o)

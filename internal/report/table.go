@@ -64,10 +64,10 @@ func writeTable(w io.Writer, r *Report, o Options) error {
 	for _, g := range doc.leads {
 		t.group(g)
 	}
-	if doc.decision != "" {
+	if doc.next.line != "" {
 		t.line("")
-		t.paragraph("", decisionLead, unstyled)
-		t.line(gutter + safetext.Line(doc.decision))
+		t.paragraph("", doc.next.lead, unstyled)
+		t.line(gutter + safetext.Line(doc.next.line))
 	}
 	rules := doc.rules()
 	rules.columns = rules.columns[:len(rules.columns)-1] // Spec keys would crowd out the values.

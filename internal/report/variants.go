@@ -46,8 +46,8 @@ func variantTable(c *variants.Comparison) table {
 		if v.Blocked != "" && !v.WorseThanBest {
 			standing += ", blocked"
 		}
-		if v.Name == c.Choice {
-			t.chosen, standing = v.Name, "chosen, "+standing
+		if isChosen(v, c) {
+			t.chosen, standing = v.Name, standing+", chosen"
 		}
 		t.rows = append(t.rows, []string{
 			v.Name, figure.Percent.Format(v.PassRate),
@@ -98,7 +98,7 @@ func variantScatters(c *variants.Comparison) []web.Scatter {
 		for _, v := range c.Variants {
 			if x := axis.of(v); x != nil {
 				s.Spots = append(s.Spots, web.Spot{
-					Label: v.Name, X: *x, Y: v.PassRate, Low: v.PassRateInterval.Low, High: v.PassRateInterval.High, Standing: standingOf(v, c.Choice),
+					Label: v.Name, X: *x, Y: v.PassRate, Low: v.PassRateInterval.Low, High: v.PassRateInterval.High, Standing: standingOf(v, c),
 				})
 			}
 		}
@@ -112,9 +112,14 @@ func variantScatters(c *variants.Comparison) []web.Scatter {
 	return nil
 }
 
-func standingOf(v variants.Variant, choice string) web.Standing {
+// isChosen is false for all when the headline says that there are too few cases to choose.
+func isChosen(v variants.Variant, c *variants.Comparison) bool {
+	return v.Name == c.Choice && !c.IsUndecided
+}
+
+func standingOf(v variants.Variant, c *variants.Comparison) web.Standing {
 	switch {
-	case v.Name == choice:
+	case isChosen(v, c):
 		return web.Chosen
 	case v.WorseThanBest, len(v.WorseScores) > 0, v.Blocked != "":
 		return web.Worse

@@ -36,8 +36,9 @@ func (c *Comparison) choose(shared sample) {
 	}
 	c.Choice = c.Variants[chosen].Name
 	choose := "choose " + problem.Quote(c.Choice)
+	c.IsUndecided = c.TooFewCases && len(contenders) > 1
 	switch {
-	case c.TooFewCases && len(contenders) > 1:
+	case c.IsUndecided:
 		c.Headline = "too few cases to choose; none passes more than " + problem.Quote(c.Choice) + " of the " +
 			figure.Count(len(shared), "case")
 	case len(unreliable) > 0:

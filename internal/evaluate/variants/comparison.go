@@ -23,6 +23,8 @@ type Comparison struct {
 	// Verdict is Warn when the cases are too few, a trial has no answer, or the choice is
 	// blocked, fails a critical case or is clearly worse on a score. It is otherwise Pass.
 	Verdict scoring.Verdict `json:"verdict"`
+	// IsUndecided says that Choice only leads, since there are too few cases to choose.
+	IsUndecided bool `json:"-"`
 	// Choice names the variant to use. Headline and Reasons say why.
 	Choice   string   `json:"choice"`
 	Headline string   `json:"headline"`
