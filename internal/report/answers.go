@@ -250,10 +250,10 @@ func withChanges(phrases []mark, changes []worddiff.Range, kind changeKind) (mar
 	for _, p := range phrases {
 		cuts = append(cuts, p.Start, p.End)
 	}
+	// An empty range stands for words that only the other side has.
+	changes = slices.DeleteFunc(changes, func(r worddiff.Range) bool { return r.Start == r.End })
 	for _, changed := range changes {
-		if changed.Start < changed.End {
-			cuts = append(cuts, changed.Start, changed.End)
-		}
+		cuts = append(cuts, changed.Start, changed.End)
 	}
 	slices.Sort(cuts)
 	cuts = slices.Compact(cuts)

@@ -60,8 +60,11 @@ func TestQuotesMarkWhatChanged(t *testing.T) {
 	}{
 		"part of a phrase": {talk("within 30 days"), talk("within 14 days"), "", []string{"Before: within [-30-] days", "Now: within {+14+} days"}},
 		"around a phrase":  {talk("so it is, all 30 days now"), talk("so it is"), "", []string{"Before: so it is[-, all 30 days now-]", "Now: so it is"}},
-		"white space":      {talk("a\nb"), talk("a b"), "", []string{"Before: a\nb", "Now (only white space differs): a b"}},
-		"cut excerpts":     {nil, nil, "a … z", []string{"Before: a … z", "Now: a … z"}},
+		"a removal between changes": {
+			talk("x a b gone c d x"), talk("y a b c d y"), "", []string{"Before: [-x-] a b [-gone-] c d [-x-]", "Now: {+y+} a b c d {+y+}"},
+		},
+		"white space":  {talk("a\nb"), talk("a b"), "", []string{"Before: a\nb", "Now (only white space differs): a b"}},
+		"cut excerpts": {nil, nil, "a … z", []string{"Before: a … z", "Now: a … z"}},
 		"calls": {
 			talk("ok", "call a: x 1", "call b: y", "call c: z"), talk("ok", "call a: x 2", "call c: z", "call d: w"), "",
 			[]string{"Response (unchanged): ok", "call a (before): x [-1-]", "call a (now): x {+2+}", "call b (only before): [-y-]", "call c: z", "call d (only now): {+w+}"},

@@ -63,6 +63,8 @@ func (j sternJudge) Examine(scoring.Question) (scoring.Opinion, error) {
 	return scoring.Opinion{Reason: string(j)}, nil
 }
 
+func (sternJudge) JudgeUsage() *scoring.JudgeUsage { return nil }
+
 func cutsNothing(t *testing.T, tab *browsertest.Tab) {
 	long := func(word string) string { return strings.Repeat(word+" ", 900) + "end" }
 	shows := func(texts ...string) {

@@ -112,3 +112,20 @@ func BenchmarkLargestAnswers(b *testing.B) {
 		Edits(strings.Join(before, ""), strings.Join(after, ""))
 	}
 }
+
+func TestListsFindsTheShortestDiff(t *testing.T) {
+	for words := 10; words < 500; words += 7 {
+		before, _ := rewritten(words, 0, 17, latin)
+		after, changed, got := slices.Clone(before), 0, 0
+		for at := 0; at < words; at += 9 {
+			after[at] = "new"
+			changed++
+		}
+		for _, e := range Lists(before, after) {
+			got += e.New.End - e.New.Start
+		}
+		if got != changed {
+			t.Errorf("%d of %d entries changed, and the diff has %d", changed, words, got)
+		}
+	}
+}
