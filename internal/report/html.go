@@ -135,10 +135,10 @@ type htmlTable struct {
 }
 
 type htmlCell struct {
-	Number, IsLong, IsChosen bool
-	Verdict                  string
-	Spans                    []htmlSpan
-	URL                      string
+	Number, IsChosen bool
+	Verdict          string
+	Spans            []htmlSpan
+	URL              string
 }
 
 func newHTMLTable(tab table, wide bool, links Links) htmlTable {
@@ -168,9 +168,8 @@ func newHTMLCell(text string, kind columnKind) htmlCell {
 	case verdictColumn:
 		return htmlCell{Verdict: text}
 	case nameColumn:
-		const longestName = 60
 		whole := htmlSpan{Text: safetext.Line(clip(text, longestQuote)), IsQuoted: true}
-		return htmlCell{Spans: []htmlSpan{whole}, IsLong: len(text) > longestName}
+		return htmlCell{Spans: []htmlSpan{whole}}
 	default:
 		return htmlCell{Number: kind == numberColumn, Spans: sentenceSpans(text)}
 	}

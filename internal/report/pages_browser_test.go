@@ -147,7 +147,14 @@ func comparesTurns(t *testing.T, tab *browsertest.Tab) {
 	tab.Expect(visible(".turn.failed .text"), `Look,{"id":1},It is torn,{"id":2},Fine`)
 	tab.Expect(visible(".turn.failed .paired > dt"), `"good","poor" failed here`)
 	tab.Expect(`new Set([...document.querySelectorAll(".turn.failed .paired")].map(e => e.offsetTop)).size`, "1")
-	tab.Expect(visible(".badge.chosen"), "") // One case is too few to choose.
+}
+
+func TestTooFewCasesMarkNoChoice(t *testing.T) {
+	run := conversation(t, "It is torn", "{}")
+	page := comparisonPage(t, variants.Run{Name: "a", Evaluation: run}, variants.Run{Name: "b", Evaluation: run})
+	if !strings.Contains(page, "too few cases to choose") || strings.Contains(page, "badge chosen") {
+		t.Error("the page makes or marks a choice on one case")
+	}
 }
 
 func tellsVariantsApart(t *testing.T, tab *browsertest.Tab) {
