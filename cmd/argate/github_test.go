@@ -162,7 +162,8 @@ func TestAJobWithNoKeySaysSoInTheSummary(t *testing.T) {
 	enter(t, map[string]string{
 		"argate.yaml": "target: {type: openai, url: 'http://127.0.0.1:1/v1', model: m, api_key_env: MODEL_KEY}\n" +
 			"cases: [{id: a, input: q, expected_all: [yes]}]",
-		"event.json": `{"pull_request": {"head": {"repo": {"full_name": "f/r"}}, "base": {"repo": {"full_name": "o/r"}}}}`,
+		"event.json": `{"pull_request": {"head": {"repo": {"full_name": "f/r"}},
+			"base": {"repo": {"full_name": "o/r"}}}}`,
 	})
 	inActions(t, postsInto(new([]string)))
 	t.Setenv("MODEL_KEY", "")

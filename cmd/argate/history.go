@@ -88,7 +88,8 @@ func withStore(action func(context.Context, *cli.Context, *remote.Store) error) 
 		}
 		ctx, stop := interruptible(c.Context)
 		defer stop()
-		store, err := remote.Open(ctx, remote.Options{Folder: historyOf(c), Remote: remoteOf(c), Branch: c.String("branch")})
+		options := remote.Options{Folder: historyOf(c), Remote: remoteOf(c), Branch: c.String("branch")}
+		store, err := remote.Open(ctx, options)
 		if err != nil {
 			return err
 		}

@@ -132,7 +132,8 @@ func (p *PullRequest) list(ctx context.Context, path string) iter.Seq2[comment, 
 	return func(yield func(comment, error) bool) {
 		for page := 1; ; page++ {
 			var comments []comment
-			header, err := p.api.call(ctx, http.MethodGet, fmt.Sprintf("%s?per_page=100&page=%d%s", path, page, p.api.order), nil, &comments)
+			query := fmt.Sprintf("?per_page=100&page=%d%s", page, p.api.order)
+			header, err := p.api.call(ctx, http.MethodGet, path+query, nil, &comments)
 			if err != nil {
 				yield(comment{}, err)
 				return

@@ -37,7 +37,8 @@ func (c *Changes) adviseOnPipeline(path string) (branchJobs []string) {
 		case conditions == "", forMergeRequests.MatchString(conditions):
 		case name == "workflow":
 			c.Next = append(c.Next, fmt.Sprintf(
-				"unless the workflow rules in %s allow merge request pipelines, the gate never runs; give them %s", path, rule))
+				"unless the workflow rules in %s allow merge request pipelines, the gate never runs; give them %s",
+				path, rule))
 		case forBranches.MatchString(conditions):
 			branchJobs = append(branchJobs, name)
 		}
