@@ -23,6 +23,8 @@ type census struct {
 	ownScores, fieldsFound, unlistedIDs set
 	// notices are the warnings that results bring, and stops their reasons for an unfinished run.
 	notices, stops set
+	// models are those that gave an answer.
+	models set
 	// unpricedCaches names the models whose cached tokens were priced as other input.
 	unpricedModels, unpricedCaches set
 
@@ -50,6 +52,9 @@ func (s *set) add(names ...string) {
 
 func (c *census) count(r *Result, isGated bool) {
 	c.results++
+	if r.Model != "" && r.Error == "" {
+		c.models.add(r.Model)
+	}
 	if r.Error != "" {
 		c.failedCalls++
 	} else if isGated {

@@ -22,6 +22,10 @@ type Evaluation struct {
 	ComparedWith *Basis `json:"compared_with,omitzero"`
 	// Comparison is nil without a baseline.
 	Comparison *Comparison `json:"comparison,omitzero"`
+	// Causes group the cases that did not pass. Package report works them out when it writes a run.
+	Causes []Cause `json:"causes,omitempty"`
+	// Setup is nil if neither the spec nor the results say anything of the system.
+	Setup *Setup `json:"setup,omitzero"`
 	// Judge is nil when no trial needed the judge.
 	Judge *JudgeUsage `json:"judge,omitzero"`
 	// Suite is the spec's path from the root of its repository, if that is known.
@@ -271,6 +275,7 @@ type Comparison struct {
 	New     []string `json:"new"`     // is not in the baseline
 	Removed []string `json:"removed"` // is only in the baseline
 	Changed []string `json:"changed"` // has had its checks edited, and is not broken on the others
+	Edits   Edits    `json:"edits,omitzero"`
 	// Evidence is nil when no case can be compared.
 	Evidence *Evidence `json:"evidence"`
 

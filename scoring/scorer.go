@@ -169,6 +169,7 @@ func (s *Scorer) Score() (*Evaluation, error) {
 		SchemaVersion: SchemaVersion, Gate: "evaluate", Cases: make([]Outcome, len(s.tallies)),
 		Filter: s.options.Filter, Tolerances: tolerancesOf(s.spec), Acceptances: s.acceptances(),
 		JudgeHash: s.judgeHash, Errors: groupErrors(s.tallies), Variant: variant, Control: s.control,
+		Setup: s.setup(variant),
 	}
 	s.fillOutcomes(e.Cases, variant)
 	tags := groupByTag(e.Cases)

@@ -57,6 +57,8 @@ type Finding struct {
 	// Evidence and Limit are short texts for a table: "50.2%", "at least 80%".
 	Evidence string `json:"evidence"`
 	Limit    string `json:"limit"`
+	// Chance, if a test weighed the evidence, is its p-value as text: "p = 0.03".
+	Chance string `json:"chance,omitzero"`
 	// Message is a sentence that explains the verdict with no table beside it.
 	Message string `json:"message"`
 	Place   Place  `json:"place,omitzero"`

@@ -29,6 +29,7 @@ func (g *gate) describe() {
 	if !g.hasRecords && !g.isAgainstControl {
 		return
 	}
+	c.Edits = g.edits()
 	for _, paired := range g.cases {
 		if list := g.listOf(paired, c); list != nil {
 			*list = append(*list, paired.ID)

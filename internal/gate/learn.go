@@ -49,6 +49,9 @@ func (m *Memory) Learn(run *scoring.Evaluation) {
 		g.learnSeries(s, run.Accepted)
 	}
 	m.Judge = cmp.Or(run.JudgeHash, m.Judge)
+	if run.Summary.ErrorTrials < run.Summary.TotalTrials { // An outage shows no model.
+		m.Setup = cmp.Or(run.Setup, m.Setup)
+	}
 	m.Runs++
 }
 

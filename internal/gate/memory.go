@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/argate/argate/internal/stats"
+	"github.com/argate/argate/scoring"
 )
 
 // A Memory is what a suite's runs have shown, case by case, and what people have
@@ -19,6 +20,8 @@ type Memory struct {
 	Runs int `json:"runs"`
 	// Judge identifies the judge of the latest run that had one.
 	Judge string `json:"judge,omitzero"`
+	// Setup is that of the latest run that had one.
+	Setup *scoring.Setup `json:"setup,omitzero"`
 	// Frozen says that the latest run was left out of the levels, since it was worse
 	// as a whole and not in cases that could be named. It is the suite's own open break.
 	Frozen bool      `json:"frozen,omitzero"`

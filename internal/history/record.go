@@ -176,6 +176,7 @@ func (file *encoder) encode(head recordedHead, e *scoring.Evaluation, before *ga
 	}
 	file.field("tolerances", e.Tolerances)
 	file.field("judge_hash", e.JudgeHash)
+	file.field("setup", e.Setup)
 	file.field("errors", e.Errors)
 	file.field("variant", e.Variant)
 	file.field("control", e.Control)

@@ -16,7 +16,7 @@ var (
 	// textKeys hold what the system, its users or a judge wrote, at any depth of a run.
 	textKeys = []string{
 		"answer", "cause", "description", "excerpt", "excerpt_passed", "failure", "input", "judge_reason",
-		"notes", "retry", "warnings", "whole", "gate_reasons", "request_changes",
+		"notes", "retry", "warnings", "whole", "gate_reasons", "request_changes", "causes",
 	}
 	// namedByUsers are the keys of maps, whose own keys may be any word.
 	namedByUsers = []string{"scores", "worse", "rises", "before"}

@@ -23,6 +23,7 @@ type storedBody struct {
 	Findings    []scoring.Finding    `json:"findings"`
 	Tolerances  *scoring.Tolerances  `json:"tolerances"`
 	JudgeHash   string               `json:"judge_hash"`
+	Setup       *scoring.Setup       `json:"setup"`
 	Errors      []scoring.ErrorGroup `json:"errors"`
 	Variant     string               `json:"variant"`
 	Control     string               `json:"control"`
@@ -96,7 +97,7 @@ func (r *Run) Before() (*gate.Memory, error) {
 func (s *storedBody) evaluation() (*scoring.Evaluation, error) {
 	e := &scoring.Evaluation{
 		SchemaVersion: scoring.SchemaVersion, Gate: "evaluate", Findings: s.Findings,
-		Tolerances: s.Tolerances, JudgeHash: s.JudgeHash, Errors: s.Errors,
+		Tolerances: s.Tolerances, JudgeHash: s.JudgeHash, Errors: s.Errors, Setup: s.Setup,
 		Variant: s.Variant, Control: s.Control, Calls: s.Calls, Replay: s.Replay, Acceptances: s.Acceptances,
 		Cases: make([]scoring.Outcome, len(s.Cases)),
 	}

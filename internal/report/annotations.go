@@ -66,9 +66,18 @@ func writeAnnotations(w io.Writer, r *Report, _ Options) error {
 	return err
 }
 
-// itemAnnotations returns the first items that failed, and the first that only warn.
+// itemAnnotations returns the causes and the first other items that failed, and the first that only warn.
 func itemAnnotations(doc document) (failed, doubted []annotation) {
+	examples := map[string]bool{}
+	for _, e := range doc.leadingCauses() {
+		a := itemAnnotation("Example", e.example)
+		a.title, a.lines = e.cause.Message, slices.Concat([]string{a.title}, a.lines, []string{e.others()})
+		failed, examples[e.example.name] = append(failed, a), true
+	}
 	for title, it := range doc.faults() {
+		if examples[it.name] {
+			continue
+		}
 		list := &failed
 		if it.status == statusWarn {
 			list = &doubted

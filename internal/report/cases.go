@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/argate/argate/internal/report/causes"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 )
@@ -21,15 +22,22 @@ const (
 	flakyGroup
 	quarantinedGroup
 	fixedGroup
+	passedInPartGroup
 	passingGroup
 )
 
 var groupTitles = [...]string{
 	"Broken cases", "Accepted cases", "Cases that are still broken", "Failing cases", "Cases with no answer",
-	"Already failing", "Flaky cases", "In quarantine", "Fixed cases", "Passing cases",
+	"Already failing", "Flaky cases", "In quarantine", "Fixed cases", "Passed with a phrase missing", "Passing cases",
 }
 
-func groupOf(e *scoring.Evaluation, c *scoring.Outcome, fate string, errorsAreListed bool) int {
+// causesOf names, in JSON, the groups whose cases are sorted by cause.
+var causesOf = [len(groupTitles)]string{
+	brokenGroup: "broken", stillBrokenGroup: "still_broken", failingGroup: "failing", unansweredGroup: "unanswered",
+	alreadyFailingGroup: "already_failing",
+}
+
+func groupOf(e *scoring.Evaluation, c *scoring.Outcome, fate string) int {
 	isUnanswered := c.Status == scoring.StatusError || c.Status == scoring.StatusMissing
 	wasFailing := c.Before != nil && !c.Critical && (c.Before.Broken || c.Before.Passes == 0)
 	switch {
@@ -39,11 +47,13 @@ func groupOf(e *scoring.Evaluation, c *scoring.Outcome, fate string, errorsAreLi
 		return acceptedGroup
 	case c.Passed && fate == "fixed":
 		return fixedGroup
+	case c.PassedInPart():
+		return passedInPartGroup
 	case c.Passed:
 		return passingGroup
-	case isUnanswered && errorsAreListed:
+	case isUnanswered:
 		return unansweredGroup
-	case isUnanswered, c.Critical && fate != "broken":
+	case c.Critical && fate != "broken":
 		return failingGroup
 	case wasFailing && fate == "broken":
 		return stillBrokenGroup
@@ -57,27 +67,65 @@ func groupOf(e *scoring.Evaluation, c *scoring.Outcome, fate string, errorsAreLi
 	return failingGroup
 }
 
-// caseGroups puts each case in one group. Within a group, critical cases come
-// first, then those with something to say.
-func caseGroups(e *scoring.Evaluation) (leads, groups []group) {
-	fates := fatesOf(e.Comparison)
-	errorsAreListed := namesErrorCauses(e) || len(errorsTable(e).rows) > 0
-	var members [len(groupTitles)][]*scoring.Outcome
+// sortedCases has each case of a run in one group.
+type sortedCases struct {
+	fates   map[string]string
+	members [len(groupTitles)][]*scoring.Outcome
+	causes  [len(groupTitles)][]causes.Group
+}
+
+// sortCases puts critical cases first in each group, and then those with something to say.
+func sortCases(e *scoring.Evaluation) *sortedCases {
+	s := &sortedCases{fates: fatesOf(e.Comparison)}
 	for i := range e.Cases {
 		c := &e.Cases[i]
-		at := groupOf(e, c, fates[c.ID], errorsAreListed)
-		members[at] = append(members[at], c)
+		at := groupOf(e, c, s.fates[c.ID])
+		s.members[at] = append(s.members[at], c)
 	}
-	for at, cases := range members {
-		cases = withFirst(cases, func(c *scoring.Outcome) bool { return len(c.Notes) > 0 || fates[c.ID] != "" })
-		cases = withFirst(cases, func(c *scoring.Outcome) bool { return c.Critical && !c.Passed })
-		g := group{title: groupTitles[at], folded: at > failingGroup, size: len(cases)}
-		g.item = func(i int) item {
-			it := caseItem(cases[i], fates[cases[i].ID])
-			it.notesAreAbove = at == unansweredGroup
-			return it
+	for at, cases := range s.members {
+		cases = withFirst(cases, func(c *scoring.Outcome) bool { return len(c.Notes) > 0 || s.fates[c.ID] != "" })
+		s.members[at] = withFirst(cases, func(c *scoring.Outcome) bool { return c.Critical && !c.Passed })
+		if causesOf[at] != "" {
+			s.causes[at] = causes.Find(e, s.members[at])
 		}
-		groups = append(groups, g)
+	}
+	return s
+}
+
+func (s *sortedCases) allCauses() (all []scoring.Cause) {
+	for at, found := range s.causes {
+		for _, g := range found {
+			g.Of = causesOf[at]
+			all = append(all, g.Cause)
+		}
+	}
+	return all
+}
+
+// group orders its items as [group.entry] needs them.
+func (s *sortedCases) group(at int) group {
+	cases := s.members[at]
+	g := group{title: groupTitles[at], folded: at > unansweredGroup, isRoutine: at == passingGroup, size: len(cases)}
+	var front, back []*scoring.Outcome
+	for _, found := range s.causes[at] {
+		if found.Shares == scoring.SharedNothing {
+			front = append(front, found.Cases...)
+			continue
+		}
+		g.causes = append(g.causes, found.Cause)
+		front, back = append(front, found.Cases[0]), append(back, found.Cases[1:]...)
+	}
+	if g.causes != nil {
+		cases = append(front, back...)
+	}
+	g.item = func(i int) item { return caseItem(cases[i], s.fates[cases[i].ID]) }
+	return g
+}
+
+// caseGroups returns the groups that come before the rules, and those that come after.
+func caseGroups(e *scoring.Evaluation, cases *sortedCases) (leads, groups []group) {
+	for at := range groupTitles {
+		groups = append(groups, cases.group(at))
 	}
 	// Old failures are listed in full only when they are why the gate fails.
 	groups[stillBrokenGroup].folded = !failsOn(e, "allowed_regression", "minimum_pass_rate", "max_broken_cases")
@@ -88,7 +136,11 @@ func caseGroups(e *scoring.Evaluation) (leads, groups []group) {
 	if groups[brokenGroup].isListed() || groups[stillBrokenGroup].isListed() {
 		groups[failingGroup].title = "Other failing cases"
 	}
-	return groups[:failingGroup], groups[failingGroup:]
+	last := unansweredGroup
+	if groups[alreadyFailingGroup].isListed() {
+		last = alreadyFailingGroup
+	}
+	return groups[:last+1], groups[last+1:]
 }
 
 func (g group) isListed() bool { return g.size > 0 && !g.folded }

@@ -40,6 +40,8 @@ type document struct {
 	warnings []string
 	// hint ends what a terminal shows, with a command that shows more.
 	hint string
+	// isBrief keeps Markdown to what anyone can follow at a glance: few entries, folded tables and no p-value.
+	isBrief bool
 	// showsWholes has a terminal print quotes whole, as a page always does.
 	showsWholes bool
 	// only is the one case that was selected, whose texts a terminal shows whole. It may be nil.
@@ -51,6 +53,8 @@ type table struct {
 	title   string
 	columns []column
 	rows    [][]string
+	// isTechnical leaves it out of a brief document's Markdown.
+	isTechnical bool
 	// folded, if set, stands for rows on a terminal, where no row is a link.
 	folded [][]string
 	// runIDs or caseIDs may say what each row is about. A page links its cell under "Run", or else its first.
@@ -80,7 +84,11 @@ type group struct {
 	folded bool
 	// opensOnPage unfolds it on a page, which has more room than a comment.
 	opensOnPage bool
-	size        int
+	// isRoutine leaves it out of Markdown.
+	isRoutine bool
+	size      int
+	// causes are what its items have in common, commonest first.
+	causes []scoring.Cause
 	// item builds one of the group's items, weightiest first. A format pays
 	// only for those it shows.
 	item func(index int) item
@@ -101,8 +109,6 @@ type item struct {
 	scores  []string
 	place   scoring.Place
 	seconds *float64
-	// notesAreAbove says that the reasons or a table already give the notes.
-	notesAreAbove bool
 	// isExcused marks a failure that gates nothing.
 	isExcused bool
 	// isDetail marks one of an Outline's Details: its name is a rule, and its
@@ -135,6 +141,9 @@ func (d document) rules() table {
 		{"Result", verdictColumn}, {"Rule", wordsColumn}, {"Value", wordsColumn}, {"Limit", wordsColumn}, {"Key", nameColumn},
 	}}
 	for _, f := range worstFirst(d.findings) {
+		if f.Chance != "" {
+			f.Evidence += ", " + f.Chance
+		}
 		rules.rows = append(rules.rows, []string{string(f.Verdict), f.Subject, f.Evidence, f.Limit, f.Rule})
 	}
 	return rules

@@ -4,29 +4,32 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/argate/argate/internal/text/figure"
-	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 )
 
 // FromEvaluation returns the report of an evaluation, which must not change
 // afterwards.
 func FromEvaluation(e *scoring.Evaluation) *Report {
-	e = withTurnsMatched(e)
+	e = new(*withTurnsMatched(e))
+	cases := sortCases(e)
+	e.Causes = cases.allCauses()
 	return newReport(e, func() document {
-		leads, groups := caseGroups(e)
+		leads, groups := caseGroups(e, cases)
 		return document{
 			gate:     "evaluate",
 			verdict:  e.Verdict,
-			headline: evaluationHeadline(e),
+			headline: evaluationHeadline(e, cases),
+			isBrief:  true,
 			reasons:  evaluationReasons(e),
 			basis:    describeBasis(e),
 			savings:  describeSavings(e),
 			suite:    e.Suite,
 			next:     nextCommand(e),
 			findings: e.Findings,
-			tables:   []table{errorsTable(e), movedTable(e), tagsTable(e), scoresTable(e), figuresTable(e), trialsTable(e)},
+			tables:   []table{movedTable(e), tagsTable(e), scoresTable(e), figuresTable(e), trialsTable(e)},
 			leads:    leads,
 			groups:   groups,
 			warnings: e.Warnings,
@@ -54,48 +57,6 @@ func showHint(e *scoring.Evaluation, groups []group) string {
 	return "To see a case in full, write a report with --output FILE and run: argate show CASE --from FILE"
 }
 
-func evaluationHeadline(e *scoring.Evaluation) string {
-	s := e.Summary
-	rate := figure.Percent.Format(s.Unrounded.PassRate)
-	if s.TotalCases == 0 { // A run of the Python tool, recalled from its history.
-		return "pass rate " + rate
-	}
-	passed := fmt.Sprintf("%d of %s passed", s.PassedCases, figure.Count(s.TotalCases, "case"))
-	headline := passed + " (" + rate + ")"
-	if slices.ContainsFunc(e.Cases, func(c scoring.Outcome) bool { return c.Trials > 1 }) {
-		headline = fmt.Sprintf("pass rate %s over %d trials, %s", rate, s.TotalTrials, passed)
-	}
-	if slices.ContainsFunc(e.Cases, func(c scoring.Outcome) bool { return c.Passed && c.Passes < c.Trials }) {
-		headline = fmt.Sprintf("pass rate %s over %s, %d of %s met min_pass_share", rate, figure.Count(s.TotalTrials, "trial"), s.PassedCases, figure.Count(s.TotalCases, "case"))
-	}
-	if count := countCases(e, (*scoring.Outcome).PassedInPart); count > 0 {
-		headline += fmt.Sprintf(", %d with only part of expected_all", count)
-	}
-	if s.ErrorCases > 0 {
-		headline += ", " + figure.Count(s.ErrorCases, "error")
-	}
-	if s.MissingCases > 0 {
-		headline += fmt.Sprintf(", %d missing", s.MissingCases)
-	}
-	if count := countCases(e, func(c *scoring.Outcome) bool { return c.Quarantine != nil }); count > 0 {
-		headline += fmt.Sprintf(", %d in quarantine", count)
-	}
-	if !e.Filter.IsZero() {
-		headline += ", filtered"
-	}
-	if e.Variant != "" {
-		headline += ", target " + problem.Quote(e.Variant)
-	}
-	if len(s.FlakyCaseIDs) > 0 {
-		headline += fmt.Sprintf(", %d flaky", len(s.FlakyCaseIDs))
-	}
-	headline += scoresInHeadline(e)
-	if e.Replay != nil {
-		headline += "; " + describeSavings(e)
-	}
-	return headline
-}
-
 func countCases(e *scoring.Evaluation, keep func(*scoring.Outcome) bool) (count int) {
 	for i := range e.Cases {
 		if keep(&e.Cases[i]) {
@@ -113,6 +74,11 @@ func evaluationReasons(e *scoring.Evaluation) []string {
 		broken.Verdict = scoring.Fail
 		findings = slices.Insert(slices.Delete(findings, at, at+1), 0, broken)
 	}
+	for i := range findings {
+		if f := &findings[i]; f.Code == scoring.CodeErrorCauses && isEveryErrorListed(e) {
+			f.Message, _, _ = strings.Cut(f.Message, ". ") // The causes follow.
+		}
+	}
 	reasons := append(describeDrift(e), objections(findings)...)
 	if e.Accepted {
 		return append(reasons, "Accepted: what changed is the new level")
@@ -127,22 +93,17 @@ func evaluationReasons(e *scoring.Evaluation) []string {
 	}
 	reasons = append(reasons, unguardedRises(e)...)
 	reasons = append(reasons, unguardedScores(e)...)
-	if e.Calls != nil { // The reruns have said which drops are real.
-		return slices.Concat(reasons, []string{describeCalls(e)}, replayRemarks(e))
+	if e.Calls != nil {
+		reasons = append(reasons, describeCalls(e))
 	}
-	reasons = append(reasons, replayRemarks(e)...)
-	if e.Comparison == nil || len(e.Comparison.Tags) == 0 || e.Verdict != scoring.Fail {
-		return reasons
-	}
-	// A total can hide the collapse of one tag.
-	const clearlyMore = 0.05
-	worst := e.Comparison.Tags[0]
-	if !figure.Above(drop(worst.Change), max(drop(e.Comparison.PassRate), 0)+clearlyMore) {
-		return reasons
-	}
-	before, after := figure.Percent.Format(worst.Before), figure.Percent.Format(worst.After)
-	largest := fmt.Sprintf("Largest drop: tag %s fell from %s to %s", problem.Quote(worst.Tag), before, after)
-	return slices.Insert(reasons, min(len(reasons), shownReasons-1), largest)
+	return append(reasons, replayRemarks(e)...)
+}
+
+// isEveryErrorListed reports whether the cases with no answer are grouped by the very errors that the run had.
+func isEveryErrorListed(e *scoring.Evaluation) bool {
+	return !slices.ContainsFunc(e.Errors, func(g scoring.ErrorGroup) bool {
+		return !slices.ContainsFunc(e.Causes, func(c scoring.Cause) bool { return strings.HasSuffix(c.Message, g.Cause) })
+	})
 }
 
 func describeCalls(e *scoring.Evaluation) string {
@@ -185,23 +146,6 @@ func nextCommand(e *scoring.Evaluation) command {
 	return command{decisionLead, e.Accept}
 }
 
-// namesErrorCauses reports whether a finding gives every cause.
-func namesErrorCauses(e *scoring.Evaluation) bool {
-	const mostCauses = 3
-	return len(e.Errors) <= mostCauses && slices.ContainsFunc(e.Findings, func(f scoring.Finding) bool { return f.Code == scoring.CodeErrorCauses })
-}
-
-func errorsTable(e *scoring.Evaluation) table {
-	errors := table{title: "Errors", columns: []column{{"Trials", numberColumn}, {"Cause", nameColumn}, {"Cases", nameColumn}}}
-	if len(e.Errors) == 0 || e.Errors[0].Trials == 1 || namesErrorCauses(e) { // Each case shows its own, or a reason does.
-		return errors
-	}
-	for _, group := range e.Errors {
-		errors.rows = append(errors.rows, []string{fmt.Sprint(group.Trials), group.Cause, problem.QuoteSome(group.CaseIDs)})
-	}
-	return errors
-}
-
 // unguardedRises names a large rise in cost or latency that no rule watches.
 func unguardedRises(e *scoring.Evaluation) []string {
 	const large = 1.5
@@ -209,14 +153,14 @@ func unguardedRises(e *scoring.Evaluation) []string {
 		return nil
 	}
 	var rises []string
-	note := func(subject, rule string, unit figure.Unit, c *scoring.Change) {
+	note := func(subject, rule string, unit figure.Unit, c *scoring.Change, least float64) {
 		isWatched := slices.ContainsFunc(e.Findings, func(f scoring.Finding) bool { return f.Rule == "global."+rule })
-		if c != nil && c.Before > 0 && c.After >= large*c.Before && !isWatched {
+		if c != nil && c.Before > 0 && c.After >= max(large*c.Before, c.Before+least) && !isWatched {
 			rises = append(rises, fmt.Sprintf("%s rose from %s to %s (%s), and has no limit", subject, unit.Format(c.Before), unit.Format(c.After), relativeChange(*c)))
 		}
 	}
-	note("Average cost", "max_avg_cost_regression_pct", figure.Dollars, e.Comparison.AvgCostUSD)
-	note("Average latency", "max_avg_latency_regression_pct", figure.Milliseconds, e.Comparison.AvgLatencyMS)
+	note("Average cost", "max_avg_cost_regression_pct", figure.Dollars, e.Comparison.AvgCostUSD, 0)
+	note("Average latency", "max_avg_latency_regression_pct", figure.Milliseconds, e.Comparison.AvgLatencyMS, noticeableMS)
 	return rises
 }
 
@@ -288,7 +232,6 @@ func hasBaselineFigures(e *scoring.Evaluation) bool {
 
 // passRateRows adds a row for the compared cases only when they are not the whole run.
 func passRateRows(e *scoring.Evaluation) [][]string {
-	const usualAlpha = 0.05
 	percent, s := figure.Percent.Format, e.Summary
 	whole := []string{"Pass rate (95% interval)", fmt.Sprintf("%s (%s to %s)", percent(s.Unrounded.PassRate), percent(s.PassRateInterval.Low), percent(s.PassRateInterval.High))}
 	c := e.Comparison
@@ -314,16 +257,13 @@ func passRateRows(e *scoring.Evaluation) [][]string {
 	if name != "" {
 		rows = append(rows, []string{name, percent(rate.After), percent(rate.Before), pointsChange(rate)})
 	}
-	if drop(c.Evidence.PassRate) > 0 && e.Calls == nil {
-		rows[len(rows)-1][3] += ", " + figure.PValue(c.Evidence.PValue, usualAlpha)
-	}
 	return rows
 }
 
 // trialsTable is empty with one trial a case, when it would only repeat the pass rate.
 func trialsTable(e *scoring.Evaluation) table {
 	const mostRows = 8
-	trials := table{title: "Trials", columns: []column{{"k", numberColumn}, {"One of k passes (pass@k)", numberColumn}, {"All k pass (pass^k)", numberColumn}}}
+	trials := table{title: "Trials", isTechnical: true, columns: []column{{"k", numberColumn}, {"One of k passes (pass@k)", numberColumn}, {"All k pass (pass^k)", numberColumn}}}
 	s := e.Summary
 	for i := range s.PassAtK {
 		if len(s.PassAtK) > 1 && (i < mostRows-1 || i == len(s.PassAtK)-1) {

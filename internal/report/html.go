@@ -60,6 +60,7 @@ type htmlPage struct {
 	Verdict              scoring.Verdict
 	Reasons, Warnings    [][]htmlSpan
 	CommandLead, Command string
+	Causes               []htmlCause
 	Leads, Groups        []htmlGroup
 	Charts               []web.Chart
 	Scatters             []web.Scatter
@@ -73,6 +74,7 @@ func newHTMLPage(doc document, links Links) htmlPage {
 		Reasons:     each(doc.opening(), sentenceSpans),
 		CommandLead: doc.next.lead, Command: safetext.Line(doc.next.line),
 		Warnings: each(abridge(doc.warnings, longestList), sentenceSpans),
+		Causes:   htmlCauses(doc, &room, links),
 		Leads:    htmlGroups(doc.leads, firstLeads, &room, links),
 		Groups:   htmlGroups(doc.groups, firstEntries, &room, links),
 		Charts:   each(doc.charts, plainChart),

@@ -62,7 +62,11 @@ func writeJUnit(w io.Writer, r *Report, _ Options) error {
 	totals := fmt.Sprintf(`name="argate %s" tests="%d" failures="%d" errors="%d" skipped="%d"`,
 		doc.gate, suite.tests, suite.failures, suite.errors, suite.skipped)
 	head := xml.Header + "<testsuites " + totals + ">\n  <testsuite " + totals + ">\n"
-	if properties := property("baseline", doc.basis) + property("replay", doc.savings); properties != "" {
+	var properties string
+	for i, cause := range doc.causeSentences() {
+		properties += property(fmt.Sprint("cause ", i+1), cause)
+	}
+	if properties += property("baseline", doc.basis) + property("replay", doc.savings); properties != "" {
 		head += "    <properties>" + properties + "</properties>\n"
 	}
 	const tail = "\n  </testsuite>\n</testsuites>\n"

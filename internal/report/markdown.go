@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/text/safetext"
@@ -13,6 +14,8 @@ import (
 const (
 	// commentBytes leaves room for a marker under GitHub's 65,536 characters.
 	commentBytes = 65_000
+	// A brief document shortens its lists from briefList entries until it has briefPageBytes, or one is left.
+	briefList, briefPageBytes = 20, 11_500
 	// longestList is the most entries that any list shows.
 	longestList = 200
 	// openRows is the most rows that a table shows before its fold.
@@ -32,8 +35,12 @@ func writeMarkdown(w io.Writer, r *Report, o Options) error {
 	if doc.suite != "" {
 		title = heading + ": " + prose(doc.headline) + " · " + code(doc.suite) + "\n"
 	}
-	text := title + markdownBody(doc, longestList)
-	for most := longestList; len(text) > limit && most > 0; {
+	most, wanted := longestList, limit
+	if doc.isBrief {
+		most, wanted = briefList, briefPageBytes
+	}
+	text := title + markdownBody(doc, most)
+	for len(text) > limit && most > 0 || len(text) > wanted && most > 1 {
 		most = most * 2 / 3
 		text = title + markdownBody(doc, most)
 	}
@@ -49,12 +56,15 @@ func writeMarkdown(w io.Writer, r *Report, o Options) error {
 // A page collects Markdown blocks, each after a blank line.
 type page struct {
 	out strings.Builder
-	// most is how many entries a list may show.
-	most int
+	// most is how many entries a list may show, and open how many items stand before its fold.
+	most, open int
 }
 
 func markdownBody(doc document, most int) string {
-	p := page{most: most}
+	p := page{most: most, open: shownItems}
+	if doc.isBrief {
+		p.open = shownCauses
+	}
 	p.sentences(doc.reasons)
 	if doc.basis != "" {
 		p.block(prose(doc.basis) + ".")
@@ -66,9 +76,8 @@ func markdownBody(doc document, most int) string {
 		p.block(doc.next.lead)
 		p.block("```sh", safetext.Line(doc.next.line), "```") // One line that starts with a word cannot close the fence.
 	}
-	p.table(doc.rules())
-	for _, tab := range doc.tables {
-		p.table(tab)
+	if !doc.isBrief {
+		p.tables(append([]table{doc.rules()}, doc.tables...))
 	}
 	if len(doc.warnings) > 0 {
 		p.block("### Warnings")
@@ -77,7 +86,28 @@ func markdownBody(doc document, most int) string {
 	for _, g := range doc.groups {
 		p.group(g)
 	}
+	if doc.isBrief {
+		p.foldedTables(doc)
+	}
 	return p.out.String()
+}
+
+func (p *page) tables(tables []table) {
+	for _, tab := range tables {
+		p.table(tab)
+	}
+}
+
+func (p *page) foldedTables(doc document) {
+	doc.findings = each(doc.findings, func(f scoring.Finding) scoring.Finding {
+		f.Chance = ""
+		return f
+	})
+	inner := page{most: p.most}
+	inner.tables(slices.DeleteFunc(append([]table{doc.rules()}, doc.tables...), func(t table) bool { return t.isTechnical }))
+	if text := strings.TrimSpace(inner.out.String()); text != "" {
+		p.fold("Rules and figures", []string{text})
+	}
 }
 
 func (p *page) block(lines ...string) {
@@ -95,6 +125,17 @@ func (p *page) fold(summary string, lines []string) {
 
 // list shows the first of total entries, folds some more and counts the rest.
 func (p *page) list(total, open int, head []string, entry func(index int) string) {
+	p.firstOf(total, open, head, entry)
+	p.countRest(total - p.most)
+}
+
+func (p *page) countRest(count int) {
+	if count > 0 {
+		p.block(andMore(count) + " in the JSON report.")
+	}
+}
+
+func (p *page) firstOf(total, open int, head []string, entry func(index int) string) {
 	entries := func(from, to int) []string {
 		lines := append([]string(nil), head...)
 		for i := from; i < to; i++ {
@@ -108,9 +149,6 @@ func (p *page) list(total, open int, head []string, entry func(index int) string
 	}
 	if shown > open {
 		p.fold(fmt.Sprintf("Show %d more", shown-open), entries(open, shown))
-	}
-	if total > shown {
-		p.block(andMore(total-shown) + " in the JSON report.")
 	}
 }
 
@@ -160,31 +198,38 @@ func tableRow(cells []string) string {
 }
 
 func (p *page) group(g group) {
-	if g.size == 0 {
+	if g.size == 0 || g.isRoutine {
 		return
 	}
-	title := fmt.Sprintf("%s (%d)", g.title, g.size)
+	title, shown := fmt.Sprintf("%s (%d)", g.title, g.size), min(g.entries(), p.most)
 	if !g.folded {
 		p.block("### " + prose(title))
-		p.list(g.size, shownItems, nil, func(i int) string { return p.item(g.item(i)) })
+		p.firstOf(shown, p.open, nil, func(i int) string { return p.entry(g.entry(i)) })
+		p.countRest(g.casesFrom(shown))
 		return
 	}
 	var lines []string
-	for i := range min(g.size, p.most) {
-		it := g.item(i)
-		if it.notesAreAbove {
-			it.notes = nil
-		}
-		lines = append(lines, p.item(item{name: it.name, labels: it.labels, notes: it.notes}))
+	for i := range shown {
+		e := g.entry(i)
+		it := e.example
+		e.example = item{name: it.name, labels: it.labels, notes: it.notes}
+		lines = append(lines, p.entry(e))
 	}
-	if g.size > p.most {
-		lines = append(lines, "- "+andMore(g.size-p.most))
+	if left := g.casesFrom(shown); left > 0 {
+		lines = append(lines, "- "+andMore(left))
 	}
 	p.fold(title, lines)
 }
 
+func (p *page) entry(e entry) string {
+	if e.cause == nil {
+		return "- " + p.item(e.example)
+	}
+	return "- " + prose(e.cause.Message) + "\n  - Example: " + p.item(e.example) + "\n  - " + prose(e.others())
+}
+
 func (p *page) item(it item) string {
-	text := "- " + code(it.name)
+	text := code(it.name)
 	for _, label := range it.labels {
 		text += " · **" + prose(label) + "**"
 	}

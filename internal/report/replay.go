@@ -168,7 +168,7 @@ func describeDrift(e *scoring.Evaluation) []string {
 	}
 	fates := fatesOf(e.Comparison)
 	drifted := countCases(e, func(c *scoring.Outcome) bool {
-		return c.IsResent() && groupOf(e, c, fates[c.ID], false) == brokenGroup
+		return c.IsResent() && groupOf(e, c, fates[c.ID]) == brokenGroup
 	})
 	switch {
 	case drifted > 0:

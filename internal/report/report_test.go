@@ -78,20 +78,6 @@ func TestColorChangesNothingElse(t *testing.T) {
 	}
 }
 
-func TestLargestDropNeedsATagThatStandsOut(t *testing.T) {
-	for _, c := range []struct {
-		whole, tag float64
-		want       bool
-	}{{0.3, 0.9, true}, {0, 0.2, true}, {0.3, 0.32, false}, {-0.3, -0.1, false}} {
-		e := regressedEvaluation()
-		e.Comparison.PassRate = scoring.Change{Before: 0.5 + c.whole/2, After: 0.5 - c.whole/2}
-		e.Comparison.Tags[0].Change = scoring.Change{Before: 0.5 + c.tag/2, After: 0.5 - c.tag/2}
-		if got := strings.Contains(rendered(t, e, Summary, Options{}), "Largest drop"); got != c.want {
-			t.Errorf("drops of %v in all and %v in a tag: named = %v", c.whole, c.tag, got)
-		}
-	}
-}
-
 func TestJSONCommandAcrossWrites(t *testing.T) {
 	const text = `["##[a ##vso[b #[c"]`
 	for split := range len(text) {

@@ -89,6 +89,9 @@ func writeSARIF(w io.Writer, r *Report, _ Options) error {
 		}
 		return "error"
 	}
+	for _, cause := range doc.causeSentences() {
+		run.notify("note", cause)
+	}
 	for _, f := range worstFirst(doc.findings) {
 		if f.Verdict != scoring.Pass && f.Verdict != scoring.Skipped {
 			run.add(f.Rule, level(f.Verdict == scoring.Warn), f.Message, item{place: f.Place}.placeInCheckout)

@@ -97,20 +97,35 @@ func (t *terminal) group(g group) {
 	if !t.showsWholes {
 		t.paragraph("", fmt.Sprintf("%s (%d)", g.title, g.size), bold)
 	}
-	for i := range min(g.size, shownItems) {
-		it := g.item(i)
-		title := plain(it.name)
-		if len(it.labels) > 0 {
-			title += " (" + strings.Join(it.labels, ", ") + ")"
+	shown := min(g.entries(), shownItems)
+	for i := range shown {
+		if i > 0 && i <= len(g.causes) {
+			t.line("")
 		}
-		t.paragraph(gutter, title+gutter+it.place.String(), bold)
-		for _, note := range abridge(it.notes, shownReasons) {
-			t.paragraph(gutter+gutter, note, unstyled)
-		}
-		t.quotes(it)
+		t.entry(g.entry(i))
 	}
-	if g.size > shownItems {
-		t.line(gutter + andMore(g.size-shownItems))
+	if left := g.casesFrom(shown); left > 0 {
+		t.line(gutter + andMore(left))
+	}
+}
+
+func (t *terminal) entry(e entry) {
+	it, indent, look := e.example, gutter, bold
+	title := plain(it.name)
+	if e.cause != nil {
+		t.paragraph(gutter, e.cause.Message, bold)
+		title, indent, look = "Example: "+title, gutter+gutter, unstyled
+	}
+	if len(it.labels) > 0 {
+		title += " (" + strings.Join(it.labels, ", ") + ")"
+	}
+	t.paragraph(indent, title+gutter+it.place.String(), look)
+	for _, note := range abridge(it.notes, shownReasons) {
+		t.paragraph(gutter+gutter, note, unstyled)
+	}
+	t.quotes(it)
+	if e.cause != nil {
+		t.paragraph(indent, e.others(), faint)
 	}
 }
 

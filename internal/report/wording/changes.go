@@ -58,6 +58,9 @@ func drop(f gate.Finding, d gate.Drop) scoring.Finding {
 		worded.Message = "Cases that broke in earlier runs still cost the " + lower(subject) + " " +
 			over(min(d.Earlier, d.Net()))
 		return worded
+	case d.HasFallen() && d.Earlier > 0:
+		worded.Message = fell + ". Cases that were already broken account for " +
+			figure.Points.Format(min(d.Earlier, d.Rate.Before-d.Rate.After))
 	case d.HasFallen():
 		worded.Message = fell
 	case isBlocked:
@@ -94,22 +97,21 @@ func scope(d gate.Drop) (text string) {
 
 // weigh adds what the test made of a figure. A verdict may rest on single cases, and then no p-value backs it.
 func weigh(worded *scoring.Finding, f gate.Finding, test gate.Test, isOver bool) {
-	p, isSignificant := figure.PValue(test.PValue, test.Alpha), test.IsSignificant()
+	isSignificant := test.IsSignificant()
 	worded.Limit += ", or is noise"
 	if f.Verdict == scoring.Fail && !isSignificant {
 		return
 	}
-	switch worded.Evidence += ", " + p; {
+	switch worded.Chance = figure.PValue(test.PValue, test.Alpha); {
 	case f.Verdict == scoring.Fail:
-		worded.Message += ". It is not likely to be noise (" + p + ")"
+		worded.Message += ". It is not likely to be noise"
 	case !isOver || f.Code != "":
 	case isSignificant:
 		worded.Message += ". The part of it that is not noise is within the limit"
 	case f.Verdict == scoring.Warn:
-		worded.Message += fmt.Sprintf(". It could be noise (%s, and %s or less fails). More runs would settle it", p,
-			figure.Plain.Format(test.Alpha))
+		worded.Message += ". It could be noise. More runs would settle it"
 	default:
-		worded.Message += ". That is within the noise (" + p + ")"
+		worded.Message += ". That is within the noise"
 	}
 }
 
