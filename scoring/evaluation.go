@@ -275,7 +275,8 @@ type Comparison struct {
 	New     []string `json:"new"`     // is not in the baseline
 	Removed []string `json:"removed"` // is only in the baseline
 	Changed []string `json:"changed"` // has had its checks edited, and is not broken on the others
-	Edits   Edits    `json:"edits,omitzero"`
+	// Edits are zero when the baseline has no cases.
+	Edits Edits `json:"edits,omitzero"`
 	// Evidence is nil when no case can be compared.
 	Evidence *Evidence `json:"evidence"`
 

@@ -36,7 +36,7 @@ func (g group) entry(index int) entry {
 	c := &g.causes[index]
 	example := g.item(index)
 	example.notes = slices.DeleteFunc(slices.Clone(example.notes), func(note string) bool {
-		return strings.HasSuffix(c.Message, ": "+note)
+		return strings.HasSuffix(c.Message, " "+note)
 	})
 	return entry{example, c}
 }

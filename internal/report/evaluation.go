@@ -74,6 +74,9 @@ func evaluationReasons(e *scoring.Evaluation) []string {
 		broken.Verdict = scoring.Fail
 		findings = slices.Insert(slices.Delete(findings, at, at+1), 0, broken)
 	}
+	if isOutage(e) { // A rate of nothing is no reason.
+		findings = slices.DeleteFunc(findings, func(f scoring.Finding) bool { return f.Code == scoring.CodeErrors })
+	}
 	for i := range findings {
 		if f := &findings[i]; f.Code == scoring.CodeErrorCauses && isEveryErrorListed(e) {
 			f.Message, _, _ = strings.Cut(f.Message, ". ") // The causes follow.

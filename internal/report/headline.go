@@ -15,12 +15,15 @@ const noticeableMS = 100
 
 // evaluationHeadline says what the change did, and then where the suite stands.
 func evaluationHeadline(e *scoring.Evaluation, cases *sortedCases) string {
-	s := e.Summary
-	if s.TotalCases > 0 && s.ErrorTrials == s.TotalTrials && s.ErrorCases > 0 {
+	if isOutage(e) {
 		return "no case got an answer, so nothing was judged (" + strings.Join(remarksOnCases(e), ", ") + ")"
 	}
 	parts := []string{describeChange(e, cases), describeStanding(e), describeSavings(e)}
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "; ")
+}
+
+func isOutage(e *scoring.Evaluation) bool {
+	return e.Summary.ErrorCases > 0 && e.Summary.ErrorTrials == e.Summary.TotalTrials
 }
 
 // describeChange is empty without a baseline.
@@ -52,7 +55,7 @@ func effectsOnCases(e *scoring.Evaluation, cases *sortedCases) (effects []string
 		effects = append(effects, figure.Count(count(brokenGroup), "case")+" broke")
 	case isClear && count(stillBrokenGroup) > 0:
 		effects = append(effects, "this change broke nothing")
-	case isClear && !failsOn(e, "allowed_regression"):
+	case isClear && (e.Verdict.Ships() || count(alreadyFailingGroup) > 0 && !failsOn(e, "allowed_regression")):
 		effects = append(effects, "no case broke")
 	}
 	if count(fixedGroup) > 0 {
@@ -105,7 +108,7 @@ func largeSavings(e *scoring.Evaluation) (savings []string) {
 		}
 	}
 	note("cost", e.Comparison.AvgCostUSD, 0)
-	note("latency", latencyChange(e), noticeableMS)
+	note("latency", e.Comparison.AvgLatencyMS, noticeableMS)
 	return savings
 }
 

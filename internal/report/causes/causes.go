@@ -112,7 +112,7 @@ func (s *sorter) describe(trait scoring.Trait, members []int) string {
 		shared = append(shared, "send the model the same change at "+problem.Quote(where))
 	}
 	if cause, ok := s.common(scoring.SharedError, members); ok {
-		shared = append(shared, "got no answer: "+cause)
+		shared = append(shared, "got no answer. "+cause)
 	} else if check, ok := s.common(scoring.SharedCheck, members); ok {
 		shared = append(shared, "fail the same check: "+check)
 	}
