@@ -118,7 +118,13 @@ func (s *sortedCases) group(at int) group {
 	if g.causes != nil {
 		cases = append(front, back...)
 	}
-	g.item = func(i int) item { return caseItem(cases[i], s.fates[cases[i].ID]) }
+	g.item = func(i int) item {
+		it := caseItem(cases[i], s.fates[cases[i].ID])
+		if i < len(g.causes) {
+			return it.datedBy(s.causes[at][i].Cases...)
+		}
+		return it.datedBy(cases[i])
+	}
 	return g
 }
 
