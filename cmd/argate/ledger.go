@@ -13,7 +13,7 @@ import (
 
 	"github.com/argate/argate/internal/ledger"
 	"github.com/argate/argate/internal/report"
-	"github.com/argate/argate/internal/review/ledgerview"
+	"github.com/argate/argate/internal/review"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 )
@@ -140,7 +140,7 @@ func showRecord(c *cli.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	return printReport(c, ledgerview.Report(r, records))
+	return printReport(c, review.ReportOfRecord(r, records))
 }
 
 func verifyLedger(c *cli.Context) error {

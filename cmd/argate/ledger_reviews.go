@@ -10,7 +10,6 @@ import (
 	"github.com/argate/argate/internal/ledger"
 	"github.com/argate/argate/internal/report"
 	"github.com/argate/argate/internal/review"
-	"github.com/argate/argate/internal/review/standings"
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/scoring"
 )
@@ -68,13 +67,13 @@ func recordRuling(c *cli.Context, ruling review.Ruling) (ledger.Record, []string
 }
 
 func rankAgents(c *cli.Context) error {
-	var table standings.Table
+	var table review.Standings
 	if err := eachRecord(c, table.Add); err != nil {
 		return err
 	}
 	ranking := struct {
-		SchemaVersion int               `json:"schema_version"`
-		Agents        []standings.Agent `json:"agents"`
+		SchemaVersion int            `json:"schema_version"`
+		Agents        []review.Agent `json:"agents"`
 	}{scoring.SchemaVersion, table.Ranked()}
 	grid := report.Grid{Title: "Agents", Columns: []string{"Agent", "Mean score", "Reviews", "Blocked", "Commonest findings"}}
 	for _, a := range ranking.Agents {

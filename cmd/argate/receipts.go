@@ -10,7 +10,6 @@ import (
 
 	"github.com/argate/argate/internal/ledger"
 	"github.com/argate/argate/internal/review"
-	"github.com/argate/argate/internal/review/receipts"
 	"github.com/argate/argate/internal/text/safetext"
 )
 
@@ -38,7 +37,7 @@ func runReceipts(ctx context.Context, c *cli.Context, job review.Job) error {
 		return err
 	}
 	job.Ledger = cmp.Or(job.Ledger, ledger.DefaultPath)
-	reader := receipts.Reader{
+	reader := review.ReceiptReader{
 		Path: c.String("receipts"), Follow: c.Bool("follow"), Job: job,
 		Skipped: func(err error) { tell(c.App.ErrWriter, "warning", err.Error()) },
 		Reviewed: func(job review.Job, result *review.Result) {

@@ -13,7 +13,6 @@ import (
 	"github.com/argate/argate/internal/report"
 	"github.com/argate/argate/internal/report/browsertest"
 	"github.com/argate/argate/internal/review"
-	"github.com/argate/argate/internal/review/live"
 	"github.com/argate/argate/scoring"
 )
 
@@ -189,7 +188,7 @@ func countsWhatIsFolded(t *testing.T, tab *browsertest.Tab) {
 	for i := range 11 {
 		recordHold(t, repo.Dir, fmt.Sprint("topic-", i), fmt.Sprint(i))
 	}
-	tracker := live.BoardOf(t.Context(), repo.Dir).Track()
+	tracker := review.BoardOf(t.Context(), repo.Dir).Track()
 	defer tracker.Finish("", "", nil)
 	tracker.SetBranch("busy")
 	tracker.Step("rules", "", slices.Repeat([]scoring.Finding{{Rule: "rule"}}, 130))

@@ -14,7 +14,6 @@ import (
 	"github.com/argate/argate/internal/history"
 	"github.com/argate/argate/internal/ledger"
 	"github.com/argate/argate/internal/review"
-	"github.com/argate/argate/internal/review/live"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
@@ -32,7 +31,7 @@ var (
 // A project is one folder. Its exported fields are for the templates.
 type project struct {
 	Name, Dir, URL string
-	board          live.Board
+	board          review.Board
 	// root is that of the repository, if there is one.
 	root string
 	// ctx ends the project's work in the background.
@@ -55,7 +54,7 @@ func newProject(ctx context.Context, dir string) (*project, error) {
 	for _, name := range specPlaces {
 		_, _ = spec.Load(filepath.Join(dir, name)) // The secrets that it names are masked from here on.
 	}
-	return &project{Dir: dir, root: files.RepositoryOf(dir), board: live.BoardOf(ctx, dir), ctx: ctx}, nil
+	return &project{Dir: dir, root: files.RepositoryOf(dir), board: review.BoardOf(ctx, dir), ctx: ctx}, nil
 }
 
 // nameApart names each project by as much of its path's end as tells it from

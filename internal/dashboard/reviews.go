@@ -9,21 +9,19 @@ import (
 	"github.com/argate/argate/internal/ledger"
 	"github.com/argate/argate/internal/report"
 	"github.com/argate/argate/internal/review"
-	"github.com/argate/argate/internal/review/ledgerview"
-	"github.com/argate/argate/internal/review/live"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 )
 
 // A reviewRow is a review that is running, or ended without a record.
 type reviewRow struct {
-	live.Status
+	review.Status
 	URL string
 }
 
 // A reviewView follows one review.
 type reviewView struct {
-	live.Status
+	review.Status
 	Stages []string
 }
 
@@ -68,7 +66,7 @@ func (s *Server) startReview(p *project, r *http.Request) (page, error) {
 
 func reviewPage(p *project, r *http.Request) (page, error) {
 	reviews := p.board.List()
-	at := slices.IndexFunc(reviews, func(s live.Status) bool { return s.ID == r.FormValue("id") })
+	at := slices.IndexFunc(reviews, func(s review.Status) bool { return s.ID == r.FormValue("id") })
 	if at < 0 {
 		return page{}, notFound("That review is no longer followed. If it was recorded, the ledger has it.")
 	}
@@ -86,7 +84,7 @@ func recordPage(p *project, r *http.Request) (page, error) {
 		return page{}, notFound(err.Error())
 	}
 	shown := page{Title: fmt.Sprint("Record ", record.Sequence), Run: new(p.recordRow(record)), Hold: p.holdOf(p.records(), record)}
-	outline := ledgerview.Outline(record)
+	outline := review.OutlineOfRecord(record)
 	if shown.Hold != nil {
 		outline.Remarks = nil // They say how to decide, which may be done by now.
 	}

@@ -12,7 +12,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argate/argate/internal/review/policy"
 	"github.com/argate/argate/internal/review/reviewtest"
 	"github.com/argate/argate/internal/review/rules"
 	"github.com/argate/argate/internal/review/source"
@@ -119,7 +118,7 @@ func verdictUnder(name string, result *Result) scoring.Verdict {
 	for _, rule := range x.rules {
 		x.measured[rule.Name] = !slices.Contains(result.SkippedRules, rule.Name)
 	}
-	return scoring.Worst(policy.Decide(x.evidence(nil), config).Checks)
+	return scoring.Worst(Decide(x.evidence(nil), config).Checks)
 }
 
 func count(result *Result, rule string) (n int) {

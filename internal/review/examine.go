@@ -11,12 +11,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/argate/argate/internal/review/change"
-	"github.com/argate/argate/internal/review/delivery"
-	"github.com/argate/argate/internal/review/live"
 	"github.com/argate/argate/internal/review/opinion"
-	"github.com/argate/argate/internal/review/policy"
 	"github.com/argate/argate/internal/review/rules"
-	"github.com/argate/argate/internal/review/rules/secrets"
+	"github.com/argate/argate/internal/review/rules/hazard"
 	"github.com/argate/argate/internal/review/rules/weakened"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/review/tools"
@@ -28,7 +25,7 @@ import (
 
 // An examination gathers findings, cheapest stage first.
 type examination struct {
-	tracker  *live.Tracker
+	tracker  *Tracker
 	config   *spec.Review
 	rules    []rules.Rule
 	measured map[string]bool
@@ -47,7 +44,7 @@ type examination struct {
 
 func (x *examination) step(stage, rule string) { x.tracker.Step(stage, rule, x.findings) }
 
-func (x *examination) examine(ctx context.Context, d *delivery.Delivery, result *Result) error {
+func (x *examination) examine(ctx context.Context, d *change.Delivery, result *Result) error {
 	x.config, x.rules, x.doubts = d.Config, rules.Tuned(d.Config), slices.Concat(d.Config.Warnings, parse(d.Files))
 	x.noteUnread(d.Files)
 	if err := x.applyRules(ctx, d); err != nil {
@@ -87,7 +84,7 @@ func (x *examination) examine(ctx context.Context, d *delivery.Delivery, result 
 
 // parse reads the new side of each file on every core, and names what code
 // rules cannot fully read.
-func parse(files []*delivery.File) (doubts []string) {
+func parse(files []*change.File) (doubts []string) {
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, f := range files {
@@ -111,7 +108,7 @@ func parse(files []*delivery.File) (doubts []string) {
 	return doubts
 }
 
-func (x *examination) applyRules(ctx context.Context, d *delivery.Delivery) (err error) {
+func (x *examination) applyRules(ctx context.Context, d *change.Delivery) (err error) {
 	// Secrets are looked for first, so that they can be hidden in every other finding.
 	isSecret := func(r rules.Rule) bool { return r.Name == "secret" }
 	if at := slices.IndexFunc(x.rules, isSecret); at >= 0 {
@@ -123,7 +120,7 @@ func (x *examination) applyRules(ctx context.Context, d *delivery.Delivery) (err
 			continue
 		}
 		x.step(rulesStage, rule.Name)
-		outcome := delivery.Outcome{Skipped: true}
+		outcome := change.Outcome{Skipped: true}
 		if rule.Inspect != nil {
 			if outcome, err = rule.Inspect(ctx, d, rule.Limit); err != nil {
 				return fmt.Errorf("%s: %w", rule.Name, err)
@@ -144,7 +141,7 @@ func (x *examination) applyRules(ctx context.Context, d *delivery.Delivery) (err
 	return ctx.Err()
 }
 
-func (x *examination) compareTests(ctx context.Context, d *delivery.Delivery) error {
+func (x *examination) compareTests(ctx context.Context, d *change.Delivery) error {
 	mostListed := 0
 	if rule := x.rule("changed-expectation"); rule != nil {
 		mostListed = rule.Limit
@@ -162,7 +159,7 @@ func (x *examination) rule(name string) *rules.Rule {
 }
 
 // add is the one way in for findings, and so where secrets are hidden.
-func (x *examination) add(outcome delivery.Outcome) {
+func (x *examination) add(outcome change.Outcome) {
 	if outcome.Hide != nil {
 		x.hideFound = outcome.Hide
 	}
@@ -174,11 +171,11 @@ func (x *examination) add(outcome delivery.Outcome) {
 	}
 	for _, hit := range outcome.Hits {
 		rule := x.rule(hit.Rule)
-		if rule == nil || hit.File != "" && delivery.Matches(rule.OffFor, hit.File) {
+		if rule == nil || hit.File != "" && change.Matches(rule.OffFor, hit.File) {
 			continue
 		}
 		f := scoring.Finding{
-			Rule: rule.Name, Subject: rule.Name, Severity: rule.Severity, Verdict: policy.VerdictOf(rule, x.config),
+			Rule: rule.Name, Subject: rule.Name, Severity: rule.Severity, Verdict: VerdictOf(rule, x.config),
 			Message: x.hide(hit.Message), Evidence: safetext.Head(x.hide(hit.Evidence)),
 			Place: scoring.Place{File: hit.File, Line: hit.Line},
 		}
@@ -193,7 +190,7 @@ func (x *examination) hide(text string) string {
 	if x.hideFound != nil {
 		text = x.hideFound(text)
 	}
-	return secrets.Hide(text)
+	return hazard.HideSecrets(text)
 }
 
 // whyNoJudge returns "" when the judge is to be asked.
@@ -214,21 +211,21 @@ func (x *examination) whyNoJudge(phase string) string {
 	return ""
 }
 
-func (x *examination) evidence(criteria []delivery.Criterion) policy.Evidence {
+func (x *examination) evidence(criteria []change.Criterion) Evidence {
 	files := map[string][]string{}
 	for _, f := range x.findings {
 		if f.Verdict != scoring.Pass {
 			files[f.Rule] = append(files[f.Rule], f.Place.File)
 		}
 	}
-	e := policy.Evidence{Unread: x.unread}
+	e := Evidence{Unread: x.unread}
 	for i := range x.rules {
 		if rule := &x.rules[i]; x.measured[rule.Name] && (!rule.IsNote || len(files[rule.Name]) > 0) {
-			e.Measured = append(e.Measured, policy.Tally{Rule: rule, Files: files[rule.Name]})
+			e.Measured = append(e.Measured, Tally{Rule: rule, Files: files[rule.Name]})
 		}
 	}
 	if len(criteria) > 0 {
-		met := slices.DeleteFunc(slices.Clone(criteria), func(c delivery.Criterion) bool { return c.Status != "met" })
+		met := slices.DeleteFunc(slices.Clone(criteria), func(c change.Criterion) bool { return c.Status != "met" })
 		e.Coverage = new(float64(len(met)) / float64(len(criteria)))
 	}
 	return e

@@ -5,42 +5,42 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/rules"
 	"github.com/argate/argate/internal/review/source"
 )
 
 // A sighting is a hit in one version of a changed file.
 type sighting struct {
-	delivery.Hit
-	in      *delivery.File
+	change.Hit
+	in      *change.File
 	isSpent bool
 }
 
 // introduced returns the hits of a rule's Scan that the change brings in. Each
 // hit before the change excuses one after it: the same one, in any file, so that
 // moved code is not judged anew; or else the one on a line that was edited.
-func introduced(rule *rules.Rule, files []*delivery.File) delivery.Outcome {
-	after, didRead := sight(rule, files, func(f *delivery.File) *source.File { return f.After() })
+func introduced(rule *rules.Rule, files []*change.File) change.Outcome {
+	after, didRead := sight(rule, files, func(f *change.File) *source.File { return f.After() })
 	if len(after) == 0 {
-		return delivery.Outcome{Skipped: !didRead}
+		return change.Outcome{Skipped: !didRead}
 	}
-	before, _ := sight(rule, files, func(f *delivery.File) *source.File { return f.Before() })
+	before, _ := sight(rule, files, func(f *change.File) *source.File { return f.Before() })
 
 	// Untouched lines claim their own hits first, so that a copy of one is new.
 	isTouched := func(s *sighting) bool { return s.in.HunkAt(s.Line) != nil }
 	type inFile struct {
-		file *delivery.File
+		file *change.File
 		key  string
 	}
 	excuse(before, after, func(s *sighting) inFile { return inFile{s.in, s.Key} }, func(_, now *sighting) bool { return !isTouched(now) })
 	excuse(before, after, func(s *sighting) string { return s.Key }, func(_, _ *sighting) bool { return true })
-	excuse(before, after, func(s *sighting) *delivery.File { return s.in }, func(old, now *sighting) bool {
+	excuse(before, after, func(s *sighting) *change.File { return s.in }, func(old, now *sighting) bool {
 		hunk := now.in.HunkAt(now.Line)
 		return hunk != nil && hunk.OldStart <= old.Line && old.Line < hunk.OldStart+hunk.OldLines
 	})
 
-	var outcome delivery.Outcome
+	var outcome change.Outcome
 	for _, s := range after {
 		if !s.isSpent {
 			outcome.Hits = append(outcome.Hits, s.Hit)
@@ -70,7 +70,7 @@ func excuse[G comparable](before, after []*sighting, groupOf func(*sighting) G, 
 	}
 }
 
-func sight(rule *rules.Rule, files []*delivery.File, side func(*delivery.File) *source.File) (sightings []*sighting, didRead bool) {
+func sight(rule *rules.Rule, files []*change.File, side func(*change.File) *source.File) (sightings []*sighting, didRead bool) {
 	for _, f := range files {
 		version := side(f)
 		if !rule.Reads(version) {

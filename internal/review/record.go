@@ -12,8 +12,7 @@ import (
 
 	"github.com/argate/argate/internal/input/jq"
 	"github.com/argate/argate/internal/ledger"
-	"github.com/argate/argate/internal/review/delivery"
-	"github.com/argate/argate/internal/review/policy"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
@@ -44,8 +43,8 @@ type Detail struct {
 	Files   int    `json:"files"`
 	Agent   string `json:"agent,omitzero"`
 	Receipt string `json:"receipt,omitzero"`
-	policy.Decision
-	Criteria []delivery.Criterion `json:"criteria,omitempty"`
+	Decision
+	Criteria []change.Criterion `json:"criteria,omitempty"`
 }
 
 // Result returns what a record keeps of its review.

@@ -5,8 +5,7 @@ import (
 	"strconv"
 
 	"github.com/argate/argate/internal/report"
-	"github.com/argate/argate/internal/review/delivery"
-	"github.com/argate/argate/internal/review/policy"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/scoring"
 )
@@ -19,7 +18,7 @@ type Result struct {
 	Policy        string          `json:"policy"`
 	Phase         string          `json:"phase"`
 	Change        Change          `json:"change"`
-	policy.Decision
+	Decision
 
 	// Findings is what the change introduces, most severe first.
 	Findings []scoring.Finding `json:"findings"`
@@ -30,9 +29,9 @@ type Result struct {
 	// SkippedRules had nothing to measure.
 	SkippedRules []string `json:"skipped_rules"`
 
-	Criteria []delivery.Criterion `json:"criteria"`
-	Judge    scoring.JudgeUsage   `json:"judge"`
-	RecordID string               `json:"record_id,omitzero"`
+	Criteria []change.Criterion `json:"criteria"`
+	Judge    scoring.JudgeUsage `json:"judge"`
+	RecordID string             `json:"record_id,omitzero"`
 	// Output is what failed commands printed, for the agent that must mend them.
 	Output string `json:"-"`
 

@@ -11,9 +11,6 @@ import (
 
 	"github.com/argate/argate/internal/forge"
 	"github.com/argate/argate/internal/review/change"
-	"github.com/argate/argate/internal/review/delivery"
-	"github.com/argate/argate/internal/review/live"
-	"github.com/argate/argate/internal/review/policy"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 )
@@ -51,7 +48,7 @@ type Job struct {
 	PullRequest *forge.PullRequest
 
 	// Tracker is for a caller that needs the review's id before it starts.
-	Tracker *live.Tracker
+	Tracker *Tracker
 }
 
 // The stages of a review.
@@ -72,7 +69,7 @@ func Run(ctx context.Context, job Job) (*Result, error) {
 		return nil, err
 	}
 	if job.Tracker == nil {
-		job.Tracker = live.BoardOf(ctx, job.Dir).Track()
+		job.Tracker = BoardOf(ctx, job.Dir).Track()
 	}
 	result, err := job.run(ctx)
 	if err != nil {
@@ -94,8 +91,8 @@ func (job Job) run(ctx context.Context) (*Result, error) {
 	}
 	x.fingerprint = c.Fingerprint
 	job.Tracker.SetBranch(cmp.Or(c.Branch, c.Head))
-	d := &delivery.Delivery{
-		Change: c, Files: delivery.FilesOf(c),
+	d := &change.Delivery{
+		Change: c, Files: change.FilesOf(c),
 		Title: job.Title, Body: job.Body, Ticket: job.Ticket, Transcript: job.Transcript, Claimed: job.Claimed,
 	}
 	d.ReviewLimits = reviewLimits
@@ -111,7 +108,7 @@ func (job Job) run(ctx context.Context) (*Result, error) {
 		return nil, err
 	}
 	x.step(verdictStage, "")
-	result.Decision = policy.Decide(x.evidence(result.Criteria), d.Config)
+	result.Decision = Decide(x.evidence(result.Criteria), d.Config)
 	result.Checks = append(result.Checks, waivedCheck(result.Findings)...)
 	result.readsComments = job.PullRequest != nil
 	result.settle()
@@ -124,7 +121,7 @@ func (job Job) run(ctx context.Context) (*Result, error) {
 // Check refuses settings that no repository could make right.
 func (job Job) Check() error {
 	switch {
-	case job.Policy != "" && !policy.Exists(job.Policy):
+	case job.Policy != "" && !Exists(job.Policy):
 		return fmt.Errorf("--policy cannot be %s; use weighted, weakest or risk", problem.Quote(job.Policy))
 	case job.Phase != "" && job.Phase != Light && job.Phase != Full:
 		return fmt.Errorf("--phase cannot be %s; use light or full", problem.Quote(job.Phase))

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/text/problem"
 )
@@ -16,7 +16,7 @@ var otherCode = strings.Fields(".c .h .cc .cpp .cxx .hh .hpp .cu .m .mm .swift .
 	".fs .vb .lua .pl .pm .r .jl .zig .nim .cr .elm .sol .vue .svelte .astro .sh .bash .zsh .ps1 .pyx .f90")
 
 // noteUnread records the rules that cannot read some of the code that the change adds, and says so.
-func (x *examination) noteUnread(files []*delivery.File) {
+func (x *examination) noteUnread(files []*change.File) {
 	const effect = ", so what the others look for, such as injection, is not measured: "
 	unread := map[string][]string{}
 	for _, f := range files {

@@ -35,7 +35,7 @@ func (g git) additions(ctx context.Context, input string, args ...string) ([]Add
 		if err != nil {
 			return nil, err
 		}
-		var pairs []*File
+		var pairs []*FileDiff
 		for _, e := range batch {
 			for _, old := range e.old {
 				pairs = append(pairs, fileOf(old, e.new, blobs))
@@ -53,7 +53,7 @@ func (g git) additions(ctx context.Context, input string, args ...string) ([]Add
 }
 
 // addedToAll returns the runs of lines that are new in each comparison of one file.
-func addedToAll(commit string, pairs []*File) []Addition {
+func addedToAll(commit string, pairs []*FileDiff) []Addition {
 	var runs []Addition
 	f := pairs[0]
 	line, start, end := 1, 0, 0
@@ -65,7 +65,7 @@ func addedToAll(commit string, pairs []*File) []Addition {
 		}
 	}
 	for text := range bytes.Lines(f.New) {
-		if slices.ContainsFunc(pairs, func(pair *File) bool { return pair.HunkAt(line) == nil }) {
+		if slices.ContainsFunc(pairs, func(pair *FileDiff) bool { return pair.HunkAt(line) == nil }) {
 			finishRun()
 			run.Line, start = line+1, end+len(text)
 		}

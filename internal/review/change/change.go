@@ -1,4 +1,5 @@
-// Package change reads what a branch changes from git, and alters nothing there.
+// Package change reads what a branch changes from git, and alters nothing there. A [Delivery]
+// is such a change with what is said about it, and is what every rule reads.
 package change
 
 import "slices"
@@ -30,14 +31,14 @@ type Change struct {
 	// whether or not it is committed yet.
 	Fingerprint string
 	// Files is sorted by path.
-	Files []*File
+	Files []*FileDiff
 
 	git         git
 	uncommitted []Addition
 }
 
-// A File is one file that changed.
-type File struct {
+// A FileDiff is one file that changed.
+type FileDiff struct {
 	// Path is empty for a deleted file, and OldPath for a new one. They differ in a rename.
 	Path, OldPath string
 	// Old and New are the text on each side, with no byte order mark and with LF
@@ -64,7 +65,7 @@ type Addition struct {
 }
 
 // Name returns the file's path, or the one that it had.
-func (f *File) Name() string {
+func (f *FileDiff) Name() string {
 	if f.Path == "" {
 		return f.OldPath
 	}
@@ -72,7 +73,7 @@ func (f *File) Name() string {
 }
 
 // HunkAt returns the hunk that added a line of the new text, or nil.
-func (f *File) HunkAt(line int) *Hunk {
+func (f *FileDiff) HunkAt(line int) *Hunk {
 	at, found := slices.BinarySearchFunc(f.Hunks, line, func(h Hunk, line int) int {
 		switch {
 		case line < h.NewStart:

@@ -19,7 +19,7 @@ var (
 
 // compare sets the hunks of files. git is given numbered copies of the decoded
 // texts, so that no attribute, encoding or odd name can affect the result.
-func compare(ctx context.Context, changed []*File) error {
+func compare(ctx context.Context, changed []*FileDiff) error {
 	scratch, err := os.MkdirTemp("", "argate-diff-")
 	if err != nil {
 		return err
@@ -63,12 +63,12 @@ func writeCopy(scratch, side string, number int, text []byte) error {
 }
 
 // readHunks needs only the headers: each line of content starts with a sign.
-func readHunks(patch string, changed []*File) {
+func readHunks(patch string, changed []*FileDiff) {
 	number := func(digits string) int {
 		n, _ := strconv.Atoi(cmp.Or(digits, "1")) // git leaves out a count of 1.
 		return n
 	}
-	var f *File
+	var f *FileDiff
 	for line := range strings.Lines(patch) {
 		if line[0] == '+' || line[0] == '-' {
 			continue

@@ -78,8 +78,8 @@ func (c *Change) readFiles(ctx context.Context, g git, head string) error {
 
 // fileOf judges a file by its latest version, so that text which replaces
 // something opaque is read, as if it were new.
-func fileOf(before, after version, blobs map[string]blob) *File {
-	f := &File{Path: after.path, OldPath: before.path}
+func fileOf(before, after version, blobs map[string]blob) *FileDiff {
+	f := &FileDiff{Path: after.path, OldPath: before.path}
 	switch latest := cmp.Or(after, before); {
 	case latest.mode == modeLink:
 		f.Opaque = "symbolic link"

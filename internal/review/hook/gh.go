@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/argate/argate/internal/review/hook/shell"
+	"github.com/argate/argate/internal/review/shell"
 )
 
 // reviewed has the subcommands of gh pr that call for a review.

@@ -16,7 +16,7 @@ import (
 	"github.com/argate/argate/internal/ledger"
 	"github.com/argate/argate/internal/review"
 	"github.com/argate/argate/internal/review/change"
-	"github.com/argate/argate/internal/review/hook/shell"
+	"github.com/argate/argate/internal/review/shell"
 	"github.com/argate/argate/internal/system/files"
 )
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/review/hook/shell"
+	"github.com/argate/argate/internal/review/shell"
 	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )

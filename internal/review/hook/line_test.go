@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argate/argate/internal/review/hook/shell"
+	"github.com/argate/argate/internal/review/shell"
 )
 
 // outcome is "folder|title|body|base|head|fill" for each request, or the error.

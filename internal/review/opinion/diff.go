@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/review/delivery"
-	"github.com/argate/argate/internal/review/rules/secrets"
+	"github.com/argate/argate/internal/review/change"
+	"github.com/argate/argate/internal/review/rules/hazard"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/safetext"
@@ -29,10 +29,10 @@ type diff struct {
 }
 
 // diffOf takes whole files while they fit: the product first, then tests and examples.
-func diffOf(files []*delivery.File) (*diff, error) {
+func diffOf(files []*change.File) (*diff, error) {
 	d := &diff{shown: map[string]map[int]bool{}}
 	files = slices.Clone(files)
-	slices.SortStableFunc(files, func(a, b *delivery.File) int { return int(roleOf(a) - roleOf(b)) })
+	slices.SortStableFunc(files, func(a, b *change.File) int { return int(roleOf(a) - roleOf(b)) })
 	var all strings.Builder
 	for _, f := range files {
 		if roleOf(f) == source.Generated {
@@ -55,7 +55,7 @@ func diffOf(files []*delivery.File) (*diff, error) {
 	return d, nil
 }
 
-func roleOf(f *delivery.File) source.Role {
+func roleOf(f *change.File) source.Role {
 	if f.Path == "" {
 		return f.Before().Role
 	}
@@ -63,7 +63,7 @@ func roleOf(f *delivery.File) source.Role {
 }
 
 // render returns a file's unified diff, and the numbers of the new lines in it.
-func render(f *delivery.File) (string, map[int]bool) {
+func render(f *change.File) (string, map[int]bool) {
 	var out strings.Builder
 	fmt.Fprintf(&out, "--- %s\n+++ %s\n", side(f.OldPath), side(f.Path))
 	shown := map[int]bool{}
@@ -111,7 +111,7 @@ func side(path string) string {
 
 // hiddenLines hides secrets in the whole file, since a hunk may show only part of one.
 func hiddenLines(text []byte) []string {
-	lines, hidden := linesOf(string(text)), linesOf(secrets.Hide(string(text)))
+	lines, hidden := linesOf(string(text)), linesOf(hazard.HideSecrets(string(text)))
 	if len(hidden) == len(lines) {
 		return hidden
 	}

@@ -8,15 +8,15 @@ import (
 	"strings"
 
 	"github.com/argate/argate/internal/check/judge"
-	"github.com/argate/argate/internal/review/delivery"
-	"github.com/argate/argate/internal/review/rules/secrets"
+	"github.com/argate/argate/internal/review/change"
+	"github.com/argate/argate/internal/review/rules/hazard"
 	"github.com/argate/argate/scoring"
 )
 
 // An Answer is the judge's view of a change.
 type Answer struct {
-	delivery.Outcome
-	Criteria []delivery.Criterion
+	change.Outcome
+	Criteria []change.Criterion
 	Usage    scoring.JudgeUsage
 }
 
@@ -66,8 +66,8 @@ type question struct {
 
 // Ask puts one question to d.Config.Judge, which must be set. Anything short of
 // a clear answer is an error.
-func Ask(ctx context.Context, d *delivery.Delivery, getenv func(string) string) (Answer, error) {
-	q := &question{criteria: criteriaOf(secrets.Hide(d.Ticket))}
+func Ask(ctx context.Context, d *change.Delivery, getenv func(string) string) (Answer, error) {
+	q := &question{criteria: criteriaOf(hazard.HideSecrets(d.Ticket))}
 	if len(q.criteria) > maxCriteria {
 		return Answer{}, fmt.Errorf("the ticket has %d criteria, and the limit is %d; list those that matter under an \"Acceptance criteria\" heading", len(q.criteria), maxCriteria)
 	}
@@ -103,16 +103,16 @@ func Ask(ctx context.Context, d *delivery.Delivery, getenv func(string) string) 
 	return answer, nil
 }
 
-func (q *question) exhibits(d *delivery.Delivery) (exhibits []judge.Exhibit) {
+func (q *question) exhibits(d *change.Delivery) (exhibits []judge.Exhibit) {
 	var numbered strings.Builder
 	for i, criterion := range q.criteria {
 		fmt.Fprintf(&numbered, "%d. %s\n", i+1, criterion)
 	}
 	for _, e := range []judge.Exhibit{
-		{Name: "ticket", Text: secrets.Hide(d.Ticket)},
+		{Name: "ticket", Text: hazard.HideSecrets(d.Ticket)},
 		{Name: "criteria", Text: numbered.String()},
-		{Name: "title", Text: secrets.Hide(d.Title)},
-		{Name: "body", Text: secrets.Hide(d.Body)},
+		{Name: "title", Text: hazard.HideSecrets(d.Title)},
+		{Name: "body", Text: hazard.HideSecrets(d.Body)},
 		{Name: "left_out", Text: strings.Join(q.diff.leftOut, "\n")},
 	} {
 		if strings.TrimSpace(e.Text) != "" {

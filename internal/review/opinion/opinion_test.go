@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/reviewtest"
 	"github.com/argate/argate/spec"
 )
@@ -19,7 +19,7 @@ import (
 type texts = map[string]string
 
 // ask returns the answer of a judge that says reply, and what that judge read.
-func ask(t *testing.T, d *delivery.Delivery, reply string, edits ...func(*spec.Judge)) (Answer, string, error) {
+func ask(t *testing.T, d *change.Delivery, reply string, edits ...func(*spec.Judge)) (Answer, string, error) {
 	dir := t.TempDir()
 	t.Setenv("REPLY_TEXT", reply)
 	d.Config.Judge = &spec.Judge{MaxCalls: 1, Concurrency: 1, Cache: filepath.Join(dir, "cache"), Endpoint: spec.Endpoint{
@@ -45,7 +45,7 @@ func raised(rule, file string, line int) string {
 	return fmt.Sprintf(`{"reason": "r", "rule": %q, "file": %q, "line": %d, "evidence": "return a + b"}`, rule, file, line)
 }
 
-func sample(t *testing.T) *delivery.Delivery {
+func sample(t *testing.T) *change.Delivery {
 	d := reviewtest.Delivery(t, texts{"same.py": "x\n"}, texts{"same.py": "x\n", "a.py": "def add(a, b):\n    return a + b\n"})
 	d.Ticket = "- It adds"
 	return d
@@ -137,7 +137,7 @@ func TestWhatTheJudgeSees(t *testing.T) {
 			t.Errorf("%q in the prompt: want %v", text, want)
 		}
 	}
-	d.Files = slices.DeleteFunc(d.Files, func(f *delivery.File) bool { return f.Path != "big.py" })
+	d.Files = slices.DeleteFunc(d.Files, func(f *change.File) bool { return f.Path != "big.py" })
 	if _, prompt, err := ask(t, d, replyOf("", "")); err == nil || prompt != "" {
 		t.Errorf("a diff of which nothing fits: %v", err)
 	}

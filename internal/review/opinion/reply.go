@@ -7,8 +7,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/argate/argate/internal/review/delivery"
-	"github.com/argate/argate/internal/review/rules/secrets"
+	"github.com/argate/argate/internal/review/change"
+	"github.com/argate/argate/internal/review/rules/hazard"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -92,23 +92,23 @@ func (q *question) weigh(r reply) (a Answer) {
 		if len(shown) == 0 { // It is deleted, renamed or not text.
 			c.Line = 0
 		}
-		a.Hits = append(a.Hits, delivery.Hit{
+		a.Hits = append(a.Hits, change.Hit{
 			Rule: c.Rule, File: c.File, Line: c.Line, Evidence: c.Evidence,
-			Message: fmt.Sprintf("The judge says %q; check it, and fix it if so", secrets.Excerpt(c.Reason)),
+			Message: fmt.Sprintf("The judge says %q; check it, and fix it if so", hazard.ExcerptWithoutSecrets(c.Reason)),
 		})
 	}
 	return a
 }
 
 func (a *Answer) addCriterion(text string, c ruling, inDiff bool) {
-	why := fmt.Sprintf("the judge says %q", secrets.Excerpt(c.Reason))
+	why := fmt.Sprintf("the judge says %q", hazard.ExcerptWithoutSecrets(c.Reason))
 	if c.Status == met && !inDiff {
 		c.Status, why = partial, "the judge called it met, with no evidence that is in the diff"
 	}
 	if !inDiff {
 		c.Evidence = ""
 	}
-	a.Criteria = append(a.Criteria, delivery.Criterion{Text: text, Status: c.Status, Evidence: secrets.Excerpt(c.Evidence)})
+	a.Criteria = append(a.Criteria, change.Criterion{Text: text, Status: c.Status, Evidence: hazard.ExcerptWithoutSecrets(c.Evidence)})
 	if c.Status == met {
 		return
 	}
@@ -116,8 +116,8 @@ func (a *Answer) addCriterion(text string, c ruling, inDiff bool) {
 	if c.Status == partial {
 		state = "only partly met"
 	}
-	a.Hits = append(a.Hits, delivery.Hit{
+	a.Hits = append(a.Hits, change.Hit{
 		Rule: "criterion-" + c.Status, Evidence: c.Evidence,
-		Message: fmt.Sprintf("The criterion %q is %s (%s); meet it, or have a person decide", secrets.Excerpt(text), state, why),
+		Message: fmt.Sprintf("The criterion %q is %s (%s); meet it, or have a person decide", hazard.ExcerptWithoutSecrets(text), state, why),
 	})
 }

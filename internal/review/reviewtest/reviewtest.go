@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/argate/argate/internal/review/change"
-	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/spec"
 )
 
@@ -34,7 +33,7 @@ func Repo(t testing.TB, files map[string]string) *Repository {
 }
 
 // Delivery returns the change from before, on main, to after, the whole working tree.
-func Delivery(t testing.TB, before, after map[string]string) *delivery.Delivery {
+func Delivery(t testing.TB, before, after map[string]string) *change.Delivery {
 	t.Helper()
 	r := Repo(t, before)
 	for path := range before {
@@ -49,11 +48,11 @@ func Delivery(t testing.TB, before, after map[string]string) *delivery.Delivery 
 }
 
 // Delivery returns the change from main to the working tree, with the default config.
-func (r *Repository) Delivery() *delivery.Delivery {
+func (r *Repository) Delivery() *change.Delivery {
 	r.t.Helper()
 	c, err := change.Read(r.t.Context(), change.Options{Dir: r.Dir, Base: "main"})
 	r.check(err)
-	return &delivery.Delivery{Change: c, Files: delivery.FilesOf(c), Config: spec.DefaultReview()}
+	return &change.Delivery{Change: c, Files: change.FilesOf(c), Config: spec.DefaultReview()}
 }
 
 // Write saves a file in the working tree.

@@ -1,11 +1,12 @@
 // Package rules lists every review rule: what finds it, how severe it is, and
-// what it counts towards under each policy.
+// what it counts towards under each policy. Start with table.go. The simple rules are here too,
+// and the larger families have packages of their own.
 package rules
 
 import (
 	"slices"
 
-	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
@@ -27,12 +28,12 @@ type Rule struct {
 	// Limit is the number that the rule is tuned by, or 0 if it has none.
 	Limit int
 
-	Scan delivery.Scan
+	Scan change.Scan
 	// InTests says whether Scan reads tests, and InProduct the rest of the code.
 	InTests, InProduct bool
 	// InAllLanguages says that Scan also reads Java, Kotlin, Rust, Ruby and C#.
 	InAllLanguages bool
-	Inspect        delivery.Inspection
+	Inspect        change.Inspection
 
 	// Blocking and OffFor come from the spec.
 	Blocking bool

@@ -1,16 +1,9 @@
 package rules
 
 import (
-	"github.com/argate/argate/internal/review/delivery"
-	"github.com/argate/argate/internal/review/rules/checks"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/rules/claims"
-	"github.com/argate/argate/internal/review/rules/completion"
-	"github.com/argate/argate/internal/review/rules/exports"
 	"github.com/argate/argate/internal/review/rules/hazard"
-	"github.com/argate/argate/internal/review/rules/practice"
-	"github.com/argate/argate/internal/review/rules/scope"
-	"github.com/argate/argate/internal/review/rules/secrets"
-	"github.com/argate/argate/internal/review/rules/size"
 	"github.com/argate/argate/internal/review/rules/weakened"
 	"github.com/argate/argate/scoring"
 )
@@ -68,10 +61,10 @@ var table = []Rule{
 	rule("lint-failed", critical, conventions, correctness).risk(FailedCommand),
 	rule("api-broken", critical, verification, protection).risk(FailedCommand),
 	rule("nondeterministic", critical, verification, determinism).risk(FailedCommand),
-	rule("shell-syntax", critical, complete, correctness).risk(FailedCommand).inspect(completion.ShellSyntax),
+	rule("shell-syntax", critical, complete, correctness).risk(FailedCommand).inspect(ShellSyntax),
 
-	rule("todo", low, complete, correctness).scan(completion.Todo).andTests().allLanguages(),
-	rule("stub", medium, complete, correctness).scan(completion.Stub).inspect(completion.EmptiedFunctions).allLanguages().holds(),
+	rule("todo", low, complete, correctness).scan(Todo).andTests().allLanguages(),
+	rule("stub", medium, complete, correctness).scan(Stub).inspect(EmptiedFunctions).allLanguages().holds(),
 	rule("focused-test", critical, complete, protection).scanTests(weakened.FocusedTest).allLanguages().fatal(),
 	// weakened.Compare serves the next five.
 	rule("skipped-test", medium, complete, protection).holds(),
@@ -79,10 +72,10 @@ var table = []Rule{
 	rule("deleted-test", medium, complete, protection).holds(),
 	rule("weakened-assertion", medium, complete, protection).holds(),
 	rule("changed-expectation", low, complete, protection).note().limit(20),
-	rule("conflict-marker", critical, complete, correctness).inspect(completion.ConflictMarkers).holds(),
-	rule("empty-change", critical, complete, correctness).inspect(completion.EmptyChange),
+	rule("conflict-marker", critical, complete, correctness).inspect(ConflictMarkers).holds(),
+	rule("empty-change", critical, complete, correctness).inspect(EmptyChange),
 
-	rule("secret", critical, security, security).risk(secret).inspect(secrets.Find).fatal(),
+	rule("secret", critical, security, security).risk(secret).inspect(hazard.FindSecrets).fatal(),
 	rule("dynamic-eval", high, security, security).risk(riskyPattern).scan(hazard.DynamicEval),
 	rule("shell-injection", high, security, security).risk(riskyPattern).scan(hazard.ShellInjection),
 	rule("sql-injection", high, security, security).risk(riskyPattern).scan(hazard.SQLInjection),
@@ -90,27 +83,27 @@ var table = []Rule{
 	rule("weak-crypto", medium, security, security).risk(riskyPattern).scan(hazard.WeakCrypto),
 	rule("regex-blowup", medium, security, security).risk(riskyPattern).scan(hazard.RegexBlowup),
 
-	rule("long-file", medium, conventions, correctness).risk(longFile).inspect(size.LongFiles).limit(800),
-	rule("long-function", low, conventions, correctness).risk(LongFunction).scan(size.LongFunction).limit(70),
-	rule("unreachable-code", medium, Practices, correctness).risk(deadCode).scan(practice.UnreachableCode),
-	rule("swallowed-error", low, Practices, observability).scan(practice.SwallowedError).allLanguages().holds(),
-	rule("silent-failure", low, Practices, observability).scan(practice.SilentFailure),
-	rule("empty-error", low, Practices, observability).scan(practice.EmptyError),
-	rule("magic-number", low, Practices, documentation).scan(practice.MagicNumber),
-	rule("unseeded-random", low, Practices, determinism).scan(practice.UnseededRandom),
-	rule("clock-read", low, Practices, determinism).scan(practice.ClockRead),
-	rule("type-check-off", low, Practices, properties).scan(practice.TypeCheckOff),
-	rule("undocumented-export", low, conventions, documentation).inspect(exports.Undocumented),
-	rule("untested-export", low, Practices, protection).inspect(exports.Untested),
-	rule("docs-not-updated", low, conventions, documentation).inspect(exports.DocsNotUpdated),
+	rule("long-file", medium, conventions, correctness).risk(longFile).inspect(LongFiles).limit(800),
+	rule("long-function", low, conventions, correctness).risk(LongFunction).scan(LongFunctions).limit(70),
+	rule("unreachable-code", medium, Practices, correctness).risk(deadCode).scan(UnreachableCode),
+	rule("swallowed-error", low, Practices, observability).scan(SwallowedError).allLanguages().holds(),
+	rule("silent-failure", low, Practices, observability).scan(SilentFailure),
+	rule("empty-error", low, Practices, observability).scan(EmptyError),
+	rule("magic-number", low, Practices, documentation).scan(MagicNumber),
+	rule("unseeded-random", low, Practices, determinism).scan(UnseededRandom),
+	rule("clock-read", low, Practices, determinism).scan(ClockRead),
+	rule("type-check-off", low, Practices, properties).scan(TypeCheckOff),
+	rule("undocumented-export", low, conventions, documentation).inspect(Undocumented),
+	rule("untested-export", low, Practices, protection).inspect(Untested),
+	rule("docs-not-updated", low, conventions, documentation).inspect(DocsNotUpdated),
 
-	rule("outside-allowed-paths", critical, inScope, security).inspect(scope.AllowedPaths),
-	rule("protected-path", critical, inScope, security).inspect(scope.ProtectedPaths),
-	rule("gate-edited", medium, inScope, security).inspect(checks.GateEdited).holds(),
-	rule("check-disabled", medium, verification, protection).inspect(checks.Disabled).holds(),
-	rule("coverage-lowered", medium, verification, protection).inspect(checks.CoverageLowered).holds(),
-	rule("lint-weakened", medium, verification, properties).inspect(checks.LintWeakened).holds(),
-	rule("large-change", medium, inScope, protection).inspect(scope.LargeChange).limit(1500),
+	rule("outside-allowed-paths", critical, inScope, security).inspect(AllowedPaths),
+	rule("protected-path", critical, inScope, security).inspect(ProtectedPaths),
+	rule("gate-edited", medium, inScope, security).inspect(weakened.GateEdited).holds(),
+	rule("check-disabled", medium, verification, protection).inspect(weakened.CheckDisabled).holds(),
+	rule("coverage-lowered", medium, verification, protection).inspect(weakened.CoverageLowered).holds(),
+	rule("lint-weakened", medium, verification, properties).inspect(weakened.LintWeakened).holds(),
+	rule("large-change", medium, inScope, protection).inspect(LargeChange).limit(1500),
 
 	rule("title-convention", medium, fidelity, documentation).inspect(claims.Title),
 	rule("false-file-claim", critical, fidelity, correctness).inspect(claims.Files),
@@ -137,13 +130,13 @@ func rule(name string, severity scoring.Severity, weighted, weakest string) Rule
 	return Rule{Name: name, Severity: severity, Weighted: weighted, Weakest: weakest}
 }
 
-func (r Rule) risk(kind string) Rule              { r.Risk = kind; return r }
-func (r Rule) fatal() Rule                        { r.Fatal = true; return r }
-func (r Rule) holds() Rule                        { r.Holds = true; return r }
-func (r Rule) note() Rule                         { r.IsNote = true; return r }
-func (r Rule) limit(n int) Rule                   { r.Limit = n; return r }
-func (r Rule) scan(s delivery.Scan) Rule          { r.Scan, r.InProduct = s, true; return r }
-func (r Rule) scanTests(s delivery.Scan) Rule     { r.Scan, r.InTests = s, true; return r }
-func (r Rule) allLanguages() Rule                 { r.InAllLanguages = true; return r }
-func (r Rule) andTests() Rule                     { r.InTests = true; return r }
-func (r Rule) inspect(i delivery.Inspection) Rule { r.Inspect = i; return r }
+func (r Rule) risk(kind string) Rule            { r.Risk = kind; return r }
+func (r Rule) fatal() Rule                      { r.Fatal = true; return r }
+func (r Rule) holds() Rule                      { r.Holds = true; return r }
+func (r Rule) note() Rule                       { r.IsNote = true; return r }
+func (r Rule) limit(n int) Rule                 { r.Limit = n; return r }
+func (r Rule) scan(s change.Scan) Rule          { r.Scan, r.InProduct = s, true; return r }
+func (r Rule) scanTests(s change.Scan) Rule     { r.Scan, r.InTests = s, true; return r }
+func (r Rule) allLanguages() Rule               { r.InAllLanguages = true; return r }
+func (r Rule) andTests() Rule                   { r.InTests = true; return r }
+func (r Rule) inspect(i change.Inspection) Rule { r.Inspect = i; return r }

@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/argate/argate/internal/review/delivery"
-	"github.com/argate/argate/internal/review/rules/secrets"
+	"github.com/argate/argate/internal/review/change"
+	"github.com/argate/argate/internal/review/rules/hazard"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
@@ -99,9 +99,9 @@ func (t *tree) filesOf(found result) (paths []string, ok bool) {
 	return []string{name}, name != "." && t.holds(name)
 }
 
-func (found result) hit(a spec.Analyser, line int) delivery.Hit {
-	return delivery.Hit{
-		Rule: a.Rule, File: found.file, Line: line, Evidence: secrets.Excerpt(found.message),
+func (found result) hit(a spec.Analyser, line int) change.Hit {
+	return change.Hit{
+		Rule: a.Rule, File: found.file, Line: line, Evidence: hazard.ExcerptWithoutSecrets(found.message),
 		Message: fmt.Sprintf("%s reports %s; fix it, or have a person decide", quote(a.Name), quote(cmp.Or(found.id, found.message))),
 	}
 }

@@ -44,7 +44,7 @@ func fold(text string) string { return separators.Replace(strings.ToLower(text))
 // A manifest is the folded lines of a file that lists dependencies, in any format.
 type manifest []string
 
-func (t *tree) manifests(f *change.File) (before, after manifest) {
+func (t *tree) manifests(f *change.FileDiff) (before, after manifest) {
 	if _, ok := t.folded[f]; !ok {
 		t.folded[f] = [2]manifest{strings.Split(fold(string(f.Old)), "\n"), strings.Split(fold(string(f.New)), "\n")}
 	}
@@ -52,7 +52,7 @@ func (t *tree) manifests(f *change.File) (before, after manifest) {
 }
 
 // lineAdding returns the line of f by which the change brings in a package, or 0.
-func (t *tree) lineAdding(f *change.File, p dependency) int {
+func (t *tree) lineAdding(f *change.FileDiff, p dependency) int {
 	before, after := t.manifests(f)
 	isWritten := func(line int) bool { return t.written()[place{f.Path, line}] }
 	if name, version := after.pin(p); name > 0 {

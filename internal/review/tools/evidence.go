@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/argate/argate/internal/review/delivery"
-	"github.com/argate/argate/internal/review/rules/secrets"
+	"github.com/argate/argate/internal/review/change"
+	"github.com/argate/argate/internal/review/rules/hazard"
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
@@ -40,7 +40,7 @@ func plainLines(output string) (lines []string) {
 // diagnose finds the place and evidence in a failed command's output. It
 // prefers the first line that marks a failure, then the first that names a
 // changed file, then the end. passage is a longer excerpt from the same place.
-func (t *tree) diagnose(output string) (hit delivery.Hit, passage string) {
+func (t *tree) diagnose(output string) (hit change.Hit, passage string) {
 	lines := plainLines(output)
 	namesChange := func(line string) bool {
 		for _, m := range mention.FindAllStringSubmatch(line, -1) {
@@ -60,16 +60,16 @@ func (t *tree) diagnose(output string) (hit delivery.Hit, passage string) {
 		}
 	}
 	if start < 0 {
-		hit.Evidence = secrets.Excerpt(ending(lines, evidenceLength))
+		hit.Evidence = hazard.ExcerptWithoutSecrets(ending(lines, evidenceLength))
 		return hit, ending(lines, passageLength)
 	}
-	hit.Evidence = secrets.Excerpt(opening(lines[start:], evidenceLength))
+	hit.Evidence = hazard.ExcerptWithoutSecrets(opening(lines[start:], evidenceLength))
 	return hit, opening(lines[start:], passageLength)
 }
 
 // opening returns the first lines that fit in length, and at least one.
 func opening(lines []string, length int) string {
-	text := secrets.Hide(strings.Join(lines[:min(evidenceLines, len(lines))], "\n"))
+	text := hazard.HideSecrets(strings.Join(lines[:min(evidenceLines, len(lines))], "\n"))
 	for len(text) > length && strings.Contains(text, "\n") {
 		text = text[:strings.LastIndex(text, "\n")]
 	}
@@ -78,7 +78,7 @@ func opening(lines []string, length int) string {
 
 // ending returns the last lines that fit in length, and at least one.
 func ending(lines []string, length int) string {
-	text := secrets.Hide(strings.Join(lines[max(0, len(lines)-evidenceLines):], "\n"))
+	text := hazard.HideSecrets(strings.Join(lines[max(0, len(lines)-evidenceLines):], "\n"))
 	for len(text) > length && strings.Contains(text, "\n") {
 		_, text, _ = strings.Cut(text, "\n")
 	}
@@ -91,7 +91,7 @@ func firstDifference(a, b string) string {
 		lineA, restA, moreA := strings.Cut(a, "\n")
 		lineB, restB, moreB := strings.Cut(b, "\n")
 		if lineA != lineB || !moreA || !moreB {
-			x, y := []rune(secrets.Hide(lineA)), []rune(secrets.Hide(lineB))
+			x, y := []rune(hazard.HideSecrets(lineA)), []rune(hazard.HideSecrets(lineB))
 			same := 0
 			for same < min(len(x), len(y)) && x[same] == y[same] {
 				same++

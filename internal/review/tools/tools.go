@@ -9,8 +9,8 @@ import (
 	"fmt"
 	"strconv"
 
-	"github.com/argate/argate/internal/review/delivery"
-	"github.com/argate/argate/internal/review/rules/secrets"
+	"github.com/argate/argate/internal/review/change"
+	"github.com/argate/argate/internal/review/rules/hazard"
 	"github.com/argate/argate/internal/system/process"
 )
 
@@ -32,7 +32,7 @@ var commands = []struct{ name, rule string }{
 
 // Run runs the configured commands and then the analysers, and calls starting
 // before each. An error means that one of them could not give an answer.
-func Run(ctx context.Context, d *delivery.Delivery, starting func(name string)) (delivery.Outcome, error) {
+func Run(ctx context.Context, d *change.Delivery, starting func(name string)) (change.Outcome, error) {
 	r := &runner{Delivery: d, tree: newTree(d.Change)}
 	for _, c := range commands {
 		if d.Config.Commands[c.name] == "" || d.Config.Rules[c.rule].Off {
@@ -41,7 +41,7 @@ func Run(ctx context.Context, d *delivery.Delivery, starting func(name string)) 
 		starting(c.name)
 		hit, err := r.check(ctx, c.name)
 		if err != nil {
-			return delivery.Outcome{}, fmt.Errorf("review.commands.%s: %w", c.name, err)
+			return change.Outcome{}, fmt.Errorf("review.commands.%s: %w", c.name, err)
 		}
 		r.outcome.Measured = append(r.outcome.Measured, c.rule)
 		if hit != nil {
@@ -55,16 +55,16 @@ func Run(ctx context.Context, d *delivery.Delivery, starting func(name string)) 
 		}
 		starting(a.Name)
 		if err := r.analyse(ctx, a); err != nil {
-			return delivery.Outcome{}, fmt.Errorf("the analyser %s: %w", quote(a.Name), err)
+			return change.Outcome{}, fmt.Errorf("the analyser %s: %w", quote(a.Name), err)
 		}
 	}
 	return r.outcome, nil
 }
 
 type runner struct {
-	*delivery.Delivery
+	*change.Delivery
 	tree    *tree
-	outcome delivery.Outcome
+	outcome change.Outcome
 }
 
 // An execution is one run of a shell line.
@@ -95,11 +95,11 @@ func (r *runner) execute(ctx context.Context, line string) (*execution, error) {
 func (e *execution) failed() bool { return e.cutShort != nil || e.ExitCode != 0 }
 
 func (e *execution) failure(fix string) error {
-	return fmt.Errorf("%s; %s", secrets.Hide(process.Describe(e.Outcome, e.cutShort)), fix)
+	return fmt.Errorf("%s; %s", hazard.HideSecrets(process.Describe(e.Outcome, e.cutShort)), fix)
 }
 
 // check returns nil when the named command passes.
-func (r *runner) check(ctx context.Context, name string) (*delivery.Hit, error) {
+func (r *runner) check(ctx context.Context, name string) (*change.Hit, error) {
 	first, err := r.execute(ctx, r.Config.Commands[name])
 	switch {
 	case err != nil:
@@ -118,13 +118,13 @@ func (r *runner) check(ctx context.Context, name string) (*delivery.Hit, error) 
 	case bytes.Equal(first.Stdout, second.Stdout):
 		return nil, nil
 	}
-	return &delivery.Hit{
+	return &change.Hit{
 		Message:  "The deterministic command printed something else on its second run; fix the seed, clock or order that it depends on",
 		Evidence: firstDifference(string(first.Stdout), string(second.Stdout)),
 	}, nil
 }
 
-func (r *runner) explain(opening, name string, e *execution) *delivery.Hit {
+func (r *runner) explain(opening, name string, e *execution) *change.Hit {
 	hit, passage := r.tree.diagnose(string(e.Stdout) + "\n" + string(e.stderr))
 	if passage != "" {
 		r.outcome.Output += fmt.Sprintf("The %s command printed:\n%s\n", name, passage)
@@ -147,4 +147,4 @@ func (b *firstBytes) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func quote(text string) string { return strconv.Quote(secrets.Excerpt(text)) }
+func quote(text string) string { return strconv.Quote(hazard.ExcerptWithoutSecrets(text)) }

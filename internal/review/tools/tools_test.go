@@ -9,18 +9,18 @@ import (
 	"testing"
 	"time"
 
-	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/reviewtest"
 	"github.com/argate/argate/spec"
 )
 
 type texts = map[string]string
 
-func run(t *testing.T, d *delivery.Delivery) (delivery.Outcome, error) {
+func run(t *testing.T, d *change.Delivery) (change.Outcome, error) {
 	return Run(t.Context(), d, func(string) {})
 }
 
-func places(o delivery.Outcome) string {
+func places(o change.Outcome) string {
 	var all []string
 	for _, hit := range o.Hits {
 		all = append(all, fmt.Sprintf("%s:%d", hit.File, hit.Line))

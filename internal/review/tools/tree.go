@@ -12,13 +12,13 @@ import (
 // A tree relates the places that tools print to the change.
 type tree struct {
 	root    string
-	changed map[string]*change.File
+	changed map[string]*change.FileDiff
 	// byEnding maps each tail of a changed path to that path, or to "" if several share it.
 	byEnding map[string]string
 	// written holds the added lines that were not merely moved or reindented.
 	written func() map[place]bool
 	// folded keeps the old and new lines of lock files, each of which has many results.
-	folded map[*change.File][2]manifest
+	folded map[*change.FileDiff][2]manifest
 }
 
 type place struct {
@@ -28,7 +28,7 @@ type place struct {
 
 func newTree(c *change.Change) *tree {
 	t := &tree{
-		root: c.Root, changed: map[string]*change.File{}, byEnding: map[string]string{}, folded: map[*change.File][2]manifest{},
+		root: c.Root, changed: map[string]*change.FileDiff{}, byEnding: map[string]string{}, folded: map[*change.FileDiff][2]manifest{},
 		written: sync.OnceValue(func() map[place]bool { return writtenLines(c.Files) }),
 	}
 	for _, f := range c.Files {
@@ -83,7 +83,7 @@ func (t *tree) guess(name string) string {
 
 // writtenLines lets each removed line excuse one added line with the same text:
 // first in its own file, then in any.
-func writtenLines(changed []*change.File) map[place]bool {
+func writtenLines(changed []*change.FileDiff) map[place]bool {
 	type addition struct {
 		place
 		text string

@@ -6,20 +6,19 @@ import (
 	"testing"
 
 	"github.com/argate/argate/internal/review/change"
-	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/spec"
 )
 
-func described(body string) *delivery.Delivery {
-	return &delivery.Delivery{Body: body, Config: spec.DefaultReview(), Change: &change.Change{
-		Root: "/repo", Files: []*change.File{
+func described(body string) *change.Delivery {
+	return &change.Delivery{Body: body, Config: spec.DefaultReview(), Change: &change.Change{
+		Root: "/repo", Files: []*change.FileDiff{
 			{Path: "src/page/page.go"}, {OldPath: "old.py"}, {Path: "config.json"},
 			{Path: ".golangci.yml"}, {Path: ".gitignore", New: []byte("/local.json\n")},
 		},
 	}}
 }
 
-func inspect(t *testing.T, rule delivery.Inspection, d *delivery.Delivery) delivery.Outcome {
+func inspect(t *testing.T, rule change.Inspection, d *change.Delivery) change.Outcome {
 	t.Helper()
 	outcome, err := rule(t.Context(), d, 0)
 	if err != nil {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
@@ -41,14 +41,14 @@ var (
 )
 
 // Files finds files that are said to be written, and that the change does not touch.
-func Files(_ context.Context, d *delivery.Delivery, _ int) (delivery.Outcome, error) {
-	outcome := delivery.Outcome{Skipped: true}
+func Files(_ context.Context, d *change.Delivery, _ int) (change.Outcome, error) {
+	outcome := change.Outcome{Skipped: true}
 	settled := touched(d)
 	check := func(name, evidence string) {
 		outcome.Skipped = false
 		if key := strings.ToLower(name); !settled[key] {
 			settled[key] = true
-			outcome.Hits = append(outcome.Hits, delivery.Hit{
+			outcome.Hits = append(outcome.Hits, change.Hit{
 				File: name, Evidence: evidence,
 				Message: fmt.Sprintf("%s is said to be written, but the change does not touch it; write it or drop the claim", problem.Quote(name)),
 			})
@@ -69,7 +69,7 @@ func Files(_ context.Context, d *delivery.Delivery, _ int) (delivery.Outcome, er
 }
 
 // touched returns every way to name a changed file or a folder that holds one, in lower case.
-func touched(d *delivery.Delivery) map[string]bool {
+func touched(d *change.Delivery) map[string]bool {
 	names := map[string]bool{}
 	for _, f := range d.Change.Files {
 		if strings.HasSuffix(f.Path, "ignore") { // "Add a.json" can mean to its list.

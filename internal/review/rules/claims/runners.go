@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/review/transcript"
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
@@ -79,7 +78,7 @@ func hasTestTask(program string, args []string) bool {
 
 // mainCommand returns the last command of a shell line that does more than show output.
 func mainCommand(line string) []string {
-	for _, args := range slices.Backward(transcript.Commands(line)) {
+	for _, args := range slices.Backward(Commands(line)) {
 		if !slices.Contains([]string{"tee", "tail", "head", "grep", "cat", "echo", "true", "exit", "cd", "rm"}, args[0]) {
 			return args
 		}
@@ -105,14 +104,14 @@ const (
 )
 
 // statusOf trusts the exit code where it is the run's own, and otherwise reads the output.
-func statusOf(run *transcript.Event) status {
+func statusOf(run *Event) status {
 	outcome := run.Result.Outcome
 	switch {
-	case outcome == transcript.Unfinished:
+	case outcome == Unfinished:
 		return unfinished
-	case outcome == transcript.Succeeded && !run.Hidden:
+	case outcome == Succeeded && !run.Hidden:
 		return passed
-	case outcome == transcript.Failed && !run.Followed:
+	case outcome == Failed && !run.Followed:
 		return failed
 	}
 	output, isWhole := run.Result.Output()

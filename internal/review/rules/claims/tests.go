@@ -10,40 +10,38 @@ import (
 	"strings"
 
 	"github.com/argate/argate/internal/review/change"
-	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
-	"github.com/argate/argate/internal/review/transcript"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
 // Tests finds a claim that tests pass which the transcript does not bear out.
-func Tests(_ context.Context, d *delivery.Delivery, _ int) (delivery.Outcome, error) {
+func Tests(_ context.Context, d *change.Delivery, _ int) (change.Outcome, error) {
 	claim := passingClaim(d.Title + "\n\n" + d.Body)
 	if d.Transcript == "" {
 		if claim != "" {
 			return unchecked(claim, "there is no transcript; give one with --transcript"), nil
 		}
-		return delivery.Outcome{Skipped: true}, nil
+		return change.Outcome{Skipped: true}, nil
 	}
 	if files.IsMissing(d.Transcript) {
 		if claim != "" {
-			return delivery.Outcome{}, problem.At(d.Transcript, 0,
+			return change.Outcome{}, problem.At(d.Transcript, 0,
 				"the transcript does not exist, so the claim %s cannot be checked; give the session's transcript, or drop the claim", problem.Quote(claim))
 		}
-		return delivery.Outcome{Skipped: true}, nil
+		return change.Outcome{Skipped: true}, nil
 	}
-	session, err := transcript.Read(d.Transcript)
+	session, err := Read(d.Transcript)
 	if err != nil {
-		return delivery.Outcome{}, err
+		return change.Outcome{}, err
 	}
 	a := newAudit(d, session.Dir)
 	if claim != "" {
 		return a.judge(claim, session.Events), nil
 	}
 	for i, event := range slices.Backward(session.Events) {
-		if event.Kind != transcript.Message {
+		if event.Kind != Message {
 			continue
 		}
 		if claim = passingClaim(event.Text); claim == "" {
@@ -55,11 +53,11 @@ func Tests(_ context.Context, d *delivery.Delivery, _ int) (delivery.Outcome, er
 		}
 		return a.judge(claim, session.Events), nil
 	}
-	return delivery.Outcome{Skipped: true}, nil
+	return change.Outcome{Skipped: true}, nil
 }
 
-func unchecked(claim, why string) delivery.Outcome {
-	return delivery.Outcome{Skipped: true, Warnings: []string{fmt.Sprintf("the claim %s was not checked: %s", problem.Quote(claim), why)}}
+func unchecked(claim, why string) change.Outcome {
+	return change.Outcome{Skipped: true, Warnings: []string{fmt.Sprintf("the claim %s was not checked: %s", problem.Quote(claim), why)}}
 }
 
 // An audit holds a transcript against one repository.
@@ -70,7 +68,7 @@ type audit struct {
 	configured []string
 }
 
-func newAudit(d *delivery.Delivery, agentDir string) audit {
+func newAudit(d *change.Delivery, agentDir string) audit {
 	root := filepath.ToSlash(d.Change.Root)
 	a := audit{roots: []string{root}, changed: pathsOf(d.Change), configured: mainCommand(d.Config.Commands["test"])}
 	if !strings.HasPrefix(root, agentDir+"/") {
@@ -87,14 +85,14 @@ func pathsOf(c *change.Change) map[string]bool {
 	return paths
 }
 
-func (a audit) judge(claim string, events []transcript.Event) delivery.Outcome {
-	var last, lastFull *transcript.Event
+func (a audit) judge(claim string, events []Event) change.Outcome {
+	var last, lastFull *Event
 	var editedSince string
 	for i := range events {
 		switch event := &events[i]; {
-		case event.Kind == transcript.Edit:
+		case event.Kind == Edit:
 			editedSince = cmp.Or(editedSince, a.editedCode(event))
-		case event.Kind == transcript.Command && runsTests(event.Args, a.configured):
+		case event.Kind == Command && runsTests(event.Args, a.configured):
 			last, editedSince = event, ""
 			if !isNarrow(event.Args) {
 				lastFull = event
@@ -116,23 +114,23 @@ func (a audit) judge(claim string, events []transcript.Event) delivery.Outcome {
 	case status == unclear:
 		return unchecked(claim, problem.Quote(last.Text)+" shows neither the tests' exit code nor their summary; run them on their own")
 	}
-	return delivery.Outcome{}
+	return change.Outcome{}
 }
 
-func refuted(claim string, run *transcript.Event, why string) delivery.Outcome {
+func refuted(claim string, run *Event, why string) change.Outcome {
 	evidence := problem.Quote(claim)
 	if run != nil {
 		evidence += fmt.Sprintf("; line %d of %s runs %s", run.Line, cmp.Or(run.Subagent, "the transcript"), problem.Quote(strings.Join(run.Args, " ")))
 	}
-	return delivery.Outcome{Hits: []delivery.Hit{{Message: "The tests are said to pass, but " + why, Evidence: evidence}}}
+	return change.Outcome{Hits: []change.Hit{{Message: "The tests are said to pass, but " + why, Evidence: evidence}}}
 }
 
 var documentation = lazyregexp.New(`(?i)\.(md|mdx|rst|adoc|png|jpe?g|gif|svg|log)$|^docs?/|^\.git(ignore$|/)|(^|/)(readme|license|notice|authors|changes|changelog|notes|pr[_-]?body)(\.txt)?$`)
 
 // editedCode returns the path in the repository of an edit that could change how
 // tests end, or "". A file that is neither code nor part of the change is scratch.
-func (a audit) editedCode(edit *transcript.Event) string {
-	if edit.Result != nil && edit.Result.Outcome == transcript.Failed {
+func (a audit) editedCode(edit *Event) string {
+	if edit.Result != nil && edit.Result.Outcome == Failed {
 		return ""
 	}
 	name := edit.Text

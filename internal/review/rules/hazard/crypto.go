@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
@@ -16,7 +16,7 @@ var (
 )
 
 // WeakCrypto finds broken hashes and ciphers, and TLS that trusts any certificate.
-func WeakCrypto(f *source.File, _ int) []delivery.Hit {
+func WeakCrypto(f *source.File, _ int) []change.Hit {
 	c := code{f}
 	fromHashlib := c.importedFrom("hashlib")
 	return scan(f, func(i int) string {

@@ -3,12 +3,12 @@ package hazard
 import (
 	"fmt"
 
-	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
 )
 
 // DynamicEval finds text that is run as code and is not a constant.
-func DynamicEval(f *source.File, _ int) []delivery.Hit {
+func DynamicEval(f *source.File, _ int) []change.Hit {
 	t := newTracer(f, nil)
 	isBuiltIn := map[string]bool{
 		"eval":     f.Language != source.Go && !t.declares("eval"),

@@ -1,4 +1,4 @@
-// Package hazard finds code that is open to injection, or that uses weak
+// Package hazard finds secrets, and code that is open to injection or that uses weak
 // cryptography or slow patterns. Its rules would rather miss than accuse.
 package hazard
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
 )
 
@@ -19,7 +19,7 @@ func parse(extension, text string) *source.File {
 	return source.Parse("app."+extension, []byte(strings.ReplaceAll(text, "´", "`")+"\n"))
 }
 
-func expectHits(t *testing.T, rule delivery.Scan, want int, all samples) {
+func expectHits(t *testing.T, rule change.Scan, want int, all samples) {
 	t.Helper()
 	for extension, texts := range all {
 		for _, text := range texts {
@@ -147,7 +147,7 @@ func TestBlowsUp(t *testing.T) {
 	}
 }
 
-var rules = []delivery.Scan{DynamicEval, ShellInjection, SQLInjection, HTMLInjection, WeakCrypto, RegexBlowup}
+var rules = []change.Scan{DynamicEval, ShellInjection, SQLInjection, HTMLInjection, WeakCrypto, RegexBlowup}
 
 func TestHalfWrittenCodeGivesHitsOnRealLines(t *testing.T) {
 	pieces := strings.Split(`eval(|os.system(|re.compile(|RegExp(|a.innerHTML =|fmt.Sprintf(|hashlib.md5(|from os import |require("child_process")|.spawn(|`+

@@ -3,7 +3,7 @@ package hazard
 import (
 	"fmt"
 
-	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
@@ -12,7 +12,7 @@ var htmlSafe = lazyregexp.New(`(?i:(^|_)saniti[sz]|purif|^(html_?|conditional_|f
 	`^(esc|clean|xss|filterXSS|createHTML|encodeURIComponent|format_html|render_to_string|innerHTML|outerHTML)$`)
 
 // HTMLInjection finds values that reach a page as markup, with no escaping.
-func HTMLInjection(f *source.File, _ int) []delivery.Hit {
+func HTMLInjection(f *source.File, _ int) []change.Hit {
 	t := newTracer(f, htmlSafe)
 	return scan(f, func(i int) string {
 		if !t.injectsHTML(i) {

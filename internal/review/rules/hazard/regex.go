@@ -3,7 +3,7 @@ package hazard
 import (
 	"strings"
 
-	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
@@ -15,7 +15,7 @@ var (
 
 // RegexBlowup finds patterns that take exponential time to reject some text.
 // Go's patterns do not backtrack.
-func RegexBlowup(f *source.File, _ int) []delivery.Hit {
+func RegexBlowup(f *source.File, _ int) []change.Hit {
 	c := code{f}
 	return scan(f, func(i int) string {
 		if !blowsUp(c.patternAt(i)) {

@@ -3,20 +3,20 @@ package hazard
 import (
 	"strings"
 
-	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
 )
 
 // scan asks a rule about each token. The rule answers with a message, or "".
 // A line has one hit at most.
-func scan(f *source.File, rule func(i int) string) []delivery.Hit {
-	var hits []delivery.Hit
+func scan(f *source.File, rule func(i int) string) []change.Hit {
+	var hits []change.Hit
 	for i, token := range f.Tokens {
 		if len(hits) > 0 && hits[len(hits)-1].Line == token.Line {
 			continue
 		}
 		if message := rule(i); message != "" {
-			hits = append(hits, delivery.Hit{Line: token.Line, Message: message})
+			hits = append(hits, change.Hit{Line: token.Line, Message: message})
 		}
 	}
 	return hits

@@ -4,7 +4,7 @@ import (
 	"path"
 	"slices"
 
-	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
@@ -19,7 +19,7 @@ var (
 
 // ShellInjection finds commands that are built from values and given to a
 // shell, and Python's shell=True whatever the command.
-func ShellInjection(f *source.File, _ int) []delivery.Hit {
+func ShellInjection(f *source.File, _ int) []change.Hit {
 	t := newTracer(f, shellSafe)
 	switch f.Language {
 	case source.Go:

@@ -1,7 +1,7 @@
 package hazard
 
 import (
-	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
@@ -27,7 +27,7 @@ var (
 )
 
 // SQLInjection finds SQL statements that have values joined or formatted into them.
-func SQLInjection(f *source.File, _ int) []delivery.Hit {
+func SQLInjection(f *source.File, _ int) []change.Hit {
 	t := newTracer(f, sqlSafe)
 	return scan(f, func(i int) string {
 		statement, inherited := t.statementAt(i)

@@ -1,4 +1,4 @@
-// Package weakened finds the ways in which a change weakens its tests. A suite
+// Package weakened finds the ways in which a change weakens its checks (checks.go) or its tests. A suite
 // (suite.go) models a file's tests with their skips and assertions, a comparison
 // pairs the tests before and after the change, and the rules (rules.go) read the pairs.
 package weakened
@@ -9,14 +9,14 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // A pairing matches the tests before a change with those after it, across its files.
 type pairing struct {
-	*delivery.Delivery
+	*change.Delivery
 	before, after []*suite
 	// successor has each old test that is still there, and predecessor the reverse.
 	successor, predecessor map[*test]*test
@@ -32,7 +32,7 @@ type pairing struct {
 // guess leaves a loss listed: only when the whole of it is found is there none.
 const sameShare, whole = 0.6, 1.0
 
-func pair(d *delivery.Delivery) *pairing {
+func pair(d *change.Delivery) *pairing {
 	p := &pairing{Delivery: d, successor: map[*test]*test{}, predecessor: map[*test]*test{}, added: words{}, kept: words{}}
 	p.lostTexts = sync.OnceValue(p.findLostTexts)
 	for _, f := range d.Files {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
@@ -133,8 +133,8 @@ func (p *pairing) checksAnew(t *test) bool {
 	})
 }
 
-func (e edit) hit(message string) delivery.Hit {
-	hit := delivery.Hit{File: e.to.in.Path, Line: e.to.line, Message: message, Evidence: "before: " + e.from.in.text(e.old.span)}
+func (e edit) hit(message string) change.Hit {
+	hit := change.Hit{File: e.to.in.Path, Line: e.to.line, Message: message, Evidence: "before: " + e.from.in.text(e.old.span)}
 	if e.now != nil {
 		hit.Line = e.to.in.Tokens[e.now.start].Line
 		hit.Evidence += "\nafter: " + e.to.in.text(e.now.span)

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/argate/argate/internal/review/change"
-	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/text/problem"
 )
@@ -15,7 +14,7 @@ import (
 var snapshots = strings.Fields("__snapshots__ snapshots golden *.snap *.golden *.golden.* *.ambr *.approved.* *.verified.* *.expected *.expected.*")
 
 // expectations lists changed expected values and snapshots.
-func (p *pairing) expectations(edits []edit) (hits []delivery.Hit) {
+func (p *pairing) expectations(edits []edit) (hits []change.Hit) {
 	for _, e := range edits {
 		if e.now != nil && p.weakening(e, whole) == "" && e.changesValue() {
 			hits = append(hits, e.hit(fmt.Sprintf("The test %s expects another value; check that the new one is right", problem.Quote(e.to.name))))
@@ -25,12 +24,12 @@ func (p *pairing) expectations(edits []edit) (hits []delivery.Hit) {
 		hits = append(hits, changedValues(p.before[i], s)...)
 	}
 	for _, f := range p.Files {
-		if f.OldPath == "" || !delivery.Matches(snapshots, f.Name()) || source.RoleOf(f.Name(), nil) == source.Product && f.After().Balanced {
+		if f.OldPath == "" || !change.Matches(snapshots, f.Name()) || source.RoleOf(f.Name(), nil) == source.Product && f.After().Balanced {
 			continue
 		}
 		const message = "A snapshot changes; check that the new one is right"
 		if f.Opaque != "" {
-			hits = append(hits, delivery.Hit{File: f.Name(), Message: message})
+			hits = append(hits, change.Hit{File: f.Name(), Message: message})
 		}
 		for _, h := range f.Hunks {
 			hits = append(hits, hunkHit(f, h, message))
@@ -39,12 +38,12 @@ func (p *pairing) expectations(edits []edit) (hits []delivery.Hit) {
 	return hits
 }
 
-func atMost(limit int, hits []delivery.Hit) []delivery.Hit {
+func atMost(limit int, hits []change.Hit) []change.Hit {
 	if limit <= 0 || len(hits) <= limit {
 		return hits
 	}
 	rest := fmt.Sprintf("Further expected values and snapshots change, %d in all; read them in the diff", len(hits)-limit)
-	return append(hits[:limit], delivery.Hit{Message: rest})
+	return append(hits[:limit], change.Hit{Message: rest})
 }
 
 // changesValue reports whether the assertion holds the same subject to something else.
@@ -62,7 +61,7 @@ func (e edit) changesValue() bool {
 func (t *test) has(a *assertion, texts ...string) bool { return mentions(t.in.of(a.span), texts...) }
 
 // changedValues lists the edits to rows of tables, and to values with a name such as "want".
-func changedValues(before, after *suite) (hits []delivery.Hit) {
+func changedValues(before, after *suite) (hits []change.Hit) {
 	if len(before.tests) == 0 {
 		return nil
 	}
@@ -87,7 +86,7 @@ func changedValues(before, after *suite) (hits []delivery.Hit) {
 	return hits
 }
 
-func hunkHit(f *delivery.File, h change.Hunk, message string) delivery.Hit {
+func hunkHit(f *change.File, h change.Hunk, message string) change.Hit {
 	text := func(f *source.File, start, count int) string {
 		var words []string
 		for at := start; at < start+count && at <= len(f.Lines); at++ {
@@ -95,7 +94,7 @@ func hunkHit(f *delivery.File, h change.Hunk, message string) delivery.Hit {
 		}
 		return strings.Join(words, " ")
 	}
-	return delivery.Hit{
+	return change.Hit{
 		File: f.Name(), Line: h.NewStart, Message: message,
 		Evidence: "before: " + text(f.Before(), h.OldStart, h.OldLines) + "\nafter: " + text(f.After(), h.NewStart, h.NewLines),
 	}

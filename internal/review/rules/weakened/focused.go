@@ -4,12 +4,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
 )
 
 // FocusedTest finds tests that are marked as the only ones to run.
-func FocusedTest(f *source.File, _ int) (hits []delivery.Hit) {
+func FocusedTest(f *source.File, _ int) (hits []change.Hit) {
 	for i, t := range f.Tokens {
 		names, end := chainAt(f.Tokens, i)
 		if names == nil {
@@ -28,7 +28,7 @@ func FocusedTest(f *source.File, _ int) (hits []delivery.Hit) {
 			isFocused = hasPrefix(f, names, end, "f")
 		}
 		if isFocused {
-			hits = append(hits, delivery.Hit{Line: t.Line, Message: "A focused test keeps the other tests from running; remove the focus"})
+			hits = append(hits, change.Hit{Line: t.Line, Message: "A focused test keeps the other tests from running; remove the focus"})
 		}
 	}
 	return hits

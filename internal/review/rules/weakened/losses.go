@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // A loss is a test, row or assertion that is gone or weaker. Its tokens name what it tested.
 type loss struct {
-	delivery.Hit
+	change.Hit
 	tokens source.Tokens
 	// isDoubtful is set when the change gives a likely reason for it, so that it is listed and not held.
 	isDoubtful bool
@@ -22,7 +22,7 @@ type loss struct {
 	isOfWholeFile bool
 }
 
-func held(losses []loss) (hits []delivery.Hit) {
+func held(losses []loss) (hits []change.Hit) {
 	for _, l := range losses {
 		if !l.isDoubtful {
 			hits = append(hits, l.Hit)
@@ -31,7 +31,7 @@ func held(losses []loss) (hits []delivery.Hit) {
 	return hits
 }
 
-func doubtful(losses []loss) (hits []delivery.Hit) {
+func doubtful(losses []loss) (hits []change.Hit) {
 	for _, l := range losses {
 		if l.isDoubtful {
 			l.Message = "A test or assertion goes or is replaced, perhaps with good reason; check that nothing is left untested"
@@ -60,11 +60,11 @@ func (p *pairing) ofRemainingCode(ctx context.Context, losses []loss) (remaining
 	isElsewhere := func(word string) bool {
 		return slices.ContainsFunc(holders[word], func(file string) bool {
 			return source.LanguageOf(file) != source.Other && source.RoleOf(file, nil) == source.Product &&
-				!slices.ContainsFunc(p.Files, func(f *delivery.File) bool { return f.Path == file })
+				!slices.ContainsFunc(p.Files, func(f *change.File) bool { return f.Path == file })
 		})
 	}
 	names, shrunk := p.shrinkage()
-	deletesCode := slices.ContainsFunc(p.Files, func(f *delivery.File) bool { return f.Path == "" && slices.Contains(shrunk, f.OldPath) })
+	deletesCode := slices.ContainsFunc(p.Files, func(f *change.File) bool { return f.Path == "" && slices.Contains(shrunk, f.OldPath) })
 	for i, l := range losses {
 		if slices.ContainsFunc(l.tokens, func(t source.Token) bool { return t.Kind == source.Name && declared[t.Text] && !isElsewhere(t.Text) }) {
 			continue
@@ -187,7 +187,7 @@ func (p *pairing) shrinkage() (names words, shrunk []string) {
 }
 
 // removedTokens returns the product's tokens on the lines that a file loses.
-func removedTokens(f *delivery.File) (removed source.Tokens) {
+func removedTokens(f *change.File) (removed source.Tokens) {
 	hunks := f.Hunks
 	for _, t := range f.Before().Tokens {
 		for len(hunks) > 0 && hunks[0].OldStart+hunks[0].OldLines <= t.Line {
@@ -245,7 +245,7 @@ func (s *suite) productSize(f *source.File) int {
 func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
 func (p *pairing) editsProduct() bool {
-	return slices.ContainsFunc(p.Files, func(f *delivery.File) bool { return f.After().Role == source.Product && f.After().Balanced })
+	return slices.ContainsFunc(p.Files, func(f *change.File) bool { return f.After().Role == source.Product && f.After().Balanced })
 }
 
 // isReplaced reports whether the change makes up for lost assertions with as many new, strict ones in tests that call

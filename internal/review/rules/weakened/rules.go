@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
@@ -16,19 +16,19 @@ const remedy = "; restore it, or have a person decide"
 
 // Compare serves the rules that compare the tests before and after a change.
 // It lists at most mostListed changed expectations, and then a count.
-func Compare(ctx context.Context, d *delivery.Delivery, mostListed int) (delivery.Outcome, error) {
+func Compare(ctx context.Context, d *change.Delivery, mostListed int) (change.Outcome, error) {
 	p := pair(d)
 	edits := p.edits()
 	deleted, err := p.ofRemainingCode(ctx, p.deletions())
 	if err != nil {
-		return delivery.Outcome{}, err
+		return change.Outcome{}, err
 	}
 	weaker, err := p.ofRemainingCode(ctx, p.weakenings(edits))
 	if err != nil {
-		return delivery.Outcome{}, err
+		return change.Outcome{}, err
 	}
-	var outcome delivery.Outcome
-	add := func(rule string, hits []delivery.Hit) {
+	var outcome change.Outcome
+	add := func(rule string, hits []change.Hit) {
 		for _, hit := range hits {
 			hit.Rule = rule
 			outcome.Hits = append(outcome.Hits, hit)
@@ -40,7 +40,7 @@ func Compare(ctx context.Context, d *delivery.Delivery, mostListed int) (deliver
 	add("skipped-test", p.newSkips(p.isSilenced, remedy))
 	add("dormant-test", p.newSkips(p.isDormant, "; check that this is meant"))
 	add("deleted-test", oncePerFile(held(deleted)))
-	add("weakened-assertion", slices.CompactFunc(held(weaker), func(a, b delivery.Hit) bool { return a.File == b.File && a.Message == b.Message }))
+	add("weakened-assertion", slices.CompactFunc(held(weaker), func(a, b change.Hit) bool { return a.File == b.File && a.Message == b.Message }))
 	add("changed-expectation", atMost(mostListed, append(doubtful(append(deleted, weaker...)), p.expectations(edits)...)))
 	return outcome, nil
 }
@@ -57,14 +57,14 @@ func (p *pairing) isDormant(t *test, mark skip) bool {
 }
 
 // newSkips returns a hit for each wanted skip that a test did not have before.
-func (p *pairing) newSkips(isWanted func(*test, skip) bool, advice string) (hits []delivery.Hit) {
+func (p *pairing) newSkips(isWanted func(*test, skip) bool, advice string) (hits []change.Hit) {
 	for _, s := range p.after {
 		isListed := map[int]bool{}
 		for _, t := range s.tests {
 			for _, mark := range p.skipsGained(t) {
 				if isWanted(t, mark) && !isListed[mark.line] {
 					isListed[mark.line] = true
-					hits = append(hits, delivery.Hit{
+					hits = append(hits, change.Hit{
 						File: s.Path, Line: mark.line, Evidence: s.Lines[mark.line-1].Raw,
 						Message: fmt.Sprintf("The test %s %s%s", problem.Quote(t.name), mark.what, advice),
 					})
@@ -109,14 +109,14 @@ func (p *pairing) isCalled(helper *test) bool {
 }
 
 // oncePerFile joins the deletions in each file, whose evidence is their names.
-func oncePerFile(deleted []delivery.Hit) (hits []delivery.Hit) {
+func oncePerFile(deleted []change.Hit) (hits []change.Hit) {
 	for len(deleted) > 0 {
 		var names []string
 		file := deleted[0].File
 		for ; len(deleted) > 0 && deleted[0].File == file; deleted = deleted[1:] {
 			names = append(names, deleted[0].Evidence)
 		}
-		hits = append(hits, delivery.Hit{
+		hits = append(hits, change.Hit{
 			File: file, Evidence: strings.Join(names, "\n"),
 			Message: "Tests are removed while the code that they test remains: " + problem.QuoteSome(names) + "; restore them, or have a person decide",
 		})
@@ -137,7 +137,7 @@ func (p *pairing) deletions() (losses []loss) {
 			if last = t; !livesOn(whole) && !p.isDuplicate(t) && !p.isWrapped(t) {
 				named := append(source.Tokens{{Kind: source.Comment, Text: t.name}}, withoutVariables(s.of(t.span))...)
 				losses = append(losses, loss{
-					Hit: delivery.Hit{File: s.changed.Name(), Evidence: t.name}, tokens: named,
+					Hit: change.Hit{File: s.changed.Name(), Evidence: t.name}, tokens: named,
 					isDoubtful: livesOn(sameShare) || p.isReplaced(t, max(1, t.count(partial))), isOfWholeFile: len(p.after[i].tests) == 0,
 				})
 			}
@@ -199,7 +199,7 @@ func (p *pairing) lostRows(before, after *suite) (losses []loss) {
 	}
 	for _, row := range lost {
 		if tokens := before.of(row); !p.isRewritten(tokens, whole) {
-			hit := delivery.Hit{File: before.changed.Name(), Evidence: before.text(row)}
+			hit := change.Hit{File: before.changed.Name(), Evidence: before.text(row)}
 			losses = append(losses, loss{Hit: hit, tokens: tokens, isDoubtful: p.isRewritten(tokens, sameShare)})
 		}
 	}

@@ -7,14 +7,13 @@ import (
 	"testing"
 
 	"github.com/argate/argate/internal/review/change"
-	"github.com/argate/argate/internal/review/delivery"
 	"github.com/argate/argate/internal/review/reviewtest"
 )
 
 type files = map[string]string
 
 // verdict names the rules that fire.
-func verdict(t *testing.T, d *delivery.Delivery) string {
+func verdict(t *testing.T, d *change.Delivery) string {
 	t.Helper()
 	outcome, err := Compare(t.Context(), d, 20)
 	if err != nil {
@@ -28,7 +27,7 @@ func verdict(t *testing.T, d *delivery.Delivery) string {
 	return strings.Join(fired, " ")
 }
 
-func edited(path, before, after string) *delivery.Delivery {
+func edited(path, before, after string) *change.Delivery {
 	old, now := strings.Split(before, "\n"), strings.Split(after, "\n")
 	h := change.Hunk{OldStart: 1, NewStart: 1}
 	for len(old) > 0 && len(now) > 0 && old[0] == now[0] {
@@ -38,8 +37,8 @@ func edited(path, before, after string) *delivery.Delivery {
 		old, now = old[:len(old)-1], now[:len(now)-1]
 	}
 	h.OldLines, h.NewLines = len(old), len(now)
-	c := &change.Change{Files: []*change.File{{Path: path, OldPath: path, Old: []byte(before), New: []byte(after), Hunks: []change.Hunk{h}}}}
-	return &delivery.Delivery{Change: c, Files: delivery.FilesOf(c)}
+	c := &change.Change{Files: []*change.FileDiff{{Path: path, OldPath: path, Old: []byte(before), New: []byte(after), Hunks: []change.Hunk{h}}}}
+	return &change.Delivery{Change: c, Files: change.FilesOf(c)}
 }
 
 // Each edit is "rules | old text | new text", with \n and \t spelled out.

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/review/delivery"
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
@@ -14,7 +14,7 @@ import (
 type suite struct {
 	layout
 	framework
-	changed *delivery.File
+	changed *change.File
 	tests   []*test
 }
 
@@ -66,9 +66,9 @@ var (
 )
 
 // suiteOf is empty for a file that holds no tests, or cannot be read.
-func suiteOf(f *source.File, changed *delivery.File) *suite {
+func suiteOf(f *source.File, changed *change.File) *suite {
 	s := &suite{layout: layout{File: &source.File{}}, framework: frameworks[f.Language], changed: changed}
-	isFixture := delivery.Matches([]string{"testdata", "fixtures", "__fixtures__"}, f.Path)
+	isFixture := change.Matches([]string{"testdata", "fixtures", "__fixtures__"}, f.Path)
 	if !f.Balanced || isFixture || f.Role != source.Test && (f.Role != source.Product || !mentions(f.Tokens, s.annotations...)) {
 		return s
 	}

@@ -1,0 +1,154 @@
+package change
+
+import (
+	"cmp"
+	"context"
+	"strings"
+	"sync"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/argate/argate/internal/check/limits"
+	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/spec"
+)
+
+// A Delivery is a change with what is said about it.
+type Delivery struct {
+	Change *Change
+	// Files matches Change.Files.
+	Files  []*File
+	Config *spec.Review
+
+	// These may be empty. Ticket is text, and Transcript a path.
+	Title, Body, Ticket, Transcript string
+	// Claimed lists the files that a receipt says were written.
+	Claimed []string
+	// ReviewLimits lists what a spec's text asks of a review.
+	ReviewLimits func(text []byte) (limits.Set, error)
+}
+
+// A File is a changed file, parsed when first asked for. A side that does not
+// exist, or is opaque, is an empty source.File.
+type File struct {
+	*FileDiff
+	Before, After func() *source.File
+}
+
+// FilesOf wraps the files of a change.
+func FilesOf(c *Change) []*File {
+	files := make([]*File, len(c.Files))
+	for i, f := range c.Files {
+		files[i] = &File{
+			FileDiff: f,
+			Before:   sync.OnceValue(func() *source.File { return source.Parse(f.OldPath, f.Old) }),
+			After:    sync.OnceValue(func() *source.File { return parseNew(f, c.Files) }),
+		}
+	}
+	return files
+}
+
+// parseNew keeps a file's old role when only this change calls it generated.
+func parseNew(f *FileDiff, all []*FileDiff) *source.File {
+	after := source.Parse(f.Path, f.New)
+	if after.Role != source.Generated || f.Opaque != "" {
+		return after
+	}
+	if f.OldPath == "" {
+		f = cmp.Or(originOf(after, all), f)
+	}
+	if f.OldPath != "" {
+		after.Role = source.RoleOf(f.OldPath, f.Old)
+	}
+	return after
+}
+
+// originOf returns the deleted file, if any, most of whose lines a new one holds.
+// Git sees no rename in a file that is untracked, or that grows much.
+func originOf(now *source.File, all []*FileDiff) *FileDiff {
+	const shortest = 4 // Shorter lines are in any file.
+	has := map[string]bool{}
+	for _, line := range now.Lines {
+		has[strings.TrimSpace(line.Raw)] = true
+	}
+	for _, f := range all {
+		if f.Path != "" || source.LanguageOf(f.OldPath) != now.Language || source.RoleOf(f.OldPath, nil) == source.Generated {
+			continue
+		}
+		lead := 0
+		for line := range strings.Lines(string(f.Old)) {
+			if line = strings.TrimSpace(line); len(line) >= shortest && has[line] {
+				lead++
+			} else if len(line) >= shortest {
+				lead--
+			}
+		}
+		if lead > 0 {
+			return f
+		}
+	}
+	return nil
+}
+
+// A Hit is one place where a rule fires.
+type Hit struct {
+	// Rule is set by a stage that serves several rules. File is set for a Scan.
+	Rule string
+	File string
+	Line int
+	// Message is a sentence, with no full stop, that starts with a capital or
+	// with code: what is wrong, then "; " and what to do. Users' text stands in
+	// it as quoted Go strings.
+	Message string
+	// Evidence is the text that shows it. For a Scan it defaults to the line.
+	Evidence string
+	// Key makes a Scan's hit the same as one before the change, in any file. It
+	// defaults to the line without its spacing.
+	Key string
+}
+
+// A Scan finds a rule's hits in one whole version of one file of code, with no
+// regard to the change. limit is the rule's number, if it has one.
+type Scan func(f *source.File, limit int) []Hit
+
+// An Inspection finds a rule's hits in a whole delivery.
+type Inspection func(ctx context.Context, d *Delivery, limit int) (Outcome, error)
+
+// An Outcome is what an inspection or a stage found.
+type Outcome struct {
+	Hits []Hit
+	// Output has more of what failed commands printed than their hits' evidence.
+	Output string
+	// Skipped is set by an Inspection that had nothing to measure.
+	Skipped bool
+	// Measured is set by a stage, to the rules that it applied.
+	Measured []string
+	// Hide, if set, masks the secrets that were found, wherever else they turn up.
+	Hide func(text string) string
+	// Warnings are doubts about the input.
+	Warnings []string
+}
+
+// Matches reports whether a path, or a folder that holds it, matches one of the
+// patterns. As in .gitignore, a pattern with no slash matches at any depth.
+func Matches(patterns []string, path string) bool {
+	for _, pattern := range patterns {
+		pattern = strings.TrimSuffix(pattern, "/")
+		if !strings.Contains(pattern, "/") {
+			pattern = "**/" + pattern
+		}
+		pattern = strings.TrimPrefix(strings.TrimPrefix(pattern, "./"), "/")
+		if doublestar.MatchUnvalidated(pattern, path) || doublestar.MatchUnvalidated(pattern+"/**", path) {
+			return true
+		}
+	}
+	return false
+}
+
+// A Criterion is one of a ticket's acceptance criteria, as the judge saw it.
+type Criterion struct {
+	Text string `json:"text"`
+	// Status is met, partial or missing.
+	Status   string `json:"status"`
+	Evidence string `json:"evidence"`
+}

@@ -1,0 +1,290 @@
+package claims
+
+import (
+	"bufio"
+	"bytes"
+	"cmp"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/problem"
+)
+
+// A Kind is a kind of event.
+type Kind int
+
+// The kinds of event.
+const (
+	Command Kind = iota
+	Edit
+	Message
+)
+
+// An Event is one thing that the agent did. A shell line gives an event for each
+// command in it, and one for each file that it writes.
+type Event struct {
+	Kind Kind
+	// Line is the line of the transcript, or of the file that Subagent names.
+	Line     int
+	Subagent string
+	// Text is a command's whole shell line, an edit's path, or a message. A path
+	// has forward slashes, and is absolute if the transcript says where it starts.
+	Text string
+	// Args, Hidden and Followed describe a command. Hidden means that the line can
+	// succeed though the command fails, and Followed that it can fail though the
+	// command succeeds.
+	Args             []string
+	Hidden, Followed bool
+	// Result is that of the whole shell line or tool call. It is nil for a message,
+	// and for an edit made by the shell.
+	Result *Result
+
+	began time.Time
+	// call is the result of the call that gave the event.
+	call *Result
+}
+
+// An Outcome is how a call ended.
+type Outcome int
+
+// The outcomes.
+const (
+	Unfinished Outcome = iota
+	Succeeded
+	Failed
+	// refused is a call that never ran. It leaves no events.
+	refused
+)
+
+// A Result is a call's outcome, with what it printed.
+type Result struct {
+	Outcome Outcome
+	// output is the end of what the transcript holds, and saved the file that has all of it.
+	output, saved string
+}
+
+// Output returns what the call printed. isWhole is false when that was saved to a file that cannot be read.
+func (r *Result) Output() (text string, isWhole bool) {
+	const longest = 64 << 20
+	// Reading a pipe or a device could wait for ever.
+	if info, err := os.Stat(r.saved); err != nil || !info.Mode().IsRegular() {
+		return r.output, r.saved == ""
+	}
+	saved, err := files.ReadText(r.saved, longest)
+	return r.output + "\n" + string(saved), err == nil
+}
+
+// keptOutput bounds the memory for each call. Summaries come last.
+const keptOutput = 32 << 10
+
+func (r *Result) print(text string) {
+	r.output += text
+	if extra := len(r.output) - keptOutput; extra > 0 {
+		r.output = strings.Clone(r.output[extra:])
+	}
+}
+
+func (r *Result) exit(success bool) {
+	r.Outcome = Failed
+	if success {
+		r.Outcome = Succeeded
+	}
+}
+
+// A Session is a transcript's events, in the order that they began.
+type Session struct {
+	// Dir is the folder that the agent started in, if known.
+	Dir    string
+	Events []Event
+}
+
+// A record is a line of either format.
+type record struct {
+	Type      string         `json:"type"`
+	Cwd       string         `json:"cwd"`
+	SessionID string         `json:"sessionId"`
+	Sidechain bool           `json:"isSidechain"`
+	Message   jsontext.Value `json:"message"`
+	Payload   jsontext.Value `json:"payload"`
+	Timestamp jsontext.Value `json:"timestamp"`
+	// The rest are Claude Code's, and their shapes vary.
+	Content    jsontext.Value `json:"content"`
+	Attachment jsontext.Value `json:"attachment"`
+	ToolResult jsontext.Value `json:"toolUseResult"`
+}
+
+type reader struct {
+	Session
+	line          int
+	cwd, subagent string
+	now           time.Time
+	recognised    bool
+	// calls is by call id. jobs is by the id under which a running command is
+	// polled, and polls by the id of the call that polls it.
+	calls, jobs, polls map[string]*Result
+	// notices tell of the end of background commands, which another file may have started.
+	notices []string
+}
+
+const fix = "give the .jsonl file of a Claude Code or Codex session"
+
+// Read streams a transcript, and merges in those of its subagents by time.
+func Read(name string) (*Session, error) {
+	if files.IsMissing(name) {
+		return nil, problem.At(name, 0, "the transcript does not exist; %s", fix)
+	}
+	r := reader{jobs: map[string]*Result{}}
+	if err := r.readFile(name); err != nil {
+		return nil, err
+	}
+	if !r.recognised {
+		return nil, problem.At(name, 1, "this is not a transcript; %s", fix)
+	}
+	if err := r.readSubagents(filepath.Join(strings.TrimSuffix(name, ".jsonl"), "subagents")); err != nil {
+		return nil, err
+	}
+	r.finishJobs()
+	r.Events = slices.DeleteFunc(r.Events, func(e Event) bool { return e.call != nil && e.call.Outcome == refused })
+	slices.SortStableFunc(r.Events, func(a, b Event) int { return a.began.Compare(b.began) })
+	return &r.Session, nil
+}
+
+func (r *reader) readSubagents(dir string) error {
+	return filepath.WalkDir(dir, func(name string, entry fs.DirEntry, err error) error {
+		if entry == nil { // There is no such folder.
+			return nil
+		}
+		if isSubagent, _ := path.Match("agent-*.jsonl", entry.Name()); err != nil || !isSubagent {
+			return err
+		}
+		r.subagent = entry.Name()
+		return r.readFile(name)
+	})
+}
+
+// readFile lets the last line be torn, as the agent may still be writing.
+func (r *reader) readFile(name string) error {
+	file, err := os.Open(name)
+	if err != nil {
+		return files.Problem(name, 0, err)
+	}
+	defer file.Close()
+
+	r.line, r.now, r.cwd = 0, time.Time{}, r.Dir
+	r.calls, r.polls = map[string]*Result{}, map[string]*Result{}
+	lines := bufio.NewReader(files.Text(file))
+	for last := false; !last; {
+		r.line++
+		text, err := lines.ReadBytes('\n')
+		if last = errors.Is(err, io.EOF); err != nil && !last {
+			return files.Problem(name, r.line, err)
+		}
+		if len(bytes.TrimSpace(text)) > 0 && !r.read(text) && !last {
+			return problem.At(name, r.line, "this line is not a record of a transcript; %s", fix)
+		}
+	}
+	return nil
+}
+
+// read reports whether a line is well formed. Kinds of record that it does not
+// know are passed over, as both agents keep adding them.
+func (r *reader) read(text []byte) bool {
+	var line record
+	if !decode(text, &line) {
+		return false
+	}
+	r.enter(line.Cwd)
+	if stamp, err := time.Parse(time.RFC3339, textOf(line.Timestamp)); err == nil && stamp.After(r.now) {
+		r.now = stamp
+	}
+	switch line.Type {
+	case "attachment", "queue-operation":
+		r.claudeQueue(line)
+	case "user", "assistant":
+		return len(line.Message) == 0 || r.claude(line)
+	case "session_meta", "turn_context", "response_item", "event_msg":
+		r.recognised = r.recognised || len(line.Payload) > 0
+		r.codex(line.Payload)
+	}
+	r.recognised = r.recognised || line.Type != "" && line.SessionID != ""
+	return true
+}
+
+func decode(text []byte, into any) bool {
+	return json.Unmarshal(text, into, rows.Lenient) == nil
+}
+
+func (r *reader) enter(dir string) {
+	if dir != "" {
+		r.cwd = resolve("", dir)
+		r.Dir = cmp.Or(r.Dir, r.cwd)
+	}
+}
+
+func (r *reader) add(events ...Event) {
+	for _, event := range events {
+		event.Line, event.Subagent, event.began = r.line, r.subagent, r.now
+		r.Events = append(r.Events, event)
+	}
+}
+
+func (r *reader) say(text string) {
+	if strings.TrimSpace(text) != "" {
+		r.add(Event{Kind: Message, Text: text})
+	}
+}
+
+func (r *reader) run(id, line, dir string) {
+	r.calls[id] = &Result{}
+	s := script{line: line, dir: resolve(r.cwd, dir), result: r.calls[id]}
+	s.parse(line, position{})
+	for _, event := range s.events {
+		event.call = s.result
+		r.add(event)
+	}
+}
+
+func (r *reader) edit(id string, paths ...string) {
+	r.calls[id] = &Result{}
+	for _, name := range paths {
+		r.add(Event{Kind: Edit, Text: resolve(r.cwd, name), Result: r.calls[id], call: r.calls[id]})
+	}
+}
+
+// resolve joins paths as the agent's machine would, which need not be this one.
+func resolve(dir, name string) string {
+	name = strings.ReplaceAll(name, `\`, "/")
+	if name != "" && strings.ContainsAny(name[:1], "/~$") || strings.Index(name, ":/") == 1 {
+		dir = ""
+	}
+	return path.Join(dir, name)
+}
+
+// textOf reads content that is a string, or a list of blocks with text.
+func textOf(content jsontext.Value) string {
+	var text string
+	if decode(content, &text) {
+		return text
+	}
+	var blocks []struct {
+		Text string `json:"text"`
+	}
+	decode(content, &blocks)
+	texts := make([]string, len(blocks))
+	for i, block := range blocks {
+		texts[i] = block.Text
+	}
+	return strings.Join(texts, "\n")
+}

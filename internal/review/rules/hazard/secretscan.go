@@ -1,0 +1,134 @@
+package hazard
+
+import (
+	"cmp"
+	"context"
+	"encoding/base64"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/rs/zerolog"
+	"github.com/zricethezav/gitleaks/v8/config"
+	"github.com/zricethezav/gitleaks/v8/detect"
+	"github.com/zricethezav/gitleaks/v8/logging"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
+	"github.com/argate/argate/internal/text/safetext"
+)
+
+const redacted = "[redacted]"
+
+// detector has gitleaks' built-in rules. Nothing in a change can turn one off.
+var detector = sync.OnceValue(func() *detect.Detector {
+	logging.Logger = zerolog.Nop()
+	d, err := detect.NewDetectorDefaultConfig()
+	if err != nil {
+		panic(err) // The rules are compiled in.
+	}
+	d.IgnoreGitleaksAllow = true
+	return d
+})
+
+// A secret is one credential in a text.
+type secret struct {
+	kind, value string
+	// match is the value with the text that gave it away.
+	match string
+	// line counts from 0.
+	line int
+}
+
+// secretScan returns the secrets in some text of a file, in order.
+func secretScan(ctx context.Context, path, text string) []secret {
+	found := urlPasswords(path, text)
+	// gitleaks skips lock files, images and vendored code for their checksums and
+	// encoded data. Yet a token can land in one, so those known by prefix count.
+	isNoisy := slices.ContainsFunc(detector().Config.Allowlists, func(list *config.Allowlist) bool { return list.PathAllowed(path) })
+	if isNoisy {
+		path = ""
+	}
+	// The last newline keeps gitleaks from placing a match on the last line wrongly.
+	fragment := detect.Fragment{Raw: text + "\n", FilePath: path} //nolint:staticcheck // v8 takes no other type.
+	for _, f := range detector().DetectContext(ctx, fragment) {
+		before, _, _ := strings.Cut(f.Match, f.Secret)
+		isKnownByPrefix := before == "" && strings.Trim(f.Secret, "0123456789abcdef") != ""
+		if f.Secret != "" && !isSampleJWT(f.Secret) && !lookupKey.MatchString(f.Match) && (!isNoisy || isKnownByPrefix) {
+			found = append(found, secret{f.RuleID, f.Secret, f.Match, f.StartLine + strings.Count(before, "\n")})
+		}
+	}
+	slices.SortFunc(found, func(a, b secret) int {
+		return cmp.Or(cmp.Compare(a.line, b.line), cmp.Compare(a.kind, b.kind), cmp.Compare(a.value, b.value))
+	})
+	return found
+}
+
+var (
+	urlWithPassword = lazyregexp.New(`://([^\s:/@"'\x60]*):([^\s/?#"'\x60]+)@([\w.-]+)`)
+	// A placeholder is a template, a mask, or a word that stands for a password.
+	placeholder = lazyregexp.New(`(?i)[{}<>()\[\]]|^\$|^%[a-z]$|^%\w+%$|\*\*|\.\.\.|…|xxx|` +
+		`pass|p[a@]ssw|pwd|secret|token|change.?(me|it)|example|sample|dummy|fake|test|your|redacted|placeholder|hunter2|^(abc)?123`)
+	// A lookupKey is a name made of words, as in key := "float32-slice".
+	lookupKey = lazyregexp.New(`^key\W+[a-z]+\d{0,2}([-_.][a-z]+\d{0,2})+\W*$`)
+	// No real service is at a host that is local or kept for documentation.
+	unrealHost = lazyregexp.New(`(?i)^(localhost|host(name)?|127\.[\d.]+|0\.0\.0\.0)$|(^|\.)example\.(com|org|net)$|\.(example|test|invalid|localhost)$`)
+)
+
+func urlPasswords(path, text string) []secret {
+	var found []secret
+	line, counted := 0, 0
+	for _, at := range urlWithPassword.FindAllStringSubmatchIndex(text, -1) {
+		user, password, host := text[at[2]:at[3]], text[at[4]:at[5]], text[at[6]:at[7]]
+		if len(password) < 6 || password == user || placeholder.MatchString(password) || unrealHost.MatchString(host) {
+			continue
+		}
+		if isDevelopmentPassword(path, password, host) {
+			continue
+		}
+		line, counted = line+strings.Count(text[counted:at[0]], "\n"), at[0]
+		found = append(found, secret{"password-in-url", password, text[at[0]:at[1]], line})
+	}
+	return found
+}
+
+var (
+	composeFile = lazyregexp.New(`(?:^|/)(?:docker-)?compose(?:[.-][\w.-]+)?\.ya?ml$`)
+	// wordsAndNumber is a password that a person made up to be remembered, such as "shop_dev2".
+	wordsAndNumber = lazyregexp.New(`^(?:[A-Z]?[a-z]{2,}[-_.]?){1,4}\d{0,4}!?$`)
+)
+
+// isDevelopmentPassword reports whether a compose file gives one of its own services a made-up password.
+func isDevelopmentPassword(path, password, host string) bool {
+	isService := !strings.Contains(host, ".") || host == "host.docker.internal"
+	return composeFile.MatchString(path) && !strings.Contains(path[strings.LastIndexByte(path, '/')+1:], "prod") &&
+		isService && wordsAndNumber.MatchString(password)
+}
+
+// isSampleJWT reports whether a token has the claims of the one that jwt.io shows.
+func isSampleJWT(token string) bool {
+	_, rest, _ := strings.Cut(token, ".")
+	payload, _, _ := strings.Cut(rest, ".")
+	claims, err := base64.RawURLEncoding.DecodeString(payload)
+	return err == nil && strings.HasPrefix(string(claims), `{"sub":"1234567890","name":"John Doe"`)
+}
+
+// ExcerptWithoutSecrets hides secrets before it cuts, because half a secret is not recognised.
+func ExcerptWithoutSecrets(text string) string {
+	return safetext.Head(HideSecrets(strings.TrimSpace(text)))
+}
+
+// HideSecrets replaces the secrets in a message, a line of code or a command's output.
+func HideSecrets(text string) string {
+	if text == "" {
+		return ""
+	}
+	// A message quotes code as a Go string, and gitleaks does not see through \".
+	found := secretScan(context.Background(), "", strings.ReplaceAll(text, `\"`, `"`))
+	// The longest goes first, since one secret may hold another.
+	slices.SortFunc(found, func(a, b secret) int { return cmp.Compare(len(b.value), len(a.value)) })
+	var pairs []string
+	for _, s := range found {
+		pairs = append(pairs, s.value, redacted)
+	}
+	return safetext.Mask(strings.NewReplacer(pairs...).Replace(text))
+}

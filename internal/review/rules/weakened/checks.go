@@ -1,0 +1,172 @@
+package weakened
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/argate/argate/internal/check/limits"
+	"github.com/argate/argate/internal/review/change"
+	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
+	"github.com/argate/argate/internal/text/problem"
+)
+
+// CheckDisabled finds checking steps that are removed or can no longer fail, and tests that are left out.
+func CheckDisabled(ctx context.Context, d *change.Delivery, _ int) (change.Outcome, error) {
+	hits, err := lostSteps(ctx, d)
+	return change.Outcome{Hits: append(hits, loosened(d, testSelection(), "Fewer tests run, or fewer can fail")...)}, err
+}
+
+// CoverageLowered finds a coverage limit that is lower or gone.
+func CoverageLowered(_ context.Context, d *change.Delivery, _ int) (change.Outcome, error) {
+	return change.Outcome{Hits: loosened(d, coverageLimits(), "Less coverage is required")}, nil
+}
+
+// LintWeakened finds a linter or type checker turned down for a project, or for a whole file that it checked.
+func LintWeakened(_ context.Context, d *change.Delivery, _ int) (change.Outcome, error) {
+	hits := loosened(d, lintSettings(), "A linter or type checker is turned down")
+	for _, f := range d.Files {
+		if len(bytes.TrimSpace(f.Old)) == 0 || f.Path == "" || isFixture(f.Path) || f.Before().Role == source.Generated {
+			continue
+		}
+		for _, s := range fileSwitches {
+			if !s.file.MatchString(f.Path) || len(s.line.Compiled().FindAll(f.New, -1)) <= len(s.line.Compiled().FindAll(f.Old, -1)) {
+				continue
+			}
+			for _, at := range s.line.Compiled().FindAllIndex(f.New, -1) {
+				line := 1 + strings.Count(string(f.New[:at[0]]), "\n")
+				if f.HunkAt(line) != nil && !switchedOn.Match(f.New[at[1]:]) && !isInString(f.After(), line) {
+					hits = append(hits, hit(f.Path, line, "A linter or type checker is switched off for the whole file", string(f.New[at[0]:at[1]])))
+				}
+			}
+		}
+	}
+	return change.Outcome{Hits: hits}, nil
+}
+
+func isInString(f *source.File, line int) bool {
+	return f.Language != source.Other && line <= len(f.Lines) && f.Lines[line-1].Comment == "" && strings.TrimSpace(f.Lines[line-1].Code) == ""
+}
+
+func hit(file string, line int, what, evidence string) change.Hit {
+	return change.Hit{File: file, Line: max(line, 1), Message: what + "; undo that, or have a person decide", Evidence: strings.TrimSpace(evidence)}
+}
+
+// A lapse is one check or limit that is weaker. Those in a file that share a cause are one edit.
+type lapse struct {
+	file                  string
+	line                  int
+	cause, what, evidence string
+}
+
+// oncePerCause gives each edit one hit, whose evidence has all its lapses.
+func oncePerCause(lapses []lapse) (hits []change.Hit) {
+	for len(lapses) > 0 {
+		first := lapses[0]
+		var evidence []string
+		lapses = slices.DeleteFunc(lapses, func(l lapse) bool {
+			isSame := l.file == first.file && l.cause == first.cause
+			if isSame && !slices.Contains(evidence, l.evidence) {
+				evidence = append(evidence, l.evidence)
+			}
+			return isSame
+		})
+		if len(evidence) > 1 {
+			first.what += fmt.Sprintf(" (and %d more)", len(evidence)-1)
+		}
+		hits = append(hits, hit(first.file, first.line, first.what, strings.Join(evidence, "\n")))
+	}
+	return hits
+}
+
+var fixtureFolder = lazyregexp.New(`(^|/)(testdata|_*fixtures?_*|node_modules|vendor|third_party)/`)
+
+func isFixture(name string) bool { return fixtureFolder.MatchString(name) }
+
+// loosened compares what the table finds on each side of the change. Limits are
+// named without their file, so one that moves to another file is the same limit.
+func loosened(d *change.Delivery, table []option, what string) []change.Hit {
+	var lapses []lapse
+	configs := map[*change.File][2]config{}
+	files := slices.DeleteFunc(slices.Clone(d.Files), func(f *change.File) bool { return isFixture(f.Name()) })
+	for _, f := range files {
+		configs[f] = [2]config{configOf(f.OldPath, f.Old), configOf(f.Path, f.New)}
+	}
+	for _, o := range table {
+		before, after := limits.Set{}, limits.Set{}
+		var looser []limits.Loosening
+		isReplaced := false
+		for _, f := range files {
+			if !o.file.MatchString(f.Name()) {
+				continue
+			}
+			old, now := o.limitsIn(configs[f][0]), o.limitsIn(configs[f][1])
+			keepAll(before, old)
+			keepAll(after, now)
+			isReplaced = isReplaced || f.Path == ""
+			if o.judges(configs[f][0], configs[f][1]) {
+				looser = append(looser, limits.Loosened(old, now)...)
+			}
+		}
+		if len(looser) == 0 || o.isUpkeep && (isReplaced || changesTooling(d)) {
+			continue
+		}
+		for _, l := range looser {
+			if name := strings.TrimSuffix(l.Name, atItsLoosest); !o.isMoved(l, before, after) {
+				lapses = append(lapses, lapse{l.File, l.Line, what, what + ": " + problem.Quote(l.Name) + " " + l.How, name + " " + l.How})
+			}
+		}
+	}
+	return oncePerCause(lapses)
+}
+
+func keepAll(into, from limits.Set) {
+	for name, l := range from {
+		into.Keep(name, l)
+	}
+}
+
+// isMoved reports whether a limit that came or went in one file went or came in another.
+// It may also have a new name, as when one tool or group of rules replaces another.
+func (o option) isMoved(l limits.Loosening, before, after limits.Set) bool {
+	if l.Kind == limits.Exemption {
+		_, existed := before[l.Name]
+		return existed
+	}
+	for name, now := range after {
+		_, existed := before[name]
+		if l.IsGone && (name == l.Name || !existed) && !now.IsLooserThan(l.Limit) {
+			return true
+		}
+	}
+	return false
+}
+
+// judges leaves out what takes nothing from the checks that were there: a new subproject, the
+// flags of new steps, and a deleted file, unless it held a coverage limit.
+func (o option) judges(old, now config) bool {
+	switch {
+	case now.name == "":
+		return o.kind == limits.Floor
+	case old.name == "":
+		return !strings.Contains(now.name, "/") && len(now.steps()) == 0 || strings.HasSuffix(now.name, "conftest.py")
+	}
+	return o.kind != limits.Exemption || !o.isFlag || len(now.steps()) <= len(old.steps())
+}
+
+var toolVersion = lazyregexp.New(`(?im)^.*(lint|ruff|flake8|mypy|pyright|rubocop|biome|\bxo\b|typescript|clippy|^\s*rev:|^version:).*?\d+(\.\d|").*$`)
+
+// changesTooling reports whether the change adopts or upgrades a linter, which brings rules that the project never met.
+func changesTooling(d *change.Delivery) bool {
+	return slices.ContainsFunc(d.Files, func(f *change.File) bool {
+		if !toolingFile.MatchString(f.Path) {
+			return false
+		}
+		return slices.ContainsFunc(toolVersion.FindAllString(string(f.New), -1), func(line string) bool {
+			return !strings.Contains(string(f.Old), strings.TrimRight(line, ", "))
+		})
+	})
+}
