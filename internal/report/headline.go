@@ -131,8 +131,8 @@ func describeStanding(e *scoring.Evaluation) string {
 	if countCases(e, func(c *scoring.Outcome) bool { return c.Passed && c.Passes < c.Trials }) > 0 {
 		text += " often enough"
 	}
-	if countCases(e, func(c *scoring.Outcome) bool { return c.Trials > 1 }) > 0 {
-		text = fmt.Sprintf("pass rate %s over %d trials, %s", rate, s.TotalTrials, text)
+	if countCases(e, func(c *scoring.Outcome) bool { return c.Trials > 1 || c.Passed && c.Passes == 0 }) > 0 {
+		text = fmt.Sprintf("pass rate %s over %s, %s", rate, figure.Count(s.TotalTrials, "trial"), text)
 	} else {
 		text += " (" + rate + ")"
 	}
