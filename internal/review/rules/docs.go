@@ -6,25 +6,21 @@ import (
 	"slices"
 
 	"github.com/argate/argate/internal/review/change"
-	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
-var (
-	docPath = lazyregexp.New(`(?i)(^|/)(docs?|documentation|\.changeset|changelog\.d|newsfragments)/|` +
-		`(^|/)(readme|changelog|changes|history|news)(\.txt)?$|\.(mdx?|rst|adoc)$`)
-	privatePath = lazyregexp.New(`(^|/)(internal/|private/|_[^_]|__main__\.py$)`)
-)
+var docPath = lazyregexp.New(`(?i)(^|/)(docs?|documentation|\.changeset|changelog\.d|newsfragments)/|` +
+	`(^|/)(readme|changelog|changes|history|news)(\.txt)?$|\.(mdx?|rst|adoc)$`)
 
 // DocsNotUpdated reports, once, a change to the public API that leaves the
 // repository's docs as they were.
 func DocsNotUpdated(ctx context.Context, d *change.Delivery, _ int) (change.Outcome, error) {
-	diff := compare(d)
+	diff, err := compare(ctx, d)
 	outcome := change.Outcome{Skipped: !diff.isMeasured}
-	added, removed := slices.DeleteFunc(diff.added, export.isPrivate), slices.DeleteFunc(diff.removed, export.isPrivate)
+	added, removed := diff.added, diff.removed
 	isDoc := func(f *change.File) bool { return docPath.MatchString(f.Name()) }
 	if len(added)+len(removed) == 0 || slices.ContainsFunc(d.Files, isDoc) {
-		return outcome, nil
+		return outcome, err
 	}
 	paths, err := d.Change.Paths(ctx)
 	if err != nil {
@@ -42,9 +38,4 @@ func DocsNotUpdated(ctx context.Context, d *change.Delivery, _ int) (change.Outc
 	hit.Line = 0 // the line is gone
 	outcome.Hits = append(outcome.Hits, hit)
 	return outcome, nil
-}
-
-// isPrivate reports whether only the repository's own code is meant to use e.
-func (e export) isPrivate() bool {
-	return privatePath.MatchString(e.file.Path) || e.file.Language == source.Go && e.file.Syntax.Name.Name == "main"
 }

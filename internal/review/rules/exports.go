@@ -1,6 +1,9 @@
 package rules
 
 import (
+	"context"
+	"errors"
+	"fmt"
 	"path"
 
 	"github.com/argate/argate/internal/review/change"
@@ -32,15 +35,15 @@ func (e export) hit(message string) change.Hit {
 	return hit
 }
 
-// A difference is the names that a change brings in and takes away. A name
-// that moves from one file to another is in neither list.
+// A difference is the names that a change brings in to libraries' public interfaces, and takes away.
+// A name that moves from one file to another is in neither list.
 type difference struct {
 	added, removed []export
 	// isMeasured is false when no product code that could be read has changed.
 	isMeasured bool
 }
 
-func compare(d *change.Delivery) difference {
+func compare(ctx context.Context, d *change.Delivery) (difference, error) {
 	var diff difference
 	var before, after []export
 	for _, f := range d.Files {
@@ -54,8 +57,13 @@ func compare(d *change.Delivery) difference {
 		diff.isMeasured = diff.isMeasured || isProduct(old) || isProduct(now)
 		before, after = append(before, exportsOf(old)...), append(after, exportsOf(now)...)
 	}
-	diff.added, diff.removed = without(after, before), without(before, after)
-	return diff
+	var errAdded, errRemoved error
+	diff.added, errAdded = publicOnly(ctx, d.Change, without(after, before), true)
+	diff.removed, errRemoved = publicOnly(ctx, d.Change, without(before, after), false)
+	if err := errors.Join(errAdded, errRemoved); err != nil {
+		return difference{}, fmt.Errorf("reading the public interface: %w", err)
+	}
+	return diff, nil
 }
 
 func isBroken(f *source.File) bool { return f.Language.HasEveryRule() && !f.Balanced }

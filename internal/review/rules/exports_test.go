@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"maps"
 	"regexp"
 	"strings"
 	"testing"
@@ -18,12 +19,19 @@ type scenario struct {
 	want          string
 }
 
+// inLibrary adds the manifests that publish the module a, unless the files have their own.
+func inLibrary(files filesOf) filesOf {
+	all := filesOf{"package.json": `{"main": "dist/a.js"}`, "pyproject.toml": "[project]\nname = 'a'\n"}
+	maps.Copy(all, files)
+	return all
+}
+
 func check(t *testing.T, rule change.Inspection, scenarios []scenario) {
 	t.Helper()
 	quotedName := regexp.MustCompile(`"(.+)"`)
 	for _, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
-			outcome, err := rule(t.Context(), reviewtest.Delivery(t, s.before, s.after), 0)
+			outcome, err := rule(t.Context(), reviewtest.Delivery(t, inLibrary(s.before), inLibrary(s.after)), 0)
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -109,6 +117,21 @@ func TestUndocumented(t *testing.T) {
 		{"moved", filesOf{"a.go": goSample}, filesOf{"a.go": "package p\n", "q/b.go": goSample}, ""},
 		{"mended syntax", filesOf{"a.go": goSample + "func ("}, filesOf{"a.go": goSample}, "skipped"},
 		{"tests and prose", nil, filesOf{"a_test.go": goSample, "a.md": "text"}, "skipped"},
+	})
+}
+
+func TestPublicInterface(t *testing.T) {
+	const two, def = "export function f() {}\nexport function g() {}\n", "def f(): pass\ndef g(): pass\n"
+	check(t, Undocumented, []scenario{
+		{"Go's insides", nil, filesOf{"x/internal/a.go": goSample, "main.go": "package main\nfunc Run() {}\n"}, ""},
+		{"private package", nil, filesOf{"package.json": `{"private": true, "main": "a.js"}`, "a.js": two}, ""},
+		{"no entry point", nil, filesOf{"src/b.ts": two}, ""},
+		{"passed on by name", nil, filesOf{"src/a.ts": "export {g} from './b'", "src/b.ts": two}, "g"},
+		{"passed on whole", nil, filesOf{"src/a.ts": "export * from './b/index.js'", "src/b/index.ts": two}, "f g"},
+		{"pattern", nil, filesOf{"p/package.json": `{"exports": {"./*": "./dist/*.js"}}`, "p/src/b.ts": two}, "f g"},
+		{"Python script", nil, filesOf{"tools/b.py": def}, ""},
+		{"Python application", nil, filesOf{"pyproject.toml": "[tool.ruff]\n", "p/__init__.py": def}, ""},
+		{"private module", nil, filesOf{"p/__init__.py": "from ._b import g\n", "p/_b.py": def}, "g"},
 	})
 }
 

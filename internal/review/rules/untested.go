@@ -11,11 +11,11 @@ import (
 
 // Untested finds new exported functions and classes that no test file names.
 func Untested(ctx context.Context, d *change.Delivery, _ int) (change.Outcome, error) {
-	diff := compare(d)
+	diff, err := compare(ctx, d)
 	outcome := change.Outcome{Skipped: !diff.isMeasured}
 	added := slices.DeleteFunc(diff.added, func(e export) bool { return e.kind != function && e.kind != class })
 	if len(added) == 0 {
-		return outcome, nil
+		return outcome, err
 	}
 	names := make([]string, len(added))
 	for i, e := range added {
