@@ -88,7 +88,7 @@ func (m *team) sumUp(e *scoring.Evaluation) string {
 	}
 	for _, f := range e.Findings {
 		if f.Verdict != scoring.Pass {
-			text += "; " + string(f.Verdict) + " " + f.Evidence
+			text += "; " + string(f.Verdict) + " " + strings.TrimSuffix(f.Evidence+", "+f.Chance, ", ")
 		}
 	}
 	return text
