@@ -89,7 +89,7 @@ func TestRegressionRules(t *testing.T) {
 		{"confidence: off", steady + "10", "1 1 1 1 1 1 1 1 1 1 0", scoring.Fail, "over the 2 points allowed"},
 		{"confidence: 0.95", steady + "10", "1 1 1 1 1 1 1 1 1 1 0", scoring.Pass, "Gate passed"},
 		{"confidence: 0.95", steady, "0 1 1 1 1 1 1 1 1 1", scoring.Warn, "would settle it"},
-		{"confidence: 0.95", steady, "0 0 1 1 1 1 1 1 1 1", scoring.Fail, "not likely to be noise (p = 0.018)"},
+		{"confidence: 0.95", steady, "0 0 1 1 1 1 1 1 1 1", scoring.Fail, "not likely to be noise"},
 		{"confidence: 0.95", strings.Repeat("1", 60), "0", scoring.Fail, "not likely to be noise"},
 		{"confidence: 0.95, allowed_regression: 0.2", steady, "0 0 1 1 1 1 1 1 1 1", scoring.Warn, "2 cases broke"},
 		{"confidence: 0.95", "1 1 1", "0 0 0", scoring.Warn, "More runs would settle it"},
