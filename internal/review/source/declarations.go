@@ -14,7 +14,7 @@ var (
 	kotlinStarts = strings.Fields("fun val var class object interface override private public internal protected abstract open @")
 )
 
-// declaredFunctions finds the functions of a language that has a dialect.
+// declaredFunctions finds the functions of Java, Kotlin, Rust, C# or Ruby.
 func declaredFunctions(f *File) (functions []Function) {
 	type owner struct {
 		name string

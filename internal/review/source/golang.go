@@ -57,10 +57,10 @@ func (l *lexer) scanGo() (offsets []int) {
 		// their literals do not give their lengths.
 		switch {
 		case tok == token.COMMENT && strings.HasPrefix(l.text[start:], "//"):
-			l.emit(Comment, start, l.lineEnd(start))
+			l.emit(start, piece{kind: Comment, end: l.lineEnd(start)})
 			continue
 		case tok == token.COMMENT:
-			l.emit(Comment, start, l.through("*/", start+2))
+			l.emit(start, piece{kind: Comment, end: l.through("*/", start+2)})
 			continue
 		case l.text[start] == '`':
 			kind, end = String, l.through("`", start+1)
@@ -73,7 +73,11 @@ func (l *lexer) scanGo() (offsets []int) {
 		default:
 			end = start + len(tok.String())
 		}
-		l.emit(kind, start, end)
+		p := piece{kind: kind, end: end}
+		if kind == String {
+			p.from, p.to = start+1, end-1
+		}
+		l.emit(start, p)
 		offsets = append(offsets, start)
 	}
 }

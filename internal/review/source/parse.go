@@ -20,17 +20,18 @@ func Parse(path string, text []byte) *File {
 		return f
 	}
 
-	l := &lexer{text: clean, code: []byte(clean), line: 1, tokens: make([]Token, 0, len(clean)/8)}
-	var findFunctions func() []Function
-	switch f.Language {
-	case Go:
+	l := &lexer{
+		dialect: dialects[f.Language], language: f.Language,
+		text: clean, code: []byte(clean), line: 1, tokens: make([]Token, 0, len(clean)/8),
+	}
+	findFunctions := f.functions
+	if f.Language == Go {
 		findFunctions = l.readGo(f)
-	case Python:
-		findFunctions = l.readPython(f)
-	case JavaScript, TypeScript:
-		findFunctions = l.readScript()
-	default:
-		findFunctions = l.readDialect(f)
+	} else {
+		l.scan()
+	}
+	if f.Language == Ruby && !matchRubyBlocks(l.tokens) {
+		l.isBroken = true
 	}
 	f.Tokens, f.Comments = l.tokens, l.comments
 	f.fillLines(string(l.code))
@@ -41,6 +42,17 @@ func Parse(path string, text []byte) *File {
 		f.testSpans = rustTests(f.Tokens)
 	}
 	return f
+}
+
+// functions finds those of a file that is not Go, from its tokens.
+func (f *File) functions() []Function {
+	switch {
+	case f.Language == Python:
+		return pythonFunctions(f)
+	case f.Language.IsScript():
+		return scriptFunctions(f.Tokens)
+	}
+	return declaredFunctions(f)
 }
 
 func (f *File) fillLines(code string) {

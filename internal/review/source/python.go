@@ -5,65 +5,32 @@ import (
 	"strings"
 )
 
-var (
-	pythonOperators = strings.Fields("**= //= >>= <<= ... ** // >> << <= >= == != -> := += -= *= /= %= &= |= ^= @=")
-	stringPrefixes  = strings.Fields("r u b f t br rb fr rf tr rt")
-)
+var stringPrefixes = strings.Fields("r u b f t br rb fr rf tr rt")
 
-// readPython reads the tokens, and returns the search for functions.
-func (l *lexer) readPython(f *File) func() []Function {
-	var statements []int // The first token of each logical line.
-	depth, isFresh := 0, true
-	for at := 0; at < len(l.text); {
-		switch c := l.text[at]; {
-		case strings.HasPrefix(l.text[at:], "\\\n"):
-			at += 2
-		case c <= ' ':
-			isFresh = isFresh || c == '\n' && depth <= 0
-			at++
-		case c == '#':
-			end := l.lineEnd(at)
-			l.emit(Comment, at, end)
-			at = end
-		default:
-			if isFresh {
-				statements, isFresh = append(statements, len(l.tokens)), false
-			}
-			depth += nesting(c)
-			kind, end := l.pythonToken(at)
-			l.emit(kind, at, end)
-			at = end
-		}
-	}
-	return func() []Function { return pythonFunctions(f, statements) }
-}
-
-func nesting(c byte) int {
-	switch c {
-	case '(', '[', '{':
-		return 1
-	case ')', ']', '}':
-		return -1
-	}
-	return 0
-}
-
-func (l *lexer) pythonToken(start int) (Kind, int) {
+func (l *lexer) pythonString(start int) (piece, bool) {
 	open := l.wordEnd(start)
 	isQuote := open < len(l.text) && (l.text[open] == '"' || l.text[open] == '\'')
 	if !isQuote || open > start && !slices.Contains(stringPrefixes, strings.ToLower(l.text[start:open])) {
-		return l.plain(start, pythonOperators)
+		return piece{}, false
 	}
-	quote := l.text[open : open+1]
-	if triple := strings.Repeat(quote, 3); strings.HasPrefix(l.text[open:], triple) {
-		quote = triple
+	q := quoting{closer: l.text[open : open+1], isLenient: true}
+	if triple := strings.Repeat(q.closer, 3); strings.HasPrefix(l.text[open:], triple) {
+		q = quoting{closer: triple, spansLines: true}
 	}
-	end, isClosed := l.quoted(quote, open+len(quote))
-	l.isBroken = l.isBroken || !isClosed && len(quote) == 3
-	return String, end
+	return l.literal(q, open+len(q.closer)), true
 }
 
-func pythonFunctions(f *File, statements []int) (functions []Function) {
+// afterLogicalLine returns the index after the line of Python that starts at token i.
+func (f *File) afterLogicalLine(i int) int {
+	for i = f.Next(i); i < len(f.Tokens); i = f.Next(i) {
+		if line := f.Tokens[i-1].LastLine(); f.Tokens[i].Line > line && !strings.HasSuffix(f.Lines[line-1].Code, `\`) {
+			break
+		}
+	}
+	return i
+}
+
+func pythonFunctions(f *File) (functions []Function) {
 	type block struct {
 		indent int
 		// A class has a name, and a def an index in functions.
@@ -80,13 +47,10 @@ func pythonFunctions(f *File, statements []int) (functions []Function) {
 		}
 	}
 	tokens := f.Tokens
-	for n, first := range statements {
+	for first, end := 0, 0; first < len(tokens); first = end {
 		indent := f.Lines[tokens[first].Line-1].Indent()
 		closeBlocks(indent, first)
-		end := len(tokens)
-		if n+1 < len(statements) {
-			end = statements[n+1]
-		}
+		end = f.afterLogicalLine(first)
 		if tokens.Text(first) == "async" {
 			first++
 		}

@@ -13,30 +13,30 @@ var (
 	rubyPairs = map[string]string{"(": ")", "[": "]", "{": "}", "<": ">"}
 )
 
-func (d *dialectLexer) startsHeredoc(at int) bool {
-	return len(d.heredocs) > 0 && at > 0 && d.text[at-1] == '\n'
+func (l *lexer) startsHeredoc(at int) bool {
+	return len(l.heredocs) > 0 && at > 0 && l.text[at-1] == '\n'
 }
 
 // rubyPiece reads what only Ruby has. A heredoc is two strings: its opener, and its lines.
-func (d *dialectLexer) rubyPiece(start int) (piece, bool) {
-	rest, startsLine := d.text[start:], start == 0 || d.text[start-1] == '\n'
+func (l *lexer) rubyPiece(start int) (piece, bool) {
+	rest, startsLine := l.text[start:], start == 0 || l.text[start-1] == '\n'
 	switch c := rest[0]; {
-	case d.startsHeredoc(start):
-		return d.heredoc(start), true
+	case l.startsHeredoc(start):
+		return l.heredoc(start), true
 	case startsLine && strings.HasPrefix(rest, "=begin"):
-		return piece{kind: Comment, end: d.lineEnd(d.through("\n=end", start))}, true
+		return piece{kind: Comment, end: l.lineEnd(l.through("\n=end", start))}, true
 	case startsLine && strings.HasPrefix(rest, "__END__\n"):
-		return piece{String, len(d.text), start, len(d.text)}, true
+		return piece{String, len(l.text), start, len(l.text)}, true
 	case isWordByte(c) && !isDigit(c) && c != '$':
-		end := d.wordEnd(start)
-		if after := d.text[end:]; strings.HasPrefix(after, "?") || strings.HasPrefix(after, "!") && !strings.HasPrefix(after, "!=") {
+		end := l.wordEnd(start)
+		if after := l.text[end:]; strings.HasPrefix(after, "?") || strings.HasPrefix(after, "!") && !strings.HasPrefix(after, "!=") {
 			end++
 		}
 		return piece{kind: Name, end: end}, true
-	case strings.IndexByte("</%?", c) < 0 || len(rest) < 2 || !d.expectsValue(start):
+	case strings.IndexByte("</%?", c) < 0 || len(rest) < 2 || !l.expectsValue(start):
 	case c == '/':
-		p := d.literal(quoting{closer: "/", hole: "#{", spansLines: true}, start+1)
-		p.kind, p.end = Regex, d.wordEnd(p.end)
+		p := l.literal(quoting{closer: "/", hole: "#{", spansLines: true}, start+1)
+		p.kind, p.end = Regex, l.wordEnd(p.end)
 		return p, true
 	case c == '?' && strings.IndexByte("\"'`()[]{}#/", rest[1]) >= 0:
 		return piece{String, start + 2, start + 1, start + 2}, true
@@ -46,19 +46,19 @@ func (d *dialectLexer) rubyPiece(start int) (piece, bool) {
 		if closer, isPair := rubyPairs[q.closer]; isPair {
 			q.nester, q.closer = q.closer, closer
 		}
-		return d.literal(q, start+len(opener)), true
-	case heredocOpener.MatchString(rest) && d.previous.Text != "class":
+		return l.literal(q, start+len(opener)), true
+	case heredocOpener.MatchString(rest) && l.previous.Text != "class":
 		groups := heredocOpener.FindStringSubmatch(rest)
-		d.heredocs = append(d.heredocs, strings.Join(groups[1:], ""))
+		l.heredocs = append(l.heredocs, strings.Join(groups[1:], ""))
 		return piece{kind: String, end: start + len(groups[0])}, true
 	}
 	return piece{}, false
 }
 
 // expectsValue tells a literal from an operator, as in "split /,/" and "a / b".
-func (d *dialectLexer) expectsValue(at int) bool {
-	gap := d.text[min(d.previousEnd, at):at]
-	switch previous := d.previous; {
+func (l *lexer) expectsValue(at int) bool {
+	gap := l.text[min(l.previousEnd, at):at]
+	switch previous := l.previous; {
 	case previous.Text == "def", previous.Text == ".":
 		return false
 	case strings.Contains(gap, "\n"), slices.Contains(rubyLeads, previous.Text):
@@ -66,20 +66,20 @@ func (d *dialectLexer) expectsValue(at int) bool {
 	case previous.Kind == Punct:
 		return previous.Text == "" || nesting(previous.Text[0]) >= 0
 	}
-	return d.previous.Kind == Name && gap != "" && d.text[at+1] > ' ' && d.text[at+1] != '='
+	return l.previous.Kind == Name && gap != "" && l.text[at+1] > ' ' && l.text[at+1] != '='
 }
 
-func (d *dialectLexer) heredoc(start int) piece {
+func (l *lexer) heredoc(start int) piece {
 	end := start
-	for line := range strings.Lines(d.text[start:]) {
-		if strings.TrimSpace(line) == d.heredocs[0] {
-			if d.heredocs = d.heredocs[1:]; len(d.heredocs) == 0 {
-				return piece{String, d.lineEnd(end), start, end}
+	for line := range strings.Lines(l.text[start:]) {
+		if strings.TrimSpace(line) == l.heredocs[0] {
+			if l.heredocs = l.heredocs[1:]; len(l.heredocs) == 0 {
+				return piece{String, l.lineEnd(end), start, end}
 			}
 		}
 		end += len(line)
 	}
-	d.heredocs, d.isBroken = nil, true
+	l.heredocs, l.isBroken = nil, true
 	return piece{String, end, start, end}
 }
 
