@@ -40,7 +40,7 @@ func diffOf(files []*change.File) (*diff, error) {
 			continue
 		}
 		text, shown := render(f)
-		if all.Len()+len(text) > maxDiff || f.Opaque == "too large" {
+		if all.Len()+len(text) > maxDiff || f.Opaque == change.TooLarge {
 			d.leftOut, d.tooLarge = append(d.leftOut, f.Name()), append(d.tooLarge, f.Name())
 			continue
 		}

@@ -145,7 +145,7 @@ func (r *reader) finishJobs() {
 }
 
 // finishJob records the end of a background command, if the report tells of one.
-func finishJob(job *Result, report string) {
+func finishJob(job *callResult, report string) {
 	if status := jobStatus.FindStringSubmatch(report); status != nil {
 		code := jobExit.FindStringSubmatch(report)
 		job.exit(status[1] == "completed" && (code == nil || code[1] == "0"))

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/text/lazyregexp"
+	"github.com/argate/argate/internal/text/safetext"
 )
 
 // A codexItem is a payload, or the item inside one.
@@ -102,7 +103,7 @@ func (r *reader) codexCall(id, tool string, arguments []byte) {
 }
 
 // codexOutput reads a result that is JSON, or a header and then the output.
-func (r *reader) codexOutput(result *Result, text string) {
+func (r *reader) codexOutput(result *callResult, text string) {
 	var structured struct {
 		Output   string `json:"output"`
 		Metadata struct {
@@ -148,12 +149,7 @@ func lineOf(command jsontext.Value) string {
 	if line, ok := innerScript(args); ok {
 		return line
 	}
-	for i, arg := range args {
-		if strings.ContainsAny(arg, " \t\n'\"\\|&;<>()$`#") {
-			args[i] = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		}
-	}
-	return strings.Join(args, " ")
+	return safetext.Command(args...)
 }
 
 func patched(patch string) (paths []string) {

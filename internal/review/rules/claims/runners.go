@@ -78,9 +78,11 @@ func hasTestTask(program string, args []string) bool {
 
 // mainCommand returns the last command of a shell line that does more than show output.
 func mainCommand(line string) []string {
-	for _, args := range slices.Backward(Commands(line)) {
-		if !slices.Contains([]string{"tee", "tail", "head", "grep", "cat", "echo", "true", "exit", "cd", "rm"}, args[0]) {
-			return args
+	var s script
+	s.parse(line, position{})
+	for _, e := range slices.Backward(s.events) {
+		if e.Kind == commandEvent && !slices.Contains(strings.Fields("tee tail head grep cat echo true exit cd rm"), e.Args[0]) {
+			return e.Args
 		}
 	}
 	return nil
@@ -93,26 +95,10 @@ func isNarrow(args []string) bool {
 	})
 }
 
-// A status is what a transcript shows of a run of tests.
-type status int
-
-const (
-	passed status = iota
-	failed
-	unfinished
-	unclear
-)
-
 // statusOf trusts the exit code where it is the run's own, and otherwise reads the output.
-func statusOf(run *Event) status {
-	outcome := run.Result.Outcome
-	switch {
-	case outcome == Unfinished:
-		return unfinished
-	case outcome == Succeeded && !run.Hidden:
-		return passed
-	case outcome == Failed && !run.Followed:
-		return failed
+func statusOf(run *event) outcome {
+	if line := run.Result.Outcome; line == unfinished || line == passed && !run.Hidden || line == failed && !run.Followed {
+		return line
 	}
 	output, isWhole := run.Result.Output()
 	switch output = colour.ReplaceAllString(output, ""); {

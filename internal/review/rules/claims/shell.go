@@ -7,29 +7,18 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"github.com/argate/argate/internal/review/shell"
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
-
-// Commands returns the arguments of each command in a shell line, and runs none.
-func Commands(line string) (commands [][]string) {
-	var s script
-	s.parse(line, position{})
-	for _, event := range s.events {
-		if event.Kind == Command {
-			commands = append(commands, event.Args)
-		}
-	}
-	return commands
-}
 
 // A script turns one shell line into events.
 type script struct {
 	line, dir string
-	result    *Result
-	events    []Event
+	result    *callResult
+	events    []event
 }
 
-// A position says how a command's exit code bears on the line's: see Event.
+// A position says how a command's exit code bears on the line's: see event.
 type position struct{ hidden, followed bool }
 
 var masked = position{hidden: true, followed: true}
@@ -115,7 +104,7 @@ func (s *script) call(call *syntax.CallExpr, redirects []*syntax.Redirect, at po
 		s.dir = dir
 		return
 	}
-	s.events = append(s.events, Event{Kind: Command, Text: s.line, Args: args, Hidden: at.hidden, Followed: at.followed, Result: s.result})
+	s.events = append(s.events, event{Kind: commandEvent, Text: s.line, Args: args, Hidden: at.hidden, Followed: at.followed, Result: s.result})
 	operands := slices.DeleteFunc(slices.Clone(args[1:]), func(arg string) bool { return arg == "" || arg[0] == '-' })
 	switch path.Base(args[0]) {
 	case "cd":
@@ -136,27 +125,26 @@ func (s *script) call(call *syntax.CallExpr, redirects []*syntax.Redirect, at po
 			}
 		}
 		for _, name := range patched(strings.Join(operands, "\n")) {
-			s.events = append(s.events, Event{Kind: Edit, Text: resolve(s.dir, name), Result: s.result})
+			s.events = append(s.events, event{Kind: editEvent, Text: resolve(s.dir, name), Result: s.result})
 		}
 	}
 }
 
 func (s *script) write(paths ...string) {
 	for _, name := range paths {
-		s.events = append(s.events, Event{Kind: Edit, Text: resolve(s.dir, name)})
+		s.events = append(s.events, event{Kind: editEvent, Text: resolve(s.dir, name)})
 	}
 }
 
 var (
 	inPlace    = lazyregexp.New(`^(-[Ernp0]*i|--in-place)`)
-	shellName  = lazyregexp.New(`(^|/)(ba|z|da)?sh$`)
 	scriptFlag = lazyregexp.New(`^-[a-z]*c$`)
 )
 
 // innerScript returns the line that a call such as `bash -lc LINE` runs.
 func innerScript(args []string) (string, bool) {
 	at := slices.IndexFunc(args, scriptFlag.MatchString)
-	if at < 1 || at == len(args)-1 || !shellName.MatchString(args[0]) {
+	if at < 1 || at == len(args)-1 || !shell.IsShell(args[0]) {
 		return "", false
 	}
 	return args[at+1], true

@@ -32,7 +32,7 @@ func Tests(_ context.Context, d *change.Delivery, _ int) (change.Outcome, error)
 		}
 		return change.Outcome{Skipped: true}, nil
 	}
-	session, err := Read(d.Transcript)
+	session, err := readSession(d.Transcript)
 	if err != nil {
 		return change.Outcome{}, err
 	}
@@ -41,7 +41,7 @@ func Tests(_ context.Context, d *change.Delivery, _ int) (change.Outcome, error)
 		return a.judge(claim, session.Events), nil
 	}
 	for i, event := range slices.Backward(session.Events) {
-		if event.Kind != Message {
+		if event.Kind != messageEvent {
 			continue
 		}
 		if claim = passingClaim(event.Text); claim == "" {
@@ -85,14 +85,14 @@ func pathsOf(c *change.Change) map[string]bool {
 	return paths
 }
 
-func (a audit) judge(claim string, events []Event) change.Outcome {
-	var last, lastFull *Event
+func (a audit) judge(claim string, events []event) change.Outcome {
+	var last, lastFull *event
 	var editedSince string
 	for i := range events {
 		switch event := &events[i]; {
-		case event.Kind == Edit:
+		case event.Kind == editEvent:
 			editedSince = cmp.Or(editedSince, a.editedCode(event))
-		case event.Kind == Command && runsTests(event.Args, a.configured):
+		case event.Kind == commandEvent && runsTests(event.Args, a.configured):
 			last, editedSince = event, ""
 			if !isNarrow(event.Args) {
 				lastFull = event
@@ -117,7 +117,7 @@ func (a audit) judge(claim string, events []Event) change.Outcome {
 	return change.Outcome{}
 }
 
-func refuted(claim string, run *Event, why string) change.Outcome {
+func refuted(claim string, run *event, why string) change.Outcome {
 	evidence := problem.Quote(claim)
 	if run != nil {
 		evidence += fmt.Sprintf("; line %d of %s runs %s", run.Line, cmp.Or(run.Subagent, "the transcript"), problem.Quote(strings.Join(run.Args, " ")))
@@ -129,8 +129,8 @@ var documentation = lazyregexp.New(`(?i)\.(md|mdx|rst|adoc|png|jpe?g|gif|svg|log
 
 // editedCode returns the path in the repository of an edit that could change how
 // tests end, or "". A file that is neither code nor part of the change is scratch.
-func (a audit) editedCode(edit *Event) string {
-	if edit.Result != nil && edit.Result.Outcome == Failed {
+func (a audit) editedCode(edit *event) string {
+	if edit.Result != nil && edit.Result.Outcome == failed {
 		return ""
 	}
 	name := edit.Text

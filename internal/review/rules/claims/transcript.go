@@ -22,20 +22,18 @@ import (
 	"github.com/argate/argate/internal/text/problem"
 )
 
-// A Kind is a kind of event.
-type Kind int
+type eventKind int
 
-// The kinds of event.
 const (
-	Command Kind = iota
-	Edit
-	Message
+	commandEvent eventKind = iota
+	editEvent
+	messageEvent
 )
 
-// An Event is one thing that the agent did. A shell line gives an event for each
+// An event is one thing that the agent did. A shell line gives an event for each
 // command in it, and one for each file that it writes.
-type Event struct {
-	Kind Kind
+type event struct {
+	Kind eventKind
 	// Line is the line of the transcript, or of the file that Subagent names.
 	Line     int
 	Subagent string
@@ -49,34 +47,35 @@ type Event struct {
 	Hidden, Followed bool
 	// Result is that of the whole shell line or tool call. It is nil for a message,
 	// and for an edit made by the shell.
-	Result *Result
+	Result *callResult
 
 	began time.Time
 	// call is the result of the call that gave the event.
-	call *Result
+	call *callResult
 }
 
-// An Outcome is how a call ended.
-type Outcome int
+// An outcome is how a call, or a run of tests inside one, ended.
+type outcome int
 
-// The outcomes.
 const (
-	Unfinished Outcome = iota
-	Succeeded
-	Failed
+	unfinished outcome = iota
+	passed
+	failed
 	// refused is a call that never ran. It leaves no events.
 	refused
+	// unclear is a run of tests whose exit code and summary are both out of sight.
+	unclear
 )
 
-// A Result is a call's outcome, with what it printed.
-type Result struct {
-	Outcome Outcome
+// A callResult is a call's outcome, with what it printed.
+type callResult struct {
+	Outcome outcome
 	// output is the end of what the transcript holds, and saved the file that has all of it.
 	output, saved string
 }
 
 // Output returns what the call printed. isWhole is false when that was saved to a file that cannot be read.
-func (r *Result) Output() (text string, isWhole bool) {
+func (r *callResult) Output() (text string, isWhole bool) {
 	const longest = 64 << 20
 	// Reading a pipe or a device could wait for ever.
 	if info, err := os.Stat(r.saved); err != nil || !info.Mode().IsRegular() {
@@ -89,25 +88,25 @@ func (r *Result) Output() (text string, isWhole bool) {
 // keptOutput bounds the memory for each call. Summaries come last.
 const keptOutput = 32 << 10
 
-func (r *Result) print(text string) {
+func (r *callResult) print(text string) {
 	r.output += text
 	if extra := len(r.output) - keptOutput; extra > 0 {
 		r.output = strings.Clone(r.output[extra:])
 	}
 }
 
-func (r *Result) exit(success bool) {
-	r.Outcome = Failed
+func (r *callResult) exit(success bool) {
+	r.Outcome = failed
 	if success {
-		r.Outcome = Succeeded
+		r.Outcome = passed
 	}
 }
 
-// A Session is a transcript's events, in the order that they began.
-type Session struct {
+// A session is a transcript's events, in the order that they began.
+type session struct {
 	// Dir is the folder that the agent started in, if known.
 	Dir    string
-	Events []Event
+	Events []event
 }
 
 // A record is a line of either format.
@@ -126,26 +125,26 @@ type record struct {
 }
 
 type reader struct {
-	Session
+	session
 	line          int
 	cwd, subagent string
 	now           time.Time
 	recognised    bool
 	// calls is by call id. jobs is by the id under which a running command is
 	// polled, and polls by the id of the call that polls it.
-	calls, jobs, polls map[string]*Result
+	calls, jobs, polls map[string]*callResult
 	// notices tell of the end of background commands, which another file may have started.
 	notices []string
 }
 
 const fix = "give the .jsonl file of a Claude Code or Codex session"
 
-// Read streams a transcript, and merges in those of its subagents by time.
-func Read(name string) (*Session, error) {
+// readSession streams a transcript, and merges in those of its subagents by time.
+func readSession(name string) (*session, error) {
 	if files.IsMissing(name) {
 		return nil, problem.At(name, 0, "the transcript does not exist; %s", fix)
 	}
-	r := reader{jobs: map[string]*Result{}}
+	r := reader{jobs: map[string]*callResult{}}
 	if err := r.readFile(name); err != nil {
 		return nil, err
 	}
@@ -156,9 +155,9 @@ func Read(name string) (*Session, error) {
 		return nil, err
 	}
 	r.finishJobs()
-	r.Events = slices.DeleteFunc(r.Events, func(e Event) bool { return e.call != nil && e.call.Outcome == refused })
-	slices.SortStableFunc(r.Events, func(a, b Event) int { return a.began.Compare(b.began) })
-	return &r.Session, nil
+	r.Events = slices.DeleteFunc(r.Events, func(e event) bool { return e.call != nil && e.call.Outcome == refused })
+	slices.SortStableFunc(r.Events, func(a, b event) int { return a.began.Compare(b.began) })
+	return &r.session, nil
 }
 
 func (r *reader) readSubagents(dir string) error {
@@ -183,7 +182,7 @@ func (r *reader) readFile(name string) error {
 	defer file.Close()
 
 	r.line, r.now, r.cwd = 0, time.Time{}, r.Dir
-	r.calls, r.polls = map[string]*Result{}, map[string]*Result{}
+	r.calls, r.polls = map[string]*callResult{}, map[string]*callResult{}
 	lines := bufio.NewReader(files.Text(file))
 	for last := false; !last; {
 		r.line++
@@ -233,33 +232,30 @@ func (r *reader) enter(dir string) {
 	}
 }
 
-func (r *reader) add(events ...Event) {
+func (r *reader) add(call *callResult, events ...event) {
 	for _, event := range events {
-		event.Line, event.Subagent, event.began = r.line, r.subagent, r.now
+		event.Line, event.Subagent, event.began, event.call = r.line, r.subagent, r.now, call
 		r.Events = append(r.Events, event)
 	}
 }
 
 func (r *reader) say(text string) {
 	if strings.TrimSpace(text) != "" {
-		r.add(Event{Kind: Message, Text: text})
+		r.add(nil, event{Kind: messageEvent, Text: text})
 	}
 }
 
 func (r *reader) run(id, line, dir string) {
-	r.calls[id] = &Result{}
+	r.calls[id] = &callResult{}
 	s := script{line: line, dir: resolve(r.cwd, dir), result: r.calls[id]}
 	s.parse(line, position{})
-	for _, event := range s.events {
-		event.call = s.result
-		r.add(event)
-	}
+	r.add(s.result, s.events...)
 }
 
 func (r *reader) edit(id string, paths ...string) {
-	r.calls[id] = &Result{}
+	r.calls[id] = &callResult{}
 	for _, name := range paths {
-		r.add(Event{Kind: Edit, Text: resolve(r.cwd, name), Result: r.calls[id], call: r.calls[id]})
+		r.add(r.calls[id], event{Kind: editEvent, Text: resolve(r.cwd, name), Result: r.calls[id]})
 	}
 }
 

@@ -20,7 +20,7 @@ func saved(t *testing.T, text string) string {
 
 func summary(t *testing.T, name string) string {
 	t.Helper()
-	session, err := Read(name)
+	session, err := readSession(name)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -130,14 +130,19 @@ func TestReadRefuses(t *testing.T) {
 		saved(t, `{"id":1}`+"\n"):                ":1: this is not a transcript",
 		saved(t, result("1", "")+"not JSON\n{}"): ":2: this line is not a record",
 	} {
-		if _, err := Read(name); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := readSession(name); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}
 }
 
 func TestCommands(t *testing.T) {
-	got := Commands(`A=1 bash -lc 'go test "./..."' && echo "$(date)"`)
+	var s script
+	s.parse(`A=1 bash -lc 'go test "./..."' && echo "$(date)"`, position{})
+	var got [][]string
+	for _, e := range s.events {
+		got = append(got, e.Args)
+	}
 	if want := [][]string{{"go", "test", "./..."}, {"date"}, {"echo", "$"}}; !slices.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("got %q, want %q", got, want)
 	}

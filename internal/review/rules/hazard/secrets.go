@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/system/files"
@@ -40,14 +39,10 @@ func FindSecrets(ctx context.Context, d *change.Delivery, _ int) (change.Outcome
 		seen[s.value] = true
 		outcome.Hits = append(outcome.Hits, change.Hit{
 			Message:  fmt.Sprintf("A secret (%s) is in the title or description; remove it, and rotate it if it was published", s.kind),
-			Evidence: HideSecrets(strings.TrimSpace(strings.ReplaceAll(s.match, s.value, redacted))),
+			Evidence: s.evidence(),
 		})
 	}
-	var pairs []string
-	for _, value := range slices.Backward(slices.Sorted(maps.Keys(seen))) { // A longer secret before its prefix.
-		pairs = append(pairs, value, redacted)
-	}
-	outcome.Hide = strings.NewReplacer(pairs...).Replace
+	outcome.Hide = hider(slices.Collect(maps.Keys(seen)))
 	return outcome, ctx.Err()
 }
 
@@ -81,7 +76,7 @@ func hitOf(c *change.Change, added change.Addition, s secret) change.Hit {
 	hit := change.Hit{
 		File: added.Path, Line: added.Line + s.line,
 		Message:  fmt.Sprintf("A secret (%s) is added; remove it, rotate it, and read it from the environment", s.kind),
-		Evidence: HideSecrets(strings.TrimSpace(strings.ReplaceAll(s.match, s.value, redacted))),
+		Evidence: s.evidence(),
 	}
 	own := fileAt(c, added.Path)
 	if added.Commit == "" || own != nil && own.Opaque == change.TooLarge {

@@ -122,13 +122,24 @@ func HideSecrets(text string) string {
 	if text == "" {
 		return ""
 	}
+	var values []string
 	// A message quotes code as a Go string, and gitleaks does not see through \".
-	found := secretScan(context.Background(), "", strings.ReplaceAll(text, `\"`, `"`))
-	// The longest goes first, since one secret may hold another.
-	slices.SortFunc(found, func(a, b secret) int { return cmp.Compare(len(b.value), len(a.value)) })
-	var pairs []string
-	for _, s := range found {
-		pairs = append(pairs, s.value, redacted)
+	for _, s := range secretScan(context.Background(), "", strings.ReplaceAll(text, `\"`, `"`)) {
+		values = append(values, s.value)
 	}
-	return safetext.Mask(strings.NewReplacer(pairs...).Replace(text))
+	return safetext.Mask(hider(values)(text))
+}
+
+// hider returns a function that replaces secrets. The longest goes first, since one may hold another.
+func hider(values []string) func(string) string {
+	slices.SortFunc(values, func(a, b string) int { return cmp.Compare(len(b), len(a)) })
+	var pairs []string
+	for _, value := range values {
+		pairs = append(pairs, value, redacted)
+	}
+	return strings.NewReplacer(pairs...).Replace
+}
+
+func (s secret) evidence() string {
+	return HideSecrets(strings.TrimSpace(strings.ReplaceAll(s.match, s.value, redacted)))
 }
