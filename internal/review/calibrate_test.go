@@ -22,13 +22,21 @@ import (
 // The tests in this file replay real history: see docs/reference/review-accuracy.md. They only read the clones.
 const mostStopped, leastCaught = 0.02, 0.98
 
-// TestMergedCommits measures how often work that maintainers merged is stopped.
+// TestMergedCommits measures how often work that maintainers merged is stopped. With ARGATE_TEST_COMMAND,
+// each commit is checked out and gets a full review, which runs the clone's code.
 func TestMergedCommits(t *testing.T) {
 	total, stopped := 0, map[string]int{}
-	replay(t, func(t *testing.T, _ *reviewtest.Repository, job Job) {
+	replay(t, func(t *testing.T, repo *reviewtest.Repository, job Job) {
+		commit := job.Head
+		if command := os.Getenv("ARGATE_TEST_COMMAND"); command != "" {
+			repo.Git("switch", "--quiet", "--discard-changes", "--detach", commit)
+			repo.Git("clean", "--quiet", "--force", "-dx")
+			repo.Write(".git/argate.yaml", fmt.Sprintf("review: {commands: {test: %q}}\n", command))
+			job.Head, job.Phase, job.Spec = "", Full, filepath.Join(repo.Dir, ".git", "argate.yaml")
+		}
 		result, err := Run(t.Context(), job)
 		if err != nil {
-			t.Errorf("%.8s is not counted: %v", job.Head, err)
+			t.Errorf("%.8s is not counted: %v", commit, err)
 			return
 		}
 		var under []string
@@ -40,7 +48,7 @@ func TestMergedCommits(t *testing.T) {
 		}
 		total++
 		if len(under) > 0 {
-			t.Logf("%.8s is stopped under %v: %s", job.Head, under, job.Title)
+			t.Logf("%.8s is stopped under %v: %s", commit, under, job.Title)
 		}
 		for _, f := range result.Findings {
 			if len(under) > 0 && (!f.Verdict.Ships() || f.Severity != scoring.Low) {
