@@ -68,12 +68,11 @@ func nameOf(e ast.Expr) string {
 }
 
 func (c code) unreachablePython() (lines []int) {
-	all := c.statements()
-	for i := 1; i < len(all); i++ {
-		jump, next := all[i-1], all[i]
+	for jump, next := 0, 0; c.Balanced && jump < len(c.Tokens); jump = next {
+		next = c.AfterLogicalLine(jump)
 		// A yield that never runs still makes its function a generator.
-		if c.Is(jump.start, "return", "raise", "break", "continue") && next.indent == jump.indent && !c.Is(next.start, "yield") {
-			lines = append(lines, c.At(next.start).Line)
+		if c.Is(jump, "return", "raise", "break", "continue") && !c.Is(next, "yield", "") && c.indent(next) == c.indent(jump) {
+			lines = append(lines, c.At(next).Line)
 		}
 	}
 	return lines

@@ -20,8 +20,8 @@ func (l *lexer) pythonString(start int) (piece, bool) {
 	return l.literal(q, open+len(q.closer)), true
 }
 
-// afterLogicalLine returns the index after the line of Python that starts at token i.
-func (f *File) afterLogicalLine(i int) int {
+// AfterLogicalLine returns the index after the line of Python that starts at token i.
+func (f *File) AfterLogicalLine(i int) int {
 	for i = f.Next(i); i < len(f.Tokens); i = f.Next(i) {
 		if line := f.Tokens[i-1].LastLine(); f.Tokens[i].Line > line && !strings.HasSuffix(f.Lines[line-1].Code, `\`) {
 			break
@@ -50,7 +50,7 @@ func pythonFunctions(f *File) (functions []Function) {
 	for first, end := 0, 0; first < len(tokens); first = end {
 		indent := f.Lines[tokens[first].Line-1].Indent()
 		closeBlocks(indent, first)
-		end = f.afterLogicalLine(first)
+		end = f.AfterLogicalLine(first)
 		if tokens.Text(first) == "async" {
 			first++
 		}
