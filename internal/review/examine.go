@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/argate/argate/internal/review/change"
+	"github.com/argate/argate/internal/review/experiment"
 	"github.com/argate/argate/internal/review/opinion"
 	"github.com/argate/argate/internal/review/rules"
 	"github.com/argate/argate/internal/review/rules/hazard"
@@ -60,6 +61,9 @@ func (x *examination) examine(ctx context.Context, d *change.Delivery, result *R
 		}
 		x.add(outcome)
 		result.Output = x.hide(outcome.Output)
+		if err := x.experiment(ctx, d); err != nil {
+			return err
+		}
 	}
 	x.applyWaivers() // Before the judge, who is not asked after a fatal finding.
 	if reason := x.whyNoJudge(result.Phase); reason == "" {
@@ -147,6 +151,17 @@ func (x *examination) compareTests(ctx context.Context, d *change.Delivery) erro
 		mostListed = rule.Limit
 	}
 	outcome, err := weakened.Compare(ctx, d, mostListed)
+	x.add(outcome)
+	return err
+}
+
+// experiment tests the tests, once they have passed.
+func (x *examination) experiment(ctx context.Context, d *change.Delivery) error {
+	const ownTests = "test-failed"
+	if !x.measured[ownTests] || slices.ContainsFunc(x.findings, func(f scoring.Finding) bool { return f.Rule == ownTests }) {
+		return nil
+	}
+	outcome, err := experiment.Run(ctx, d, func(rule string) { x.step(commandsStage, rule) })
 	x.add(outcome)
 	return err
 }

@@ -1,0 +1,228 @@
+package experiment
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/argate/argate/internal/review/change"
+	"github.com/argate/argate/internal/review/rules/hazard"
+	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/text/lazyregexp"
+	"github.com/argate/argate/internal/text/problem"
+)
+
+// An account is what a change shows its reader of why a test of the base should fail.
+type account struct {
+	changed []*change.File
+	// old has every test of the base, and now those of the changed files.
+	old, now []test
+	// subjects are the names of the product's functions, and reshaped those that lose their signature.
+	subjects, reshaped words
+	// arrived and departed are the words that a file of the product takes up, or gives up.
+	arrived, departed words
+	// around has the edits to each file of tests outside its tests, or to the whole of any other file.
+	around      map[*change.File]edit
+	description string
+}
+
+var (
+	// commonWord is of the language, and so names nothing of the product's.
+	commonWord = lazyregexp.New(`^(?:.{1,2}|[\d.]+|\w*(?:Error|Exception)|Errorf|err|nil|None|null|undefined|[Tt]rue|` +
+		`[Ff]alse|self|this|def|func|function|lambda|return|raise|throw|new|with|for|not|and|the|else|const|let|var|` +
+		`async|await|try|except|catch|len|int|str|string|float|list|range)$`)
+	saysRemoved = lazyregexp.New(`(?i)\b(?:remov|drop|delet|revert|retir|deprecat|no longer)`)
+	// tables are the formats in which a line less is a case less, and not a shorter output.
+	tables = strings.Fields("*.csv *.tsv *.jsonl *.ndjson *.json *.yaml *.yml *.toml")
+)
+
+func newAccount(ctx context.Context, l *lab) (*account, error) {
+	base, err := l.Change.BaseFiles(ctx, func(name string) bool {
+		return source.LanguageOf(name) != source.Other && source.RoleOf(name, nil) <= source.Test
+	})
+	a := &account{
+		changed: l.tests, description: l.Title + "\n" + l.Body, around: map[*change.File]edit{},
+		subjects: words{}, reshaped: words{}, arrived: words{}, departed: words{},
+	}
+	for _, name := range slices.Sorted(maps.Keys(base)) {
+		f := source.Parse(name, base[name])
+		if a.old = append(a.old, testsIn(f)...); f.Role == source.Product {
+			for _, fn := range f.Functions {
+				a.subjects[ownName(fn)]++
+			}
+		}
+	}
+	for _, f := range l.tests {
+		a.now = append(a.now, testsIn(f.After())...)
+		a.around[f] = edit{outsideTests(f.Before()), outsideTests(f.After())}
+	}
+	for _, f := range l.code {
+		if !change.Matches([]string{"*.md", "*.rst", "docs"}, f.Name()) && f.After().Role != source.Generated {
+			a.readProduct(f)
+		}
+	}
+	return a, err
+}
+
+func ownName(fn source.Function) string { return fn.Name[strings.LastIndexByte(fn.Name, '.')+1:] }
+
+func outsideTests(f *source.File) []line {
+	tests := testsIn(f)
+	return linesOf(f, func(number int) bool {
+		return !slices.ContainsFunc(tests, func(t test) bool { return t.spans(number) })
+	})
+}
+
+func (a *account) readProduct(f *change.File) {
+	e := edit{linesOf(f.Before(), everyLine), linesOf(f.After(), everyLine)}
+	for _, w := range e.newWords() {
+		a.arrived[w]++
+	}
+	for _, w := range e.goneWords() {
+		a.departed[w]++
+	}
+	signature := func(in *source.File, fn source.Function) string {
+		last := in.Tokens[max(0, fn.BodyStart-1)].Line
+		return fmt.Sprint(fn.Name, textsOf(linesOf(in, func(n int) bool { return fn.Start <= n && n <= last })))
+	}
+	kept := map[string]bool{}
+	for _, fn := range f.After().Functions {
+		kept[signature(f.After(), fn)] = true
+	}
+	for _, fn := range f.Before().Functions {
+		if !kept[signature(f.Before(), fn)] {
+			a.reshaped[ownName(fn)]++
+		}
+	}
+}
+
+// explains reports whether the change openly says that the test's answer is another, or that its subject is.
+func (a *account) explains(f failure) bool {
+	suspects := locate(a.old, f)
+	if len(suspects) == 0 { // It may be any test that the change touches.
+		suspects = keep(a.old, func(t test) bool { return a.changeOf(t) != nil })
+	}
+	values := words{}
+	for _, w := range word.FindAllString(f.values(), -1) {
+		values[w]++
+	}
+	for _, t := range suspects {
+		e := edit{t.lines(), a.successor(t)}
+		isRemoved := len(e.after) == 0 || e.onlyDrops() && len(e.lost()) > 0
+		if a.isOpen(e, values) || isRemoved && saysRemoved.MatchString(a.description) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(a.changed, func(file *change.File) bool { return a.sharedExplains(file, f, values) })
+}
+
+// isOpen reports whether an edit to a test, or to what it shares, tells of the change in the product.
+func (a *account) isOpen(e edit, values words) bool {
+	isEdited := len(e.lost())+len(e.gained()) > 0
+	isReshaped := func(name string) bool { return a.reshaped[name] > 0 }
+	return isEdited && (statesValue(e, values) || a.followsProduct(e) || len(callsIn(e.lost(), isReshaped)) > 0 ||
+		e.changesExpectation(func(name string) bool { return a.subjects[name] > 0 }))
+}
+
+// statesValue reports whether an edit brings in something that the failure shows, as the new answer.
+func statesValue(e edit, values words) bool {
+	return values.hasAny(keep(e.newWords(), func(w string) bool { return isNumber(w) || !commonWord.MatchString(w) }))
+}
+
+func isNumber(w string) bool { return strings.Trim(w, "0123456789.") == "" }
+
+// followsProduct reports whether an edit takes up or gives up a name that the product does, or
+// follows a new number, such as a limit, that the description gives.
+func (a *account) followsProduct(e edit) bool {
+	isName := func(w string) bool { return !commonWord.MatchString(w) }
+	return a.arrived.hasAny(keep(e.newWords(), isName)) || a.departed.hasAny(keep(e.goneWords(), isName)) ||
+		slices.ContainsFunc(e.newWords(), isNumber) && a.arrived.hasAny(keep(word.FindAllString(a.description, -1), isNumber))
+}
+
+// sharedExplains judges the edits to a file of data or helpers, or around the tests of the failure's own file.
+func (a *account) sharedExplains(file *change.File, f failure, values words) bool {
+	e, suspects := a.around[file], locate(a.old, f)
+	if source.LanguageOf(file.Name()) != source.Other && !change.Matches([]string{"testdata", "fixtures"}, file.Name()) {
+		isOwn := len(suspects) == 0 || slices.ContainsFunc(suspects, func(t test) bool { return a.changeOf(t) == file })
+		return (isOwn || len(testsIn(file.Before())) == 0 || sharesHelpers(file, suspects)) && a.isOpen(e, values)
+	}
+	if statesValue(e, values) {
+		return true
+	}
+	if change.Matches(slices.Concat(runnerFiles, manifests), file.Name()) || !isReadBy(file.Name(), f, suspects) {
+		return false
+	}
+	isShorterOutput := change.Matches(snapshots, file.Name()) && !change.Matches(tables, path.Base(file.Name()))
+	isRewritten := file.Path != "" && file.OldPath != "" && (len(file.Hunks) > 0 || file.Opaque != "")
+	return a.followsProduct(e) || isRewritten && (len(e.lost()) == 0 || !e.onlyDrops() || isShorterOutput)
+}
+
+// sharesHelpers is true within a Go package, whose files of tests see each other's declarations.
+func sharesHelpers(file *change.File, tests []test) bool {
+	return slices.ContainsFunc(tests, func(t test) bool {
+		return t.file.Language == source.Go && path.Dir(t.file.Path) == path.Dir(file.Name())
+	})
+}
+
+// isReadBy reports whether a file of data may be a failed test's: one of them names the other.
+func isReadBy(name string, f failure, tests []test) bool {
+	return len(tests) == 0 || hasWhole(f.id+"\n"+f.message, stem(name)) || slices.ContainsFunc(tests, func(t test) bool {
+		own := fmt.Sprint(t.lines(), outsideTests(t.file))
+		return strings.Contains(name, stem(t.file.Path)) || strings.Contains(name, t.Name) || hasWhole(own, stem(name)) ||
+			slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(dir string) bool { return hasWhole(own, dir) })
+	})
+}
+
+func (a *account) changeOf(t test) *change.File {
+	if at := slices.IndexFunc(a.changed, func(f *change.File) bool { return f.OldPath == t.file.Path }); at >= 0 {
+		return a.changed[at]
+	}
+	return nil
+}
+
+// successor returns the lines of what a test has become: its namesake, or else the new test most like it.
+func (a *account) successor(old test) (best []line) {
+	file := a.changeOf(old)
+	if file == nil {
+		return old.lines()
+	}
+	heirs := keep(a.now, func(t test) bool { return t.Name == old.Name && t.file.Path == file.Path })
+	if len(heirs) == 0 {
+		heirs = keep(a.now, func(t test) bool {
+			return t.Name == old.Name || !slices.ContainsFunc(a.old, func(o test) bool { return o.Name == t.Name })
+		})
+	}
+	own, bestScore := wordsOf(old.lines()), -1
+	for _, t := range heirs {
+		lines := t.lines()
+		shared := len(own) - len(own.beyond(wordsOf(lines)))
+		if shared > bestScore && (t.Name == old.Name || 2*shared >= len(own)) {
+			best, bestScore = lines, shared
+		}
+	}
+	return best
+}
+
+func (a *account) hit(f failure) change.Hit {
+	subject := "The base's tests passed before and fail"
+	if f.id != "" {
+		subject = fmt.Sprintf("The base's test %s passed before and fails", problem.Quote(hazard.HideSecrets(f.id)))
+	}
+	hit := change.Hit{
+		Evidence: hazard.ExcerptWithoutSecrets(f.values()),
+		Message: subject + " on the new code, and no changed expectation explains it; " +
+			"fix the code, or change what the test expects",
+	}
+	if tests := locate(a.old, f); len(tests) > 0 {
+		hit.File, hit.Line = tests[0].file.Path, tests[0].Line
+		for _, t := range a.now {
+			if t.Name == tests[0].Name && t.file.Path == hit.File {
+				hit.Line = t.Line
+			}
+		}
+	}
+	return hit
+}
