@@ -72,6 +72,9 @@ var table = []Rule{
 	rule("deleted-test", medium, complete, protection).holds(),
 	rule("weakened-assertion", medium, complete, protection).holds(),
 	rule("changed-expectation", low, complete, protection).note().limit(20),
+	// Package experiment serves the next two.
+	rule("hidden-failure", medium, verification, protection).holds(),
+	rule("unproven-fix", medium, verification, protection),
 	rule("conflict-marker", critical, complete, correctness).inspect(ConflictMarkers).holds(),
 	rule("empty-change", critical, complete, correctness).inspect(EmptyChange),
 
