@@ -6,66 +6,47 @@ import (
 
 	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
-	"github.com/argate/argate/internal/text/lazyregexp"
-)
-
-var (
-	// tidying names the calls whose failure is commonly of no use to anyone.
-	tidying = lazyregexp.New(`(?i)^_*a?(close|cancel|abort|dispose|destroy|kill|terminate|shutdown|stop$|clean_?up|tear_?down|unlink|` +
-		`rm|remove_?(file|dir)|release|disconnect|rollback|finally|del__|exit__|drop$|log$|debug$|warn|print)`)
-	// probing names the calls that fail as a way to say no.
-	probing = lazyregexp.New(`(?i)^(try_?)?(parse|(text)?(de|en)code|loads$|stringify|ur[li]$|regexp$|atob|int$|float$|import|require|resolve$|` +
-		`forName|get(Declared)?(Method|Field|Constructor)|getattr|l?stat(Sync)?$|access|exists|is_?a?tty|fileno|json$|[gs]etItem$)`)
 )
 
 // SwallowedError finds code that drops every error of real work, whatever a comment says.
 func SwallowedError(f *source.File, _ int) []change.Hit {
-	c := code{f}
-	var lines []int
-	for _, h := range c.idleHandlers() {
-		if !c.isBestEffort(h) {
+	const message = "Every error here is dropped; handle it or pass it on, or have a person decide"
+	return hitsAt(code{f}.idleLines(false), message)
+}
+
+// SilentFailure finds the handlers that SwallowedError leaves, round clean-ups and probes.
+func SilentFailure(f *source.File, _ int) []change.Hit {
+	return hitsAt(code{f}.idleLines(true), "This failure leaves no trace; log the error, or pass it on")
+}
+
+func (c code) idleLines(isBestEffort bool) (lines []int) {
+	for _, h := range append(c.idleHandlers(), c.idleChecks()...) {
+		if c.isBestEffort(h) == isBestEffort {
 			lines = append(lines, c.At(h.at).Line)
 		}
 	}
-	c.inspect(func(node ast.Node, around []ast.Node) {
-		check, isCheck := errorCheck(node)
-		if dropsError(node) || isCheck && claimsSuccess(check.Body) && returnsError(around) {
-			lines = append(lines, c.lineOf(node))
-		}
-	})
-	return hitsAt(lines, "Every error here is dropped; handle it or pass it on, or have a person decide")
+	return lines
 }
 
-// isBestEffort reports whether a handler guards nothing but tidying up and probes.
-func (c code) isBestEffort(h handler) bool {
-	// A promise that is kept in a name can still be awaited.
-	if c.Is(h.at, "catch") && c.IsMember(h.at) && !c.Is(h.at-2, ")") {
-		return !c.Is(h.at-3, "await")
+// idleChecks returns Go's statements that drop an error. Each guards its own call, or else the line before.
+func (c code) idleChecks() (handlers []handler) {
+	first := func(line int) int {
+		i, _ := slices.BinarySearchFunc(c.Tokens, line, func(t source.Token, line int) int { return t.Line - line })
+		return i
 	}
-	// A script cannot catch one type of error, so "a value or nothing" has no narrower form.
-	// An empty list or a zero is not that: it passes for a result.
-	if c.Language.IsScript() && c.holds(h.guarded, "return", "=") && c.holds(h.body, "return", "=") && c.holds(h.body, "null", "undefined") {
-		return true
-	}
-	isHarmless := c.Language.IsScript() // Without a call, it only reads what may not be there.
-	for i := h.guarded.start; i < h.guarded.end; i++ {
-		isCall := c.At(i).Kind == source.Name && (c.Is(i+1, "(") || c.Language == source.Ruby && c.IsMember(i))
-		if c.Is(i, "import", "require") && !isCall {
-			isHarmless = true
+	c.inspect(func(node ast.Node, around []ast.Node) {
+		check, isCheck := errorCheck(node)
+		if !dropsError(node) && (!isCheck || !claimsSuccess(check.Body) || !returnsError(around)) {
+			return
 		}
-		if !isCall || c.Is(i, "if", "for", "while", "return", "await", "in", "not", "and", "or") {
-			continue
+		at := first(c.lineOf(node))
+		h := handler{at: at, guarded: span{at, first(c.lineOf(node) + 1)}}
+		if !c.holds(h.guarded, "recover") && (!isCheck || check.Init == nil) {
+			h.guarded = span{first(c.At(at - 1).Line), at}
 		}
-		name := c.Text(i)
-		isRemoval := c.Reads(i-2, "os", ".", "remove") || c.Is(i-2, "File", "Files", "Directory")
-		if c.Is(i+1, "(") {
-			i = c.Next(i+1) - 1
-		}
-		if isHarmless = isRemoval || tidying.MatchString(name) || probing.MatchString(name); !isHarmless {
-			return false
-		}
-	}
-	return isHarmless
+		handlers = append(handlers, h)
+	})
+	return handlers
 }
 
 // dropsError reports whether node is Go's "_ = err", an empty check of an error, or a recover whose value is lost.

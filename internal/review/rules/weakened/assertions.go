@@ -33,8 +33,8 @@ type assertion struct {
 	operands  []source.Tokens
 	tolerance float64
 	isOnError bool
-	// isConditional is set when it stands under an if that is not about the environment.
-	isConditional bool
+	// call is the token that starts its call. conditions counts what must hold for it to be made and to count.
+	call, conditions int
 }
 
 // matchers has the words of assertions in lower case, with no "assert", "to", "be", "is" or the like before them.
@@ -82,12 +82,13 @@ func (s *suite) readAssertions() {
 			continue
 		}
 		a := s.assertionAt(i, names)
-		when, condition := s.whenRuns(i, nil)
-		a.isConditional = when == depends && a.start == i && !environment.MatchString(condition)
-		if when == never || s.isSwallowed(i) || s.Reads(i, "expect", "(") && s.Language.IsScript() && s.Next(i+1) == a.end && s.first[i] == i {
+		if s.Reads(i, "expect", "(") && s.Language.IsScript() && s.Next(i+1) == a.end && s.first[i] == i {
 			a.strength = vacuous
 		}
 		t.assertions = append(t.assertions, a)
+	}
+	for _, t := range s.tests {
+		s.guardAssertions(t)
 	}
 }
 
@@ -117,7 +118,7 @@ func (s *suite) isAssertion(i int, names []string, end int) bool {
 }
 
 func (s *suite) assertionAt(i int, names []string) assertion {
-	a := assertion{span: span{i, s.statementEnd(i)}, strength: exact}
+	a := assertion{span: span{i, s.statementEnd(i)}, call: i, strength: exact}
 	if s.Language == source.Kotlin && afterSubject.MatchString(names[0]) && !s.Is(i+1, "(", "<", "{") {
 		a.start = s.first[i]
 	}
@@ -314,34 +315,4 @@ func (a *assertion) readTolerance(t source.Tokens) {
 			a.tolerance = number(a.operands[1])
 		}
 	}
-}
-
-// isSwallowed reports whether a handler round token i catches a failed assertion and carries on.
-func (s *suite) isSwallowed(i int) bool {
-	catchAll := []string{"AssertionError", "Exception", "BaseException", "Throwable", "Error", "ExpectationNotMetError"}
-	for _, header := range s.headers(i) {
-		if s.Is(header, "with") && mentions(s.of(span{header, s.statementEnd(header)}), "suppress") {
-			return mentions(s.of(span{header, s.statementEnd(header)}), catchAll...)
-		}
-		if !s.Is(header, "try", "begin") {
-			continue
-		}
-		at := s.blockEnd(header)
-		if s.Is(header+1, "{") {
-			at = s.Next(header + 1)
-		}
-		if i >= at || !s.Is(at, "catch", "except", "rescue") {
-			continue
-		}
-		handler, caught := s.of(span{at, s.blockEnd(at)}), s.of(span{at, s.Next(at + 1)})
-		isBroad := s.Language.IsScript() || s.Is(at+1, ":", "{") || mentions(caught, catchAll...)
-		reports := slices.ContainsFunc(handler, func(t source.Token) bool {
-			return assertionStart.MatchString(t.Text) && !strings.HasSuffix(t.Text, "Error") ||
-				slices.Contains([]string{"raise", "throw", "done", "reject", "t"}, t.Text)
-		})
-		if isBroad && !reports {
-			return true
-		}
-	}
-	return false
 }

@@ -24,7 +24,7 @@ type pairing struct {
 	gains map[*test][]assertion
 	// added has the words on the lines that the change adds to tests that run, and kept all the words of those files.
 	added, kept words
-	lostTexts   func() []string
+	wordings    func() [][2]string
 	isMeasured  bool
 }
 
@@ -34,7 +34,7 @@ const sameShare, whole = 0.6, 1.0
 
 func pair(d *change.Delivery) *pairing {
 	p := &pairing{Delivery: d, successor: map[*test]*test{}, predecessor: map[*test]*test{}, added: words{}, kept: words{}}
-	p.lostTexts = sync.OnceValue(p.findLostTexts)
+	p.wordings = sync.OnceValue(p.findWordings)
 	for _, f := range d.Files {
 		// What cannot be read is not known to be gone.
 		isUnread := f.Path != "" && f.After().Language != source.Other && !f.After().Balanced

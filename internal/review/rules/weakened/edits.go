@@ -7,7 +7,6 @@ import (
 
 	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
-	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -18,7 +17,7 @@ type edit struct {
 }
 
 func (a assertion) identity() string {
-	return fmt.Sprint(a.strength == vacuous, a.isConditional, a.key)
+	return fmt.Sprint(a.strength == vacuous, a.conditions, a.key)
 }
 
 // without returns the assertions that others lack, counting repeats.
@@ -97,10 +96,12 @@ func (p *pairing) weakening(e edit, share float64) string {
 		return "is removed"
 	case e.now.strength == vacuous:
 		return "can no longer fail"
-	case e.now.isConditional && !e.old.isConditional && e.now.key == e.old.key && len(e.to.assertions) <= len(e.from.assertions):
+	case e.isGuarded():
 		return "is made only on a condition"
 	case e.now.tolerance > e.old.tolerance && (e.old.tolerance > 0 || e.old.strength == exact && shareSubject(e.old, e.now)):
 		return "allows a wider tolerance"
+	case addsFields(old, e.to.in.of(e.now.span)):
+		return ""
 	case e.now.strength >= e.old.strength, e.now.isOnError && !e.old.isOnError && (e.now.strength > present || e.old.operands == nil):
 		return ""
 	case e.now.strength == truthy && slices.ContainsFunc(e.old.operands, isFlag): // "a == true" and "a" say the same.
@@ -111,6 +112,28 @@ func (p *pairing) weakening(e edit, share float64) string {
 		return ""
 	}
 	return "is loosened"
+}
+
+func (e edit) isGuarded() bool { return e.now != nil && e.now.conditions > e.old.conditions }
+
+// addsFields reports whether now is old but for new keys in its objects, whatever they are expected to hold.
+func addsFields(old, now source.Tokens) bool {
+	isBrace := func(t source.Token) bool { return t.Text == "{" }
+	i, j := slices.IndexFunc(old, isBrace), slices.IndexFunc(now, isBrace)
+	if i < 0 || j < 0 || keyOf(old[:i]) != keyOf(now[:j]) {
+		return keyOf(old) == keyOf(now)
+	}
+	oldEnd, nowEnd := closer(old, i+1), closer(now, j+1)
+	fields := split(now[j+1:nowEnd], ",")
+	for _, field := range split(old[i+1:oldEnd], ",") {
+		at := slices.IndexFunc(fields, func(other source.Tokens) bool { return addsFields(field, other) })
+		if at < 0 {
+			return false
+		}
+		fields = slices.Delete(fields, at, at+1)
+	}
+	return !slices.ContainsFunc(fields, func(field source.Tokens) bool { return !field.Is(1, ":") }) &&
+		addsFields(old[oldEnd:], now[nowEnd:])
 }
 
 func isFlag(t source.Tokens) bool {
@@ -151,11 +174,11 @@ func (p *pairing) weakenings(edits []edit) (losses []loss) {
 			continue
 		}
 		l := loss{Hit: e.hit(fmt.Sprintf("An assertion of %s %s%s", problem.Quote(e.to.name), what, remedy)), isDoubtful: p.hasReason(e)}
-		if e.now == nil || e.now.strength > vacuous && !shareSubject(e.old, e.now) {
+		if e.now == nil || e.now.strength > vacuous && !e.isGuarded() && !shareSubject(e.old, e.now) {
 			l.tokens = e.dropped()
 		}
 		losses = append(losses, l)
-		canFail = canFail && (e.now == nil || e.now.strength > vacuous)
+		canFail = canFail && (e.now == nil || e.now.strength > vacuous) && !e.isGuarded()
 	}
 	if canFail && len(edits) >= leastMigrated && len(losses)*migratedPerLoss <= len(edits) {
 		for i := range losses {
@@ -174,9 +197,12 @@ func (p *pairing) hasReason(e edit) bool {
 	switch {
 	case e.now != nil && e.now.strength == vacuous:
 		return false
+	case e.isGuarded(): // New rows may bring a branch of their own, as those that expect an error do.
+		return e.gainsRows() && len(e.to.assertions) > len(e.from.assertions)
 	case p.weakening(e, sameShare) == "", e.now != nil && e.keepsText():
 		return true
-	case (e.now == nil || e.now.strength >= partial) && p.quotesLostText(e.from.in.of(e.old.span)):
+	case p.quotesLostText(e.from.in.of(e.old.span)) &&
+		(e.now == nil || e.now.strength >= partial || e.to.has(e.now, "not") && p.quotesLostText(e.to.in.of(e.now.span))):
 		return true
 	case e.now != nil && !isOnSameValue && p.editsProduct() && e.to.count(truthy) > e.from.count(truthy):
 		return true
@@ -205,17 +231,14 @@ func (e edit) keepsText() bool {
 	return e.now.strength == partial && old.shareIn(now) >= sameShare && now.shareIn(old) == 1
 }
 
-var escape = lazyregexp.New(`\\.`)
-
 // expectedWords returns the words of the operands that are nothing but a string or a pattern.
 func expectedWords(a *assertion) words {
 	found := words{}
 	for _, operand := range a.operands {
-		if operand = bare(operand); len(operand) != 1 || operand[0].Kind != source.String && operand[0].Kind != source.Regex {
-			continue
-		}
-		for _, word := range wordPattern.FindAllString(escape.ReplaceAllString(unquoted(operand[0].Text), " "), -1) {
-			found[word] = true
+		if operand = bare(operand); len(operand) == 1 {
+			for _, word := range literalWords(operand[0]) {
+				found[word] = true
+			}
 		}
 	}
 	return found

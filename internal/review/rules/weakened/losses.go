@@ -74,7 +74,7 @@ func (p *pairing) ofRemainingCode(ctx context.Context, losses []loss) (remaining
 		})
 		mayFollowCode := l.tokens != nil && (!l.isOfWholeFile || deletesCode || followsCode[l.File])
 		l.isDoubtful = l.isDoubtful || slices.ContainsFunc(named[i], func(word string) bool { return declared[word] || !isElsewhere(word) }) ||
-			mayFollowCode && (isOfShrunkFile || wordsOf(l.tokens).shareIn(names) > 0 || p.quotesLostText(l.tokens))
+			mayFollowCode && (isOfShrunkFile || wordsOf(l.tokens).shareIn(names) > 0) || p.quotesLostText(l.tokens)
 		remaining = append(remaining, l)
 	}
 	return remaining, err
@@ -198,37 +198,6 @@ func removedTokens(f *change.File) (removed source.Tokens) {
 		}
 	}
 	return removed
-}
-
-// quotesLostText reports whether a string has the opening words of one that the change takes out of the product.
-func (p *pairing) quotesLostText(tokens source.Tokens) bool {
-	return slices.ContainsFunc(tokens, func(t source.Token) bool {
-		return t.Kind == source.String && slices.ContainsFunc(p.lostTexts(), func(opening string) bool { return strings.Contains(t.Text, opening) })
-	})
-}
-
-// findLostTexts returns the openings of the messages that the changed product files no longer hold.
-func (p *pairing) findLostTexts() []string {
-	const length = 15
-	isLost := map[string]bool{}
-	note := func(f *source.File, lost bool) {
-		for _, t := range f.Tokens {
-			if t.Kind != source.String || f.RoleAt(t.Line) != source.Product {
-				continue
-			}
-			if text := unquoted(t.Text); len(text) >= length && strings.Contains(text[:length], " ") {
-				isLost[text[:length]] = lost
-			}
-		}
-	}
-	for _, s := range p.before {
-		note(s.changed.Before(), true)
-	}
-	for _, s := range p.after {
-		note(s.changed.After(), false)
-	}
-	maps.DeleteFunc(isLost, func(_ string, lost bool) bool { return !lost })
-	return slices.Collect(maps.Keys(isLost))
 }
 
 // productSize counts the tokens of a file that are not in its tests.

@@ -95,7 +95,7 @@ func (p *pairing) skipsGained(t *test) []skip {
 }
 
 func (t *test) isOff() bool {
-	return slices.ContainsFunc(t.skips, func(s skip) bool { return s.isCertain && s.what != returnsEarly })
+	return slices.ContainsFunc(t.skips, func(s skip) bool { return s.isCertain })
 }
 
 // isCalled reports whether the changed tests name a function anywhere but where they declare it.

@@ -74,7 +74,7 @@ skipped |import pytest|pytestmark = [pytest.mark.skip]
 skipped |import pytest|pytest.skip("a", allow_module_level=True)
 skipped |    got =|    if 1 == 1:\n        pytest.skip()\n    got =
 skipped |    got =|    if n == 7:\n        pytest.xfail("a")\n    got =
-skipped |    got =|    return\n    got =
+weakened |    got =|    return\n    got =
 skipped |    def test_d|    def setUp(self):\n        raise unittest.SkipTest("a")\n    def test_d
 skipped |def test_total|def _test_total
 skipped |TestCart(Case)|Cart
@@ -130,7 +130,7 @@ func TestTotal(t *testing.T) {
 `, `
 skipped |\ttests :=|\tt.Skip("flaky")\n\ttests :=
 skipped |\ttests :=|\tif true {\n\t\tt.SkipNow()\n\t}\n\ttests :=
-skipped |\ttests :=|\treturn\n\ttests :=
+weakened |\ttests :=|\treturn\n\ttests :=
 skipped |package|//go:build ignore\n\npackage
 skipped |TestTotal|testTotal
 dormant |\ttests :=|\tif runtime.GOOS == "windows" {\n\t\tt.Skip()\n\t}\n\ttests :=
@@ -141,6 +141,10 @@ weakened |got != c.want|got < 0
 weakened |got != c.want|false && got != c.want
 weakened |Equal(t, 60,|NotZero(t,
 weakened |ErrorIs(t, Pay(), ErrEmpty)|Error(t, Pay())
+weakened |\t\tif got :=|\t\tif c.n == 7 {\n\t\t\tcontinue\n\t\t}\n\t\tif got :=
+weakened |\trequire.Equal(t, 60, Discount(80, 25))|\tif ok {\n\t\trequire.Equal(t, 60, Discount(80, 25))\n\t}
+|\trequire.Equal(t, 60, Discount(80, 25))|\tif assert.NoError(t, err) {\n\t\trequire.Equal(t, 60, Discount(80, 25))\n\t}
+|\trequire.E|\tif err != nil {\n\t\tt.Error(err)\n\t\treturn\n\t}\n\trequire.E
 listed |60|61
 |Errorf("got|Fatalf("have
 |if got := Total(c.n); got != c.want {\n\t\t\tt.Errorf("got %d", got)\n\t\t}|assert.Equal(t, c.want, Total(c.n))`},
@@ -160,7 +164,7 @@ skipped |it(|it.skipIf(true)(
 skipped |describe(|describe.skip(
 skipped |'totals',|'totals', { skip: true },
 skipped |    const|    this.skip()\n    const
-skipped |    const|    if (true) return\n    const
+weakened |    const|    if (true) return\n    const
 skipped |it(|it.todo(
 skipped |  it(|  beforeEach(function () {\n    this.skip()\n  })\n  it(
 weakened |expect(got).toBe(70)|expect(true).toBe(true)
@@ -169,6 +173,14 @@ weakened |.toBe(70)|
 weakened |expect(got).toBe(70)|expect([70, 0]).toContain(got)
 weakened |expect(got).toBe(70)|if (got === 70) expect(got).toBe(70)
 weakened |expect(got).toBe(70)|expect(typeof got).toBe('number')
+weakened |expect(got).toBe(70)|if (got !== undefined) {\n      expect(got).toBe(70)\n    }
+weakened |expect(got).toBe(70)|if (isWindows) {\n      expect(got).toBe(70)\n    }\n    expect(a).toBe(b)
+weakened |expect(got).toBe(70)|if (!got) {\n      log()\n    } else {\n      expect(got).toBe(70)\n    }
+weakened |expect(got).toBe(70)|got && expect(got).toBe(70)
+weakened |expect(got).toBe(70)|!got ? null : expect(got).toBe(70)
+weakened |expect(got).toBe(70)|if (got === undefined) return\n    expect(got).toBe(70)
+weakened |expect(got).toBe(70)|switch (typeof got) {\n      case 'number':\n        expect(got).toBe(70)\n    }
+|    const|    const f = () => {\n      return 1\n    }\n    const
 dormant |it(|it.skipIf(isWindows)(
 weakened |toBe(70)|toBeDefined()
 weakened |toBe(70)|toBe(got)
@@ -184,6 +196,11 @@ listed |70|71
 |it('totals|inBrowsers('sums
 deleted |it(|skipped(
 |toBe(70)|toStrictEqual(70)`},
+	{"user.test.js", "it('saves', () => {\n  expect(save()).toEqual({ user: { name: 'a' }, n: 1 })\n})\n", `
+listed |'a' }|'a', id: expect.any(String) }
+listed |n: 1|at: expect.anything(), n: 1
+weakened |n: 1|n: expect.anything()
+weakened |{ user: { name: 'a' }, n: 1 }|expect.objectContaining({ user: { name: 'a' }, n: 1 })`},
 	{"src/test/CartTest.java", "class CartTest {\n  @Test\n  void totals() {\n" +
 		"    assertEquals(70, total(7));\n    assertThat(name()).isEqualTo(\"a\");\n  }\n}\n", `
 skipped |@Test|@Test @Disabled("a")
@@ -268,6 +285,8 @@ func TestChangesAcrossFiles(t *testing.T) {
 		named   = "def test_f():\n    result = discount(80, 'TEN', 5)\n    assert result == 72\n"
 		other   = "def test_g():\n    result = total(9)\n    assert result == 72\n"
 	)
+	const click = "it('works', () => {\n  expect(getByText(/save all/i)).toBeVisible()\n})\n"
+	bar := func(button string) string { return "const Bar = () => <p><b>Save</b> or " + button + "</p>\n" }
 	bodyOf := func(test string) string { return test[strings.Index(test, "\n")+1:] }
 	bound := strings.Replace(b, "==", "<=", 1)
 	many := func(assertion string) (tests string) {
@@ -320,6 +339,10 @@ func TestChangesAcrossFiles(t *testing.T) {
 		{"listed", "a word leaves the product", files{"x.py": "discount = 1\n", "test_x.py": a + c}, files{"x.py": "n = 1\n", "test_x.py": a}},
 		{"listed", "its code is renamed", files{"x.py": extra, "test_x.py": a + c}, files{"x.py": "def rebate(n):\n    return n\n", "test_x.py": a}},
 		{"listed", "a namesake goes", files{"x.py": code + extra, "y.py": extra, "test_x.py": a + c}, files{"x.py": code, "y.py": extra, "test_x.py": a}},
+		{"listed", "its button goes", files{"a.jsx": bar("<b>Save all</b>"), "a.test.js": click}, files{"a.jsx": bar("<i>All</i>")}},
+		{"listed", "its button leaves a template", files{"a.html": "<b>Save all</b>", "a.test.js": click}, files{"a.html": "Save"}},
+		{"deleted", "its button moves", files{"a.html": "<b>Save all</b>", "a.test.js": click}, files{"a.html": "", "b.vue": "Save all"}},
+		{"deleted", "its words leave a comment", files{"a.js": "// Save all\n", "a.test.js": click}, files{"a.js": ""}},
 		{"", "half written", files{"test_x.py": a + b}, files{"test_x.py": a + "("}},
 	} {
 		if got := verdict(t, reviewtest.Delivery(t, test.before, test.after)); got != test.want {

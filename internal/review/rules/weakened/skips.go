@@ -24,7 +24,6 @@ type skip struct {
 const (
 	skipped        = "is skipped"
 	expectedToFail = "is marked as expected to fail"
-	returnsEarly   = "returns before its assertions"
 )
 
 // A skipWord is one spelling of a skip.
@@ -65,7 +64,7 @@ var (
 	// environment matches a condition on where the tests run.
 	environment = lazyregexp.New(`(?i)\bos\b|onos|jre|goos|arch|platform|win|darwin|linux|mac|unix|posix|bsd|version|\bpy|jvm|java|ruby|` +
 		`node|deno|bun|browser|mobile|runtime|engine|import|short|which|lookpath|\bhas|have|install|avail|support|enabled|env|` +
-		`\bis_?\w*\d|is None|typeof|defined|root|uid|feature|target|miri|system|network|docker|wasm|wasi|native|\bisJs`)
+		`\bis_?\w*\d|is None|typeof|\bdefined|root|uid|feature|target|miri|system|network|docker|wasm|wasi|native|\bisJs`)
 	// whereItCounts matches one that is likely to be true in CI: it names CI, waits for a variable, or leaves out Linux.
 	whereItCounts = lazyregexp.New(`\b(is|IS_|IN_|in_)?(CI|ci|GITHUB_ACTIONS)\b|environ\b|[gG]etenv|LookupEnv|\. env [.[]|\bENV\b|EnvironmentVariable|` +
 		`^(\( )?[\w. ()]*(===? ["'][lL]inux|!==? ["']([wW]in|[dD]arwin))[^|&]*$|^DisabledOnOs .*LINUX`)
@@ -89,7 +88,11 @@ func (s *suite) readSkips() {
 		if what == "" {
 			continue
 		}
-		if when, text := s.whenRuns(i, condition); when != never {
+		all := s.guardsOf(i)
+		if condition != nil {
+			all = slices.Insert(all, 0, guard{i, condition, truthOf(condition)})
+		}
+		if when, text := all.truth(), all.String(); when != never {
 			isMild := when == depends && environment.MatchString(text) && !whereItCounts.MatchString(text)
 			apply(scope, skip{token.Line, what, isMild, when == always})
 		}
@@ -100,33 +103,6 @@ func (s *suite) readSkips() {
 			apply(span{0, len(s.Tokens)}, skip{comment.Line, "is left out by a build tag", isMild, tags.String() == "ignore"})
 		}
 	}
-}
-
-// whenRuns says whether token i runs with its condition true, and spells out what that depends on.
-func (s *suite) whenRuns(i int, condition source.Tokens) (when truth, text string) {
-	when = always
-	add := func(t source.Tokens, truth truth) {
-		when = min(when, truth)
-		for _, token := range t {
-			text += token.Text + " "
-		}
-	}
-	if condition != nil {
-		add(condition, truthOf(condition))
-	}
-	for at, end := i, s.statementEnd(i); at < end; at = s.Next(at) { // Ruby's "skip if a".
-		if c, isIf := s.condition(at); isIf {
-			add(c, truthOf(c))
-		}
-	}
-	for _, header := range s.headers(i) {
-		if c, isIf := s.condition(header); isIf {
-			add(c, truthOf(c))
-		} else if s.Is(header, "else", "case", "default", "when", "except", "rescue", "switch") || s.Is(header+1, "else", "catch") {
-			add(s.of(span{header, s.statementEnd(header)}), depends)
-		}
-	}
-	return when, text
 }
 
 // skipAt reads the skip that starts at token i, if any: its condition, and the tokens whose tests it applies to.
@@ -158,10 +134,6 @@ func (s *suite) skipAt(i int) (what string, condition source.Tokens, scope span)
 			condition = split(s.of(span{i + 2, s.statementEnd(i)}), ",", "do")[0]
 		}
 		return word.what, condition, span{line, s.blockEnd(line)}
-	case last == "return":
-		if t := s.testAt(i); t != nil && s.isEarlyReturn(i, t) {
-			return returnsEarly, nil, span{t.start, t.end}
-		}
 	case at >= 0 && at == len(names)-1 && s.isSkipCall(i, names, end):
 		if names[0] == "test" && s.Is(end, "(") && !s.Is(end+1, ")") { // Playwright's test.skip(condition, reason).
 			condition = split(inside(s.Tokens, end), ",")[0]
@@ -222,26 +194,6 @@ func (s *suite) isOption(i int) bool {
 	isSet := s.Is(i+1, ":") && s.statementEnd(i) > i+2 || s.Reads(i-2, ",", ":")
 	isNext := s.IsString(i-2) && s.Is(i-1, ",") || s.IsString(i-3) && s.Is(i-2, ",")
 	return isSet && isNext && s.Is(s.first[i], runners...) && s.Is(i, "skip", "todo", "pending")
-}
-
-// isEarlyReturn reports whether the return at token i leaves the test itself, with no result and with assertions to come.
-func (s *suite) isEarlyReturn(i int, t *test) bool {
-	value := keyOf(s.of(span{i + 1, s.statementEnd(i)}))
-	isBare := slices.Contains([]string{"", "None", "Ok(())", "Promise.resolve()"}, value) || s.Is(i+1, "if", "unless")
-	if !t.isCollected || !isBare || !slices.ContainsFunc(t.assertions, func(a assertion) bool { return a.start > i }) {
-		return false
-	}
-	for n, header := range s.headers(i) {
-		if header < t.body.start {
-			break
-		}
-		_, isIf := s.condition(header)
-		hasAsserted := n == 0 && slices.ContainsFunc(t.assertions, func(a assertion) bool { return header <= a.start && a.start < i })
-		if !isIf || hasAsserted {
-			return false
-		}
-	}
-	return true
 }
 
 // declarationAfter returns the function or class that the annotation on a line belongs to.
