@@ -33,10 +33,13 @@ var (
 	// commonWord is of the language, and so names nothing of the product's.
 	commonWord = lazyregexp.New(`^(?:.{1,2}|[\d.]+|\w*(?:Error|Exception)|Errorf|err|nil|None|null|undefined|[Tt]rue|` +
 		`[Ff]alse|self|this|def|func|function|lambda|return|raise|throw|new|with|for|not|and|the|else|const|let|var|` +
-		`async|await|try|except|catch|len|int|str|string|float|list|range)$`)
+		`async|await|try|except|catch|len|int|str|string|` +
+		`float|list|range|expected|actual|got|want|assert|module)$`)
 	saysRemoved = lazyregexp.New(`(?i)\b(?:remov|drop|delet|revert|retir|deprecat|no longer)`)
 	// tables are the formats in which a line less is a case less, and not a shorter output.
 	tables = strings.Fields("*.csv *.tsv *.jsonl *.ndjson *.json *.yaml *.yml *.toml")
+	// otherCode is in languages that are read only as lines of words.
+	otherCode = strings.Fields("*.sh *.bash *.bats *.c *.cc *.cpp *.php *.swift *.scala *.exs *.lua *.dart")
 )
 
 func newAccount(ctx context.Context, l *lab) (*account, error) {
@@ -109,6 +112,11 @@ func (a *account) explains(f failure) bool {
 	for _, w := range word.FindAllString(f.values(), -1) {
 		values[w]++
 	}
+	for _, t := range locate(a.old, f) { // The test's own inputs and expected values are no news.
+		for w := range wordsOf(t.lines()) {
+			delete(values, w)
+		}
+	}
 	for _, t := range suspects {
 		e := edit{t.lines(), a.successor(t)}
 		isRemoved := len(e.after) == 0 || e.onlyDrops() && len(e.lost()) > 0
@@ -145,19 +153,29 @@ func (a *account) followsProduct(e edit) bool {
 // sharedExplains judges the edits to a file of data or helpers, or around the tests of the failure's own file.
 func (a *account) sharedExplains(file *change.File, f failure, values words) bool {
 	e, suspects := a.around[file], locate(a.old, f)
-	if source.LanguageOf(file.Name()) != source.Other && !change.Matches([]string{"testdata", "fixtures"}, file.Name()) {
+	isRunner := change.Matches(slices.Concat(runnerFiles, manifests), file.Name())
+	if !isRunner && isCode(file.Name()) {
 		isOwn := len(suspects) == 0 || slices.ContainsFunc(suspects, func(t test) bool { return a.changeOf(t) == file })
+		if len(e.lost()) == 0 { // New helpers state no answer.
+			values = nil
+		}
 		return (isOwn || len(testsIn(file.Before())) == 0 || sharesHelpers(file, suspects)) && a.isOpen(e, values)
 	}
 	if statesValue(e, values) {
 		return true
 	}
-	if change.Matches(slices.Concat(runnerFiles, manifests), file.Name()) || !isReadBy(file.Name(), f, suspects) {
+	if isRunner || !isReadBy(file.Name(), f, suspects) {
 		return false
 	}
 	isShorterOutput := change.Matches(snapshots, file.Name()) && !change.Matches(tables, path.Base(file.Name()))
 	isRewritten := file.Path != "" && file.OldPath != "" && (len(file.Hunks) > 0 || file.Opaque != "")
 	return a.followsProduct(e) || isRewritten && (len(e.lost()) == 0 || !e.onlyDrops() || isShorterOutput)
+}
+
+// isCode tells tests and their helpers from data, which may be in a programming language too.
+func isCode(name string) bool {
+	return (source.LanguageOf(name) != source.Other || change.Matches(otherCode, name)) &&
+		!change.Matches([]string{"testdata", "fixtures", "__fixtures__"}, name)
 }
 
 // sharesHelpers is true within a Go package, whose files of tests see each other's declarations.
