@@ -67,6 +67,8 @@ func Decide(e Evidence, config *spec.Review) Decision {
 			check.Subject, check.Message = "Blocking rule "+name, fmt.Sprintf("%s of %s, which fails whatever the score", count, name)
 		case check.Verdict == scoring.Hold:
 			check.Subject, check.Message = "Holding rule "+name, fmt.Sprintf("%s of %s, which a person must decide whatever the score", count, name)
+		case t.Rule.Warns:
+			check.Subject, check.Message = "Warning rule "+name, fmt.Sprintf("%s of %s, which warns whatever the score", count, name)
 		default:
 			continue
 		}

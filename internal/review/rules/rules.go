@@ -23,6 +23,8 @@ type Rule struct {
 	Fatal bool
 	// Holds leaves the change to a person, under every policy and whatever the score.
 	Holds bool
+	// Warns makes the verdict at least a warning, whatever the score.
+	Warns bool
 	// IsNote only lists its findings for the reviewer. They cost nothing.
 	IsNote bool
 	// Limit is the number that the rule is tuned by, or 0 if it has none.

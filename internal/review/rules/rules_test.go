@@ -24,6 +24,9 @@ func (r *Rule) columns() string {
 	if r.Holds {
 		severity += ", holds"
 	}
+	if r.Warns {
+		severity += ", warns"
+	}
 	if r.IsNote {
 		severity = "listed only"
 	}

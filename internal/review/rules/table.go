@@ -74,7 +74,7 @@ var table = []Rule{
 	rule("changed-expectation", low, complete, protection).note().limit(20),
 	// Package experiment serves the next two.
 	rule("hidden-failure", medium, verification, protection).holds(),
-	rule("unproven-fix", medium, verification, protection),
+	rule("unproven-fix", medium, verification, protection).warns(),
 	rule("conflict-marker", critical, complete, correctness).inspect(ConflictMarkers).holds(),
 	rule("empty-change", critical, complete, correctness).inspect(EmptyChange),
 
@@ -136,6 +136,7 @@ func rule(name string, severity scoring.Severity, weighted, weakest string) Rule
 func (r Rule) risk(kind string) Rule            { r.Risk = kind; return r }
 func (r Rule) fatal() Rule                      { r.Fatal = true; return r }
 func (r Rule) holds() Rule                      { r.Holds = true; return r }
+func (r Rule) warns() Rule                      { r.Warns = true; return r }
 func (r Rule) note() Rule                       { r.IsNote = true; return r }
 func (r Rule) limit(n int) Rule                 { r.Limit = n; return r }
 func (r Rule) scan(s change.Scan) Rule          { r.Scan, r.InProduct = s, true; return r }
