@@ -17,6 +17,8 @@ type Review struct {
 	// Commands maps test, build, typecheck, lint, api and deterministic to shell lines.
 	Commands  map[string]string
 	Analysers []Analyser
+	// Coverage has an empty Report unless the spec asks for it.
+	Coverage Coverage
 	// Timeout bounds each command and analyser.
 	Timeout time.Duration
 
@@ -37,6 +39,13 @@ type Review struct {
 	Risk      RiskPolicy
 
 	Warnings []string
+}
+
+// Coverage asks that the tests run a share of the added lines.
+type Coverage struct {
+	// Report is the LCOV, Cobertura or Go profile that the test command writes.
+	Report  string
+	Minimum float64
 }
 
 // An Analyser is an outside tool whose output becomes findings.
@@ -85,7 +94,7 @@ type RiskPolicy struct {
 // DefaultReview returns the review that needs no configuration.
 func DefaultReview() *Review {
 	return &Review{
-		Policy: "weighted", Timeout: 10 * time.Minute,
+		Policy: "weighted", Timeout: 10 * time.Minute, Coverage: Coverage{Minimum: 0.8},
 		Commands: map[string]string{}, Rules: map[string]RuleSettings{},
 		Penalties: Penalties{Critical: 100, High: 60, Medium: 20, Low: 5, LowRuleCap: 15},
 		Weighted: WeightedPolicy{Pass: 80, Warn: 65, Floor: 40, Weights: map[string]float64{

@@ -70,6 +70,7 @@ var reviewSection = yamldoc.Section[reviewLoader]{Where: "under review", Closed:
 		readNamed(v, []string{"test", "build", "typecheck", "lint", "api", "deterministic"}, func(name string, line yamldoc.Value) { r.Commands[name] = line.Text() })
 	}},
 	{Name: "analysers", Set: (*reviewLoader).readAnalysers},
+	{Name: "coverage", Set: (*reviewLoader).readCoverage},
 	{Name: "timeout", Set: func(r *reviewLoader, v yamldoc.Value) { r.Timeout = v.Duration() }},
 	{Name: "allowed_paths", Set: func(r *reviewLoader, v yamldoc.Value) { r.AllowedPaths = patterns(v) }},
 	{Name: "protected_paths", Set: func(r *reviewLoader, v yamldoc.Value) { r.ProtectedPaths = patterns(v) }},
@@ -162,6 +163,17 @@ func (r *reviewLoader) readAnalysers(analysers yamldoc.Value) {
 			v.Fail("the analyser %s needs a command; add one that prints SARIF or file:line: message", problem.Quote(name))
 		}
 		r.Analysers = append(r.Analysers, a)
+	}
+}
+
+var coverageSection = yamldoc.Section[Coverage]{Where: "under coverage", Closed: true, Keys: []yamldoc.Key[Coverage]{
+	{Name: "report", Set: func(c *Coverage, v yamldoc.Value) { c.Report = strings.TrimSpace(v.Text()) }},
+	{Name: "minimum", Set: func(c *Coverage, v yamldoc.Value) { c.Minimum = v.Share() }},
+}}
+
+func (r *reviewLoader) readCoverage(v yamldoc.Value) {
+	if coverageSection.Decode(v, &r.Coverage); v.IsMapping() && r.Coverage.Report == "" {
+		v.Fail("coverage needs a report; name the LCOV, Cobertura or Go profile that the test command writes")
 	}
 }
 

@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -29,7 +28,7 @@ func ledgerReviewCommands() []*cli.Command {
 		decision("approve", "let a held change through, exactly as it was reviewed", overrule()),
 		decision("reject", "fail a held change", overrule()),
 		decision("waive", "let one finding of one change through, by the finding's id"),
-		{Name: "agents", Usage: "rank agents by the scores of their reviews", Flags: ledgerFlags(), Action: rankAgents},
+		{Name: "agents", Usage: "rank agents by how often they were stopped, then by score", Flags: ledgerFlags(), Action: rankAgents},
 	}
 }
 
@@ -75,13 +74,17 @@ func rankAgents(c *cli.Context) error {
 		SchemaVersion int            `json:"schema_version"`
 		Agents        []review.Agent `json:"agents"`
 	}{scoring.SchemaVersion, table.Ranked()}
-	grid := report.Grid{Title: "Agents", Columns: []string{"Agent", "Mean score", "Reviews", "Blocked", "Commonest findings"}}
+	grid := report.Grid{Title: "Agents", Columns: []string{"Agent", "Stopped", "Mean score", "Commonest findings"}}
 	for _, a := range ranking.Agents {
 		var commonest []string
 		for _, count := range a.Commonest {
 			commonest = append(commonest, fmt.Sprintf("%s (%d)", count.Rule, count.Reviews))
 		}
-		grid.Rows = append(grid.Rows, []string{a.Name, figure.Plain.Format(a.MeanScore), strconv.Itoa(a.Reviews), strconv.Itoa(a.Blocked), strings.Join(commonest, ", ")})
+		stopped, score := fmt.Sprintf("%d of %d", a.Blocked, a.Reviews), "not measured"
+		if a.MeanScore != nil {
+			score = figure.Plain.Format(*a.MeanScore)
+		}
+		grid.Rows = append(grid.Rows, []string{a.Name, stopped, score, strings.Join(commonest, ", ")})
 	}
 	return printReport(c, report.FromOutline(ranking, report.Outline{
 		Gate: "ledger", Verdict: scoring.Pass, Headline: figure.Count(len(ranking.Agents), "agent") + ", best first", Grids: []report.Grid{grid},

@@ -100,7 +100,7 @@ func (d document) faults() iter.Seq2[string, item] {
 	}
 	return func(yield func(string, item) bool) {
 		seen := map[identity]bool{}
-		for _, g := range slices.Concat(d.leads, d.groups) {
+		for _, g := range slices.Concat(d.leads, d.groups, d.asides) {
 			for i := 0; !g.folded && i < g.size; i++ {
 				it := g.item(i)
 				id := identity{it.name, it.place}

@@ -34,6 +34,8 @@ type document struct {
 	// leads are the groups that come before the rules, such as what broke.
 	leads  []group
 	groups []group
+	// asides are only annotated.
+	asides []group
 	// charts are drawn only by HTML, so a table must say the same.
 	charts   []web.Chart
 	scatters []web.Scatter

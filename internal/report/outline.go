@@ -24,6 +24,8 @@ type Outline struct {
 	// DetailKey, put before the rule of one, gives the spec key that tunes it.
 	Details   []scoring.Finding
 	DetailKey string
+	// Asides are details too slight to show to people. SARIF and other annotations still have them.
+	Asides []scoring.Finding
 	Grids     []Grid
 	Warnings  []string
 }
@@ -42,7 +44,7 @@ func FromOutline(data any, o Outline) *Report {
 			gate: o.Gate, verdict: o.Verdict, headline: o.Headline,
 			reasons: append(objections(o.Findings), o.Remarks...), findings: o.Findings, warnings: o.Warnings,
 		}
-		doc.leads = detailGroups(o.Details, o.DetailKey)
+		doc.leads, doc.asides = detailGroups(o.Details, o.DetailKey), detailGroups(o.Asides, o.DetailKey)
 		for _, grid := range o.Grids {
 			doc.tables = append(doc.tables, grid.table())
 		}

@@ -109,13 +109,14 @@ func score(e Evidence, p spec.Penalties, names []string, dimensionOf func(*rules
 		}
 		*d.Score, d.Findings = max(0, *d.Score-penalty), d.Findings+len(t.Files)
 	}
-	// That nothing was found in code that was not read says nothing, unless the project's own command checked it.
-	for _, rule := range e.Unread {
-		d := &dimensions[slices.Index(names, dimensionOf(rule))]
+	// Finding nothing says nothing of code that was not read, or of whether code works, unless a command checked it.
+	for i := range dimensions {
+		d := &dimensions[i]
+		isUnread := slices.ContainsFunc(e.Unread, func(r *rules.Rule) bool { return dimensionOf(r) == d.Name })
 		hasCommand := slices.ContainsFunc(e.Measured, func(t Tally) bool {
 			return dimensionOf(t.Rule) == d.Name && t.Rule.Risk == rules.FailedCommand && t.Rule.Inspect == nil
 		})
-		if d.Findings == 0 && !hasCommand {
+		if (isUnread || rules.NeedsCommand(d.Name)) && d.Findings == 0 && !hasCommand {
 			d.Score = nil
 		}
 	}

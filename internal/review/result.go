@@ -1,11 +1,16 @@
 package review
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
+	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/argate/argate/internal/report"
 	"github.com/argate/argate/internal/review/change"
+	"github.com/argate/argate/internal/review/rules"
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/scoring"
 )
@@ -26,6 +31,8 @@ type Result struct {
 	// warn or hold, then doubts about the input.
 	Blockers []string `json:"blockers"`
 	Warnings []string `json:"warnings"`
+	// Advice says how to have more measured, when the spec has no command.
+	Advice string `json:"advice,omitzero"`
 	// SkippedRules had nothing to measure.
 	SkippedRules []string `json:"skipped_rules"`
 
@@ -83,13 +90,26 @@ func (r *Result) Report() *report.Report { return report.FromOutline(r, r.Outlin
 
 // Outline returns what people read of the result.
 func (r *Result) Outline() report.Outline {
-	outline := report.Outline{Gate: Gate, Verdict: r.Verdict, Headline: r.Headline(), Findings: r.Checks, Details: r.Findings, DetailKey: "review.rules.", Warnings: r.doubts}
+	outline := report.Outline{Gate: Gate, Verdict: r.Verdict, Headline: r.Headline(), Findings: r.Checks, DetailKey: "review.rules.", Warnings: r.doubts}
+	for _, f := range r.Findings {
+		if rules.IsStyleNote(f) {
+			outline.Asides = append(outline.Asides, f)
+		} else {
+			outline.Details = append(outline.Details, f)
+		}
+	}
 	if r.Verdict == scoring.Hold && r.RecordID != "" {
 		outline.Remarks = []string{"A person can decide with argate ledger approve " + r.RecordID + " --reason TEXT, or reject"}
 	}
 	if !r.Verdict.Ships() && r.readsComments {
 		outline.Remarks = append(outline.Remarks,
 			"A person with write access, other than the author, can waive a finding: comment argate waive ID REASON, and run this job again")
+	}
+	if len(outline.Asides) > 0 {
+		outline.Remarks = append(outline.Remarks, styleLine(outline.Asides))
+	}
+	if r.Advice != "" {
+		outline.Remarks = append(outline.Remarks, r.Advice)
 	}
 	scorecard := report.Grid{Title: "Scorecard", Columns: []string{"Dimension", "Score", "Findings"}}
 	for _, d := range r.Dimensions {
@@ -105,4 +125,21 @@ func (r *Result) Outline() report.Outline {
 	}
 	outline.Grids = []report.Grid{scorecard, criteria}
 	return outline
+}
+
+// styleLine counts style notes by rule, commonest first.
+func styleLine(notes []scoring.Finding) string {
+	counts := map[string]int{}
+	for _, f := range notes {
+		counts[f.Rule]++
+	}
+	var parts []string
+	for _, rule := range commonestFirst(counts) {
+		parts = append(parts, fmt.Sprintf("%s (%d)", rule, counts[rule]))
+	}
+	return fmt.Sprintf("%s, listed by --format json: %s", figure.Count(len(notes), "style note"), strings.Join(parts, ", "))
+}
+
+func commonestFirst(counts map[string]int) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
 }

@@ -110,6 +110,9 @@ func (job Job) run(ctx context.Context) (*Result, error) {
 	x.step(verdictStage, "")
 	result.Decision = Decide(x.evidence(result.Criteria), d.Config)
 	result.Checks = append(result.Checks, waivedCheck(result.Findings)...)
+	if len(d.Config.Commands) == 0 {
+		result.Advice = "No command is set, so no test ran; argate init --review writes the commands that it finds"
+	}
 	result.readsComments = job.PullRequest != nil
 	result.settle()
 	if job.Ledger != "" {

@@ -18,8 +18,8 @@ type Agent struct {
 	Name    string `json:"agent"`
 	Reviews int    `json:"reviews"`
 	Blocked int    `json:"blocked"`
-	// MeanScore counts a review under the risk policy as 100 less its risk score.
-	MeanScore float64     `json:"mean_score"`
+	// MeanScore counts a review under the risk policy as 100 less its risk score. It is nil if none had a score.
+	MeanScore *float64     `json:"mean_score"`
 	Commonest []RuleCount `json:"commonest_findings"`
 }
 
@@ -29,14 +29,14 @@ type RuleCount struct {
 	Reviews int    `json:"reviews"`
 }
 
-// A Standings gathers records. The zero Table is empty.
+// A Standings gathers records. The zero value is empty.
 type Standings struct {
 	// latest keeps one review of each change, so that retries do not count twice.
 	latest map[[2]string]entry
 }
 
 type entry struct {
-	score     float64
+	score     *float64
 	isBlocked bool
 	rules     []string
 }
@@ -49,9 +49,9 @@ func (t *Standings) Add(r ledger.Record) {
 	}
 	e := entry{isBlocked: !r.Verdict.Ships()}
 	if detail.Score != nil {
-		e.score = *detail.Score
+		e.score = detail.Score
 	} else if detail.RiskScore != nil {
-		e.score = 100 - *detail.RiskScore
+		e.score = new(fullScore - *detail.RiskScore)
 	}
 	for _, f := range r.Findings {
 		if !slices.Contains(e.rules, f.Rule) {
@@ -64,7 +64,7 @@ func (t *Standings) Add(r ledger.Record) {
 	t.latest[[2]string{cmp.Or(detail.Agent, unnamed), detail.Receipt + r.EvidenceHash}] = e
 }
 
-// Ranked returns the agents, best mean score first.
+// Ranked returns the agents, first those with the least share of their changes stopped, then by mean score.
 func (t *Standings) Ranked() []Agent {
 	byName := map[string][]entry{}
 	for key, e := range t.latest {
@@ -75,15 +75,19 @@ func (t *Standings) Ranked() []Agent {
 		agents = append(agents, sumUp(name, entries))
 	}
 	slices.SortFunc(agents, func(a, b Agent) int {
-		return cmp.Or(cmp.Compare(b.MeanScore, a.MeanScore), cmp.Compare(a.Name, b.Name))
+		byScore := cmp.Compare(*cmp.Or(b.MeanScore, new(0.0)), *cmp.Or(a.MeanScore, new(0.0)))
+		return cmp.Or(a.Blocked*b.Reviews-b.Blocked*a.Reviews, byScore, b.Reviews-a.Reviews, cmp.Compare(a.Name, b.Name))
 	})
 	return agents
 }
 
 func sumUp(name string, entries []entry) Agent {
-	a, counts, total := Agent{Name: name, Reviews: len(entries)}, map[string]int{}, 0.0
+	a, counts := Agent{Name: name, Reviews: len(entries)}, map[string]int{}
+	var total, scored float64
 	for _, e := range entries {
-		total += e.score
+		if e.score != nil {
+			total, scored = total+*e.score, scored+1
+		}
 		if e.isBlocked {
 			a.Blocked++
 		}
@@ -91,10 +95,11 @@ func sumUp(name string, entries []entry) Agent {
 			counts[rule]++
 		}
 	}
-	for rule, reviews := range counts {
-		a.Commonest = append(a.Commonest, RuleCount{rule, reviews})
+	for _, rule := range commonestFirst(counts)[:min(len(counts), commonestRules)] {
+		a.Commonest = append(a.Commonest, RuleCount{rule, counts[rule]})
 	}
-	slices.SortFunc(a.Commonest, func(a, b RuleCount) int { return cmp.Or(b.Reviews-a.Reviews, cmp.Compare(a.Rule, b.Rule)) })
-	a.MeanScore, a.Commonest = figure.Round(total/float64(len(entries)), 2), a.Commonest[:min(len(a.Commonest), commonestRules)]
+	if scored > 0 {
+		a.MeanScore = new(figure.Round(total/scored, 2))
+	}
 	return a
 }

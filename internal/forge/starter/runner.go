@@ -31,7 +31,7 @@ func findRunner(dir string) (runner, bool) {
 		return runner{spec.PromptfooEndpoint, promptfooCommand(dir)}, true
 	}
 	folders, hasEvals := findPytestEvals(dir)
-	return runner{spec.PytestEndpoint, strings.Join(append([]string{pytestCommand(dir)}, folders...), " ")}, hasEvals
+	return runner{spec.PytestEndpoint, strings.Join(append([]string{pythonRunner(dir) + "pytest"}, folders...), " ")}, hasEvals
 }
 
 // promptfooCommand prefers the project's own promptfoo to the machine's, and that to a download.
@@ -46,13 +46,14 @@ func promptfooCommand(dir string) string {
 	return "npx promptfoo eval"
 }
 
-func pytestCommand(dir string) string {
+// pythonRunner returns what goes before a command so that it runs in the project's environment.
+func pythonRunner(dir string) string {
 	for _, tool := range []string{"uv", "poetry"} {
 		if nearest(rootOf(dir), dir, tool+".lock") != "" {
-			return tool + " run pytest"
+			return tool + " run "
 		}
 	}
-	return "pytest"
+	return ""
 }
 
 // findPytestEvals also returns the folders that are named for evals, so that unit tests beside them are left out.

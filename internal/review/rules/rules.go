@@ -90,3 +90,13 @@ func (r *Rule) IsFatal() bool {
 	isGrave := r.Severity == scoring.Critical || r.Severity == scoring.High
 	return r.Blocking || r.Fatal || r.Weighted == security && isGrave
 }
+
+// NeedsCommand reports whether only running the code can show that a dimension is sound.
+func NeedsCommand(dimension string) bool { return dimension == verification || dimension == correctness }
+
+// IsStyleNote reports whether a finding is a minor one about conventions or practices, which stops nothing.
+func IsStyleNote(f scoring.Finding) bool {
+	return f.Severity == low && f.Verdict == scoring.Warn && slices.ContainsFunc(table, func(r Rule) bool {
+		return r.Name == f.Rule && (r.Weighted == conventions || r.Weighted == Practices)
+	})
+}

@@ -34,6 +34,7 @@ var commands = []struct{ name, rule string }{
 // before each. An error means that one of them could not give an answer.
 func Run(ctx context.Context, d *change.Delivery, starting func(name string)) (change.Outcome, error) {
 	r := &runner{Delivery: d, tree: newTree(d.Change)}
+	reportWritten := modified(r.reportPath())
 	for _, c := range commands {
 		if d.Config.Commands[c.name] == "" || d.Config.Rules[c.rule].Off {
 			continue
@@ -47,6 +48,11 @@ func Run(ctx context.Context, d *change.Delivery, starting func(name string)) (c
 		if hit != nil {
 			hit.Rule = c.rule
 			r.outcome.Hits = append(r.outcome.Hits, *hit)
+		}
+	}
+	if d.Config.Coverage.Report != "" {
+		if err := r.measureCoverage(ctx, reportWritten); err != nil {
+			return change.Outcome{}, err
 		}
 	}
 	for _, a := range d.Config.Analysers {
