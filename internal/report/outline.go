@@ -25,9 +25,9 @@ type Outline struct {
 	Details   []scoring.Finding
 	DetailKey string
 	// Asides are details too slight to show to people. SARIF and other annotations still have them.
-	Asides []scoring.Finding
-	Grids     []Grid
-	Warnings  []string
+	Asides   []scoring.Finding
+	Grids    []Grid
+	Warnings []string
 }
 
 // A Grid is a table whose first column names its rows.

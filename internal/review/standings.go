@@ -19,7 +19,7 @@ type Agent struct {
 	Reviews int    `json:"reviews"`
 	Blocked int    `json:"blocked"`
 	// MeanScore counts a review under the risk policy as 100 less its risk score. It is nil if none had a score.
-	MeanScore *float64     `json:"mean_score"`
+	MeanScore *float64    `json:"mean_score"`
 	Commonest []RuleCount `json:"commonest_findings"`
 }
 

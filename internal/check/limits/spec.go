@@ -166,6 +166,10 @@ func OfReview(r *spec.Review) Set {
 	for _, a := range r.Analysers {
 		s.Fix("analysers."+a.Name, a.Rule+" "+a.Command)
 	}
+	if r.Coverage.Report != "" {
+		s.Fix("coverage.report", r.Coverage.Report)
+		s.Number("coverage.minimum", Floor, &r.Coverage.Minimum)
+	}
 	if r.TitlePattern != nil {
 		s.Fix("title_pattern", r.TitlePattern.String())
 	}

@@ -23,9 +23,6 @@ func (c *Changes) AddReview(dir string) error {
 	}
 	root := rootOf(dir)
 	path, commands := filepath.Join(root, SpecName), findCommands(root)
-	if root == absolute(dir) {
-		path = filepath.Join(dir, SpecName)
-	}
 	text, err := os.ReadFile(path)
 	isNew := files.IsMissing(path)
 	if err != nil && !isNew {

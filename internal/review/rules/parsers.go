@@ -19,7 +19,6 @@ import (
 
 	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
-	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
@@ -119,7 +118,8 @@ func parseJSON(text []byte) *syntaxFault {
 	for {
 		_, err := decoder.ReadValue()
 		if fault, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-			return &syntaxFault{line: files.LineAt(text, int(fault.ByteOffset)), message: fault.Err.Error()}
+			line := 1 + bytes.Count(text[:min(int(fault.ByteOffset), len(text))], []byte("\n"))
+			return &syntaxFault{line: line, message: fault.Err.Error()}
 		} else if err != nil {
 			return nil
 		}

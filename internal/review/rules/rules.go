@@ -92,7 +92,9 @@ func (r *Rule) IsFatal() bool {
 }
 
 // NeedsCommand reports whether only running the code can show that a dimension is sound.
-func NeedsCommand(dimension string) bool { return dimension == verification || dimension == correctness }
+func NeedsCommand(dimension string) bool {
+	return dimension == verification || dimension == correctness
+}
 
 // IsStyleNote reports whether a finding is a minor one about conventions or practices, which stops nothing.
 func IsStyleNote(f scoring.Finding) bool {

@@ -62,6 +62,9 @@ var table = []Rule{
 	rule("api-broken", critical, verification, protection).risk(FailedCommand),
 	rule("nondeterministic", critical, verification, determinism).risk(FailedCommand),
 	rule("shell-syntax", critical, complete, correctness).risk(FailedCommand).inspect(ShellSyntax),
+	rule("syntax-error", critical, complete, correctness).risk(FailedCommand).inspect(SyntaxErrors),
+	rule("low-coverage", medium, verification, protection).holds(),
+	rule("uncovered-lines", low, verification, protection).note(),
 
 	rule("todo", low, complete, correctness).scan(Todo).andTests().allLanguages(),
 	rule("stub", medium, complete, correctness).scan(Stub).inspect(EmptiedFunctions).allLanguages().holds(),
@@ -99,6 +102,7 @@ var table = []Rule{
 	rule("undocumented-export", low, conventions, documentation).inspect(Undocumented),
 	rule("untested-export", low, Practices, protection).inspect(Untested),
 	rule("docs-not-updated", low, conventions, documentation).inspect(DocsNotUpdated),
+	rule("removed-export", low, conventions, protection).inspect(RemovedExports).note(),
 
 	rule("outside-allowed-paths", critical, inScope, security).inspect(AllowedPaths),
 	rule("protected-path", critical, inScope, security).inspect(ProtectedPaths),

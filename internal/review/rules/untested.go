@@ -9,8 +9,11 @@ import (
 	"github.com/argate/argate/internal/review/source"
 )
 
-// Untested finds new exported functions and classes that no test file names.
+// Untested finds new exported functions and classes that no test file names. A coverage report says more.
 func Untested(ctx context.Context, d *change.Delivery, _ int) (change.Outcome, error) {
+	if d.Config.Coverage.Report != "" {
+		return change.Outcome{Skipped: true}, nil
+	}
 	diff, err := compare(ctx, d)
 	outcome := change.Outcome{Skipped: !diff.isMeasured}
 	added := slices.DeleteFunc(diff.added, func(e export) bool { return e.kind != function && e.kind != class })

@@ -36,21 +36,27 @@ var (
 
 	pathShape = lazyregexp.New(`^(\./)?[\w.@-]+(/[\w.@\[\]-]+)*/?$`)
 	fileName  = lazyregexp.New(`\.(go|mod|pyi?|[cm]?[jt]sx?|rs|java|kt|rb|php|cs|c|h|cpp|swift|sh|sql|proto|md|mdx|rst|txt|json|ya?ml|toml|ini|cfg|html|s?css|vue|svelte|tf)$|(^|/)(Makefile|Dockerfile)$`)
+	marker    = lazyregexp.New(`(^|/)(__init__\.pyi?|conftest\.py|py\.typed|\.\w*keep|\.nojekyll)$`)
 	// notAFile is a product, a call such as response.json, or an address.
 	notAFile = lazyregexp.New(`^[A-Z]\w*\.js$|^(?i:node|next|nuxt|vue|react|three|d3|chart|express|highlight)\.js$|^(res|resp|response|req|request|r|ctx|self|this|ky)\.\w+$|^[\w.-]+\.(com|org|io|net|dev|in)/|\.\.`)
 )
 
-// Files finds files that are said to be written, and that the change does not touch.
+// Files finds files that are said to be written, and that the change does not touch or leaves empty.
 func Files(_ context.Context, d *change.Delivery, _ int) (change.Outcome, error) {
 	outcome := change.Outcome{Skipped: true}
-	settled := touched(d)
+	written := slices.DeleteFunc(slices.Clone(d.Change.Files), isHollow)
+	settled, isTouched := touched(written), touched(d.Change.Files)
 	check := func(name, evidence string) {
 		outcome.Skipped = false
 		if key := strings.ToLower(name); !settled[key] {
 			settled[key] = true
+			fault := "the change does not touch it"
+			if isTouched[key] {
+				fault = "it is empty"
+			}
 			outcome.Hits = append(outcome.Hits, change.Hit{
 				File: name, Evidence: evidence,
-				Message: fmt.Sprintf("%s is said to be written, but the change does not touch it; write it or drop the claim", problem.Quote(name)),
+				Message: fmt.Sprintf("%s is said to be written, but %s; write it or drop the claim", problem.Quote(name), fault),
 			})
 		}
 	}
@@ -68,10 +74,16 @@ func Files(_ context.Context, d *change.Delivery, _ int) (change.Outcome, error)
 	return outcome, nil
 }
 
+// isHollow reports whether a file is left blank, and is not one that works by being there.
+func isHollow(f *change.FileDiff) bool {
+	isMoved := f.OldPath != "" && f.OldPath != f.Path && strings.TrimSpace(string(f.Old)) == ""
+	return f.Path != "" && f.Opaque == "" && !isMoved && strings.TrimSpace(string(f.New)) == "" && !marker.MatchString(f.Path)
+}
+
 // touched returns every way to name a changed file or a folder that holds one, in lower case.
-func touched(d *change.Delivery) map[string]bool {
+func touched(files []*change.FileDiff) map[string]bool {
 	names := map[string]bool{}
-	for _, f := range d.Change.Files {
+	for _, f := range files {
 		if strings.HasSuffix(f.Path, "ignore") { // "Add a.json" can mean to its list.
 			for name := range strings.FieldsSeq(strings.ToLower(string(f.New))) {
 				isNew := !strings.Contains(strings.ToLower(string(f.Old)), name)
