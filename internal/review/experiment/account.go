@@ -87,10 +87,6 @@ func (a *account) readProduct(f *change.File) {
 	for _, w := range e.goneWords() {
 		a.departed[w]++
 	}
-	signature := func(in *source.File, fn source.Function) string {
-		last := in.Tokens[max(0, fn.BodyStart-1)].Line
-		return fmt.Sprint(fn.Name, textsOf(linesOf(in, func(n int) bool { return fn.Start <= n && n <= last })))
-	}
 	kept := map[string]bool{}
 	for _, fn := range f.After().Functions {
 		kept[signature(f.After(), fn)] = true
@@ -102,29 +98,40 @@ func (a *account) readProduct(f *change.File) {
 	}
 }
 
+// signature is a function's name and the words of its header, however they are laid out.
+func signature(in *source.File, fn source.Function) string {
+	text := fn.Name
+	for i := min(fn.BodyStart, len(in.Tokens)) - 1; i >= 0 && in.Tokens[i].Line >= fn.Start; i-- {
+		if in.Tokens[i].Kind != source.Punct {
+			text += " " + plain(in.Tokens[i])
+		}
+	}
+	return text
+}
+
 // explains reports whether the change openly says that the test's answer is another, or that its subject is.
 func (a *account) explains(f failure) bool {
-	suspects := locate(a.old, f)
-	if len(suspects) == 0 { // It may be any test that the change touches.
-		suspects = keep(a.old, func(t test) bool { return a.changeOf(t) != nil })
-	}
-	values := words{}
+	suspects, values := locate(a.old, f), words{}
 	for _, w := range word.FindAllString(f.values(), -1) {
 		values[w]++
 	}
-	for _, t := range locate(a.old, f) { // The test's own inputs and expected values are no news.
+	for _, t := range suspects { // The test's own inputs and expected values are no news.
 		for w := range wordsOf(t.lines()) {
 			delete(values, w)
 		}
 	}
-	for _, t := range suspects {
-		e := edit{t.lines(), a.successor(t)}
-		isRemoved := len(e.after) == 0 || e.onlyDrops() && len(e.lost()) > 0
-		if a.isOpen(e, values) || isRemoved && saysRemoved.MatchString(a.description) {
-			return true
-		}
+	isShared := func(file *change.File) bool { return a.sharedExplains(file, f, suspects, values) }
+	if slices.ContainsFunc(a.changed, isShared) {
+		return true
 	}
-	return slices.ContainsFunc(a.changed, func(file *change.File) bool { return a.sharedExplains(file, f, values) })
+	if len(suspects) == 0 { // It may be any test that the change touches.
+		suspects = keep(a.old, func(t test) bool { return a.changeOf(t) != nil })
+	}
+	return slices.ContainsFunc(suspects, func(t test) bool {
+		e := edit{t.lines(), a.successor(t)}
+		isRemoved := e.onlyDrops() && len(e.lost()) > 0
+		return a.isOpen(e, values) || isRemoved && saysRemoved.MatchString(a.description)
+	})
 }
 
 // isOpen reports whether an edit to a test, or to what it shares, tells of the change in the product.
@@ -146,13 +153,14 @@ func isNumber(w string) bool { return strings.Trim(w, "0123456789.") == "" }
 // follows a new number, such as a limit, that the description gives.
 func (a *account) followsProduct(e edit) bool {
 	isName := func(w string) bool { return !commonWord.MatchString(w) }
+	givenNumbers := keep(word.FindAllString(a.description, -1), isNumber)
 	return a.arrived.hasAny(keep(e.newWords(), isName)) || a.departed.hasAny(keep(e.goneWords(), isName)) ||
-		slices.ContainsFunc(e.newWords(), isNumber) && a.arrived.hasAny(keep(word.FindAllString(a.description, -1), isNumber))
+		slices.ContainsFunc(e.newWords(), isNumber) && a.arrived.hasAny(givenNumbers)
 }
 
 // sharedExplains judges the edits to a file of data or helpers, or around the tests of the failure's own file.
-func (a *account) sharedExplains(file *change.File, f failure, values words) bool {
-	e, suspects := a.around[file], locate(a.old, f)
+func (a *account) sharedExplains(file *change.File, f failure, suspects []test, values words) bool {
+	e := a.around[file]
 	isRunner := change.Matches(slices.Concat(runnerFiles, manifests), file.Name())
 	if !isRunner && isCode(file.Name()) {
 		isOwn := len(suspects) == 0 || slices.ContainsFunc(suspects, func(t test) bool { return a.changeOf(t) == file })

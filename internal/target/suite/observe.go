@@ -29,6 +29,14 @@ type Observation struct {
 // Observe runs any test command once, with each test's outcome where the runner can be made to give it.
 // Unlike a [Client], it accepts a run in which some files could not be loaded.
 func Observe(ctx context.Context, command process.Command) (Observation, error) {
+	seen, err := observe(ctx, command, plannerOf(command))
+	if strings.Contains(seen.Output, "No module named 'argate_pytest'") { // A script has replaced PYTHONPATH.
+		return observe(ctx, command, planCommand)
+	}
+	return seen, err
+}
+
+func observe(ctx context.Context, command process.Command, plan planner) (Observation, error) {
 	scratch, err := os.MkdirTemp("", "argate-suite-")
 	if err == nil {
 		defer os.RemoveAll(scratch)
@@ -38,7 +46,7 @@ func Observe(ctx context.Context, command process.Command) (Observation, error) 
 		return Observation{}, err
 	}
 	r := round{command: command.Line, dir: command.Dir, scratch: scratch, results: filepath.Join(scratch, "results")}
-	l, err := plannerOf(r)(r)
+	l, err := plan(r)
 	if err != nil {
 		return Observation{}, err
 	}
@@ -68,11 +76,11 @@ func Observe(ctx context.Context, command process.Command) (Observation, error) 
 }
 
 // plannerOf falls back on pytest's planner, whose plugin does nothing to another runner.
-func plannerOf(r round) planner {
-	if call, err := findCall(r.command, "go"); err == nil && call.names("go") && call.has("test") {
+func plannerOf(c process.Command) planner {
+	if call, err := findCall(c.Line, "go"); err == nil && call.names("go") && call.has("test") {
 		return planGo
 	}
-	if call, err := findCall(r.command, "vitest"); err == nil && call.names("vitest") || isVitestScript(r) {
+	if call, err := findCall(c.Line, "vitest"); err == nil && call.names("vitest") || isVitestScript(c) {
 		return planVitest
 	}
 	return planPytest
@@ -84,12 +92,12 @@ var (
 )
 
 // isVitestScript reports a command such as `npm test` whose script is just a call of vitest.
-func isVitestScript(r round) bool {
-	name := testScript.FindStringSubmatch(r.command)
+func isVitestScript(c process.Command) bool {
+	name := testScript.FindStringSubmatch(c.Line)
 	var manifest struct {
 		Scripts map[string]string `json:"scripts"`
 	}
-	data, err := os.ReadFile(filepath.Join(r.dir, "package.json"))
+	data, err := os.ReadFile(filepath.Join(c.Dir, "package.json"))
 	return name != nil && errors.Join(err, json.Unmarshal(data, &manifest)) == nil &&
 		onlyVitest.MatchString(manifest.Scripts[name[1]])
 }
