@@ -24,7 +24,9 @@ func (c *Change) Borrow(ctx context.Context, dir string) error {
 	if _, err := g.run(ctx, "", "init", "--template=", "--object-format="+format); err != nil {
 		return err
 	}
-	write := func(name, text string) error { return os.WriteFile(filepath.Join(dir, ".git", name), []byte(text), 0o600) }
+	write := func(name, text string) error {
+		return os.WriteFile(filepath.Join(dir, ".git", name), []byte(text), 0o600)
+	}
 	err = errors.Join(write("objects/info/alternates", objects+"\n"), write("packed-refs", tags))
 	if shallow, absent := os.ReadFile(filepath.Join(objects, "..", "shallow")); absent == nil {
 		err = errors.Join(err, write("shallow", string(shallow)))

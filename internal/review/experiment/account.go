@@ -195,10 +195,14 @@ func sharesHelpers(file *change.File, tests []test) bool {
 
 // isReadBy reports whether a file of data may be a failed test's: one of them names the other.
 func isReadBy(name string, f failure, tests []test) bool {
-	return len(tests) == 0 || hasWhole(f.id+"\n"+f.message, stem(name)) || slices.ContainsFunc(tests, func(t test) bool {
+	if len(tests) == 0 || hasWhole(f.id+"\n"+f.message, stem(name)) {
+		return true
+	}
+	parts := append(strings.Split(path.Dir(name), "/"), stem(name))
+	return slices.ContainsFunc(tests, func(t test) bool {
 		own := fmt.Sprint(t.lines(), outsideTests(t.file))
-		return strings.Contains(name, stem(t.file.Path)) || strings.Contains(name, t.Name) || hasWhole(own, stem(name)) ||
-			slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(dir string) bool { return hasWhole(own, dir) })
+		return strings.Contains(name, stem(t.file.Path)) || strings.Contains(name, t.Name) ||
+			slices.ContainsFunc(parts, func(part string) bool { return hasWhole(own, part) })
 	})
 }
 

@@ -57,7 +57,8 @@ func TestWhatExplainsAFailure(t *testing.T) {
 		},
 		"a shared expected value": {swaps: []swap{{tests, "[1, 2]", "[2, 1]"}}, isExplained: true},
 		"a new setting": {
-			swaps: []swap{{"cart.py", "> 100", "> 100 or LEGACY"}, {tests, asked, "    cart.LEGACY = 1\n" + asked}}, isExplained: true,
+			swaps:       []swap{{"cart.py", "> 100", "> 100 or LEGACY"}, {tests, asked, "    cart.LEGACY = 1\n" + asked}},
+			isExplained: true,
 		},
 		"a new signature": {
 			swaps: []swap{{"cart.py", "percent", "share"}, {tests, "80, 25", "80, 0.25"}}, isExplained: true,
@@ -67,10 +68,15 @@ func TestWhatExplainsAFailure(t *testing.T) {
 			swaps: []swap{{"cart.py", "> 100", "> 150"}, {tests, "120", "151"}}, isExplained: true,
 		},
 		"a removal that the title gives": {
-			failed: "test_range", title: "Drop the check of the range", swaps: []swap{{tests, rangeTest, ""}}, isExplained: true,
+			failed: "test_range", title: "Drop the check of the range",
+			swaps: []swap{{tests, rangeTest, ""}}, isExplained: true,
 		},
-		"a changed row":         {failed: "test_rows", swaps: []swap{{"tests/rows.csv", "25,60", "25,20"}}, isExplained: true},
-		"a shorter golden file": {failed: "test_page", swaps: []swap{{"tests/page.golden", "Tax\n", ""}}, isExplained: true},
+		"a changed row": {
+			failed: "test_rows", swaps: []swap{{"tests/rows.csv", "25,60", "25,20"}}, isExplained: true,
+		},
+		"a shorter golden file": {
+			failed: "test_page", swaps: []swap{{"tests/page.golden", "Tax\n", ""}}, isExplained: true,
+		},
 
 		"a silent removal":   {failed: "test_range", swaps: []swap{{tests, rangeTest, ""}}},
 		"a dropped row":      {failed: "test_rows", swaps: []swap{{"tests/rows.csv", "80,25,60\n", ""}}},
@@ -108,9 +114,11 @@ func TestOnlyAssertionsCountInPlainOutput(t *testing.T) {
 	for output, want := range map[string]string{
 		"ERROR: test_a (m.T)\nAttributeError: no x\nFAIL: test_b (m.T)\nAssertionError: 1 != 2\n": "[test_b (m.T)]",
 		"--- FAIL: TestA (0.00s)\n    a_test.go:3: got 1\n--- FAIL: TestB (0.01s)\npanic: nil\n":  "[TestA]",
-		"  ● cart › adds\n\n    expect(received).toBe(expected)\n":                                "[cart › adds]",
-		"not ok 1 - adds\n  error: 'x is not a function'\n  name: 'TypeError'\n":                  "",
-		"./a_test.go:3:2: undefined: Left\nFAIL\ta [build failed]\n":                              "",
+
+		"____ test_a ____\nE   assert 1 == 2\n____ test_b ____\nE   KeyError: 1\n": "[test_a]",
+		"  ● cart › adds\n\n    expect(received).toBe(expected)\n":                 "[cart › adds]",
+		"not ok 1 - adds\n  error: 'x is not a function'\n  name: 'TypeError'\n":   "",
+		"./a_test.go:3:2: undefined: Left\nFAIL\ta [build failed]\n":               "",
 		"\n": "[]",
 	} {
 		got := ""

@@ -197,7 +197,8 @@ func (l *lab) unprovenFix(ctx context.Context) (hits []change.Hit, err error) {
 		return nil, nil
 	}
 	return []change.Hit{{
-		File: added[0].file.Path, Line: added[0].Line, Evidence: hazard.ExcerptWithoutSecrets(strings.Join(names, ", ")),
+		File: added[0].file.Path, Line: added[0].Line,
+		Evidence: hazard.ExcerptWithoutSecrets(strings.Join(names, ", ")),
 		Message: fmt.Sprintf("The change says that it fixes something, but its new tests already pass on the base's "+
 			"code: %s; add one that fails without the fix", problem.QuoteSome(names)),
 	}}, nil

@@ -60,7 +60,8 @@ func TestRunsAndVerdicts(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			r, command, runs := muted(t, c.test)
 			got := run(t, r.Delivery(), command)
-			if runs() != c.runs || len(got.Hits) != c.hits || len(got.Warnings) != c.warnings || len(got.Measured) != 1-c.warnings {
+			if runs() != c.runs || len(got.Hits) != c.hits ||
+				len(got.Warnings) != c.warnings || len(got.Measured) != 1-c.warnings {
 				t.Errorf("%d runs gave %+v, want %+v", runs(), got, c)
 			}
 			checkCleanedUp(t)
@@ -80,7 +81,8 @@ func TestDependenciesLeadToTheCopy(t *testing.T) {
 		t.Errorf("got %+v, want a hit", got)
 	}
 	cache, err := os.ReadFile(filepath.Join(r.Dir, "deps/cache"))
-	if after := r.Git("status", "--porcelain") + r.Git("tag"); err != nil || string(cache) != "clean" || after != before {
+	after := r.Git("status", "--porcelain") + r.Git("tag")
+	if err != nil || string(cache) != "clean" || after != before {
 		t.Errorf("the checkout was touched: %q, %q, %v", cache, after, err)
 	}
 }
@@ -107,9 +109,14 @@ func TestAFixNeedsATestThatFailed(t *testing.T) {
 	for _, c := range []struct {
 		title, check string
 		isNamed      bool
-	}{{"fix(a): the answer", "Answer < 0", true}, {"Fix the answer", "Answer != 42", false}, {"Add a fixture", "Answer < 0", false}} {
+	}{
+		{"fix(a): the answer", "Answer < 0", true},
+		{"Fix the answer", "Answer != 42", false},
+		{"Add a fixture", "Answer < 0", false},
+	} {
 		r := reviewtest.Repo(t, map[string]string{
-			"go.mod": "module a\n", "a.go": "package a\n\nvar Answer = 41\n", "a_test.go": old + "func TestOld(*testing.T) {}\n",
+			"go.mod": "module a\n", "a.go": "package a\n\nvar Answer = 41\n",
+			"a_test.go": old + "func TestOld(*testing.T) {}\n",
 		})
 		r.Write("a.go", "package a\n\nvar Answer = 42\n")
 		r.Write("b_test.go", old+"func TestNew(t *testing.T) {\n\tif "+c.check+" {\n\t\tt.Fail()\n\t}\n}\n")

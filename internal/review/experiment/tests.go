@@ -66,8 +66,9 @@ func newTests(changed []*change.File) (added []test) {
 			sizes[t.Name] = max(sizes[t.Name], t.Last-t.First+1)
 		}
 	}
+	isLonger := func(t test) bool { return t.Last-t.First+1 > sizes[t.Name] }
 	for _, f := range changed {
-		added = append(added, keep(testsIn(f.After()), func(t test) bool { return t.Last-t.First+1 > sizes[t.Name] })...)
+		added = append(added, keep(testsIn(f.After()), isLonger)...)
 	}
 	return added
 }

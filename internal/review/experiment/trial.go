@@ -22,14 +22,15 @@ type failure struct{ id, message string }
 
 var (
 	// heading is the line with which unittest, go test, TAP, node, Jest, vitest, pytest or cargo opens a failure.
-	heading = lazyregexp.New(`(?m)^[ \t]*(?:(?:FAIL|ERROR): |--- FAIL: |not ok \d+ (?:- )?|[●✖] |FAIL +(?:\S+ > )|` +
-		`FAILED (?:\S+::)|---- )(.+)$`)
+	heading = lazyregexp.New(`(?m)^[ \t]*(?:(?:FAIL|ERROR): |--- FAIL: |not ok \d+ (?:- )?|[●✖] |` +
+		`FAIL +\S+ > |_{3,} |---- )(.+?)(?: _{3,})?$`)
 	duration = lazyregexp.New(`\(?\b[\d.]+ ?m?s\b\)?`)
 	asserted = lazyregexp.New(`Assertion(?:Failed)?Error|ERR_ASSERTION|(?m)^\s*(?:Error: )?(?:expect\(|Snapshot )`)
 	// crashed is how a test ends that could not be built, imported or run up to its assertion.
-	crashed = lazyregexp.New(`(?m)^\W*(?:E +|name: ')?[\w.]*(?:Error|Exception|NotFound|Exit)\b(?:[:'\[ ]|$)|^panic: |` +
-		`\[(?:build|setup) failed\]|\berror(?:\[\w+\]| [A-Z]+\d+):|Cannot find (?:module|package)|Timeout >|` +
-		`COMPILATION ERROR|Compilation failed|: not found|No such file or directory|No module named|No rule to make`)
+	crashed = lazyregexp.New(`(?m)^\W*(?:E +|name: ')?[\w.]*(?:Error|Exception|NotFound|Exit)\b(?:[:'\[ ]|$)|` +
+		`^panic: |\[(?:build|setup) failed\]|\berror(?:\[\w+\]| [A-Z]+\d+):|Cannot find (?:module|package)|` +
+		`Timeout >|COMPILATION ERROR|Compilation failed|: not found|` +
+		`No such file or directory|No module named|No rule to make`)
 	// raised is how pytest's message starts when the test ended in an exception.
 	raised = lazyregexp.New(`^(?:\w+\.)+[A-Z]\w*(?::|$)`)
 )
@@ -92,7 +93,8 @@ func (t trial) passes(f failure) bool {
 var (
 	// incidental matches what differs in a message without being a value: stack frames, places, times and counts.
 	incidental = lazyregexp.New(`(?m)^\s*(?:File ".*\n(?:    .*\n)*|at .*|Traceback .*|Ran \d+ tests?.*|FAILED \(.*|` +
-		`g?make\b.*|[-=^~]{5,}$|>? *\d+ ?\|.*|@@ .*)|[\w./-]+\.\w+:\d+(?::\d+)?:?|\b[\d.]+ ?m?s\b`)
+		`g?make\b.*|[-=^~]{5,}$|>? *\d+ ?\|.*|@@ .*|[#ℹ] \w+ [\d.]+$|duration_ms: .*|\d+ failed.*)|` +
+		`[\w./-]+\.\w+:\d+(?::\d+)?:?|\b[\d.]+ ?m?s\b`)
 )
 
 // values returns the part of the message that says what was expected and what came.
