@@ -25,7 +25,7 @@ const mostStopped, leastCaught = 0.02, 0.98
 // TestMergedCommits measures how often work that maintainers merged is stopped. With ARGATE_TEST_COMMAND,
 // each commit is checked out and gets a full review, which runs the clone's code.
 func TestMergedCommits(t *testing.T) {
-	total, stopped := 0, map[string]int{}
+	total, experimented, stopped := 0, 0, map[string]int{}
 	replay(t, func(t *testing.T, repo *reviewtest.Repository, job Job) {
 		commit := job.Head
 		if command := os.Getenv("ARGATE_TEST_COMMAND"); command != "" {
@@ -47,16 +47,23 @@ func TestMergedCommits(t *testing.T) {
 			}
 		}
 		total++
+		if !slices.Contains(result.SkippedRules, "hidden-failure") {
+			experimented++
+		}
+		for _, doubt := range result.Doubts() {
+			t.Logf("%.8s: %s", commit, doubt)
+		}
 		if len(under) > 0 {
 			t.Logf("%.8s is stopped under %v: %s", commit, under, job.Title)
 		}
 		for _, f := range result.Findings {
-			if len(under) > 0 && (!f.Verdict.Ships() || f.Severity != scoring.Low) {
-				t.Logf("  %s %s:%d %s %q", f.Rule, f.Place.File, f.Place.Line, f.Message, f.Evidence)
+			isFromExperiment := f.Rule == "hidden-failure" || f.Rule == "unproven-fix"
+			if isFromExperiment || len(under) > 0 && (!f.Verdict.Ships() || f.Severity != scoring.Low) {
+				t.Logf("  %.8s %s %s:%d %s %q", commit, f.Rule, f.Place.File, f.Place.Line, f.Message, f.Evidence)
 			}
 		}
 	})
-	t.Logf("of %d commits, stopped: %v", total, stopped)
+	t.Logf("of %d commits, %d of which had the base's tests run on their code, stopped: %v", total, experimented, stopped)
 	for name, n := range stopped {
 		if float64(n) > mostStopped*float64(total) {
 			t.Errorf("%s stops %d of %d commits", name, n, total)
