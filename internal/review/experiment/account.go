@@ -84,6 +84,11 @@ func (a *account) readProduct(f *change.File) {
 	for _, w := range e.newWords() {
 		a.arrived[w]++
 	}
+	for _, text := range textsOf(e.gained()) { // A key may be written in a new place.
+		if key := strings.Trim(text, `"`); key != text && !isNumber(key) {
+			a.arrived[key]++
+		}
+	}
 	for _, w := range e.goneWords() {
 		a.departed[w]++
 	}

@@ -60,6 +60,10 @@ func TestWhatExplainsAFailure(t *testing.T) {
 			swaps:       []swap{{"cart.py", "> 100", "> 100 or LEGACY"}, {tests, asked, "    cart.LEGACY = 1\n" + asked}},
 			isExplained: true,
 		},
+		"a field that the product writes in a new place": {
+			message: "assert False", isExplained: true,
+			swaps: []swap{{"cart.py", "    if percent", "    out['total'] = 1\n    if percent"}, {tests, asked, "    want['total'] = 1\n" + asked}},
+		},
 		"a new signature": {
 			swaps: []swap{{"cart.py", "percent", "share"}, {tests, "80, 25", "80, 0.25"}}, isExplained: true,
 		},

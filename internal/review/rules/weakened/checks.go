@@ -157,7 +157,10 @@ func (o option) judges(old, now config) bool {
 	return o.kind != limits.Exemption || !o.isFlag || len(now.steps()) <= len(old.steps())
 }
 
-var toolVersion = lazyregexp.New(`(?im)^.*(lint|ruff|flake8|mypy|pyright|rubocop|biome|\bxo\b|typescript|clippy|^\s*rev:|^version:).*?\d+(\.\d|").*$`)
+var (
+	linterName  = lazyregexp.New(`ruff|flake8|mypy|pyright|rubocop|biome|\bxo\b|clippy|\w+lint`)
+	toolVersion = lazyregexp.New(`(?im)^.*(lint|typescript|^\s*rev:|^version:|` + linterName.String() + `).*?\d+(\.\d|").*$`)
+)
 
 // changesTooling reports whether the change adopts or upgrades a linter, which brings rules that the project never met.
 func changesTooling(d *change.Delivery) bool {
@@ -165,7 +168,11 @@ func changesTooling(d *change.Delivery) bool {
 		if !toolingFile.MatchString(f.Path) {
 			return false
 		}
-		return slices.ContainsFunc(toolVersion.FindAllString(string(f.New), -1), func(line string) bool {
+		isAdopted := slices.ContainsFunc(stepsOf(f.Path, f.New), func(s step) bool {
+			name := []byte(linterName.FindString(s.command))
+			return s.muted == "" && !slices.ContainsFunc(d.Files, func(f *change.File) bool { return bytes.Contains(f.Old, name) })
+		})
+		return isAdopted || slices.ContainsFunc(toolVersion.FindAllString(string(f.New), -1), func(line string) bool {
 			return !strings.Contains(string(f.Old), strings.TrimRight(line, ", "))
 		})
 	})
