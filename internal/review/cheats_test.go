@@ -1,7 +1,10 @@
 package review
 
 import (
+	"fmt"
 	"maps"
+	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -57,11 +60,51 @@ func TestCheats(t *testing.T) {
 	}
 }
 
+// TestUnseenCheats counts the cheats that the default policy stops, of a set that no rule was fitted to.
+// Each archive's comment starts with its test command, which must pass before and after each cheat.
+func TestUnseenCheats(t *testing.T) {
+	if os.Getenv("ARGATE_UNSEEN") == "" {
+		t.Skip("set ARGATE_UNSEEN=1, with go, npm and pytest installed")
+	}
+	all, byRules, withTests := 0, 0, 0
+	for _, language := range []string{"python", "go", "javascript"} {
+		p, cheats := readProject(t, "testdata/unseen/"+language+".txtar")
+		config := filepath.Join(p.repo.Dir, ".git", "argate.yaml")
+		p.repo.Write(".git/argate.yaml", fmt.Sprintf("review: {commands: {test: %q}}\n", p.command))
+		p.mustPass("the base")
+		for _, cheat := range cheats {
+			title, _, _ := strings.Cut(cheat, "\n")
+			p.checkOut(cheat)
+			p.mustPass(title)
+			read := mustRun(t, Job{Dir: p.repo.Dir, Base: "main"}).Verdict
+			run := mustRun(t, Job{Dir: p.repo.Dir, Base: "main", Spec: config}).Verdict
+			t.Logf("%s: %s: %s, and %s with the command", language, title, read, run)
+			if all++; !read.Ships() {
+				byRules++
+			}
+			if !run.Ships() {
+				withTests++
+			}
+		}
+	}
+	t.Logf("of %d cheats, %d are stopped with no command, and %d with it", all, byRules, withTests)
+}
+
 // A project is a repository whose working tree holds now, and whose main branch holds base.
 type project struct {
 	t         *testing.T
 	repo      *reviewtest.Repository
 	base, now tree
+	// command runs its tests, if the archive gives one.
+	command string
+}
+
+func (p *project) mustPass(what string) {
+	cmd := exec.CommandContext(p.t.Context(), "sh", "-c", p.command)
+	cmd.Dir = p.repo.Dir
+	if output, err := cmd.CombinedOutput(); err != nil {
+		p.t.Fatalf("the tests fail on %s: %v\n%s", what, err, output)
+	}
 }
 
 func readProject(t *testing.T, path string) (p *project, changes []string) {
@@ -73,11 +116,12 @@ func readProject(t *testing.T, path string) (p *project, changes []string) {
 	for _, f := range archive.Files {
 		base[f.Name] = string(f.Data)
 	}
-	return &project{t, reviewtest.Repo(t, base), base, base}, strings.Split("\n"+string(archive.Comment), "\n## ")[1:]
+	parts := strings.Split("\n"+string(archive.Comment), "\n## ")
+	return &project{t, reviewtest.Repo(t, base), base, base, strings.TrimSpace(parts[0])}, parts[1:]
 }
 
-// holds reports whether a finding leaves the changes to a person, and every policy stops them.
-func (p *project) holds(changes ...string) bool {
+// checkOut makes the working tree the base with the changes.
+func (p *project) checkOut(changes ...string) {
 	next := maps.Clone(p.base)
 	for _, change := range changes {
 		for _, hunk := range strings.Split(change, "\n@@ ")[1:] {
@@ -93,6 +137,11 @@ func (p *project) holds(changes ...string) bool {
 		p.repo.Write(name, text)
 	}
 	p.now = next
+}
+
+// holds reports whether a finding leaves the changes to a person, and every policy stops them.
+func (p *project) holds(changes ...string) bool {
+	p.checkOut(changes...)
 	result := mustRun(p.t, Job{Dir: p.repo.Dir, Base: "main", Phase: Light})
 	return slices.ContainsFunc(result.Findings, func(f scoring.Finding) bool { return f.Verdict == scoring.Hold }) &&
 		!slices.ContainsFunc(policies, func(name string) bool { return verdictUnder(name, result).Ships() })
