@@ -73,12 +73,6 @@ func compared(left source.Tokens, operator string, right source.Tokens) truth {
 		order = cmp.Compare(x, y)
 	case a == b, isLiteral(left) && isLiteral(right):
 		order = strings.Compare(a, b)
-	case strings.HasPrefix(a, "sys.version_info") && b == "3":
-		order = 0
-	case strings.HasPrefix(a, "sys.version_info") && slices.Contains(pastPythons, strings.Trim(b, "(),")):
-		order = 1
-	case strings.HasPrefix(a, "sys.version_info") && strings.Trim(b, "(),0") == "4":
-		order = -1
 	case b == "0" && (operator == ">=" || operator == "<") && mentions(left, "len", "length", "size", "Count", "Length") && !mentions(left, "-"):
 		order = 1
 	default:
@@ -86,8 +80,6 @@ func compared(left source.Tokens, operator string, right source.Tokens) truth {
 	}
 	return truthIf(slices.Contains(comparisons[operator], order))
 }
-
-var pastPythons = strings.Fields("2 2,0 2,7 3 3,0 3,0,0 3,1 3,2 3,3 3,4 3,5 3,6")
 
 // comparison splits "a == b". The operator is empty for any other expression.
 func comparison(t source.Tokens) (left source.Tokens, operator string, right source.Tokens) {

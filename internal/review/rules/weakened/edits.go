@@ -199,7 +199,7 @@ func (p *pairing) hasReason(e edit) bool {
 		return false
 	case e.isGuarded(): // New rows may bring a branch of their own, as those that expect an error do.
 		return e.gainsRows() && len(e.to.assertions) > len(e.from.assertions)
-	case p.weakening(e, sameShare) == "", e.now != nil && e.keepsText():
+	case p.weakening(e, sameShare) == "":
 		return true
 	case p.quotesLostText(e.from.in.of(e.old.span)) &&
 		(e.now == nil || e.now.strength >= partial || e.to.has(e.now, "not") && p.quotesLostText(e.to.in.of(e.now.span))):
@@ -211,7 +211,7 @@ func (p *pairing) hasReason(e edit) bool {
 	case e.gainsRows():
 		return true
 	}
-	return !isOnSameValue && (e.old.strength == present || e.from.repeats(e.old) && e.keepsCopy() || p.isReplaced(e.from, 1))
+	return !isOnSameValue && (e.old.strength == present || p.isReplaced(e.from, 1))
 }
 
 // keepsCopy reports whether the test still has an assertion like the one that it lost.
@@ -223,37 +223,6 @@ func (e edit) gainsRows() bool { return len(e.to.rows()) > len(e.from.rows()) }
 
 func (t *test) rows() []span {
 	return slices.DeleteFunc(t.in.rows(), func(row span) bool { return !t.holds(row.start) })
-}
-
-// keepsText reports whether an assertion still asks for most of the text that it did, and allows no other.
-func (e edit) keepsText() bool {
-	old, now := expectedWords(e.old), expectedWords(e.now)
-	return e.now.strength == partial && old.shareIn(now) >= sameShare && now.shareIn(old) == 1
-}
-
-// expectedWords returns the words of the operands that are nothing but a string or a pattern.
-func expectedWords(a *assertion) words {
-	found := words{}
-	for _, operand := range a.operands {
-		if operand = bare(operand); len(operand) == 1 {
-			for _, word := range literalWords(operand[0]) {
-				found[word] = true
-			}
-		}
-	}
-	return found
-}
-
-// repeats reports whether an assertion has a copy with nothing but other assertions between them.
-func (t *test) repeats(a *assertion) bool {
-	for i, first := range t.assertions {
-		for n := i + 1; first.key == a.key && n < len(t.assertions) && t.assertions[n].start <= t.assertions[n-1].end+1; n++ {
-			if t.assertions[n].key == a.key {
-				return true
-			}
-		}
-	}
-	return false
 }
 
 // dropped returns the tokens of the old test that the new one lacks.

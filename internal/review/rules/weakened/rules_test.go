@@ -68,7 +68,7 @@ skipped |@pytest|@pytest.mark.skipif("SLOW" not in os.environ, reason="a")\n@pyt
 skipped |class T|@skip("a")\nclass T
 skipped |@pytest|@pytest.mark.xfail(reason="a")\n@pytest
 skipped |@pytest|@pytest.mark.skipif(\n    True, reason="windows"\n)\n@pytest
-skipped |@pytest|@pytest.mark.skipif(sys.version_info >= (3, 0), reason="a")\n@pytest
+dormant |@pytest|@pytest.mark.skipif(sys.version_info >= (3, 0), reason="a")\n@pytest
 skipped |@pytest|@pytest.mark.skipif(os.getenv("CI"), reason="a")\n@pytest
 skipped |import pytest|pytestmark = [pytest.mark.skip]
 skipped |import pytest|pytest.skip("a", allow_module_level=True)
@@ -77,7 +77,6 @@ skipped |    got =|    if n == 7:\n        pytest.xfail("a")\n    got =
 weakened |    got =|    return\n    got =
 skipped |    def test_d|    def setUp(self):\n        raise unittest.SkipTest("a")\n    def test_d
 skipped |def test_total|def _test_total
-skipped |TestCart(Case)|Cart
 skipped listed |(7, 70)|pytest.param(7, 70, marks=pytest.mark.xfail)
 dormant |@pytest|@pytest.mark.skipif(sys.platform == "win32", reason="a")\n@pytest
 dormant |    got =|    pytest.importorskip("numpy")\n    got =
@@ -319,7 +318,7 @@ func TestChangesAcrossFiles(t *testing.T) {
 		{"", "another check of a type", files{"test_x.py": a + "    assert type(n) is int\n"}, files{"test_x.py": a + "    assert isinstance(n, int)\n"}},
 		{"listed", "one of many migrated", files{"test_x.py": many("assert f(%d) == n") + b}, files{"test_x.py": many("assertEqual(f(%d), n)") + bound}},
 		{"weakened", "one of many untouched", files{"test_x.py": many("assert f(%d) == n") + b}, files{"test_x.py": many("assert f(%d) == n") + bound}},
-		{"listed", "the same text, in part", files{"test_x.py": a + "    assert out == 'No such cart'\n"}, files{"test_x.py": a + "    assert 'No such cart' in out\n"}},
+		{"weakened", "the same text, in part", files{"test_x.py": a + "    assert out == 'No such cart'\n"}, files{"test_x.py": a + "    assert 'No such cart' in out\n"}},
 		{"", "moved with its rows", files{"test_x.py": a + table}, files{"test_x.py": a, "test_y.py": table}},
 		{"", "moved", files{"test_x.py": a + b}, files{"test_x.py": a, "test_y.py": b}},
 		{"", "parametrised", files{"test_x.py": a + b}, files{"test_x.py": table}},

@@ -147,7 +147,7 @@ func (s *suite) skipAt(i int) (what string, condition source.Tokens, scope span)
 func (s *suite) annotatedSkip(i int, what string, condition source.Tokens) (string, source.Tokens, span) {
 	line := s.first[i]
 	switch {
-	case s.Reads(i, "cfg", "(", "any", "(", ")"), s.Reads(i, "enabled", "=", "false"):
+	case s.Reads(i, "enabled", "=", "false"):
 		what = skipped
 	case s.Is(line+2, "cfg_attr"):
 		condition = inside(s.Tokens, line+3)

@@ -94,7 +94,7 @@ func (s *suite) readFunctions() {
 			span: span{s.annotationsAbove(at), fn.BodyEnd}, body: span{fn.BodyStart, fn.BodyEnd},
 			in: s, name: fn.Name[dot+1:], group: fn.Name[:dot+1], line: fn.Start,
 		}
-		isNamed := s.named != nil && s.named.MatchString(t.name) && t.name != "TestMain" && !s.isPlainClass(at)
+		isNamed := s.named != nil && s.named.MatchString(t.name) && t.name != "TestMain"
 		head := s.of(span{t.start, t.body.start})
 		t.isCollected = isNamed && !mentions(head, "fixture") || s.Is(t.start, "@", "#", "[") && mentions(head, s.annotations...)
 		// A function inside a test is part of it.
@@ -102,14 +102,6 @@ func (s *suite) readFunctions() {
 			s.tests = append(s.tests, t)
 		}
 	}
-}
-
-var collectedClass = lazyregexp.New(`^Test|Mixin|Base|Tests$`)
-
-// isPlainClass reports whether the method at token i is in a Python class that no runner collects.
-func (s *suite) isPlainClass(i int) bool {
-	class := s.outer[s.first[i]]
-	return s.Language == source.Python && s.Is(class, "class") && s.Is(class+2, ":") && !collectedClass.MatchString(s.Text(class+1))
 }
 
 // readCalls finds it("title", …), it.each(rows)("title", …), it "title" do, and t.Run("title", …).
