@@ -12,8 +12,9 @@ import (
 var (
 	// tidying names work whose failure is commonly of no use to anyone.
 	tidying = lazyregexp.New(`^(a|try|safe|force)?(close|cancel|abort|dispose|destroy|kill|terminate|shutdown|stop|quit|` +
-		`unlink|rm|release|disconnect|detach|unsubscribe|unregister|unmount|rollback|finally|(del|exit|drop|end|log|debug)$|` +
-		`warn|print|(remove|delete|clear|purge).*(file|dir|all|te?mp|cache|stale|listener|timeout|interval))|cleanup|teardown`)
+		`unlink|rm|release|disconnect|detach|unsubscribe|unregister|unmount|rollback|finally|` +
+		`(del|exit|drop|end|log|debug)$|warn|print|` +
+		`(remove|delete|clear|purge).*(file|dir|all|te?mp|cache|stale|listener|timeout|interval))|cleanup|teardown`)
 	// probing names work that fails as a way to say no.
 	probing = lazyregexp.New(`^(try)?(probe|detect|ping|which|lookpath|findspec|l?stat(sync)?$|access|exists|supports|` +
 		`is(a?tty|file|dir)|fileno|import|require|forname|get(declared)?(method|field|constructor)|[gh]\w\wattr)|` +
@@ -22,8 +23,8 @@ var (
 	parsing = lazyregexp.New(`^(try)?(parse|(text)?(de|en)code|loads$|stringify|ur[li]$|regexp$|atob|int$|float$|` +
 		`resolve$|json$|([gs]et|remove)item$)`)
 	// reading names calls that change nothing.
-	reading = lazyregexp.New(`^(get|read|list|r?glob|iterdir|version|checkoutput|join|path$|str$|len$|r?strip|trim|split|` +
-		`tostring|(starts|ends)with|values$|items$|keys$)`)
+	reading = lazyregexp.New(`^(get|read|list|r?glob|iterdir|version|checkoutput|join|path$|str$|len$|` +
+		`r?strip|trim|split|tostring|(starts|ends)with|values$|items$|keys$)`)
 	// aside matches an argument that makes another program tidy up, or only answer a question.
 	aside = lazyregexp.New(`^\W*(\w+ )?(--version|rev-parse|which|rm|kill|stop)\b`)
 )
@@ -72,7 +73,8 @@ func (c code) callsIn(s span) (calls []int) {
 // isAside reports whether the call at token i tidies up or probes.
 func (c code) isAside(i int) bool {
 	name, arguments := plain(c.Text(i)), c.inside(i+1)
-	return tidying.MatchString(name) || probing.MatchString(name) || parsing.MatchString(name) && c.Language != source.Go ||
+	return tidying.MatchString(name) || probing.MatchString(name) ||
+		parsing.MatchString(name) && c.Language != source.Go ||
 		name == "remove" && c.Is(i-2, "os", "fs") || c.Is(i-2, "File", "Files", "Directory") ||
 		slices.ContainsFunc(c.Tokens[arguments.start:arguments.end], func(t source.Token) bool {
 			return t.Kind == source.String && aside.MatchString(t.Text)
@@ -92,7 +94,8 @@ func (c code) isInAside(h handler) bool {
 	return slices.ContainsFunc(c.Functions, func(fn source.Function) bool {
 		name := plain(fn.Name[strings.LastIndexByte(fn.Name, '.')+1:])
 		isTidying := tidying.FindString(name) == name || strings.Contains(name, "cleanup")
-		return fn.BodyStart <= h.at && h.at < fn.BodyEnd && (isTidying || probing.MatchString(name) && !needs.MatchString(name))
+		return fn.BodyStart <= h.at && h.at < fn.BodyEnd &&
+			(isTidying || probing.MatchString(name) && !needs.MatchString(name))
 	})
 }
 

@@ -108,3 +108,5 @@ func exportsOf(f *source.File) []export {
 	}
 	return exports
 }
+
+func startsLine(t source.Tokens, i int) bool { return t.At(i).Line > t.At(i-1).Line }

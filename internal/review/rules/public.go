@@ -101,7 +101,8 @@ func (t tree) isDistributed(file string) bool {
 // isInInit reports whether the public package round a private module names one of its declarations.
 func (t tree) isInInit(file, name string) bool {
 	init := t.nearest(file[:privateModule.FindStringIndex(file)[1]], "__init__.py")
-	return slices.ContainsFunc(source.Parse(init, t.read(init)).Tokens, func(t source.Token) bool { return t.Text == name })
+	tokens := source.Parse(init, t.read(init)).Tokens
+	return slices.ContainsFunc(tokens, func(t source.Token) bool { return t.Text == name })
 }
 
 // A surface is what an npm package exports: all the exports of some files, and the names that those pass on.

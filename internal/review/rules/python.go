@@ -23,7 +23,7 @@ func pythonExports(f *source.File) []export {
 	var owner pythonClass
 	isTypedDict := map[string]bool{"TypedDict": true}
 	for i := 0; i < len(t); i = t.Next(i) {
-		if !(code{f}).startsLine(i) || t.At(i).Kind != source.Name {
+		if !startsLine(t, i) || t.At(i).Kind != source.Name {
 			continue
 		}
 		indent := f.Lines[t[i].Line-1].Indent()

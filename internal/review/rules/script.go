@@ -122,7 +122,7 @@ func (s script) methods(name int) []export {
 	var methods []export
 	for i := body + 1; i < s.At(body).Match; i = s.Next(i) {
 		start, member := s.startOf(i, "public", "static", "abstract", "async", "get", "set", "*"), s.At(i)
-		startsMember := s.Is(start-1, "{", "}", ";") || code{s.file}.startsLine(start) && !s.Is(start-1, "=", "=>", ":", "|")
+		startsMember := s.Is(start-1, "{", "}", ";") || startsLine(s.Tokens, start) && !s.Is(start-1, "=", "=>", ":", "|")
 		if member.Kind != source.Name || !s.Is(i+1, "(", "<") || !startsMember || s.Is(i, "constructor") || strings.ContainsAny(member.Text[:1], "_#") {
 			continue
 		}
