@@ -108,6 +108,7 @@ var edits = map[string][]configEdit{
 	},
 	"": {
 		{ci, workflow, "mypy shop", "pyright"},
+		{"tox.ini", "[testenv]\ncommands = pytest\n", "pytest\n", "pytest\n  flake8\n[flake8]\nignore = E704\n"},
 		{ci, workflow, "mypy shop", "make check"},
 		{ci, workflow, "pytest tests", "uv run pytest -q"},
 		{ci, workflow, "pytest tests", "pytest tests || exit 1"},
