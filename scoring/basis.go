@@ -7,6 +7,8 @@ type Basis struct {
 	Path string `json:"path,omitzero"`
 	// Runs is how many runs a history's baseline stands on.
 	Runs int `json:"runs,omitzero"`
+	// Branch is that of the latest of them, if this run is of another.
+	Branch string `json:"branch,omitzero"`
 }
 
 // A BaselineKind is what a baseline was read from.

@@ -46,7 +46,7 @@ type Evaluation struct {
 	Doubts []Doubt `json:"doubts,omitempty"`
 	// JudgeHash changes when the spec's judge is replaced.
 	JudgeHash string `json:"judge_hash,omitzero"`
-	// Errors groups the trials that gave no answer by their cause, largest group first.
+	// Errors groups the trials that gave no answer by their cause, in the order of [ErrorGroup.Weight].
 	Errors []ErrorGroup `json:"errors,omitempty"`
 	// Retry, if set, is the command that makes those trials again.
 	Retry string `json:"retry,omitzero"`
@@ -283,10 +283,20 @@ type Comparison struct {
 	PassRate     Change  `json:"pass_rate"`
 	AvgLatencyMS *Change `json:"avg_latency_ms"`
 	AvgCostUSD   *Change `json:"avg_cost_usd"`
+	// AlreadyLost is how much of PassRate.Before the open breaks had cost before this run.
+	AlreadyLost float64 `json:"already_lost,omitzero"`
+	// Latest is of a history's latest run that was answered in full.
+	Latest Spending `json:"latest,omitzero"`
 	// Tags has the pass rates of the tags on both sides, largest drop first.
 	Tags []TagChange `json:"tags"`
 	// Scores has the named scores that some case has on both sides.
 	Scores []ScoreChange `json:"scores,omitempty"`
+}
+
+// Spending is what a run's trials took on average. A nil figure was not measured.
+type Spending struct {
+	AvgLatencyMS *float64 `json:"avg_latency_ms,omitzero"`
+	AvgCostUSD   *float64 `json:"avg_cost_usd,omitzero"`
 }
 
 // A ScoreChange is a named score's mean in the baseline and now, over the cases that have it in both.
@@ -327,6 +337,8 @@ type CaseChange struct {
 type Evidence struct {
 	ComparedCases int    `json:"compared_cases"`
 	PassRate      Change `json:"pass_rate"`
+	// AlreadyLost is as in [Comparison].
+	AlreadyLost float64 `json:"already_lost,omitzero"`
 	// PValue is how often chance alone would make the run look this much worse.
 	PValue float64 `json:"p_value"`
 	// EValue is how much likelier the trials are if the run is worse than if it is not.
@@ -345,4 +357,6 @@ type Change struct {
 type TagChange struct {
 	Tag string `json:"tag"`
 	Change
+	// AlreadyLost is as in [Comparison].
+	AlreadyLost float64 `json:"already_lost,omitzero"`
 }

@@ -11,6 +11,8 @@ type Origin struct {
 	// Parent is the commit's first parent, and Committed is when the commit was made.
 	Parent    string    `json:"parent,omitzero"`
 	Committed time.Time `json:"committed,omitzero"`
+	// Uncommitted says that tracked files differed from the commit.
+	Uncommitted bool `json:"uncommitted,omitzero"`
 }
 
 // Since says when an open break began. Cases that broke together have equal values.
@@ -32,6 +34,8 @@ type Sighting struct {
 	RunID  string    `json:"run_id,omitzero"`
 	Time   time.Time `json:"time,omitzero"`
 	Commit string    `json:"commit,omitzero"`
+	// Uncommitted is as in [Origin].
+	Uncommitted bool `json:"uncommitted,omitzero"`
 }
 
 // BrokenSince is nil unless the case has an open break that a history can date.

@@ -41,6 +41,18 @@ func (g ErrorGroup) NeedsCalls() bool {
 		slices.ContainsFunc([]string{noResultNote, notCalledNote, onlyReasoningNote, noResponseNote}, isCause)
 }
 
+// WasCalled is false for the trials that were left when the run stopped.
+func (g ErrorGroup) WasCalled() bool { return g.Cause != notCalledNote }
+
+// Weight orders groups, highest first: by their trials, with the calls that were never made last,
+// since those only follow from another cause.
+func (g ErrorGroup) Weight() int {
+	if !g.WasCalled() {
+		return 0
+	}
+	return g.Trials
+}
+
 // holdForErrors takes the blame off the change: a failed call says nothing about its quality.
 func (f *Finding) holdForErrors() {
 	f.Verdict, f.Code = Hold, CodeErrors
@@ -62,7 +74,7 @@ func causeOf(note string) string {
 	})
 }
 
-// groupErrors takes the tallies in the report's order, and puts the largest group first.
+// groupErrors takes the tallies in the report's order, and puts the weightiest group first.
 func groupErrors(tallies []*tally) []ErrorGroup {
 	var groups []ErrorGroup
 	indexOf := map[string]int{}
@@ -87,7 +99,7 @@ func groupErrors(tallies []*tally) []ErrorGroup {
 			add(t.spec.ID, note)
 		}
 	}
-	slices.SortStableFunc(groups, func(a, b ErrorGroup) int { return cmp.Compare(b.Trials, a.Trials) })
+	slices.SortStableFunc(groups, func(a, b ErrorGroup) int { return cmp.Compare(b.Weight(), a.Weight()) })
 	return groups
 }
 

@@ -77,7 +77,7 @@ func (s *Scorer) adviseLimits() string {
 func (s *Scorer) completeness() (findings []Finding) {
 	hold := func(why string) {
 		why = "The run is unfinished, as " + why
-		findings = append(findings, aboutResults(Hold, "unfinished", "every planned trial", why)...)
+		findings = append(findings, aboutResults(Hold, Unfinished, "every planned trial", why)...)
 	}
 	isFromRun := slices.ContainsFunc(s.tallies, func(t *tally) bool { return t.isFromRun })
 	ids := s.idsWhere(func(t *tally) bool {
@@ -85,7 +85,7 @@ func (s *Scorer) completeness() (findings []Finding) {
 	})
 	fix := "argate run --resume"
 	if s.calls.Total > 0 {
-		fix = "argate test --resume, once the target answers and --max-cost allows"
+		fix = "argate test --resume"
 	}
 	if len(ids) > 0 {
 		hold("trials are missing from " + problem.QuoteSome(ids) + "; finish it with " + fix)
@@ -116,6 +116,9 @@ func (s *Scorer) judgeReliability() []Finding {
 	}
 	return []Finding{f}
 }
+
+// Unfinished is the Evidence of the finding that holds a run with trials still to make.
+const Unfinished = "unfinished"
 
 // resultsRule names the findings about the results themselves.
 const resultsRule = "--results"

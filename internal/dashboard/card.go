@@ -39,8 +39,10 @@ func (p *project) card(runs historyView, records ledgerView) card {
 	c := card{project: p}
 	c.Problems, c.Unchecked = p.historyProblems(runs)
 	c.Problems = append(c.Problems, records.problems...)
-	for _, at := range runs.newestOfEachLine() {
-		c.Latest = append(c.Latest, p.runRow(runs, at))
+	for i, at := range runs.newestOfEachLine() {
+		if c.Latest = append(c.Latest, p.runRow(runs, at)); i < unfolded {
+			c.Latest[i].Note = runs.openBreaks(runs.runs[at])
+		}
 	}
 	var gates []row
 	for _, r := range latestOfEachGate(records.records) {

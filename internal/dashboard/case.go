@@ -1,7 +1,6 @@
 package dashboard
 
 import (
-	"cmp"
 	"fmt"
 	"net/http"
 	"slices"
@@ -11,7 +10,6 @@ import (
 	"github.com/argate/argate/internal/report"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
-	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
 
@@ -50,7 +48,7 @@ func casePage(p *project, r *http.Request) (page, error) {
 	if s, err := p.specOf(run); err != nil {
 		shown.Problems = append(shown.Problems, "The case's checks are not listed: "+safetext.Mask(err.Error()))
 	} else {
-		shown.Notes = describeAsItWas(c, s)
+		shown.Notes = evaluate.Describe(c, s)
 	}
 	evaluate.RecallScored(reported, c, trail.Steps)
 	if address := p.newestOfCases(view.laterInLine(at))(id); address != "" {
@@ -58,28 +56,6 @@ func casePage(p *project, r *http.Request) (page, error) {
 	}
 	err = shown.add(report.FromCase(reported, c, trail.Steps), p.linksOfTrail(id, trail.Steps), "")
 	return shown, err
-}
-
-// describeAsItWas takes from the spec only what has not changed since the run, and says what it leaves out.
-func describeAsItWas(c *scoring.Outcome, s *spec.Spec) (notes []string) {
-	recorded := *c
-	evaluate.Describe(c, s)
-	now := c.Spec
-	if now == nil {
-		return nil
-	}
-	c.Place, c.Description = cmp.Or(recorded.Place, c.Place), cmp.Or(recorded.Description, c.Description)
-	if now.Asked() != "" && !c.WasAsked(now) {
-		c.Input, c.Description = recorded.Input, recorded.Description
-		if c.InputHash != "" {
-			notes = append(notes, "The case's input was edited after this run, so today's is not shown.")
-		}
-	}
-	if now.ChecksHash() != c.ChecksHash {
-		c.Spec = nil
-		notes = append(notes, "The case's checks were edited after this run, so today's are not listed or marked.")
-	}
-	return notes
 }
 
 // linksOfTrail leads to the case in each run that has it, and else to the run.

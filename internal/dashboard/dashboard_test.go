@@ -263,7 +263,7 @@ func BenchmarkPages(b *testing.B) {
 		}
 	})
 	home := start(b, dir) + "projects/1"
-	for page := "still to be checked"; strings.Contains(page, "still to be checked"); time.Sleep(time.Second) {
+	for page := "Reading the history"; strings.Contains(page, "Reading the history"); time.Sleep(time.Second) {
 		_, page = fetch(b, home, nil)
 	}
 	for name, path := range map[string]string{

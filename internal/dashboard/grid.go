@@ -165,12 +165,9 @@ func (g *grid) label(newest *history.Run, byID map[string]*gridCase) error {
 
 func dateBreaks(reported *scoring.Evaluation, caseOf func(id string) *gridCase) {
 	for i := range reported.Cases {
-		since, c := reported.Cases[i].BrokenSince(), caseOf(reported.Cases[i].ID)
+		since, c := openBreak(reported, &reported.Cases[i]), caseOf(reported.Cases[i].ID)
 		if since == nil || c.Kind == "accepted" {
 			continue
-		}
-		if first := &since.FirstFailed; first.RunID == "" { // A grid has no run to call "this".
-			first.RunID, first.Time = reported.Origin.RunID, reported.Origin.Time
 		}
 		if c.Since = wording.Since(*since); c.Kind != "broken" {
 			c.Since = "broken " + c.Since

@@ -139,11 +139,14 @@ type historyView struct {
 	runs     []history.Head
 	series   *trend.History
 	problems []string
+	// breaks has what [historyView.openBreaks] has said, by the run's file.
+	breaks *sync.Map
 }
 
 func (p *project) runs() historyView {
 	return p.history.get(p.historyPath(), func(path string) historyView {
 		view := p.readHistory(path)
+		view.breaks = &sync.Map{}
 		p.audit.start(p.ctx, view.runs)
 		return view
 	})
@@ -159,7 +162,7 @@ func (p *project) readHistory(path string) historyView {
 	if listErr != nil {
 		view.problems = []string{listErr.Error()}
 	} else if seriesErr == nil && (path != p.Dir || isHistory(path, listing)) {
-		view = historyView{listing.Runs, p.lineOfSpec(series), listing.Warnings}
+		view = historyView{runs: listing.Runs, series: p.lineOfSpec(series), problems: listing.Warnings}
 	}
 	return view
 }

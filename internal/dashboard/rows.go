@@ -26,7 +26,7 @@ type row struct {
 	Time           time.Time
 	Commit, Branch string
 	Verdict        scoring.Verdict
-	// Note says what became of a hold.
+	// Note says what became of a hold, or which breaks a run has.
 	Note string
 }
 

@@ -159,7 +159,7 @@ func (o *openPast) decide(run *scoring.Evaluation, calls *callDigest) (*scoring.
 	if err != nil {
 		return nil, err
 	}
-	run.Origin.Commit = o.lineage.Commit
+	run.Origin.Commit, run.Origin.Uncommitted = o.lineage.Commit, o.lineage.Commit != "" && git.HasEdits(os.Getenv)
 	run.Origin.Parent, run.Origin.Committed = git.Describe(o.lineage.Commit)
 	e := wording.Conclude(gate.Decide(run, baseline))
 	e.Suite, e.ComparedWith = o.lineage.Spec, o.basis(baseline)
@@ -185,7 +185,7 @@ func (o *openPast) basis(baseline *gate.Reference) *scoring.Basis {
 	case o.snapshot == nil:
 		return &scoring.Basis{Kind: scoring.ReportBaseline, Path: path}
 	}
-	return &scoring.Basis{Kind: scoring.HistoryBaseline, Path: path, Runs: baseline.Runs}
+	return &scoring.Basis{Kind: scoring.HistoryBaseline, Path: path, Runs: baseline.Runs, Branch: baseline.Branch}
 }
 
 // baselineWithout leaves out a run of the same calls, so that judging them again gives the same verdict.

@@ -52,7 +52,7 @@ func Show(ctx context.Context, job ShowJob) (*scoring.Evaluation, *scoring.Outco
 	if c == nil {
 		return nil, nil, nil, job.whyAbsent(s, run)
 	}
-	Describe(c, s)
+	trail.Warnings = append(trail.Warnings, Describe(c, s)...)
 	if job.Baseline != "" && !files.IsFolder(job.Baseline) {
 		if earlier, err := history.ReadReport(job.Baseline); err == nil { // One with only totals has no answer to give.
 			setBefore(c, history.Find(earlier, c.ID))
@@ -97,14 +97,27 @@ func setBefore(c, earlier *scoring.Outcome) {
 	}
 }
 
-// Describe gives a case of a stored run what the spec now says of it.
-func Describe(c *scoring.Outcome, s *spec.Spec) {
-	if at := slices.IndexFunc(s.Cases, func(listed spec.Case) bool { return spec.Key(listed.ID) == spec.Key(c.ID) }); at >= 0 {
-		// A history leaves these out for a case that passed.
-		c.Spec = &s.Cases[at]
-		c.Place = scoring.Place{File: c.Spec.File, Line: c.Spec.Line}
-		c.Input, c.Description = cmp.Or(c.Input, safetext.Head(c.Spec.Asked())), safetext.Head(c.Spec.Description)
+// Describe gives a case of a stored run what the spec says of it, as far as that
+// has not changed since the run. Its notes say what it leaves out.
+func Describe(c *scoring.Outcome, s *spec.Spec) (notes []string) {
+	at := slices.IndexFunc(s.Cases, func(listed spec.Case) bool { return spec.Key(listed.ID) == spec.Key(c.ID) })
+	if at < 0 {
+		return nil
 	}
+	now := &s.Cases[at]
+	// A history leaves out the place, the input and the description of a case that passed.
+	c.Spec, c.Place = now, cmp.Or(c.Place, scoring.Place{File: now.File, Line: now.Line})
+	if now.Asked() == "" || c.WasAsked(now) {
+		c.Input = cmp.Or(c.Input, safetext.Head(now.Asked()))
+		c.Description = cmp.Or(c.Description, safetext.Head(now.Description))
+	} else if c.InputHash != "" {
+		notes = append(notes, "The case's input was edited after this run, so today's is not shown.")
+	}
+	if now.ChecksHash() != c.ChecksHash {
+		c.Spec = nil
+		notes = append(notes, "The case's checks were edited after this run, so today's are not listed or marked.")
+	}
+	return notes
 }
 
 func (job ShowJob) present(ctx context.Context, s *spec.Spec, trail *history.Trail) (*scoring.Evaluation, error) {

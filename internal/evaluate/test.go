@@ -7,6 +7,8 @@ import (
 	"io"
 	"os"
 	"runtime"
+	"slices"
+	"strings"
 
 	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/history"
@@ -71,12 +73,7 @@ func Test(ctx context.Context, job TestJob) (e *scoring.Evaluation, isFinished b
 	}
 	run.Warnings = append(run.Warnings, g.examiner.Warnings()...)
 	run.Warnings = append(run.Warnings, job.Replay.Warnings()...)
-	if summary.Outage != "" {
-		run.Warnings = append(run.Warnings, summary.Outage+"; once it is back, repeat the command with --resume")
-	}
-	if summary.Unpriced != "" {
-		run.Warnings = append(run.Warnings, summary.Unpriced)
-	}
+	run.Warnings = append(run.Warnings, job.whyStopped(summary, run)...)
 	if past.stamp.Recordings, err = job.Replay.Recordings(); err != nil {
 		return nil, false, err
 	}
@@ -85,6 +82,21 @@ func Test(ctx context.Context, job TestJob) (e *scoring.Evaluation, isFinished b
 	}
 	e.Calls = withoutReused(e.Calls, summary.Reused)
 	return e, !summary.IsCutShort && e.Verdict != scoring.Hold, nil
+}
+
+// whyStopped leaves it to the report to say how to go on.
+func (job *TestJob) whyStopped(summary runner.Summary, run *scoring.Evaluation) (warnings []string) {
+	if outage, _, _ := strings.Cut(summary.Outage, "\n"); outage != "" { // A traceback may follow.
+		warnings = append(warnings, outage)
+	}
+	if summary.Unpriced != "" {
+		warnings = append(warnings, summary.Unpriced)
+	}
+	isLeft := func(g scoring.ErrorGroup) bool { return !g.WasCalled() }
+	if warnings == nil && job.MaxCost > 0 && slices.ContainsFunc(run.Errors, isLeft) {
+		return []string{"the run stopped at --max-cost " + figure.Dollars.Format(job.MaxCost)}
+	}
+	return warnings
 }
 
 // withoutReused leaves the calls that this process made, or was given.

@@ -30,6 +30,7 @@ func (g *gate) describe() {
 		return
 	}
 	c.Edits = g.edits()
+	g.describeLatest(c, totals)
 	for _, paired := range g.cases {
 		if list := g.listOf(paired, c); list != nil {
 			*list = append(*list, paired.ID)
@@ -40,7 +41,7 @@ func (g *gate) describe() {
 	}
 	if r := g.drops[0]; whole.Compared > 0 {
 		c.Evidence = &scoring.Evidence{
-			ComparedCases: whole.Compared, PassRate: whole.Rate,
+			ComparedCases: whole.Compared, PassRate: whole.Rate, AlreadyLost: whole.AlreadyLost,
 			PValue: figure.Round(r.test.PValue, 6), EValue: figure.Round(r.weighing.EValue, 2),
 			Confidence: g.noise.confidence,
 		}
@@ -53,6 +54,18 @@ func (g *gate) describe() {
 		}
 	}
 	g.recallAnswers()
+}
+
+// describeLatest says where a history stood just before this run, which its levels do not show.
+func (g *gate) describeLatest(c *scoring.Comparison, levels Totals) {
+	if g.reference.Totals != nil {
+		return
+	}
+	standing := g.totalsBy(g.standing)
+	c.Latest, c.AlreadyLost = g.memory.Latest, figure.Round(levels.PassRate-standing.PassRate, 9)
+	for i, tag := range c.Tags {
+		c.Tags[i].AlreadyLost = figure.Round(levels.TagPassRates[tag.Tag]-standing.TagPassRates[tag.Tag], rateDecimals)
+	}
 }
 
 // listOf returns the list of the comparison that names a case, if any does.
@@ -118,6 +131,13 @@ func (g *gate) totals() Totals {
 	if stated := g.reference.Totals; stated != nil && (g.run.Filter.IsZero() || g.judgesTotals()) {
 		return *stated
 	}
+	return g.totalsBy(func(c *pairedCase) float64 {
+		before, _ := c.shares()
+		return before
+	})
+}
+
+func (g *gate) totalsBy(passRate func(*pairedCase) float64) Totals {
 	var rate, latency, cost average
 	tags := map[string]*average{}
 	add := func(known *Case, share float64) {
@@ -135,8 +155,7 @@ func (g *gate) totals() Totals {
 	}
 	for _, c := range g.cases {
 		if c.known != nil && c.hasRecord() {
-			before, _ := c.shares()
-			add(c.known, before)
+			add(c.known, passRate(c))
 		}
 	}
 	for _, known := range g.removed {

@@ -55,6 +55,9 @@ type Drop struct {
 	// Loss and Gain are the parts of the change that count, and Earlier is the part of Loss
 	// that the run found broken. Unanswered is what errors may hide. All are shares.
 	Loss, Gain, Earlier, Unanswered float64
+	// AlreadyLost is how much of Rate.Before the open breaks had cost before this run, on Branch if that is another.
+	AlreadyLost float64
+	Branch      string
 	// Test is nil where the plain limit applies.
 	Test *Test
 }

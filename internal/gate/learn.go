@@ -52,7 +52,18 @@ func (m *Memory) Learn(run *scoring.Evaluation) {
 	if run.Summary.ErrorTrials < run.Summary.TotalTrials { // An outage shows no model.
 		m.Setup = cmp.Or(run.Setup, m.Setup)
 	}
+	m.learnSpending(run)
 	m.Runs++
+}
+
+// learnSpending skips a run with failed calls, which are quick and free, and the latency of one that replays.
+func (m *Memory) learnSpending(run *scoring.Evaluation) {
+	if run.Summary.ErrorTrials+run.Summary.MissingCases > 0 {
+		return
+	}
+	if m.Latest.AvgCostUSD = run.Summary.Unrounded.AvgCostUSD; !run.HasReplays() {
+		m.Latest.AvgLatencyMS = run.Summary.Unrounded.AvgLatencyMS
+	}
 }
 
 // acceptedUnits returns those whose result in this run is their new level: what a person

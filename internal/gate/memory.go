@@ -22,6 +22,8 @@ type Memory struct {
 	Judge string `json:"judge,omitzero"`
 	// Setup is that of the latest run that had one.
 	Setup *scoring.Setup `json:"setup,omitzero"`
+	// Latest is of the latest run that was answered in full.
+	Latest scoring.Spending `json:"latest,omitzero"`
 	// Frozen says that the latest run was left out of the levels, since it was worse
 	// as a whole and not in cases that could be named. It is the suite's own open break.
 	Frozen bool      `json:"frozen,omitzero"`

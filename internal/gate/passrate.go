@@ -102,6 +102,7 @@ func (g *gate) measureDrop(r *dropRule) Drop {
 			d.Compared++
 			d.Rate.Before += before
 			d.Rate.After += after
+			d.AlreadyLost += before - g.standing(c)
 			d.LeavesOutErrors = d.LeavesOutErrors || c.Errors > 0
 			d.LeavesOutEdits = d.LeavesOutEdits || len(c.units) > 1 && figure.Above(after, c.answered().Share())
 		}
@@ -109,6 +110,7 @@ func (g *gate) measureDrop(r *dropRule) Drop {
 	counted = max(counted, 1)
 	d.Loss = (d.Rate.Before - d.Rate.After) / counted
 	d.Rate.Before, d.Rate.After = d.Rate.Before/float64(max(d.Compared, 1)), d.Rate.After/float64(max(d.Compared, 1))
+	d.AlreadyLost, d.Branch = d.AlreadyLost/float64(max(d.Compared, 1)), g.reference.Branch
 	d.Unanswered /= counted
 
 	loss, earlier, gain := g.shownChange(r)
@@ -152,6 +154,21 @@ func (g *gate) isFixedInFull(u *unit) bool {
 // wasBroken reports whether a unit that is broken was so before this run.
 func (u *unit) wasBroken() bool {
 	return u.beliefs[worse].isNamed && (u.beliefs[worse].runs > 0 || u.failedLast())
+}
+
+// standing is a case's pass rate just before this run: its level, less what an open break had cost. No verdict reads it.
+func (g *gate) standing(c *pairedCase) float64 {
+	share, _ := c.shares()
+	for _, u := range c.units {
+		switch {
+		case g.isAgainstControl:
+		case u.failedLast():
+			share = min(share, u.open.latest(u.open.streak(hasFailure)).sum().Share())
+		case u.wasBroken() && u.isCompared():
+			share = min(share, u.first.Share())
+		}
+	}
+	return share
 }
 
 // failedLast reports whether the unit has an open break, whose latest run failed.

@@ -17,6 +17,8 @@ type Reference struct {
 	Totals *Totals
 	// Runs is how many runs of a history it stands on. It is zero for a report.
 	Runs int
+	// Branch is as in [scoring.Basis].
+	Branch string
 	// Answers yields cases' ids, each with its last passing trial. It may be nil, and
 	// is called only when one is needed.
 	Answers iter.Seq2[string, *scoring.Whole]

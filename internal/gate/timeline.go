@@ -70,19 +70,21 @@ func (line Timeline) descends(child, ancestor scoring.Origin) bool {
 	return false
 }
 
-// since blames a commit only if the case passed on its parent.
+// since blames a commit only if the case passed on its parent, and neither run had uncommitted changes.
 func (line Timeline) since(fall Fall, isUncertain bool) *scoring.Since {
 	from, to := line.origin(fall.From), line.origin(fall.To)
 	if fall.SameRequests {
-		from.Commit, to.Commit = "", ""
+		from.Commit, from.Uncommitted, to.Commit, to.Uncommitted = "", false, "", false
 	}
 	s := &scoring.Since{
-		LastPassed:  scoring.Sighting{RunID: from.RunID, Time: from.Time, Commit: from.Commit},
-		FirstFailed: scoring.Sighting{RunID: to.RunID, Time: to.Time, Commit: to.Commit},
-		Uncertain:   isUncertain, SameRequests: fall.SameRequests,
+		LastPassed: sightingOf(from), FirstFailed: sightingOf(to), Uncertain: isUncertain, SameRequests: fall.SameRequests,
 	}
-	if !isUncertain && from.Commit != "" && from.Commit == to.Parent {
+	if !isUncertain && from.Commit != "" && from.Commit == to.Parent && !from.Uncommitted && !to.Uncommitted {
 		s.Commit = to.Commit
 	}
 	return s
+}
+
+func sightingOf(run scoring.Origin) scoring.Sighting {
+	return scoring.Sighting{RunID: run.RunID, Time: run.Time, Commit: run.Commit, Uncommitted: run.Uncommitted}
 }

@@ -49,7 +49,11 @@ func (s *Snapshot) Baseline() (*gate.Reference, error) {
 		baseline.Warnings = append(baseline.Warnings, warnings...)
 		return baseline, err
 	}
-	switch newest := s.runs[len(s.runs)-1]; {
+	newest := s.runs[len(s.runs)-1]
+	if newest.Branch != s.lineage.Branch {
+		baseline.Branch = newest.Branch
+	}
+	switch {
 	case newest.hasSuite() && newest.Suite.Spec != "" && s.lineage.Spec != "" && newest.Suite.Spec != s.lineage.Spec:
 		baseline.Warnings = append(baseline.Warnings, "this spec has recorded no run yet, so it is compared with "+
 			"those of "+problem.Quote(newest.Suite.Spec)+", from where it has moved")

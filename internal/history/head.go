@@ -59,8 +59,9 @@ type Head struct {
 	// calls is as in [Stamp], and tookOver says that the file's memory is of another variant.
 	calls    string
 	tookOver bool
-	// parent and committed describe the commit, as in [scoring.Origin].
+	// These describe the commit, as in [scoring.Origin].
 	parent, committed string
+	uncommitted       bool
 	// isOurs is false for the runs of the Python tool, which are ordered by their timestamps alone.
 	isOurs bool
 }
@@ -74,6 +75,7 @@ type storedHead struct {
 	Commit        scalar         `json:"commit"`
 	Parent        scalar         `json:"parent"`
 	Committed     scalar         `json:"committed"`
+	Uncommitted   scalar         `json:"uncommitted"`
 	Branch        scalar         `json:"branch"`
 	Verdict       scalar         `json:"verdict"`
 	Accepted      scalar         `json:"accepted"`
@@ -227,7 +229,7 @@ func (s storedHead) head(path string) (Head, error) {
 		isOurs:     s.SchemaVersion != "",
 	}
 	run.calls, run.tookOver, run.SharesAnswers = string(s.Calls), s.TookOver == "true", s.SharesAnswers == "true"
-	run.parent, run.committed = string(s.Parent), string(s.Committed)
+	run.parent, run.committed, run.uncommitted = string(s.Parent), string(s.Committed), s.Uncommitted == "true"
 	if json.Unmarshal(s.Suite, &run.Suite, anyText) != nil {
 		run.Suite = nil
 	}

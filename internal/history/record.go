@@ -54,6 +54,7 @@ type recordedHead struct {
 	Commit        string          `json:"commit,omitzero"`
 	Parent        string          `json:"parent,omitzero"`
 	Committed     time.Time       `json:"committed,omitzero"`
+	Uncommitted   bool            `json:"uncommitted,omitzero"`
 	Branch        string          `json:"branch,omitzero"`
 	Suite         Suite           `json:"suite"`
 	Follows       string          `json:"follows,omitzero"`
@@ -114,7 +115,7 @@ func (s *Snapshot) Record(e *scoring.Evaluation, stamp Stamp) (path string, err 
 		Summary:       summaryToRecord(e),
 	}
 	if e.Origin.Commit == stamp.Commit {
-		head.Parent, head.Committed = e.Origin.Parent, e.Origin.Committed
+		head.Parent, head.Committed, head.Uncommitted = e.Origin.Parent, e.Origin.Committed, e.Origin.Uncommitted
 	}
 	path = filepath.Join(s.dir, head.RunID+".json")
 	if !stamp.OmitsAnswers { // First, so that no reader finds the run without them.

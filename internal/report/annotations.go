@@ -71,7 +71,7 @@ func itemAnnotations(doc document) (failed, doubted []annotation) {
 	examples := map[string]bool{}
 	for _, e := range doc.leadingCauses() {
 		a := itemAnnotation("Example", e.example)
-		a.title, a.lines = e.cause.Message, slices.Concat([]string{a.title}, a.lines, []string{e.others()})
+		a.title, a.lines = e.cause.lead(), slices.Concat([]string{a.title}, a.lines, []string{e.others()})
 		failed, examples[e.example.name] = append(failed, a), true
 	}
 	for title, it := range doc.faults() {

@@ -171,6 +171,9 @@ func trailTable(steps []history.Step) table {
 			t.folded = append(t.folded, folded)
 		} else {
 			folded[0] = fmt.Sprintf("%d runs from %s", i-newest+1, row[0])
+			if last := cmp.Or(commitOf(steps[newest]), "none"); last != row[1] {
+				folded[1] += " to " + last
+			}
 			t.folded[len(t.folded)-1] = folded
 			if why != "" {
 				row[3] = "As above"

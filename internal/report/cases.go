@@ -102,29 +102,29 @@ func (s *sortedCases) allCauses() (all []scoring.Cause) {
 	return all
 }
 
+// hasCause reports whether some of a group's cases share one.
+func (s *sortedCases) hasCause(at int) bool {
+	return len(s.causes[at]) > 0 && s.causes[at][0].Shares != scoring.SharedNothing
+}
+
 // group orders its items as [group.entry] needs them.
 func (s *sortedCases) group(at int) group {
 	cases := s.members[at]
 	g := group{title: groupTitles[at], folded: at > unansweredGroup, isRoutine: at == passingGroup, size: len(cases)}
+	g.isNew = at == brokenGroup
 	var front, back []*scoring.Outcome
 	for _, found := range s.causes[at] {
 		if found.Shares == scoring.SharedNothing {
 			front = append(front, found.Cases...)
 			continue
 		}
-		g.causes = append(g.causes, found.Cause)
+		g.causes = append(g.causes, cause{found.Cause, startsOf(found.Cases...), at == stillBrokenGroup})
 		front, back = append(front, found.Cases[0]), append(back, found.Cases[1:]...)
 	}
 	if g.causes != nil {
 		cases = append(front, back...)
 	}
-	g.item = func(i int) item {
-		it := caseItem(cases[i], s.fates[cases[i].ID])
-		if i < len(g.causes) {
-			return it.datedBy(s.causes[at][i].Cases...)
-		}
-		return it.datedBy(cases[i])
-	}
+	g.item = func(i int) item { return caseItem(cases[i], s.fates[cases[i].ID]).datedBy(cases[i]) }
 	return g
 }
 
@@ -199,6 +199,7 @@ func caseItem(c *scoring.Outcome, fate string) item {
 		it.notes = append([]string{"In quarantine until " + problem.Quote(q.Until) + ": " + strconv.Quote(q.Reason)}, it.notes...)
 	}
 	it.notes = append(slices.Clip(it.notes), replayNotes(c, fate)...)
+	it.answers = causes.ExampleOf(c)
 	it.isExcused = !c.Passed && (c.AcceptedFor != "" || c.Quarantine != nil)
 	it.quotes, it.scores = caseQuotes(c), describeScores(c.Scores, c.Before)
 	if c.AvgLatencyMS != nil {

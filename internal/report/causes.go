@@ -12,11 +12,35 @@ import (
 // shownCauses is how many causes stand in the open, so that a report fits on a screen.
 const shownCauses = 5
 
+// A cause is one as a list shows it.
+type cause struct {
+	scoring.Cause
+	// starts may say when its cases broke, and isOld says that this change found them broken.
+	starts string
+	isOld  bool
+}
+
+// line is what stands above the example, and holds for all the cases.
+func (c *cause) line() string {
+	if c.starts == "" {
+		return c.Message
+	}
+	return c.Message + ". " + c.starts
+}
+
+// lead is the line where no group's title stands above it.
+func (c *cause) lead() string {
+	if c.isOld {
+		return "Already broken: " + c.line()
+	}
+	return c.line()
+}
+
 // An entry is what a list shows for a cause, or for an item that has none.
 type entry struct {
 	example item
 	// cause is nil for an item that stands for itself.
-	cause *scoring.Cause
+	cause *cause
 }
 
 // entries counts a group's causes and the items that none covers.
@@ -36,7 +60,7 @@ func (g group) entry(index int) entry {
 	c := &g.causes[index]
 	example := g.item(index)
 	example.notes = slices.DeleteFunc(slices.Clone(example.notes), func(note string) bool {
-		return strings.HasSuffix(c.Message, " "+note)
+		return note == example.start || strings.HasSuffix(c.Message, " "+note)
 	})
 	return entry{example, c}
 }
@@ -65,18 +89,37 @@ func (d document) leadingCauses() (entries []entry) {
 
 // causeSentences gives each leading cause with its example, for a format that has only sentences.
 func (d document) causeSentences() []string {
+	return each(d.leadingCauses(), entry.sentence)
+}
+
+// leadSentences adds the new breaks that have no cause in common, so that no old one comes before them.
+func (d document) leadSentences() []string {
+	entries := d.leadingCauses()
+	for _, g := range d.leads {
+		for i := len(g.causes); g.isNew && i < min(g.entries(), shownCauses); i++ {
+			entries = slices.Insert(entries, i, g.entry(i))
+		}
+	}
+	return each(entries, entry.sentence)
+}
+
+// sentence takes an entry with no cause for a case that broke.
+func (e entry) sentence() string {
 	const longest = 100
-	return each(d.leadingCauses(), func(e entry) string {
-		example := e.cause.Example
-		text := e.cause.Message + ". Example " + problem.Quote(example.ID)
-		if example.Before != "" {
-			text += ", before " + strconv.Quote(clip(example.Before, longest))
-		}
-		if example.Now != "" {
-			text += ", now " + strconv.Quote(clip(example.Now, longest))
-		}
-		return text
-	})
+	text, example := problem.Quote(e.example.name)+" broke", e.example.answers
+	if e.cause != nil {
+		text = e.cause.lead() + ". Example " + problem.Quote(e.example.name)
+	}
+	if example.Before != "" {
+		text += ", before " + strconv.Quote(clip(example.Before, longest))
+	}
+	if example.Now != "" {
+		text += ", now " + strconv.Quote(clip(example.Now, longest))
+	}
+	if e.cause == nil {
+		text = strings.Join(append([]string{text}, abridge(e.example.notes, 2)...), ". ")
+	}
+	return text
 }
 
 // An htmlCause is a leading cause as html.tmpl reads it.
@@ -89,6 +132,6 @@ func htmlCauses(doc document, room *int, links Links) []htmlCause {
 	return each(doc.leadingCauses(), func(e entry) htmlCause {
 		example := newHTMLItem(e.example, room)
 		example.URL = links.Case(e.example.name)
-		return htmlCause{sentenceSpans(e.cause.Message), sentenceSpans(e.others()), example}
+		return htmlCause{sentenceSpans(e.cause.lead()), sentenceSpans(e.others()), example}
 	})
 }

@@ -90,7 +90,9 @@ type group struct {
 	isRoutine bool
 	size      int
 	// causes are what its items have in common, commonest first.
-	causes []scoring.Cause
+	causes []cause
+	// isNew marks the cases that this change broke.
+	isNew bool
 	// item builds one of the group's items, weightiest first. A format pays
 	// only for those it shows.
 	item func(index int) item
@@ -107,6 +109,10 @@ type item struct {
 	// notes say what was wrong, with users' text as quoted Go strings.
 	notes  []string
 	quotes []quote
+	// answers are a case's in short, for a sentence.
+	answers scoring.Example
+	// start is the one of the notes that says when its break began, if any does.
+	start string
 	// scores are the case's own, for a page: "faithfulness 0.4 (was 0.9)".
 	scores  []string
 	place   scoring.Place

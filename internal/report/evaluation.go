@@ -23,13 +23,13 @@ func FromEvaluation(e *scoring.Evaluation) *Report {
 			verdict:  e.Verdict,
 			headline: evaluationHeadline(e, cases),
 			isBrief:  true,
-			reasons:  evaluationReasons(e),
+			reasons:  evaluationReasons(e, cases),
 			basis:    describeBasis(e),
 			savings:  describeSavings(e),
 			suite:    e.Suite,
 			next:     nextCommand(e),
 			findings: e.Findings,
-			tables:   []table{movedTable(e), tagsTable(e), scoresTable(e), figuresTable(e), trialsTable(e)},
+			tables:   evaluationTables(e),
 			leads:    leads,
 			groups:   groups,
 			warnings: e.Warnings,
@@ -66,22 +66,45 @@ func countCases(e *scoring.Evaluation, keep func(*scoring.Outcome) bool) (count 
 	return count
 }
 
-func evaluationReasons(e *scoring.Evaluation) []string {
-	// What the change did to the cases says more than any rate, so it leads.
-	findings := slices.Clone(e.Findings)
-	if at := slices.IndexFunc(findings, func(f scoring.Finding) bool { return f.Rule == "global.max_broken_cases" }); at >= 0 && findings[at].Verdict == scoring.Warn {
-		broken := findings[at]
-		broken.Verdict = scoring.Fail
-		findings = slices.Insert(slices.Delete(findings, at, at+1), 0, broken)
+// evaluationTables has none for an outage, which measured nothing.
+func evaluationTables(e *scoring.Evaluation) []table {
+	if isOutage(e) {
+		return nil
 	}
-	if isOutage(e) { // A rate of nothing is no reason.
-		findings = slices.DeleteFunc(findings, func(f scoring.Finding) bool { return f.Code == scoring.CodeErrors })
+	return []table{movedTable(e), tagsTable(e), scoresTable(e), figuresTable(e), trialsTable(e)}
+}
+
+// findingsToTell leaves out what the headline and the causes say better.
+func findingsToTell(e *scoring.Evaluation, cases *sortedCases) []scoring.Finding {
+	findings := slices.Clone(e.Findings)
+	isOfBreaks := func(f scoring.Finding) bool { return f.Rule == "global.max_broken_cases" && f.Verdict == scoring.Warn }
+	if at := slices.IndexFunc(findings, isOfBreaks); at >= 0 {
+		broken := findings[at]
+		broken.Verdict, findings = scoring.Fail, slices.Delete(findings, at, at+1)
+		if !cases.hasCause(brokenGroup) { // What the change did to the cases says more than any rate, so it leads.
+			findings = slices.Insert(findings, 0, broken)
+		}
+	}
+	if isOutage(e) { // A rate of nothing is no reason, and the calls that were left only follow from the cause.
+		findings = slices.DeleteFunc(findings, func(f scoring.Finding) bool {
+			return f.Code == scoring.CodeErrors || isUnfinished(f) && len(e.Errors) > 0 && e.Errors[0].WasCalled()
+		})
 	}
 	for i := range findings {
 		if f := &findings[i]; f.Code == scoring.CodeErrorCauses && isEveryErrorListed(e) {
 			f.Message, _, _ = strings.Cut(f.Message, ". ") // The causes follow.
+			if isOutage(e) && len(e.Errors) > 1 {
+				f.Message += ". " + e.Errors[0].Cause
+			}
 		}
 	}
+	return findings
+}
+
+func isUnfinished(f scoring.Finding) bool { return f.Evidence == scoring.Unfinished }
+
+func evaluationReasons(e *scoring.Evaluation, cases *sortedCases) []string {
+	findings := findingsToTell(e, cases)
 	reasons := append(describeDrift(e), objections(findings)...)
 	if e.Accepted {
 		return append(reasons, "Accepted: what changed is the new level")
@@ -91,7 +114,7 @@ func evaluationReasons(e *scoring.Evaluation) []string {
 			reasons = append(reasons, f.Message)
 		}
 	}
-	if e.Verdict == scoring.Hold && len(e.Errors) > 0 && !canRetry(e) {
+	if e.Verdict == scoring.Hold && len(e.Errors) > 0 && !canRetry(e) && !slices.ContainsFunc(findings, isUnfinished) {
 		reasons = append(reasons, retryAdvice(e))
 	}
 	reasons = append(reasons, unguardedRises(e)...)
@@ -169,17 +192,44 @@ func unguardedRises(e *scoring.Evaluation) []string {
 
 func drop(c scoring.Change) float64 { return c.Before - c.After }
 
+// ownPart is a change in a pass rate without what earlier breaks had cost.
+func ownPart(rate scoring.Change, alreadyLost float64) scoring.Change {
+	if alreadyLost > 0 {
+		rate.Before = max(0, figure.Round(rate.Before-alreadyLost, 4))
+	}
+	return rate
+}
+
+func baselineColumn(e *scoring.Evaluation) column {
+	if e.Comparison.AlreadyLost > 0 {
+		return column{"Before this change", numberColumn}
+	}
+	return column{"Baseline", numberColumn}
+}
+
+// isOnlyUnanswered reports whether a tag's rate is down for lack of answers alone.
+func isOnlyUnanswered(tag scoring.TagSummary, unanswered map[string]bool) bool {
+	return len(tag.FailingCaseIDs) > 0 &&
+		!slices.ContainsFunc(tag.FailingCaseIDs, func(id string) bool { return !unanswered[id] })
+}
+
 // tagsTable lists the tags that fell most first, then the lowest pass rates.
 func tagsTable(e *scoring.Evaluation) table {
 	tags := table{title: "Tags", columns: []column{{"Tag", nameColumn}, {"Passed", numberColumn}, {"Pass rate", numberColumn}}}
 	changes := map[string]scoring.Change{}
 	if e.Comparison != nil {
 		for _, tag := range e.Comparison.Tags {
-			changes[tag.Tag] = tag.Change
+			changes[tag.Tag] = ownPart(tag.Change, tag.AlreadyLost)
 		}
 	}
 	if len(changes) > 0 {
-		tags.columns = append(tags.columns, column{"Baseline", numberColumn}, column{"Change", numberColumn})
+		tags.columns = append(tags.columns, baselineColumn(e), column{"Change", numberColumn})
+	}
+	unanswered := map[string]bool{}
+	for i := range e.Cases {
+		if c := &e.Cases[i]; c.Status == scoring.StatusError || c.Status == scoring.StatusMissing {
+			unanswered[c.ID] = true
+		}
 	}
 	fall := func(tag scoring.TagSummary) float64 { return max(drop(changes[tag.Tag]), 0) }
 	for _, tag := range slices.SortedStableFunc(slices.Values(e.Summary.TagSummaries), func(a, b scoring.TagSummary) int {
@@ -188,6 +238,9 @@ func tagsTable(e *scoring.Evaluation) table {
 		row := []string{tag.Tag, fmt.Sprintf("%d of %d", tag.PassedCases, tag.TotalCases), figure.Percent.Format(tag.PassRate), "", ""}
 		if change, ok := changes[tag.Tag]; ok {
 			row[3], row[4] = figure.Percent.Format(change.Before), pointsChange(change)
+			if isOnlyUnanswered(tag, unanswered) {
+				row[4] = "no answer"
+			}
 		}
 		tags.rows = append(tags.rows, row[:len(tags.columns)])
 	}
@@ -201,7 +254,7 @@ func figuresTable(e *scoring.Evaluation) table {
 	var compared scoring.Comparison
 	if hasBaselineFigures(e) {
 		compared = *e.Comparison
-		figures.columns = append(figures.columns, column{"Baseline", numberColumn}, column{"Change", numberColumn})
+		figures.columns = append(figures.columns, baselineColumn(e), column{"Change", numberColumn})
 	}
 	figures.rows = passRateRows(e)
 	add := func(name string, unit figure.Unit, value *float64, change *scoring.Change) {
@@ -244,11 +297,12 @@ func passRateRows(e *scoring.Evaluation) [][]string {
 	if !hasBaselineFigures(e) {
 		return [][]string{whole}
 	}
-	rows := [][]string{append(whole, percent(c.PassRate.Before), pointsChange(c.PassRate))}
+	own := ownPart(c.PassRate, c.AlreadyLost)
+	rows := [][]string{append(whole, percent(own.Before), pointsChange(own))}
 	if c.Evidence == nil {
 		return rows
 	}
-	rate, name := c.Evidence.PassRate, ""
+	rate, name := ownPart(c.Evidence.PassRate, c.Evidence.AlreadyLost), ""
 	switch differs := percent(rate.After) != percent(s.Unrounded.PassRate); {
 	case c.Evidence.ComparedCases < s.TotalCases || len(c.Removed) > 0:
 		name = "Pass rate of " + figure.Count(c.Evidence.ComparedCases, "compared case")

@@ -1,10 +1,12 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/argate/argate/internal/report/wording"
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
@@ -40,6 +42,9 @@ func describeChange(e *scoring.Evaluation, cases *sortedCases) string {
 		effects = "with " + edits
 	}
 	if old := describeOldFailures(e, cases); effects != "" && old != "" {
+		if len(cases.members[brokenGroup]) > 0 {
+			return effects + ", and " + old
+		}
 		return effects + ", but " + old
 	} else if old != "" {
 		return old
@@ -66,11 +71,15 @@ func effectsOnCases(e *scoring.Evaluation, cases *sortedCases) (effects []string
 
 // describeOldFailures keeps the blame off a change to a suite that was broken before it.
 func describeOldFailures(e *scoring.Evaluation, cases *sortedCases) string {
+	where := ""
+	if e.ComparedWith != nil {
+		where = wording.OnBranch(e.ComparedWith.Branch)
+	}
 	if count := len(cases.members[stillBrokenGroup]); count > 0 {
-		return casesWere(count) + " already broken"
+		return casesWere(count) + " already broken" + where
 	}
 	if count := len(cases.members[alreadyFailingGroup]); count > 0 && failsOn(e, "minimum_pass_rate") {
-		return casesWere(count) + " already failing"
+		return casesWere(count) + " already failing" + where
 	}
 	return ""
 }
@@ -97,18 +106,24 @@ func describeEdits(edits scoring.Edits) (names []string) {
 }
 
 // largeSavings trusts only a run that was answered in full, since a failed call is quick and free.
+// A saving is one on the latest run, so that it is told once, and on the level, so that a slow run makes none.
 func largeSavings(e *scoring.Evaluation) (savings []string) {
 	const large = 0.25
 	if e.Summary.ErrorTrials+e.Summary.MissingCases > 0 || !hasBaselineFigures(e) {
 		return nil
 	}
-	note := func(subject string, c *scoring.Change, least float64) {
-		if c != nil && drop(*c) > least && drop(*c) >= large*c.Before {
-			savings = append(savings, subject+" fell "+figure.Percent.Format(figure.Round(drop(*c)/c.Before, 2)))
+	note := func(subject string, level *scoring.Change, latest *float64, least float64) {
+		if level == nil {
+			return
+		}
+		isLarge := func(c scoring.Change) bool { return drop(c) > least && drop(c) >= large*c.Before }
+		c := scoring.Change{Before: *cmp.Or(latest, &level.Before), After: level.After}
+		if isLarge(c) && isLarge(*level) {
+			savings = append(savings, subject+" fell "+figure.Percent.Format(figure.Round(drop(c)/c.Before, 2)))
 		}
 	}
-	note("cost", e.Comparison.AvgCostUSD, 0)
-	note("latency", e.Comparison.AvgLatencyMS, noticeableMS)
+	note("cost", e.Comparison.AvgCostUSD, e.Comparison.Latest.AvgCostUSD, 0)
+	note("latency", e.Comparison.AvgLatencyMS, e.Comparison.Latest.AvgLatencyMS, noticeableMS)
 	return savings
 }
 

@@ -225,7 +225,7 @@ func (p *page) entry(e entry) string {
 	if e.cause == nil {
 		return "- " + p.item(e.example)
 	}
-	return "- " + prose(e.cause.Message) + "\n  - Example: " + p.item(e.example) + "\n  - " + prose(e.others())
+	return "- " + prose(e.cause.line()) + "\n  - Example: " + p.item(e.example) + "\n  - " + prose(e.others())
 }
 
 func (p *page) item(it item) string {

@@ -11,7 +11,7 @@ func writeSummary(w io.Writer, r *Report, o Options) error {
 	doc := r.document()
 	var out strings.Builder
 	out.WriteString(shout(doc.verdict) + ": " + plain(doc.headline) + "\n")
-	for _, reason := range append(doc.causeSentences(), doc.opening()...) {
+	for _, reason := range append(doc.leadSentences(), doc.opening()...) {
 		out.WriteString("  - " + plain(reason) + "\n")
 	}
 	if doc.next.line != "" {

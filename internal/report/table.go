@@ -113,7 +113,7 @@ func (t *terminal) entry(e entry) {
 	it, indent, look := e.example, gutter, bold
 	title := plain(it.name)
 	if e.cause != nil {
-		t.paragraph(gutter+"- ", e.cause.Message, bold)
+		t.paragraph(gutter+"- ", e.cause.line(), bold)
 		title, indent, look = "Example: "+title, gutter+gutter, unstyled
 	}
 	if len(it.labels) > 0 {

@@ -23,6 +23,7 @@ type Group struct {
 
 // A sorter hands out cases, which it knows by their indices, to groups.
 type sorter struct {
+	run     *scoring.Evaluation
 	cases   []*scoring.Outcome
 	keys    map[scoring.Trait]keyer
 	isTaken []bool
@@ -35,7 +36,7 @@ func Find(e *scoring.Evaluation, cases []*scoring.Outcome) []Group {
 	if len(cases) == 0 {
 		return nil
 	}
-	s := sorter{cases: cases, isTaken: make([]bool, len(cases)), keys: map[scoring.Trait]keyer{
+	s := sorter{run: e, cases: cases, isTaken: make([]bool, len(cases)), keys: map[scoring.Trait]keyer{
 		scoring.SharedError:   errorKeys(e, cases),
 		scoring.SharedAnswer:  answerKeys(cases),
 		scoring.SharedCheck:   func(i int) []string { return checkKeys(cases[i]) },
@@ -49,7 +50,7 @@ func Find(e *scoring.Evaluation, cases []*scoring.Outcome) []Group {
 	s.gather(scoring.SharedAnswer, 2)
 	s.gather(scoring.SharedRequest, 2)
 	s.gather(scoring.SharedTag, 2)
-	slices.SortStableFunc(s.groups, func(a, b Group) int { return cmp.Compare(b.Count, a.Count) })
+	slices.SortStableFunc(s.groups, func(a, b Group) int { return cmp.Compare(s.weight(b), s.weight(a)) })
 	s.gather(scoring.SharedNothing, 1)
 	return s.groups
 }
@@ -82,16 +83,20 @@ func (s *sorter) gather(trait scoring.Trait, fewest int) {
 }
 
 func (s *sorter) take(trait scoring.Trait, members []int) {
-	first := s.cases[members[0]]
 	g := Group{Cause: scoring.Cause{
 		Shares: trait, Message: s.describe(trait, members), Count: len(members),
-		Example: scoring.Example{ID: first.ID, Before: lastPassing(first), Now: first.Excerpt},
+		Example: ExampleOf(s.cases[members[0]]),
 	}}
 	for _, i := range members {
 		s.isTaken[i] = true
 		g.Cases, g.CaseIDs = append(g.Cases, s.cases[i]), append(g.CaseIDs, s.cases[i].ID)
 	}
 	s.groups = append(s.groups, g)
+}
+
+// ExampleOf sets a case's answer beside the last that passed.
+func ExampleOf(c *scoring.Outcome) scoring.Example {
+	return scoring.Example{ID: c.ID, Before: lastPassing(c), Now: c.Excerpt}
 }
 
 // describe says all that the members have in common.
@@ -104,7 +109,9 @@ func (s *sorter) describe(trait scoring.Trait, members []int) string {
 	if trait == scoring.SharedAnswer {
 		shared = append(shared, s.describeAnswers(members))
 	}
-	if tag, ok := s.common(scoring.SharedTag, members); ok {
+	if tag, ok := s.wholeTag(members); ok {
+		shared = append(shared, "are all those with the tag "+problem.Quote(tag))
+	} else if tag, ok := s.common(scoring.SharedTag, members); ok {
 		shared = append(shared, "have the tag "+problem.Quote(tag))
 	}
 	if change, ok := s.common(scoring.SharedRequest, members); ok {
@@ -115,12 +122,34 @@ func (s *sorter) describe(trait scoring.Trait, members []int) string {
 		shared = append(shared, "got no answer. "+cause)
 	} else if check, ok := s.common(scoring.SharedCheck, members); ok {
 		shared = append(shared, "fail the same check: "+check)
+	} else if checks := s.keys[scoring.SharedCheck](members[0]); len(checks) > 0 {
+		shared = append(shared, "fail checks such as: "+checks[0])
 	}
 	last := len(shared) - 1
 	if last == 0 {
 		return count + " " + shared[0]
 	}
 	return count + " " + strings.Join(shared[:last], ", ") + " and " + shared[last]
+}
+
+// wholeTag returns a tag that the members have, and no other case of the run.
+func (s *sorter) wholeTag(members []int) (string, bool) {
+	for _, tag := range s.run.Summary.TagSummaries {
+		lacksIt := func(i int) bool { return !slices.Contains(s.cases[i].Tags, tag.Tag) }
+		if tag.TotalCases == len(members) && tag.TotalCases < len(s.run.Cases) && !slices.ContainsFunc(members, lacksIt) {
+			return tag.Tag, true
+		}
+	}
+	return "", false
+}
+
+// weight puts large groups first, but the calls that were never made after what stopped them.
+func (s *sorter) weight(g Group) int {
+	isNotCalled := func(e scoring.ErrorGroup) bool { return !e.WasCalled() && strings.HasSuffix(g.Message, e.Cause) }
+	if slices.ContainsFunc(s.run.Errors, isNotCalled) {
+		return 0
+	}
+	return g.Count
 }
 
 func (s *sorter) describeAnswers(members []int) string {

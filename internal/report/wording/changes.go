@@ -37,6 +37,11 @@ func drop(f gate.Finding, d gate.Drop) scoring.Finding {
 		return worded
 	}
 
+	if d.AlreadyLost > 0 {
+		start, end := figure.Percent.Apart(standing(d), figure.Round(d.Rate.After, 8))
+		worded.Evidence = start + " → " + end + ", and " + before + " before the earlier breaks"
+	}
+
 	over := func(loss float64) string {
 		text, allowed := figure.Points.Apart(figure.Round(loss, 4), d.Allowed)
 		return text + ", over the " + allowed + " allowed"
@@ -51,16 +56,25 @@ func drop(f gate.Finding, d gate.Drop) scoring.Finding {
 		worded.Message = fell + onlyErrors
 	case f.Code == scoring.CodeErrors:
 		worded.Evidence = "up to " + figure.Points.Format(max(d.Net(), 0)+d.Unanswered) + " down"
+		if d.Compared == 0 {
+			worded.Subject, worded.Evidence = subject+against, notMeasured
+		}
 		worded.Message = subject + " may be down by " + over(max(d.Net(), 0)+d.Unanswered) +
 			", since cases that used to pass have no answer"
 		return worded
 	case isBlocked && figure.Above(d.Earlier, d.Allowed) && !figure.Above(d.Loss-d.Earlier, d.Allowed):
-		worded.Message = "Cases that broke in earlier runs still cost the " + lower(subject) + " " +
-			over(min(d.Earlier, d.Net()))
+		worded.Message = "Cases that broke in earlier runs" + OnBranch(d.Branch) + " still cost the " +
+			lower(subject) + " " + over(min(d.Earlier, d.Net()))
+		if hasOwnFall(d) {
+			worded.Message += ". With this change it " + ownFall(d)
+		}
 		return worded
-	case d.HasFallen() && d.Earlier > 0:
-		worded.Message = fell + ". Cases that were already broken account for " +
-			figure.Points.Format(min(d.Earlier, d.Rate.Before-d.Rate.After))
+	case d.HasFallen() && hasOwnFall(d):
+		worded.Message = fmt.Sprintf("%s%s %s. Cases that were already broken%s bring that to %s", subject, scope(d),
+			ownFall(d), OnBranch(d.Branch), over(d.Rate.Before-d.Rate.After))
+	case d.HasFallen() && d.AlreadyLost > 0:
+		worded.Message = fmt.Sprintf("%s%s was already down%s, and is still down by %s", subject, scope(d),
+			OnBranch(d.Branch), over(d.Rate.Before-d.Rate.After))
 	case d.HasFallen():
 		worded.Message = fell
 	case isBlocked:
@@ -74,6 +88,19 @@ func drop(f gate.Finding, d gate.Drop) scoring.Finding {
 		weigh(&worded, f, *d.Test, d.HasFallen())
 	}
 	return worded
+}
+
+// standing is the rate that the change found.
+func standing(d gate.Drop) float64 { return figure.Round(d.Rate.Before-d.AlreadyLost, 8) }
+
+// hasOwnFall reports whether the change lowered a rate that was down already.
+func hasOwnFall(d gate.Drop) bool {
+	return d.AlreadyLost > 0 && figure.Round(standing(d)-d.Rate.After, 6) > 0
+}
+
+func ownFall(d gate.Drop) string {
+	before, after := figure.Percent.Apart(standing(d), d.Rate.After)
+	return fmt.Sprintf("fell from %s to %s: a drop of %s", before, after, figure.Points.Format(standing(d)-d.Rate.After))
 }
 
 func lower(subject string) string { return "p" + subject[1:] }

@@ -25,3 +25,11 @@ func Describe(commit string) (parent string, committed time.Time) {
 	}
 	return parent, committed
 }
+
+// HasEdits reports whether tracked files differ from the [Current] commit. It is false in a
+// CI job, where only the job itself can have written them, and for argate's own folders.
+func HasEdits(getenv func(string) string) bool {
+	return getenv("GITHUB_SHA") == "" && getenv("CI_COMMIT_SHA") == "" &&
+		label("--no-optional-locks", "status", "--porcelain", "--untracked-files=no", "--ignore-submodules=untracked",
+			"--", ":/", ":(top,exclude,glob)**/.argate/**") != ""
+}

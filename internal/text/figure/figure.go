@@ -83,6 +83,9 @@ func (u Unit) print(value float64, decimals int) string {
 	if decimals > 0 {
 		digits = strings.TrimSuffix(strings.TrimRight(digits, "0"), ".")
 	}
+	if _, cents, _ := strings.Cut(digits, "."); u == Dollars && len(cents) == 1 {
+		digits += "0"
+	}
 	sign, suffix := "", u.suffix
 	if value < 0 && digits != "0" {
 		sign = "-"

@@ -25,7 +25,7 @@ func TestPrinting(t *testing.T) {
 		{Percent.Format(0.502), "50.2%"},
 		{Percent.Format(0.99999), "99.999%"},
 		{Dollars.Format(0.00000023), "$0.00000023"},
-		{Dollars.Signed(-0.5), "-$0.5"},
+		{Dollars.Signed(-0.5), "-$0.50"},
 		{Points.Signed(0.01), "+1 point"},
 		{Milliseconds.Format(1200), "1200 ms"},
 		{apart(Percent, 0.79996, 0.8), "79.996% 80%"},
