@@ -117,8 +117,8 @@ func followsABreak(t *testing.T, tab *browsertest.Tab) {
 	tab.Follow(".chart a:last-of-type")
 	tab.Await("Run 16")
 	tab.Expect(visible(`[data-group="Cases that are still broken"] .name`), "refund-a,refund-b,refund-c")
-	tab.Expect(visible(`.entry:has([href*="refund-a"]) :is(.label, .note, .text)`),
-		"passed 12 of 12 before,Missing expected phrase ok,ok, refunded in run 12,never refunded")
+	tab.Expect(visible(`.entry:has([href*="refund-a"]) :is(.label, .note, .text)`)+`.map(t => t.split(/ \d{4}-/)[0])`,
+		"passed 12 of 12 before,Missing expected phrase ok,Broken since,ok, refunded in run 12,never refunded")
 
 	tab.Follow(`nav a[href*="/grid"]`)
 	tab.Expect(visible(".column")+`[0].replace(/\w+ \d+ \d+:\d+/, "DATE")`, "#16 DATE c0ffee1")

@@ -28,3 +28,12 @@ func TestTheGridBlamesOnlyARunThatFailed(t *testing.T) {
 		tab.Expect(visible(".since")+"[0]", `between commit "commit6" and commit "commit8"`)
 	})
 }
+
+func TestTheFrontPageCountsOpenBreaks(t *testing.T) {
+	onBranch(t, "main")
+	s := newSuite(t, "refund", "window")
+	for _, answer := range []string{"ok", "ok", "ok", "no", "no"} {
+		s.record(map[string]string{"refund": answer, "window": answer})
+	}
+	expectPage(t, start(t, s.dir), "2 open breaks: since ", "c0ffee1", "!damage")
+}

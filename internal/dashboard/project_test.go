@@ -93,7 +93,7 @@ func TestARunShowsTheComparisonThatItGot(t *testing.T) {
 		must(t, os.WriteFile(run.File, newer.ReplaceAll(text, nil), 0o666))
 	}
 	expectPage(t, home+"/run?id="+runs[6].ID, "PASS", "still broken", "without a comparison", "ok, at first")
-	expectPage(t, home+"/grid", `">#6</a>`)
+	expectPage(t, home+"/grid", runs[5].ID+`">since `)
 }
 
 func TestAHoldIsDecidedOnceUnderTheLock(t *testing.T) {

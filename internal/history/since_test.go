@@ -53,6 +53,19 @@ func (p *project) recordAt(number int, how byte) (*scoring.Evaluation, string) {
 	return e, path
 }
 
+func TestUncommittedChangesBlameNoCommit(t *testing.T) {
+	clean, edited := scoring.Sighting{RunID: "a", Commit: "c1"}, scoring.Sighting{Commit: "c1", Uncommitted: true}
+	later := scoring.Sighting{Commit: "c2", Uncommitted: true}
+	for want, since := range map[string]scoring.Since{
+		"in uncommitted changes":                                    {LastPassed: clean, FirstFailed: edited},
+		`in uncommitted changes, or since it passed at commit "c1"`: {LastPassed: clean, FirstFailed: later},
+	} {
+		if got := wording.Since(since); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
 func TestABreakSaysSinceWhen(t *testing.T) {
 	// A story follows five runs that pass. A run is of the next commit, unless it has a number.
 	// "undo" and "damage" befall the run before the latest.

@@ -37,6 +37,21 @@ func TestCommentStaysShort(t *testing.T) {
 	}
 }
 
+func TestANewBreakLeadsTheSummary(t *testing.T) {
+	e := brokenBy(4, 1)
+	for i := range 3 {
+		e.Cases[i].Before.Broken = true
+	}
+	lines := strings.Split(rendered(t, e, Summary, Options{}), "\n")
+	for i, want := range []string{
+		"FAIL: 1 case broke, and 3 cases were already broken", `  - "case-3" broke, before "It is yes.`,
+	} {
+		if !strings.HasPrefix(lines[i], want) {
+			t.Errorf("got %s\nwant %s", lines[i], want)
+		}
+	}
+}
+
 func TestHeadlineSaysWhatTheChangeDid(t *testing.T) {
 	for want, edit := range map[string]func(*scoring.Evaluation){
 		`FAIL: with the new model "b" (was "a") and a new prompt, 3 cases broke and cost fell 60%; 0 of 3`: func(e *scoring.Evaluation) {

@@ -53,12 +53,12 @@ func filtersByKeyboard(t *testing.T, tab *browsertest.Tab) {
 	const group, status, tag = "\t", "\t\t", "\t\t\t"
 	for _, c := range []struct{ keys, names, found string }{
 		{"n-23", "n-23", "Failing cases: 1"},
-		{"TIMEOUT", "n-2", "Failing cases: 1"},
+		{"TIMEOUT", "n-2", "Cases with no answer: 1"},
 		{"largest 37", "n-37", "Failing cases: 1"},
 		{"n-9", "n-9", "Passing cases: 1"},
 		{"a/b", "", "Nothing matches."},
 		{group + "p", "n-4,n-6,n-8,n-9", "Passing cases: 4"},
-		{status + "m", "n-3", "Failing cases: 1"},
+		{status + "m", "n-3", "Cases with no answer: 1"},
 		{"8" + tag + "c", "n-8", "Passing cases: 1"},
 	} {
 		tab.Eval("document.activeElement.blur()")
@@ -73,18 +73,18 @@ func filtersByKeyboard(t *testing.T, tab *browsertest.Tab) {
 
 func pagesLongLists(t *testing.T, tab *browsertest.Tab) {
 	tab.Show(rendered(t, largeEvaluation(200, 40, ""), HTML, Options{}))
-	tab.Expect(visible(".name")+".length", "25")
-	tab.Expect(visible(".more"), "Show 25 more,Show 25 more,Show 100 more of 175")
+	tab.Expect(visible(".name")+".length", "5")
+	tab.Expect(visible(".more"), "Show 100 more of 195,Show 25 more,Show 25 more")
 
-	tab.Eval(`document.querySelector(".more").focus()`)
+	tab.Eval(`document.querySelectorAll(".more")[1].focus()`)
 	tab.Press(kb.Enter)
 	tab.Expect(visible("[aria-label=Rules] tbody tr")+".length", "40")
 
 	tab.Eval(`document.querySelector(".group .more").focus()`)
 	tab.Press(kb.Enter)
-	tab.Expect(visible(".name")+".length", "125")
+	tab.Expect(visible(".name")+".length", "105")
 	tab.Press(kb.Enter)
-	tab.Expect(visible("[open] > :focus .name"), "case-25")
+	tab.Expect(visible("[open] > :focus .name"), "case-5")
 	tab.Expect("getComputedStyle(document.activeElement).outlineStyle", "solid")
 
 	tab.Press("/case-199")

@@ -28,7 +28,8 @@ func TestWhatCasesShare(t *testing.T) {
 	saying := func(format string) func(int) scoring.Outcome {
 		return func(i int) scoring.Outcome { return failed(fmt.Sprintf(format, 7919*i, words[i]), own(i)) }
 	}
-	const alike, apart = "4 cases give nearly the same answer", "4 cases with nothing in common with another"
+	const alike, apart = `4 cases give nearly the same answer and fail checks such as: Missing expected phrase "Ada"`,
+		"4 cases with nothing in common with another"
 	for name, c := range map[string]struct {
 		outcome func(int) scoring.Outcome
 		want    string
