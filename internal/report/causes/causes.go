@@ -122,7 +122,7 @@ func (s *sorter) describe(trait scoring.Trait, members []int) string {
 		shared = append(shared, "got no answer. "+cause)
 	} else if check, ok := s.common(scoring.SharedCheck, members); ok {
 		shared = append(shared, "fail the same check: "+check)
-	} else if checks := s.keys[scoring.SharedCheck](members[0]); len(checks) > 0 {
+	} else if checks := s.keys[scoring.SharedCheck](members[0]); trait == scoring.SharedAnswer && len(checks) > 0 {
 		shared = append(shared, "fail checks such as: "+checks[0])
 	}
 	last := len(shared) - 1

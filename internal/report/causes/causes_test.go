@@ -56,7 +56,7 @@ func TestWhatCasesShare(t *testing.T) {
 			o := failed(words[i], own(i))
 			o.Tags = []string{"all", "refunds"}
 			return o
-		}, `4 cases have the tag "refunds"`},
+		}, `4 cases are all those with the tag "refunds"`},
 		"request": {func(i int) scoring.Outcome {
 			o := failed(words[i], own(i))
 			o.Requests = &scoring.Requests{Changes: []scoring.RequestChange{{Where: "system", Now: "Be brief"}}}
