@@ -83,7 +83,7 @@ func TestARunShowsTheComparisonThatItGot(t *testing.T) {
 	s.gate(broken, evaluate.Past{History: s.history()})
 	home, runs := start(t, s.dir)+"projects/1", s.runs()
 	expectPage(t, home+"/run?id="+runs[6].ID, "PASS", "!still broken", "!without a comparison")
-	expectPage(t, home+"/run?id="+runs[7].ID, "PASS", "still broken", "without a comparison", "</mark>, at first", "-30 points")
+	expectPage(t, home+"/run?id="+runs[7].ID, "PASS", "still broken", "without a comparison", "</mark>, at first", "Before this change")
 
 	// The first release's files hold neither a comparison nor a memory.
 	newer := regexp.MustCompile(`(?m)^  "(as_compared|memory|follows)": .*\n|(?s)^  "(suite|memory_of_cases)": .*?\n  [\]}],\n`)

@@ -12,7 +12,7 @@ func TestEditsNameWhatIsNew(t *testing.T) {
 	run := func(specText, model string) *scoring.Evaluation {
 		return evaluate(t, specText, nil, scoring.Result{ID: "a", Response: new("ok"), Model: model})
 	}
-	const cases, target = "cases: [{id: a, input: Hi, expected_all: [ok]}]\n", "target: {command: [cat]}"
+	const cases, target = "cases: [{id: a, input: Hi, expected_all: [ok]}]\n", "target: {type: command, command: cat}"
 	before := gate.OfRun(run(cases+target, "big"))
 	for name, c := range map[string]struct {
 		now  *scoring.Evaluation
