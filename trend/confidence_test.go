@@ -102,7 +102,7 @@ func TestBadConfidenceCannotPassASlide(t *testing.T) {
 // TestSimulatedRates reproduces the table in the manual.
 func TestSimulatedRates(t *testing.T) {
 	const histories, runs, noise = 2000, 10, 0.014
-	manual, err := os.ReadFile("../docs/reference/trend.md")
+	manual, err := os.ReadFile("../docs/reference/statistics.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -139,7 +139,7 @@ func TestSimulatedRates(t *testing.T) {
 			t.Errorf("%s: %.1f%% regress, want %g to %g", shape.name, sure, shape.least, shape.most)
 		}
 		if !strings.Contains(string(manual), row) {
-			t.Errorf("docs/reference/trend.md lacks the row\n%s", row)
+			t.Errorf("docs/reference/statistics.md lacks the row\n%s", row)
 		}
 	}
 }
