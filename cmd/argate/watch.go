@@ -37,7 +37,7 @@ func watchTest(c *cli.Context, filter spec.Filter) error {
 	if _, err := os.Stat(c.String("spec")); err != nil {
 		return files.Problem(c.String("spec"), 0, err)
 	}
-	folder, err := os.MkdirTemp("", "argate-watch-")
+	folder, err := files.TempDir("watch")
 	if err != nil {
 		return err
 	}

@@ -64,9 +64,7 @@ func findPytestEvals(dir string) (folders []string, hasEvals bool) {
 		switch {
 		case path == ".": // A folder that cannot be read is passed over.
 		case entry.IsDir():
-			isVirtualEnv := !files.IsMissing(filepath.Join(dir, path, "pyvenv.cfg"))
-			if isVirtualEnv || entry.Name()[0] == '.' || entry.Name() == "node_modules" ||
-				strings.Count(path, "/") >= maxDepth {
+			if files.IsToolFolder(filepath.Join(dir, path)) || strings.Count(path, "/") >= maxDepth {
 				return fs.SkipDir
 			}
 		case !entry.Type().IsRegular() || !pytestFile.MatchString(entry.Name()):

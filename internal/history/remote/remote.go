@@ -9,7 +9,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -47,8 +46,8 @@ type Change struct {
 // Open contacts no remote. The caller must call [Store.Close].
 func Open(ctx context.Context, options Options) (*Store, error) {
 	root, err := git.Ask(ctx, "", "rev-parse", "--show-toplevel")
-	if errors.Is(err, exec.ErrNotFound) {
-		return nil, errors.New("the git program is not on the PATH; install it")
+	if errors.Is(err, git.ErrNotInstalled) {
+		return nil, err
 	}
 	if err != nil {
 		return nil, fmt.Errorf("%w; run this in a checkout of the repository", err)

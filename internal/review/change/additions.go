@@ -23,7 +23,7 @@ func (c *Change) Additions(ctx context.Context) ([]Addition, error) {
 }
 
 // additions returns the lines added by the edits that diff-tree lists.
-func (g git) additions(ctx context.Context, input string, args ...string) ([]Addition, error) {
+func (g repository) additions(ctx context.Context, input string, args ...string) ([]Addition, error) {
 	edits, err := g.edits(ctx, input, args...)
 	if err != nil {
 		return nil, err

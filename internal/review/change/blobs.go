@@ -26,7 +26,7 @@ type blob struct {
 }
 
 // blobs reads, by id, each side of the edits that is a regular file.
-func (g git) blobs(ctx context.Context, edits []edit, limit int) (map[string]blob, error) {
+func (g repository) blobs(ctx context.Context, edits []edit, limit int) (map[string]blob, error) {
 	blobs := map[string]blob{}
 	var ids []string
 	for _, e := range edits {
@@ -40,7 +40,8 @@ func (g git) blobs(ctx context.Context, edits []edit, limit int) (map[string]blo
 	if len(ids) == 0 {
 		return blobs, nil
 	}
-	cmd := g.command(ctx, strings.Join(ids, "\n")+"\n", "cat-file", "--batch", "--buffer")
+	cmd := g.runner().Command(ctx, "cat-file", "--batch", "--buffer")
+	cmd.Stdin = strings.NewReader(strings.Join(ids, "\n") + "\n")
 	pipe, err := cmd.StdoutPipe()
 	if err != nil {
 		return nil, err

@@ -20,7 +20,7 @@ func (c *Change) Borrow(ctx context.Context, dir string) error {
 	if err != nil {
 		return err
 	}
-	g := git{dir: dir}
+	g := repository{dir: dir}
 	if _, err := g.run(ctx, "", "init", "--template=", "--object-format="+format); err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func (c *Change) WriteBase(ctx context.Context, dir string, paths []string) erro
 	if len(paths) == 0 {
 		return nil
 	}
-	_, err := git{dir: dir}.run(ctx, strings.Join(paths, "\x00"),
+	_, err := repository{dir: dir}.run(ctx, strings.Join(paths, "\x00"),
 		"--literal-pathspecs", "restore", "--source="+c.Base, "--pathspec-from-file=-", "--pathspec-file-nul")
 	return err
 }

@@ -33,7 +33,7 @@ type Change struct {
 	// Files is sorted by path.
 	Files []*FileDiff
 
-	git         git
+	git         repository
 	uncommitted []Addition
 }
 

@@ -29,7 +29,7 @@ type edit struct {
 func (v version) isFile() bool { return strings.HasPrefix(v.mode, "100") }
 
 // edits runs diff-tree, which unlike diff takes no options from the user's config.
-func (g git) edits(ctx context.Context, input string, args ...string) ([]edit, error) {
+func (g repository) edits(ctx context.Context, input string, args ...string) ([]edit, error) {
 	// Past the limit, which bounds a quadratic search, only exact renames are found.
 	fixed := []string{"diff-tree", "-r", "-z", "--raw", "--no-abbrev", "-M", "-l5000", "--ignore-submodules=none"}
 	output, err := g.run(ctx, input, slices.Concat(fixed, args, []string{"--"})...)

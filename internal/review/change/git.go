@@ -1,19 +1,18 @@
 package change
 
 import (
-	"bytes"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"slices"
 	"strings"
-	"time"
+
+	"github.com/argate/argate/internal/system/git"
 )
 
-// A git runs the git program in one folder.
-type git struct {
+// A repository runs git in one folder, in a way that alters nothing there.
+type repository struct {
 	dir string
 	env []string
 }
@@ -29,40 +28,25 @@ var overrides = []string{
 // inside a hook, or would reshape its output.
 var unset = []string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_DIFF_OPTS"}
 
-func (g git) command(ctx context.Context, input string, args ...string) *exec.Cmd {
-	cmd := exec.CommandContext(ctx, "git", "--no-replace-objects", "--no-optional-locks")
+func (g repository) runner() git.Runner {
+	options := []string{"--no-replace-objects", "--no-optional-locks"}
 	for _, setting := range overrides {
-		cmd.Args = append(cmd.Args, "-c", setting)
+		options = append(options, "-c", setting)
 	}
-	cmd.Args = append(cmd.Args, args...)
-	cmd.Dir = g.dir
-	inherited := slices.DeleteFunc(cmd.Environ(), func(variable string) bool {
+	inherited := slices.DeleteFunc(os.Environ(), func(variable string) bool {
 		name, _, _ := strings.Cut(variable, "=")
 		return slices.Contains(unset, name)
 	})
-	cmd.Env = slices.Concat(inherited, g.env, []string{"LC_ALL=C"})
-	cmd.Stdin = strings.NewReader(input)
-	cmd.WaitDelay = time.Second // A filter's child may keep a pipe open.
-	return cmd
+	return git.Runner{Dir: g.dir, Env: slices.Concat(inherited, g.env, []string{"LC_ALL=C"}), Options: options}
 }
 
 // run returns what git prints, even when it fails.
-func (g git) run(ctx context.Context, input string, args ...string) (string, error) {
-	output, err := g.command(ctx, input, args...).Output()
-	var exit *exec.ExitError
-	switch {
-	case ctx.Err() != nil:
-		err = ctx.Err()
-	case errors.Is(err, exec.ErrNotFound):
-		err = errors.New("git is not on the PATH; install it to review a change")
-	case errors.As(err, &exit):
-		err = fmt.Errorf("git %s: %s (%w)", args[0], bytes.TrimSpace(exit.Stderr), err)
-	}
-	return string(output), err
+func (g repository) run(ctx context.Context, input string, args ...string) (string, error) {
+	return g.runner().Output(ctx, strings.NewReader(input), args...)
 }
 
 // ask returns the line that git prints, or "" when its answer is no.
-func (g git) ask(ctx context.Context, args ...string) (string, error) {
+func (g repository) ask(ctx context.Context, args ...string) (string, error) {
 	output, err := g.run(ctx, "", args...)
 	return strings.TrimSuffix(output, "\n"), exceptNo(err)
 }

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
@@ -20,7 +21,7 @@ var (
 // compare sets the hunks of files. git is given numbered copies of the decoded
 // texts, so that no attribute, encoding or odd name can affect the result.
 func compare(ctx context.Context, changed []*FileDiff) error {
-	scratch, err := os.MkdirTemp("", "argate-diff-")
+	scratch, err := files.TempDir("diff")
 	if err != nil {
 		return err
 	}
@@ -44,7 +45,7 @@ func compare(ctx context.Context, changed []*FileDiff) error {
 	if !copied {
 		return nil
 	}
-	patch, err := git{dir: scratch}.run(ctx, "", "diff", "--no-index", "--text", "--unified=0", "--inter-hunk-context=0",
+	patch, err := repository{dir: scratch}.run(ctx, "", "diff", "--no-index", "--text", "--unified=0", "--inter-hunk-context=0",
 		"--no-color", "--no-ext-diff", "--no-textconv", "--no-prefix", "--no-renames", "--no-relative",
 		"--diff-algorithm=myers", "--indent-heuristic", "-O"+os.DevNull, "old", "new")
 	if patch == "" || exceptNo(err) != nil {

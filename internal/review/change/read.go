@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"golang.org/x/sync/errgroup"
+
+	"github.com/argate/argate/internal/system/files"
 )
 
 // Read returns the change that the options name. It sees the working tree once:
@@ -38,7 +40,7 @@ func Read(ctx context.Context, options Options) (*Change, error) {
 }
 
 func (c *Change) readWorkTree(ctx context.Context, ignore []string) error {
-	scratch, err := os.MkdirTemp("", "argate-tree-")
+	scratch, err := files.TempDir("tree")
 	if err != nil {
 		return err
 	}
@@ -57,7 +59,7 @@ func (c *Change) readWorkTree(ctx context.Context, ignore []string) error {
 }
 
 // readFiles compares the base with a commit or a tree.
-func (c *Change) readFiles(ctx context.Context, g git, head string) error {
+func (c *Change) readFiles(ctx context.Context, g repository, head string) error {
 	edits, err := g.edits(ctx, "", c.Base, head)
 	if err != nil {
 		return err

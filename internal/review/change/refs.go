@@ -16,27 +16,27 @@ import (
 const fetchHistory = "run `git fetch --unshallow`, or set `fetch-depth: 0` on actions/checkout"
 
 // open finds the root of the repository that holds dir.
-func open(ctx context.Context, dir string) (git, error) {
+func open(ctx context.Context, dir string) (repository, error) {
 	dir = cmp.Or(dir, ".")
 	if !files.IsFolder(dir) {
-		return git{}, fmt.Errorf("%s is not a folder; run the review inside a git repository", problem.Quote(dir))
+		return repository{}, fmt.Errorf("%s is not a folder; run the review inside a git repository", problem.Quote(dir))
 	}
-	root, err := git{dir: dir}.ask(ctx, "rev-parse", "--show-toplevel")
+	root, err := repository{dir: dir}.ask(ctx, "rev-parse", "--show-toplevel")
 	if err != nil && strings.Contains(err.Error(), "not a git repository") {
 		err = fmt.Errorf("%s is not in a git repository; run the review inside one", problem.Quote(files.Identity(dir)))
 	}
-	return git{dir: root}, err
+	return repository{dir: root}, err
 }
 
 // commit returns the commit that a ref names, or "".
-func (g git) commit(ctx context.Context, ref string) (string, error) {
+func (g repository) commit(ctx context.Context, ref string) (string, error) {
 	if strings.HasPrefix(ref, "-") || strings.HasPrefix(ref, "^") {
 		return "", nil
 	}
 	return g.ask(ctx, "rev-parse", "--verify", "--quiet", ref+"^{commit}")
 }
 
-func (g git) head(ctx context.Context, ref string) (string, error) {
+func (g repository) head(ctx context.Context, ref string) (string, error) {
 	commit, err := g.commit(ctx, cmp.Or(ref, "HEAD"))
 	switch {
 	case err != nil || commit != "":
@@ -48,7 +48,7 @@ func (g git) head(ctx context.Context, ref string) (string, error) {
 }
 
 // branch returns the branch that a ref names, or "".
-func (g git) branch(ctx context.Context, ref string) (string, error) {
+func (g repository) branch(ctx context.Context, ref string) (string, error) {
 	name, err := g.ask(ctx, "rev-parse", "--verify", "--quiet", "--symbolic-full-name", ref)
 	if branch, ok := strings.CutPrefix(name, "refs/heads/"); ok {
 		return branch, err
@@ -76,7 +76,7 @@ func baseCandidates(named string) []string {
 }
 
 // mergeBase returns the commit at which head left the base.
-func (g git) mergeBase(ctx context.Context, named, head string) (string, error) {
+func (g repository) mergeBase(ctx context.Context, named, head string) (string, error) {
 	candidates := baseCandidates(named)
 	for _, ref := range candidates {
 		tip, err := g.commit(ctx, ref)
@@ -98,7 +98,7 @@ func (g git) mergeBase(ctx context.Context, named, head string) (string, error) 
 }
 
 // noBase words the lack of a base, whose usual cause is a shallow clone.
-func (g git) noBase(ctx context.Context, cause, fix string) error {
+func (g repository) noBase(ctx context.Context, cause, fix string) error {
 	if shallow, _ := g.ask(ctx, "rev-parse", "--is-shallow-repository"); shallow == "true" {
 		return fmt.Errorf("%s, and the clone is shallow; %s", cause, fetchHistory)
 	}

@@ -15,13 +15,13 @@ import (
 
 // snapshot stores the working tree as a tree object, with an index and objects
 // of its own in scratch. Only the git that it returns can see that tree.
-func (g git) snapshot(ctx context.Context, scratch string, ignore []string) (private git, tree string, err error) {
+func (g repository) snapshot(ctx context.Context, scratch string, ignore []string) (private repository, tree string, err error) {
 	if private, err = g.isolate(ctx, scratch); err != nil {
-		return git{}, "", err
+		return repository{}, "", err
 	}
 	listing, err := private.run(ctx, "", "ls-files", "-z", "-v", "--cached", "--others", "--exclude-standard")
 	if err != nil {
-		return git{}, "", err
+		return repository{}, "", err
 	}
 	var untracked, hidden strings.Builder
 	isOwn := ownFiles(g.dir, ignore)
@@ -41,20 +41,20 @@ func (g git) snapshot(ctx context.Context, scratch string, ignore []string) (pri
 	}
 	for _, flag := range []string{"--no-assume-unchanged", "--no-skip-worktree"} {
 		if err := private.updateIndex(ctx, hidden.String(), flag); err != nil {
-			return git{}, "", err
+			return repository{}, "", err
 		}
 	}
 	if _, err := private.run(ctx, "", "add", "--update"); err != nil {
-		return git{}, "", err
+		return repository{}, "", err
 	}
 	if err := private.updateIndex(ctx, untracked.String(), "--add", "--remove", "--replace"); err != nil {
-		return git{}, "", err
+		return repository{}, "", err
 	}
 	tree, err = private.run(ctx, "", "write-tree", "--missing-ok")
 	return private, strings.TrimSpace(tree), err
 }
 
-func (g git) updateIndex(ctx context.Context, paths string, flags ...string) error {
+func (g repository) updateIndex(ctx context.Context, paths string, flags ...string) error {
 	if paths == "" {
 		return nil
 	}
@@ -63,14 +63,14 @@ func (g git) updateIndex(ctx context.Context, paths string, flags ...string) err
 }
 
 // isolate returns a git that reads the repository and writes only to scratch.
-func (g git) isolate(ctx context.Context, scratch string) (git, error) {
+func (g repository) isolate(ctx context.Context, scratch string) (repository, error) {
 	paths, err := g.ask(ctx, "rev-parse", "--path-format=absolute", "--git-path", "index", "--git-path", "objects")
 	if err != nil {
-		return git{}, err
+		return repository{}, err
 	}
 	realIndex, realObjects, _ := strings.Cut(paths, "\n")
 	index, objects := filepath.Join(scratch, "index"), filepath.Join(scratch, "objects")
-	private := git{dir: g.dir, env: []string{"GIT_INDEX_FILE=" + index, "GIT_OBJECT_DIRECTORY=" + objects}}
+	private := repository{dir: g.dir, env: []string{"GIT_INDEX_FILE=" + index, "GIT_OBJECT_DIRECTORY=" + objects}}
 	return private, errors.Join(
 		copyIndex(realIndex, index),
 		os.MkdirAll(filepath.Join(objects, "info"), 0o700),

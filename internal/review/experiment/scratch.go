@@ -43,7 +43,7 @@ type scratch struct {
 }
 
 func newScratch(ctx context.Context, c *change.Change) (*scratch, error) {
-	home, err := os.MkdirTemp("", "argate-experiment-")
+	home, err := files.TempDir("experiment")
 	if err != nil {
 		return nil, err
 	}

@@ -1,12 +1,10 @@
-// Package git asks git short questions, such as which commit and branch a
-// run belongs to, and reaches a remote without touching the checkout.
+// Package git runs git, always through a [Runner]. It tells which commit and branch
+// a run belongs to, and a [Scratch] reaches a remote without touching the checkout.
 package git
 
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"os/exec"
 	"slices"
 	"strings"
 	"time"
@@ -55,21 +53,4 @@ func label(args ...string) string {
 	defer cancel()
 	answer, _ := Ask(ctx, "", args...)
 	return answer
-}
-
-// Ask runs git in dir, as the user has set it up, and returns its output
-// trimmed. A failure gives "" and git's own reason.
-func Ask(ctx context.Context, dir string, args ...string) (string, error) {
-	var stderr strings.Builder
-	command := exec.CommandContext(ctx, "git", append([]string{"-C", dir}, args...)...)
-	command.Stderr = &stderr
-	command.WaitDelay = timeout // A wrapper's child may keep the pipe open.
-	output, err := command.Output()
-	if err == nil {
-		return strings.TrimSpace(string(output)), nil
-	}
-	if reason := strings.TrimSpace(stderr.String()); reason != "" {
-		err = fmt.Errorf("git: %s", reason)
-	}
-	return "", err
 }

@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -13,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/argate/argate/internal/text/lazyregexp"
+	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -31,10 +30,6 @@ var (
 	// checkoutVariable matches what would lead git back to the checkout, as in a hook.
 	checkoutVariable = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|` +
 		`SHALLOW_FILE|GRAFT_FILE|NAMESPACE|QUARANTINE_PATH|CONFIG|CONFIG_COUNT)=`)
-	urlUser  = regexp.MustCompile(`://\S*@`)
-	urlQuery = regexp.MustCompile(`(://[^\s?]*)\?[^\s']*`)
-	// progressLine matches what --progress adds to git's messages.
-	progressLine = lazyregexp.New(`(?m)^(remote: )?(\w+ (objects|deltas):|Total \d|Delta compression).*`)
 
 	remoteKeys = []string{"url", "pushurl", "proxy", "proxyauthmethod", "uploadpack", "receivepack", "vcs"}
 	overrides  = []setting{
@@ -58,7 +53,8 @@ type Scratch struct {
 	root, dir string
 	env       []string
 	// patience is how long a remote may show no progress.
-	patience time.Duration
+	patience  time.Duration
+	onMessage func()
 }
 
 type setting struct{ key, value string }
@@ -75,9 +71,9 @@ func NewScratch(ctx context.Context, root, remote string) (*Scratch, error) {
 	if err != nil {
 		return nil, err
 	}
-	dir, err := os.MkdirTemp("", "argate-git-")
+	dir, err := files.TempDir("git")
 	if err != nil {
-		return nil, fmt.Errorf("cannot make a temporary folder: %w; check TMPDIR", err)
+		return nil, err
 	}
 	s := &Scratch{root: root, dir: dir, env: scratchEnvironment(dir), patience: longestSilence}
 	if err := s.setUp(ctx, theirs, address); err != nil {
@@ -160,7 +156,7 @@ func remoteSettings(all []setting, remote string) ([]setting, error) {
 
 // Output runs git and returns what it prints, trimmed.
 func (s *Scratch) Output(ctx context.Context, args ...string) (string, error) {
-	var stdout bytes.Buffer
+	var stdout strings.Builder
 	err := s.Run(ctx, nil, &stdout, args...)
 	return strings.TrimSpace(stdout.String()), err
 }
@@ -172,56 +168,18 @@ func (s *Scratch) Contact(ctx context.Context, args ...string) (string, error) {
 	defer cancel(nil)
 	silence := time.AfterFunc(s.patience, func() { cancel(fmt.Errorf("the remote was silent for %s", s.patience)) })
 	defer silence.Stop()
-	var stdout bytes.Buffer
-	err := s.run(ctx, nil, &stdout, &messages{onWrite: func() { silence.Reset(s.patience) }}, args)
-	return strings.TrimSpace(stdout.String()), err
+	timed := *s
+	timed.onMessage = func() { silence.Reset(s.patience) }
+	return timed.Output(ctx, args...)
 }
 
-// messages collects git's stderr.
-type messages struct {
-	text    strings.Builder
-	onWrite func()
-}
-
-func (m *messages) Write(p []byte) (int, error) {
-	if m.onWrite != nil {
-		m.onWrite()
-	}
-	return m.text.Write(p)
-}
-
-// String is one line, without progress or credentials.
-func (m *messages) String() string {
-	text := progressLine.Compiled().ReplaceAllString(strings.ReplaceAll(m.text.String(), "\r", "\n"), "")
-	return WithoutCredentials(strings.Join(strings.Fields(text), " "))
-}
-
-// Run runs git. A failure gives git's own reason, on one line and without credentials.
+// Run is [Runner.Run] with a time limit. It runs in the checkout, as paths in the settings are relative to that.
 func (s *Scratch) Run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
-	return s.run(ctx, stdin, stdout, new(messages), args)
-}
-
-func (s *Scratch) run(ctx context.Context, stdin io.Reader, stdout io.Writer, stderr *messages, args []string) error {
-	limited, cancel := context.WithTimeoutCause(ctx, longestCommand, fmt.Errorf("git took over %s", longestCommand))
+	ctx, cancel := context.WithTimeoutCause(ctx, longestCommand, fmt.Errorf("git took over %s", longestCommand))
 	defer cancel()
-	command := exec.CommandContext(limited, "git", args...)
-	command.Dir = s.root // Paths in the settings are relative to it.
-	command.Env = s.env
-	command.Stdin, command.Stdout, command.Stderr = stdin, stdout, stderr
-	command.WaitDelay = timeout
-	err := command.Run()
-	switch {
-	case err == nil, errors.Is(err, exec.ErrWaitDelay): // A shared ssh connection outlives git.
+	err := Runner{Dir: s.root, Env: s.env, onMessage: s.onMessage}.Run(ctx, stdin, stdout, args...)
+	if errors.Is(err, exec.ErrWaitDelay) { // A shared ssh connection outlives git.
 		return nil
-	case limited.Err() != nil:
-		return context.Cause(limited)
-	case stderr.String() == "":
-		return fmt.Errorf("git %s: %w", args[0], err)
 	}
-	return fmt.Errorf("git: %s", stderr)
-}
-
-// WithoutCredentials drops the user, the password and the query from each URL in text.
-func WithoutCredentials(text string) string {
-	return urlQuery.ReplaceAllString(urlUser.ReplaceAllString(text, "://"), "$1")
+	return err
 }

@@ -83,7 +83,7 @@ const emptyState = "{}"
 func (s *stateFile) path() (path string, err error) {
 	const name = "state.json"
 	if s.folder == "" {
-		if s.folder, err = os.MkdirTemp("", "argate-trial-"); err == nil {
+		if s.folder, err = files.TempDir("trial"); err == nil {
 			err = os.WriteFile(filepath.Join(s.folder, name), []byte(emptyState), 0o600)
 		}
 	}

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/argate/argate/internal/results"
+	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/system/process"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
@@ -42,14 +43,11 @@ func New(s *spec.Spec, log io.Writer) *Client {
 // Run starts the runner for some cases, or for all if ids is nil. The results may lack some of
 // those cases, and hold others. A runner that did not finish gives an error and no results.
 func (c *Client) Run(ctx context.Context, ids []string) ([]scoring.Result, error) {
-	scratch, err := os.MkdirTemp("", "argate-suite-")
-	if err == nil {
-		defer os.RemoveAll(scratch)
-		scratch, err = filepath.Abs(scratch)
-	}
+	scratch, err := files.TempDir("suite")
 	if err != nil {
-		return nil, fmt.Errorf("the runner needs a temporary folder: %w", err)
+		return nil, err
 	}
+	defer os.RemoveAll(scratch)
 	target, run := c.spec.Target, c.run
 	if target.ReplaysCalls() {
 		run = c.runReplaying

@@ -12,8 +12,8 @@ import (
 var (
 	// codeSuffixes leave out text and data, which a runner may write to as well as read.
 	codeSuffixes = strings.Fields(".py .js .jsx .mjs .cjs .ts .tsx .mts .cts .go .rb .sh .yaml .yml .toml .ini .j2 .prompt")
-	// foreignFolders hold what is installed or built.
-	foreignFolders = strings.Fields("node_modules vendor __pycache__ dist build coverage")
+	// generatedFolders hold what is copied in or built.
+	generatedFolders = strings.Fields("vendor __pycache__ dist build coverage")
 )
 
 // Code lists the source files under a folder. A runner finds its tests and the app by
@@ -24,7 +24,7 @@ func Code(dir string) (paths []string) {
 		case err != nil: // What cannot be listed is left out.
 			return fs.SkipDir
 		case path == dir:
-		case entry.IsDir() && isForeign(path):
+		case entry.IsDir() && (files.IsToolFolder(path) || slices.Contains(generatedFolders, entry.Name())):
 			return fs.SkipDir
 		case !strings.HasPrefix(entry.Name(), ".") && slices.Contains(codeSuffixes, filepath.Ext(path)):
 			paths = append(paths, path)
@@ -32,10 +32,4 @@ func Code(dir string) (paths []string) {
 		return nil
 	})
 	return paths
-}
-
-func isForeign(folder string) bool {
-	name := filepath.Base(folder)
-	isVirtualEnvironment := !files.IsMissing(filepath.Join(folder, "pyvenv.cfg"))
-	return strings.HasPrefix(name, ".") || slices.Contains(foreignFolders, name) || isVirtualEnvironment
 }

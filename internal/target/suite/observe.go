@@ -12,6 +12,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 
+	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/system/process"
 	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/scoring"
@@ -37,14 +38,11 @@ func Observe(ctx context.Context, command process.Command) (Observation, error) 
 }
 
 func observe(ctx context.Context, command process.Command, plan planner) (Observation, error) {
-	scratch, err := os.MkdirTemp("", "argate-suite-")
-	if err == nil {
-		defer os.RemoveAll(scratch)
-		scratch, err = filepath.Abs(scratch)
-	}
+	scratch, err := files.TempDir("suite")
 	if err != nil {
 		return Observation{}, err
 	}
+	defer os.RemoveAll(scratch)
 	r := round{command: command.Line, dir: command.Dir, scratch: scratch, results: filepath.Join(scratch, "results")}
 	l, err := plan(r)
 	if err != nil {

@@ -58,7 +58,7 @@ func (c Config) command(name string) (_ process.Command, tidy func(), err error)
 	if err != nil || files.IsMissing(file) {
 		return command, nil, fmt.Errorf("there is no file %s; give its path from the spec's folder", c.File)
 	}
-	folder, err := os.MkdirTemp("", "argate-worker-")
+	folder, err := files.TempDir("worker")
 	if err != nil {
 		return command, nil, err
 	}

@@ -15,6 +15,7 @@ import (
 
 	"github.com/argate/argate/internal/check/limits"
 	"github.com/argate/argate/internal/review/change"
+	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/spec"
@@ -173,7 +174,7 @@ func (t tree) load(name string) (_ *spec.Spec, err error) {
 	if slices.ContainsFunc(t.caseFilesOf(name), func(pattern string) bool { return !filepath.IsLocal(pattern) }) {
 		return nil, nil
 	}
-	dir, err := os.MkdirTemp("", "argate-spec-")
+	dir, err := files.TempDir("spec")
 	if err != nil {
 		return nil, err
 	}
