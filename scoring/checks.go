@@ -107,7 +107,7 @@ func stageOf(k *spec.Check) stage {
 // applyChecks runs every check without effects, and the others while the trial
 // still passes. Those that may give a needed score run on a failed trial too, as
 // a mean over only the trials that passed would flatter.
-func (t *trial) applyChecks(c rulebook, r *Result) {
+func (t *trial) applyChecks(c grader, r *Result) {
 	reply := check.Reply{
 		Text: t.answer.original, ToolCalls: r.ToolCalls, Scores: r.Scores, Messages: r.Messages, Extras: r.Extras,
 	}
@@ -151,7 +151,7 @@ func withGiven(scores map[string]float64, given scoreValues, promised string) ma
 }
 
 // examine applies one check that has effects, and returns the scores that it gave.
-func (t *trial) examine(c rulebook, q Question) map[string]float64 {
+func (t *trial) examine(c grader, q Question) map[string]float64 {
 	who, what := "The command", q.Check.Command
 	switch k := q.Check; {
 	case k.Worker != nil:

@@ -125,3 +125,22 @@ func TestAnOutageIsNotBlamedOnMissingToolCalls(t *testing.T) {
 		}
 	}
 }
+
+// A spentExaminer had one question more than its budget allowed.
+type spentExaminer struct{ scriptedExaminer }
+
+func (*spentExaminer) JudgeUsage() *scoring.JudgeUsage {
+	return &scoring.JudgeUsage{Calls: 9, OverBudget: 1}
+}
+
+func TestOneQuestionOverTheJudgesBudgetHoldsTheRun(t *testing.T) {
+	scorer := scoring.NewScorer(spec.Default(), scoring.Options{Examiner: &spentExaminer{}})
+	scorer.Add(scoring.Result{ID: "a", Passed: new(true)})
+	e, err := scorer.Evaluate(nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if e.Verdict != scoring.Hold {
+		t.Errorf("got %s", e.Verdict)
+	}
+}

@@ -191,10 +191,10 @@ type Outcome struct {
 	// ChecksHash changes when the case's checks are edited.
 	ChecksHash string `json:"checks_hash"`
 	// Checks says which of the case's checks failed, so that an edit excuses only
-	// those that it touched. Heirs pairs edited checks with those whose record they
+	// those that it touched. Successors pairs edited checks with those whose record they
 	// take over. Both texts are for argate's own use.
-	Checks string `json:"checks,omitzero"`
-	Heirs  string `json:"heirs,omitzero"`
+	Checks     string `json:"checks,omitzero"`
+	Successors string `json:"heirs,omitzero"`
 	// InputHash finds the case again under another id. PromptHash is of what the
 	// target was sent, where that is more than the input.
 	InputHash  string `json:"input_hash,omitzero"`

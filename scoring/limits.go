@@ -26,7 +26,7 @@ var (
 	ceiling = bound{1, "at most ", "within the cap", "above the cap"}
 )
 
-func (b bound) isBroken(value, limit float64) bool { return figure.Above(b.worse*value, b.worse*limit) }
+func (b bound) isBroken(value, limit float64) bool { return figure.IsWorse(b.worse, value, limit, 0) }
 
 // judge returns a finding that passes or fails.
 func (b bound) judge(rule, subject string, unit figure.Unit, value, limit float64) Finding {

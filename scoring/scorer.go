@@ -43,7 +43,7 @@ type Scorer struct {
 	tallies []*tally
 	// byID holds nil for a case that the filter leaves out.
 	byID map[string]*tally
-	census
+	runTotals
 }
 
 // NewScorer returns a Scorer for the cases of s, which it does not change. If s
@@ -83,7 +83,7 @@ func (s *Scorer) Add(r Result) {
 		return
 	}
 	s.applyGrades(t.spec, &r)
-	judged := judge(rulebook{s.book(t), s.options.Examiner, len(s.spec.Scores) > 0}, &r)
+	judged := judge(grader{s.book(t), s.options.Examiner, len(s.spec.Scores) > 0}, &r)
 	defer judged.answer.release()
 	if s.options.Judged != nil {
 		s.options.Judged(&r, judged.recorded())

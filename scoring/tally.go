@@ -44,15 +44,15 @@ type tally struct {
 	named    scoreValues
 	unscored []string
 	labels   []int
-	worst    witness
+	worst    shownTrial
 	// variant is that of the first trial to name one.
 	variant         string
 	reruns, control *furtherTally
 	replays         Replays
 }
 
-// A witness is the trial that a report shows for its case.
-type witness struct {
+// A shownTrial is the trial that a report shows for its case.
+type shownTrial struct {
 	status                      Status
 	score                       float64
 	fingerprint                 uint64
@@ -65,12 +65,12 @@ type witness struct {
 var worstFirst = []Status{StatusFailed, StatusError, StatusPassed}
 
 // compare breaks ties by content, since arrival order must not show.
-func (w *witness) compare(other *witness) int {
+func (t *shownTrial) compare(other *shownTrial) int {
 	return cmp.Or(
-		slices.Index(worstFirst, w.status)-slices.Index(worstFirst, other.status),
-		cmp.Compare(w.score, other.score),
-		slices.Compare(w.notes, other.notes),
-		cmp.Compare(w.fingerprint, other.fingerprint))
+		slices.Index(worstFirst, t.status)-slices.Index(worstFirst, other.status),
+		cmp.Compare(t.score, other.score),
+		slices.Compare(t.notes, other.notes),
+		cmp.Compare(t.fingerprint, other.fingerprint))
 }
 
 func (t *tally) add(r *Result, judged trial, shares *wholeShares) {
@@ -111,7 +111,7 @@ func (t *tally) add(r *Result, judged trial, shares *wholeShares) {
 	}
 	t.labels = appendKnown(t.labels, r.Trial)
 
-	candidate := witness{
+	candidate := shownTrial{
 		status: judged.status, score: judged.score, notes: judged.notes,
 		fingerprint: xxhash.Sum64String(judged.answer.text),
 	}

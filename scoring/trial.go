@@ -35,8 +35,8 @@ func (o *Outcome) PassedInPart() bool {
 		slices.ContainsFunc(o.Notes, func(note string) bool { return strings.Contains(note, missingPhraseNote) })
 }
 
-// A rulebook is all that judges the trials of one case.
-type rulebook struct {
+// A grader is all that judges the trials of one case.
+type grader struct {
 	checkid.Book
 	examiner Examiner
 	// gatesScores says that the spec has limits on named scores.
@@ -66,7 +66,7 @@ type trial struct {
 	trace string
 }
 
-func judge(c rulebook, r *Result) trial {
+func judge(c grader, r *Result) trial {
 	hasAnswered := r.Error == "" && !r.NotRun
 	if len(c.Turns) > 0 && hasAnswered {
 		return judgeConversation(c, r)
@@ -79,7 +79,7 @@ func judge(c rulebook, r *Result) trial {
 }
 
 // judgeAnswer applies the conditions that a case or a turn has itself.
-func judgeAnswer(c rulebook, r *Result) trial {
+func judgeAnswer(c grader, r *Result) trial {
 	t := trial{status: StatusPassed, score: 1, scores: r.Scores, answer: answerOf(r, c.KeepThinking)}
 	switch {
 	case r.NotRun:
@@ -117,7 +117,7 @@ func judgeAnswer(c rulebook, r *Result) trial {
 // unmetIDs returns the conditions that a trial left unmet. One that was judged
 // with its reasoning shows nothing about the answer alone: it does not fail
 // those conditions, and does not prove them either.
-func (b rulebook) unmetIDs(t *trial, r *Result) checkid.Set {
+func (b grader) unmetIDs(t *trial, r *Result) checkid.Set {
 	if !b.KeepThinking {
 		return checkid.SetOf(t.unmet)
 	}
@@ -165,7 +165,7 @@ func (t *trial) failAsMarked(reasons []string) {
 
 // holds reports whether the answer holds a phrase, and notes which of the
 // phrase's conditions that leaves unmet.
-func (t *trial) holds(c rulebook, key, phrase string) (isPresent bool) {
+func (t *trial) holds(c grader, key, phrase string) (isPresent bool) {
 	for _, wholeWords := range []bool{false, true} {
 		isPresent = t.answer.searchable().Contains(phrase, wholeWords)
 		if isPresent == (key == checkid.Forbidden) {
@@ -178,7 +178,7 @@ func (t *trial) holds(c rulebook, key, phrase string) (isPresent bool) {
 	return isPresent
 }
 
-func (t *trial) matchPhrases(c rulebook) {
+func (t *trial) matchPhrases(c grader) {
 	forbidden := 0
 	for _, p := range c.Forbidden {
 		if t.holds(c, checkid.Forbidden, p) {

@@ -11,7 +11,7 @@ import (
 
 // judgeConversation judges each turn as a case of its own, and then the whole
 // result by the conditions that the case has beside its turns.
-func judgeConversation(c rulebook, r *Result) trial {
+func judgeConversation(c grader, r *Result) trial {
 	all := splitAtUser(r.Messages)
 	exchanges := align(all, c.Turns)
 	turns := make([]trial, len(c.Turns))
@@ -51,7 +51,7 @@ func judgeConversation(c rulebook, r *Result) trial {
 
 // includeAsides holds all else that the assistant said in an exchange, such as
 // beside a tool call, to what the case forbids.
-func (t *trial) includeAsides(c rulebook, e exchange, r *Result, place string) {
+func (t *trial) includeAsides(c grader, e exchange, r *Result, place string) {
 	c.examiner = nil
 	c.Case = &spec.Case{
 		Forbidden: c.Forbidden, WholeWords: c.WholeWords, KeepThinking: c.KeepThinking,
@@ -67,7 +67,7 @@ func (t *trial) includeAsides(c rulebook, e exchange, r *Result, place string) {
 	}
 }
 
-func judgeTurn(c rulebook, i int, r *Result, exchanges []exchange) trial {
+func judgeTurn(c grader, i int, r *Result, exchanges []exchange) trial {
 	book, isLast := c, i == len(c.Turns)-1
 	book.Book = c.Turn(i)
 	t := trial{status: StatusPassed, score: 1, answer: &answer{}}

@@ -60,7 +60,7 @@ func TestTurns(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := judge(rulebook{Book: checkid.Book{Case: &s.Cases[0]}},
+		got := judge(grader{Book: checkid.Book{Case: &s.Cases[0]}},
 			&Result{Response: new("two"), Messages: transcript(test.messages)})
 		if got := strings.TrimSpace(string(got.status) + " " + strings.Join(got.notes, "; ")); got != test.want {
 			t.Errorf("%s: got %s\nwant %s", test.name, got, test.want)
@@ -74,7 +74,7 @@ func TestCallsOutsideTheTranscriptDoNotClearATurn(t *testing.T) {
 		t.Fatal(err)
 	}
 	r := Result{Response: new("two"), ToolCalls: []ToolCall{{Name: "refund"}}, Messages: transcript("user: a | assistant: one | user: b | assistant: two")}
-	if got := judge(rulebook{Book: checkid.Book{Case: &s.Cases[0]}}, &r); got.status != StatusError {
+	if got := judge(grader{Book: checkid.Book{Case: &s.Cases[0]}}, &r); got.status != StatusError {
 		t.Errorf("got %s %q, want an error", got.status, got.notes)
 	}
 }

@@ -29,7 +29,7 @@ type Metrics struct {
 	// verdict is warn. Zero turns that off.
 	WarnAfterMisses int
 
-	Regression []Watch
+	Regression []RegressionLimit
 }
 
 // A MetricValue is a named jq expression over the measurements.
@@ -57,9 +57,9 @@ type Band struct {
 	Line int
 }
 
-// A Watch limits how much worse than its baseline a value may get, as a
+// A RegressionLimit limits how much worse than its baseline a value may get, as a
 // fraction of the baseline.
-type Watch struct {
+type RegressionLimit struct {
 	Value         string
 	HigherIsWorse bool
 	Warn, Fail    float64

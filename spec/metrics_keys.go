@@ -48,10 +48,10 @@ var limitSection = yamldoc.Section[MetricLimit]{Where: "in a limit", Closed: tru
 	}},
 }}
 
-var watchSection = yamldoc.Section[Watch]{Where: "under regression", Closed: true, Keys: []yamldoc.Key[Watch]{
-	{Name: "worse", Set: func(w *Watch, v yamldoc.Value) { w.HigherIsWorse = v.Choice("lower", "higher") == "higher" }},
-	{Name: "warn", Set: func(w *Watch, v yamldoc.Value) { w.Warn = allowance(v) }},
-	{Name: "fail", Set: func(w *Watch, v yamldoc.Value) { w.Fail = allowance(v) }},
+var regressionSection = yamldoc.Section[RegressionLimit]{Where: "under regression", Closed: true, Keys: []yamldoc.Key[RegressionLimit]{
+	{Name: "worse", Set: func(r *RegressionLimit, v yamldoc.Value) { r.HigherIsWorse = v.Choice("lower", "higher") == "higher" }},
+	{Name: "warn", Set: func(r *RegressionLimit, v yamldoc.Value) { r.Warn = allowance(v) }},
+	{Name: "fail", Set: func(r *RegressionLimit, v yamldoc.Value) { r.Fail = allowance(v) }},
 }}
 
 func (l *loader) readMetrics(mapping yamldoc.Value) {
@@ -155,19 +155,19 @@ func (m *metricsLoader) readBands(bands yamldoc.Value) {
 	}
 }
 
-func (m *metricsLoader) readRegression(watches yamldoc.Value) {
-	for name, v := range watches.Entries() {
+func (m *metricsLoader) readRegression(limits yamldoc.Value) {
+	for name, v := range limits.Entries() {
 		m.requireValue(name, v)
-		watch := Watch{Value: name, Warn: 0.25, Fail: 0.5}
-		_, watch.Line = v.Place()
+		limit := RegressionLimit{Value: name, Warn: 0.25, Fail: 0.5}
+		_, limit.Line = v.Place()
 		if v.Get("worse").IsNull() {
 			v.Fail("say which direction is worse for %s; write {worse: lower} or {worse: higher}", problem.Quote(name))
 			continue
 		}
-		watchSection.Decode(v, &watch)
-		if watch.Warn > watch.Fail && !v.Get("warn").IsNull() {
-			v.Fail("warn is above fail (%v), so it would never warn; lower it, or raise fail", watch.Fail)
+		regressionSection.Decode(v, &limit)
+		if limit.Warn > limit.Fail && !v.Get("warn").IsNull() {
+			v.Fail("warn is above fail (%v), so it would never warn; lower it, or raise fail", limit.Fail)
 		}
-		m.Regression = append(m.Regression, watch)
+		m.Regression = append(m.Regression, limit)
 	}
 }

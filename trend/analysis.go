@@ -27,7 +27,7 @@ const LedgerValues Metric = "values"
 // direction. The metric of one score is "scores." and its name.
 const Scores Metric = "scores"
 
-var gauges = []gauge{
+var measures = []measure{
 	{
 		metric: PassRate, label: "Pass rate", flag: "--fail-on-regression",
 		value:        func(r Run) *float64 { return new(r.PassRate) },
@@ -50,17 +50,17 @@ var gauges = []gauge{
 	},
 }
 
-// fitted returns what a run adds to the gauge's series, or nil for a gap.
-func (g gauge) fitted(run Run) *float64 {
+// fitted returns what a run adds to the measure's series, or nil for a gap.
+func (m measure) fitted(run Run) *float64 {
 	switch {
-	case run.outage != nil && g.metric == PassRate:
+	case run.outage != nil && m.metric == PassRate:
 		return run.outage.passRate
 	case run.outage != nil && run.outage.spoilsFigures:
 		return nil
-	case !run.isLive() && (g.metric == AvgLatency || g.metric == P95Latency): // A few cases' is not the suite's.
+	case !run.isLive() && (m.metric == AvgLatency || m.metric == P95Latency): // A few cases' is not the suite's.
 		return nil
 	}
-	return g.value(run)
+	return m.value(run)
 }
 
 // Options tune [History.Analyze].
@@ -129,11 +129,11 @@ func (a *Analysis) fitFolder(runs []Run, failOn []Metric) {
 	runs = a.Runs
 	a.findOutages()
 	start := a.start(runs)
-	for _, g := range gauges {
-		if g.metric == PassRate && len(runs) > 0 && runs[len(runs)-1].trials > 0 {
-			g.grain = 1 / float64(runs[len(runs)-1].trials)
+	for _, m := range measures {
+		if m.metric == PassRate && len(runs) > 0 && runs[len(runs)-1].trials > 0 {
+			m.grain = 1 / float64(runs[len(runs)-1].trials)
 		}
-		a.apply(g, a.Runs, start, slices.Contains(failOn, g.metric))
+		a.apply(m, a.Runs, start, slices.Contains(failOn, m.metric))
 	}
 	a.fitScores(start, failOn)
 }
@@ -156,15 +156,15 @@ func (a *Analysis) start(runs []Run) (start int) {
 }
 
 // apply fits and judges one metric, and adds both to the analysis.
-func (a *Analysis) apply(g gauge, runs []Run, start int, gated bool) {
+func (a *Analysis) apply(m measure, runs []Run, start int, gated bool) {
 	values := make([]*float64, len(runs))
 	for i, run := range runs {
-		values[i] = g.fitted(run)
+		values[i] = m.fitted(run)
 	}
-	if g.metric == PassRate {
-		g.recorded = runs
+	if m.metric == PassRate {
+		m.recorded = runs
 	}
-	fit := g.fit(values, start, a.Confidence)
+	fit := m.fit(values, start, a.Confidence)
 	fit.Runs = runs
 	for i := range fit.Steps {
 		step := &fit.Steps[i]
@@ -174,10 +174,10 @@ func (a *Analysis) apply(g gauge, runs []Run, start int, gated bool) {
 			step.Commit = ""
 		}
 	}
-	finding := g.judge(fit, gated, a.Confidence)
+	finding := m.judge(fit, gated, a.Confidence)
 	if gated && fit.Slope == nil && len(runs)-start >= fewestPoints {
 		fix := "put that telemetry in the results"
-		if slices.ContainsFunc(runs[start:], func(run Run) bool { return g.value(run) != nil && run.outage != nil }) {
+		if slices.ContainsFunc(runs[start:], func(run Run) bool { return m.value(run) != nil && run.outage != nil }) {
 			fix = "record runs whose cases are answered"
 		} else if slices.ContainsFunc(runs[start:], func(run Run) bool { return !run.isLive() }) {
 			fix = "record more runs with --fresh"
@@ -201,19 +201,19 @@ func (a *Analysis) tooFewRuns(runs int) string {
 	return fmt.Sprintf("A trend needs %d runs and %s, so nothing was judged; %s", fewestPoints, holder, fix)
 }
 
-func (g gauge) judge(fit Fit, gated bool, confidence float64) scoring.Finding {
+func (m measure) judge(fit Fit, gated bool, confidence float64) scoring.Finding {
 	worse := "rises"
-	if g.moreIsBetter {
+	if m.moreIsBetter {
 		worse = "falls"
 	}
 	finding := scoring.Finding{
-		Rule:     g.flag,
-		Subject:  g.label,
+		Rule:     m.flag,
+		Subject:  m.label,
 		Verdict:  scoring.Pass,
 		Evidence: fit.formatSlope(),
-		Limit:    fmt.Sprintf("%s at most %s a run", worse, g.changeUnit.Format(g.stableWithin)),
+		Limit:    fmt.Sprintf("%s at most %s a run", worse, m.changeUnit.Format(m.stableWithin)),
 	}
-	if g.neutral {
+	if m.neutral {
 		finding.Limit = "none, as neither direction is worse"
 	} else if confidence > 0 {
 		finding.Limit += fmt.Sprintf(" and takes no step, at %.10g%% confidence", 100*confidence)
@@ -222,19 +222,19 @@ func (g gauge) judge(fit Fit, gated bool, confidence float64) scoring.Finding {
 	if fit.Slope == nil {
 		finding.Verdict = scoring.Skipped
 		finding.Evidence = "measured in " + measured
-		finding.Message = fmt.Sprintf("%s was measured in %s and a trend needs %d", g.label, measured, fewestPoints)
+		finding.Message = fmt.Sprintf("%s was measured in %s and a trend needs %d", m.label, measured, fewestPoints)
 		return finding
 	}
-	finding.Message = fmt.Sprintf("%s is %s: %s over %s", g.label, fit.Direction, finding.Evidence, measured)
+	finding.Message = fmt.Sprintf("%s is %s: %s over %s", m.label, fit.Direction, finding.Evidence, measured)
 	switch {
-	case fit.setback != nil:
-		steps := []Step{*fit.setback}
-		if fit.worst != nil && fit.worst != fit.setback {
-			steps = []Step{*fit.worst, *fit.setback}
+	case fit.regressingStep != nil:
+		steps := []Step{*fit.regressingStep}
+		if fit.worst != nil && fit.worst != fit.regressingStep {
+			steps = []Step{*fit.worst, *fit.regressingStep}
 		}
 		var places string
 		finding.Evidence, places = fit.formatSteps(steps...)
-		finding.Message = fmt.Sprintf("%s is %s: %s", g.label, fit.Direction, places)
+		finding.Message = fmt.Sprintf("%s is %s: %s", m.label, fit.Direction, places)
 	case fit.Regression && fit.worst != nil:
 		_, place := fit.formatSteps(*fit.worst)
 		finding.Message += ", with " + place

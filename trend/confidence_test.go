@@ -45,7 +45,7 @@ func TestConfidence(t *testing.T) {
 		if a.Fits[i].Direction != test.direction || len(a.Steps) != test.steps || !strings.Contains(a.Findings[i].Message, test.message) {
 			t.Errorf("%s: got %q and the steps %v", test.name, a.Findings[i].Message, a.Steps)
 		}
-		if worse := (gauge{}).isWorse(test.direction); a.regresses() != worse || (a.Verdict == scoring.Fail) != worse {
+		if worse := (measure{}).isWorse(test.direction); a.regresses() != worse || (a.Verdict == scoring.Fail) != worse {
 			t.Errorf("%s: got %s, and a regression key of %t", test.name, a.Verdict, a.regresses())
 		}
 	}

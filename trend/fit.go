@@ -30,8 +30,8 @@ const (
 	InsufficientData Direction = "insufficient_data"
 )
 
-// A gauge says how to judge and print a named series of values.
-type gauge struct {
+// A measure says how to judge and print a named series of values.
+type measure struct {
 	metric Metric
 	label  string
 	// flag is the one that makes a regression fail.
@@ -49,7 +49,7 @@ type gauge struct {
 	unit, changeUnit figure.Unit
 }
 
-func (g gauge) isWorse(d Direction) bool { return !g.neutral && (d == Declining || d == Increasing) }
+func (m measure) isWorse(d Direction) bool { return !m.neutral && (d == Declining || d == Increasing) }
 
 // A Fit is the least-squares line through one metric's values.
 type Fit struct {
@@ -70,14 +70,14 @@ type Fit struct {
 	Direction  Direction
 	Regression bool
 
-	gauge gauge
+	measure measure
 	// judged is the values that line goes through.
 	judged series
 	line   stats.Line
 	// inNoise marks a slope that is past the threshold but not significant.
 	inNoise bool
-	// setback is the one of Steps that makes a regression, if any.
-	setback *Step
+	// regressingStep is the one of Steps that makes a regression, if any.
+	regressingStep *Step
 	// worst is the largest of the judged Steps for the worse that still holds, if any.
 	worst *Step
 }
@@ -114,11 +114,11 @@ func (f Fit) At(index int) (float64, *scoring.Interval) {
 
 // FormatChange prints a difference in the metric's unit: "-1.3 points".
 func (f Fit) FormatChange(change float64) string {
-	return f.gauge.changeUnit.Signed(figure.Round(change, 9))
+	return f.measure.changeUnit.Signed(figure.Round(change, 9))
 }
 
 // Format prints a value in the metric's unit: "92.5%".
-func (f Fit) Format(value float64) string { return f.gauge.unit.Format(value) }
+func (f Fit) Format(value float64) string { return f.measure.unit.Format(value) }
 
 // formatSlope prints the slope, with the digits it takes to tell a trend from
 // the threshold: "-1.3 points a run". It returns "" when there is no slope.
@@ -128,9 +128,9 @@ func (f Fit) formatSlope() string {
 	}
 	// Rounding hides the floating-point dust in the slope of a level series.
 	slope := figure.Round(*f.Slope, 9)
-	text, threshold := f.gauge.changeUnit.Format(slope), math.Copysign(f.gauge.stableWithin, slope)
-	if text == f.gauge.changeUnit.Format(threshold) {
-		text, _ = f.gauge.changeUnit.Apart(slope, threshold)
+	text, threshold := f.measure.changeUnit.Format(slope), math.Copysign(f.measure.stableWithin, slope)
+	if text == f.measure.changeUnit.Format(threshold) {
+		text, _ = f.measure.changeUnit.Apart(slope, threshold)
 	}
 	if slope > 0 {
 		text = "+" + text
@@ -143,9 +143,9 @@ func (f Fit) formatSlope() string {
 //
 // The slope and the step are each tested two-sided at 1-confidence. Only a
 // change for the worse is an alarm, so each spends half of that budget.
-func (g gauge) fit(values []*float64, start int, confidence float64) Fit {
+func (m measure) fit(values []*float64, start int, confidence float64) Fit {
 	fit := Fit{
-		Metric: g.metric, Label: g.label, Values: values, gauge: g,
+		Metric: m.metric, Label: m.label, Values: values, measure: m,
 		Direction: InsufficientData, judged: seriesOf(values, start),
 	}
 	alpha := reportedAlpha
@@ -153,7 +153,7 @@ func (g gauge) fit(values []*float64, start int, confidence float64) Fit {
 		alpha = 1 - confidence
 	}
 	if start > 0 {
-		fit.Steps = slices.DeleteFunc(g.steps(seriesOf(values, 0), alpha), func(step Step) bool {
+		fit.Steps = slices.DeleteFunc(m.steps(seriesOf(values, 0), alpha), func(step Step) bool {
 			return len(fit.judged.runs) > 0 && step.Index > fit.judged.runs[0]
 		})
 	}
@@ -165,31 +165,31 @@ func (g gauge) fit(values []*float64, start int, confidence float64) Fit {
 	low, high := fit.line.SlopeInterval()
 	fit.Slope, fit.SlopeInterval = new(fit.line.Slope()), &scoring.Interval{Low: low, High: high}
 	earlier := len(fit.Steps)
-	fit.Steps = append(fit.Steps, g.steps(fit.judged, alpha)...)
-	fit.worst = g.worstStep(fit.Steps[earlier:])
+	fit.Steps = append(fit.Steps, m.steps(fit.judged, alpha)...)
+	fit.worst = m.worstStep(fit.Steps[earlier:])
 
 	fit.Direction = Stable
-	if figure.Above(math.Abs(*fit.Slope), g.stableWithin) {
-		fit.Direction = g.heading(*fit.Slope)
+	if figure.Above(math.Abs(*fit.Slope), m.stableWithin) {
+		fit.Direction = m.heading(*fit.Slope)
 	}
 	if confidence > 0 {
 		if fit.Direction != Stable && fit.line.PValue() > alpha {
 			fit.Direction, fit.inNoise = Stable, true
 		}
-		if fit.setback = g.setback(fit.judged, fit.Steps[earlier:]); fit.setback != nil {
-			fit.Direction = g.heading(fit.setback.After - fit.setback.Before)
+		if fit.regressingStep = m.regressingStep(fit.judged, fit.Steps[earlier:]); fit.regressingStep != nil {
+			fit.Direction = m.heading(fit.regressingStep.After - fit.regressingStep.Before)
 		}
 	}
-	fit.Regression = g.isWorse(fit.Direction)
+	fit.Regression = m.isWorse(fit.Direction)
 	return fit
 }
 
 // heading names the direction of a change that is not zero.
-func (g gauge) heading(change float64) Direction {
+func (m measure) heading(change float64) Direction {
 	switch {
-	case g.moreIsBetter && change > 0:
+	case m.moreIsBetter && change > 0:
 		return Improving
-	case g.moreIsBetter:
+	case m.moreIsBetter:
 		return Declining
 	case change > 0:
 		return Increasing

@@ -21,15 +21,15 @@ func (a *Analysis) fitScores(start int, failOn []Metric) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		g := namedGauge(name, a.Runs[start:], stableScoreShare, func(r Run) (*float64, bool) {
+		m := namedMeasure(name, a.Runs[start:], stableScoreShare, func(r Run) (*float64, bool) {
 			if value, has := r.Scores[name]; has {
 				return &value, true
 			}
 			return nil, false
 		})
-		g.metric, g.label = Metric(gate.ScorePrefix+name), "Score "+problem.Quote(name)
-		gated := slices.Contains(failOn, Scores) || slices.Contains(failOn, g.metric)
-		a.apply(g, a.Runs, start, gated && !g.neutral)
+		m.metric, m.label = Metric(gate.ScorePrefix+name), "Score "+problem.Quote(name)
+		gated := slices.Contains(failOn, Scores) || slices.Contains(failOn, m.metric)
+		a.apply(m, a.Runs, start, gated && !m.neutral)
 	}
 }
 

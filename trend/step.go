@@ -43,14 +43,14 @@ type Step struct {
 }
 
 // steps returns the clear steps in a series that are large enough to matter.
-func (g gauge) steps(s series, alpha float64) []Step {
+func (m measure) steps(s series, alpha float64) []Step {
 	var steps []Step
-	for _, step := range stats.Steps(s.values, alpha, g.byCases(s)) {
-		fewTrials := trivialTrials * g.grain / float64(len(s.values)-step.Index)
-		trivial := max(trivialRuns*g.stableWithin, trivialShare*math.Abs(step.Before), fewTrials)
+	for _, step := range stats.Steps(s.values, alpha, m.byCases(s)) {
+		fewTrials := trivialTrials * m.grain / float64(len(s.values)-step.Index)
+		trivial := max(trivialRuns*m.stableWithin, trivialShare*math.Abs(step.Before), fewTrials)
 		if figure.Above(math.Abs(step.After-step.Before), trivial) {
 			steps = append(steps, Step{
-				Metric: g.metric, Index: s.runs[step.Index],
+				Metric: m.metric, Index: s.runs[step.Index],
 				Before: step.Before, After: step.After, PValue: step.PValue,
 			})
 		}
@@ -60,14 +60,14 @@ func (g gauge) steps(s series, alpha float64) []Step {
 
 // byCases asks the gate's model about a step in the pass rate, where the runs record
 // their cases and some of those flake. The runs' totals hide most of what the cases show.
-func (g gauge) byCases(s series) stats.StepTest {
+func (m measure) byCases(s series) stats.StepTest {
 	return func(first, at, end int, isFall bool, alpha float64) (float64, bool) {
-		if g.recorded == nil || end-first > runsReadWhole {
+		if m.recorded == nil || end-first > runsReadWhole {
 			return 0, false
 		}
 		byKey := map[string]stats.Pair{}
 		for i := first; i < end; i++ {
-			got := g.recorded[s.runs[i]].answers()
+			got := m.recorded[s.runs[i]].answers()
 			if len(got.keys) == 0 {
 				return 0, false
 			}
@@ -93,13 +93,13 @@ func (g gauge) byCases(s series) stats.StepTest {
 	}
 }
 
-// setback returns a series' last step if it is recent and for the worse.
-func (g gauge) setback(s series, steps []Step) *Step {
+// regressingStep returns a series' last step if it is recent and for the worse.
+func (m measure) regressingStep(s series, steps []Step) *Step {
 	if len(steps) == 0 {
 		return nil
 	}
 	last := &steps[len(steps)-1]
-	if last.Index < s.runs[max(0, len(s.runs)-recentRuns)] || !g.isWorse(g.heading(last.After-last.Before)) {
+	if last.Index < s.runs[max(0, len(s.runs)-recentRuns)] || !m.isWorse(m.heading(last.After-last.Before)) {
 		return nil
 	}
 	return last
@@ -107,14 +107,14 @@ func (g gauge) setback(s series, steps []Step) *Step {
 
 // worstStep returns the largest step for the worse, or nil. It leaves out any
 // that was mended, which means that a later level won back over half of it.
-func (g gauge) worstStep(steps []Step) (worst *Step) {
+func (m measure) worstStep(steps []Step) (worst *Step) {
 	largest := 0.0
 	for i, step := range steps {
 		change := step.After - step.Before
 		isMended := slices.ContainsFunc(steps[i+1:], func(later Step) bool {
 			return (later.After-step.Before)/change < 0.5
 		})
-		if g.isWorse(g.heading(change)) && !isMended && math.Abs(change) >= largest {
+		if m.isWorse(m.heading(change)) && !isMended && math.Abs(change) >= largest {
 			worst, largest = &steps[i], math.Abs(change)
 		}
 	}

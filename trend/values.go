@@ -39,13 +39,13 @@ func (a *Analysis) fitLedger(all []Run, failOn []Metric) {
 			}
 		}
 		for _, name := range numberNames(runs) {
-			g := namedGauge(name, runs[start:], stableShare, func(r Run) (*float64, bool) {
+			m := namedMeasure(name, runs[start:], stableShare, func(r Run) (*float64, bool) {
 				value, isNamed := r.Values[name]
 				return value, isNamed
 			})
-			g.metric, g.label = Metric(prefix+name), prefix+name
-			anyDirected = anyDirected || !g.neutral
-			a.apply(g, runs, start, gated && !g.neutral)
+			m.metric, m.label = Metric(prefix+name), prefix+name
+			anyDirected = anyDirected || !m.neutral
+			a.apply(m, runs, start, gated && !m.neutral)
 		}
 	}
 	switch {
@@ -71,9 +71,9 @@ func numberNames(runs []Run) []string {
 	return slices.Sorted(maps.Keys(names))
 }
 
-// namedGauge takes a value's size from the runs that are judged, and its worse
+// namedMeasure takes a value's size from the runs that are judged, and its worse
 // direction from the latest of them that names it.
-func namedGauge(name string, judged []Run, stableShare float64, of func(Run) (value *float64, isNamed bool)) gauge {
+func namedMeasure(name string, judged []Run, stableShare float64, of func(Run) (value *float64, isNamed bool)) measure {
 	var total, measured float64
 	var worse string
 	for _, run := range judged {
@@ -85,7 +85,7 @@ func namedGauge(name string, judged []Run, stableShare float64, of func(Run) (va
 			total, measured = total+math.Abs(*value), measured+1
 		}
 	}
-	return gauge{
+	return measure{
 		flag: "--fail-on-regression", value: func(r Run) *float64 {
 			value, _ := of(r)
 			return value

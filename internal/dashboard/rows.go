@@ -140,7 +140,7 @@ func (p *project) recordRow(r ledger.Record) row {
 		Time: r.Time, Commit: short(r.Commit), Branch: r.Branch, Verdict: r.Verdict,
 	}
 	if r.Gate == review.DecisionGate {
-		shown.Note = review.Deed(r)
+		shown.Note = review.DescribeDecision(r)
 	}
 	return shown
 }

@@ -32,7 +32,7 @@ func (m *Memory) Learn(run *scoring.Evaluation) {
 	for _, u := range g.units {
 		course, isRecorded := g.courseOf(u, line), false
 		switch t := u.track; {
-		case u.first.Trials == 0 || u.isRepeat || u.teachesNothing() && !accepted[u]:
+		case u.first.Trials == 0 || u.isRepeat || u.isUninformative() && !accepted[u]:
 		case isOverhaul && !t.Level.sum().IsMixed(): // The flaky keep their record, which is all that shows the noise.
 			t.Level, t.Break, t.Former, isRecorded = Tallies{u.first}, nil, nil, true
 		case isLoss && u.beliefs[better].isNamed && len(u.open) == 0 && u.level.sum().Trials >= g.params.Repeats:

@@ -67,7 +67,7 @@ func (g *gate) pair() {
 		}
 	}
 
-	g.findHeirs()
+	g.findSuccessors()
 	g.units = make([]*unit, 0, len(g.cases))
 	for _, c := range g.cases {
 		g.split(c)
@@ -100,7 +100,7 @@ func (g *gate) followRenames(unmatched map[string]*Case) {
 // split deals the case's trials out to its tracks.
 func (g *gate) split(c *pairedCase) {
 	known := cmp.Or(c.known, &Case{})
-	c.tracks, c.edit = known.tracksFor(checkid.Parse(c.Checks).All, c.ChecksHash, checkid.ParseHeirs(c.Heirs))
+	c.tracks, c.edit = known.tracksFor(checkid.Parse(c.Checks).All, c.ChecksHash, checkid.ParseSuccessors(c.Successors))
 	present := c.presentTracks()
 	further := func(at int, f *scoring.FurtherTrials) stats.Tally {
 		if f == nil {

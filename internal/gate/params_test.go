@@ -149,10 +149,10 @@ func numbersOf(p *stats.Params, changed int, factor float64) (names []string) {
 				walk(fmt.Sprint(name, ".", i), v.Index(i))
 			}
 		case reflect.Map:
-			for _, key := range slices.Sorted(maps.Keys(p.Wobble)) {
-				value := p.Wobble[key]
+			for _, key := range slices.Sorted(maps.Keys(p.RunNoise)) {
+				value := p.RunNoise[key]
 				walk(name+"."+key, reflect.ValueOf(&value).Elem())
-				p.Wobble[key] = value
+				p.RunNoise[key] = value
 			}
 		default:
 			if names = append(names, name); len(names)-1 == changed && v.CanInt() {

@@ -68,9 +68,9 @@ func (g *gate) weighFlips() {
 	}
 }
 
-// teachesNothing reports a unit whose trials are no fair sample, and show no change either. They may be
+// isUninformative reports a unit whose trials are no fair sample, and show no change either. They may be
 // recorded ones again, or are only the replays that flipped, which would make it seem flakier than it is.
-func (u *unit) teachesNothing() bool {
+func (u *unit) isUninformative() bool {
 	if u.of.Replays.MayRepeat {
 		return len(u.level) > 0 && (len(u.open) > 0 || !u.beliefs[worse].isCut)
 	}

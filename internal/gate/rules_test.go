@@ -223,3 +223,14 @@ func BenchmarkCompare(b *testing.B) {
 		})
 	}
 }
+
+func TestFixesDoNotPayForErrors(t *testing.T) {
+	const specText = "global: {minimum_pass_rate: 0, confidence: off}"
+	memory := &gate.Memory{}
+	memory.Learn(evaluate(t, specText, nil, trials("1 0 0 0 1 1 1 1 1 1")...))
+	now := trials("1 1 1 1 1 1 1 1 1 1")
+	now[0] = scoring.Result{ID: "c0", Error: "HTTP 503"}
+	if e := evaluate(t, specText, gate.OfHistory(memory), now...); e.Verdict != scoring.Hold {
+		t.Errorf("got %s\n%s", e.Verdict, said(e))
+	}
+}

@@ -20,7 +20,7 @@ type scoredWorld struct {
 	cases, scores int
 	// runs is the history's length, or 0 for a report.
 	runs            int
-	wobble          float64
+	runNoise        float64
 	isBinary, flaky bool
 	// mostBlocked and leastCaught bound the shares of unchanged and of worse runs that fail.
 	mostBlocked, leastCaught float64
@@ -47,12 +47,12 @@ func (w scoredWorld) draw(seed int) *scoredSuite {
 
 // run takes loss from the first score.
 func (s *scoredSuite) run(t *testing.T, loss float64, baseline *gate.Reference) *scoring.Evaluation {
-	scorer, wobble := scoring.NewScorer(s.spec, scoring.Options{}), s.wobble*s.random.NormFloat64()
+	scorer, runNoise := scoring.NewScorer(s.spec, scoring.Options{}), s.runNoise*s.random.NormFloat64()
 	for i, level := range s.levels {
 		r := scoring.Result{ID: strconv.Itoa(i), Passed: new(!s.flaky || i%3 > 0 || s.random.Float64() < 0.7),
 			Scores: map[string]float64{}}
 		for k, limits := range s.spec.Scores {
-			mean := level + wobble
+			mean := level + runNoise
 			if k == 0 {
 				mean -= loss
 			}
@@ -113,11 +113,11 @@ func TestRatesOfScores(t *testing.T) {
 		{name: "Three scores, and a third of the cases flaky", cases: 60, scores: 3, runs: 5, flaky: true,
 			mostBlocked: 0.05, leastCaught: 0.7},
 		{name: "A score of 0 or 1", cases: 60, scores: 1, runs: 5, isBinary: true, mostBlocked: 0.05},
-		{name: "Whole runs wobble by 0.02", cases: 60, scores: 1, runs: 5, wobble: 0.02, mostBlocked: 0.05,
+		{name: "Whole runs wobble by 0.02", cases: 60, scores: 1, runs: 5, runNoise: 0.02, mostBlocked: 0.05,
 			leastCaught: 0.5},
-		{name: "The same, with one run", cases: 60, scores: 1, runs: 1, wobble: 0.02, mostBlocked: 0.05,
+		{name: "The same, with one run", cases: 60, scores: 1, runs: 1, runNoise: 0.02, mostBlocked: 0.05,
 			leastCaught: 0.3},
-		{name: "The same, against a report", cases: 60, scores: 1, wobble: 0.02, mostBlocked: 0.05, leastCaught: 0.4},
+		{name: "The same, against a report", cases: 60, scores: 1, runNoise: 0.02, mostBlocked: 0.05, leastCaught: 0.4},
 	} {
 		blocked, caught := w.measure(t)
 		simulated.WantInManual(t, "statistics.md", fmt.Sprintf("| %s | %.1f%% | %.0f%% |", w.name, 100*blocked, 100*caught))

@@ -200,12 +200,12 @@ func (g *gate) pValue(s shift, sign float64) float64 {
 		return 0.5
 	}
 	kind, _, _ := strings.Cut(s.name, ".")
-	wobble, limit, known := g.params.Wobble[kind], math.Log1p(s.Allowed), g.memory.series(s.name)
+	runNoise, limit, known := g.params.RunNoise[kind], math.Log1p(s.Allowed), g.memory.series(s.name)
 	if s.IsScore { // A few cases cannot show their own scatter, so more is assumed of them.
-		wobble *= max(1, g.params.FewCases/float64(len(s.cases))) * max(math.Abs(s.mean.Before), math.Abs(s.mean.After))
+		runNoise *= max(1, g.params.FewCases/float64(len(s.cases))) * max(math.Abs(s.mean.Before), math.Abs(s.mean.After))
 		limit = s.Allowed
 	}
-	spread := g.params.EstimateSpread(known.Moves, wobble, samplingError)
+	spread := g.params.EstimateSpread(known.Moves, runNoise, samplingError)
 	total, runs := sign*size, 1
 	alone := spread.Above(total, runs, s.runsBefore)
 	for ; runs <= len(known.Recent) && sign*known.Recent[len(known.Recent)-runs] > limit; runs++ {

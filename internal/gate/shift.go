@@ -49,11 +49,11 @@ func (g *gate) seriesConfidence() float64 {
 }
 
 func (m Measure) isOver(mean scoring.Change, slack float64) bool {
-	bound := (mean.Before + slack) * (1 + m.Allowed)
 	if m.IsScore {
-		bound = mean.Before + m.Worse()*m.Allowed
+		return figure.IsWorse(m.Worse(), mean.After, mean.Before, m.Allowed)
 	}
-	return figure.Above(m.Worse()*mean.After, m.Worse()*bound)
+	level := mean.Before + slack
+	return figure.IsWorse(m.Worse(), mean.After, level, m.Allowed*level)
 }
 
 // judgeShift does not let a change pass in silence while too little is known of the spread
@@ -141,7 +141,7 @@ func (g *gate) isClearlyBetter(s shift) bool {
 		g.pValue(s, sign) <= g.alpha(s.Rule)
 }
 
-// learnSeries lets a level follow the runs while no limit watches it, and otherwise anchors it.
+// learnSeries lets a level follow the runs while it has no limit, and otherwise anchors it.
 // A run that fails the limit leaves the level as it is.
 func (g *gate) learnSeries(s series, isRunAccepted bool) {
 	moved, restarts, verdict := g.shiftOf(s, false), false, scoring.Pass

@@ -55,7 +55,7 @@ func (c *Case) checks() (latest, ever checkid.Set) {
 
 // tracksFor returns the case's tracks under the checks that it has now, the absent ones
 // last. It leaves the case as it is.
-func (c *Case) tracksFor(now checkid.Set, hash string, heirs checkid.Heirs) ([]Track, edit) {
+func (c *Case) tracksFor(now checkid.Set, hash string, successors checkid.Successors) ([]Track, edit) {
 	latest, ever := c.checks()
 	switch {
 	case len(c.Tracks) == 0:
@@ -67,11 +67,11 @@ func (c *Case) tracksFor(now checkid.Set, hash string, heirs checkid.Heirs) ([]T
 	}
 
 	tracks, added, removed := slices.Clone(c.Tracks), now.Without(ever), latest.Without(now)
-	unheired := added
-	for _, h := range heirs {
-		bequeath(tracks, h, removed)
-		if unheired = unheired.Without(checkid.Set{h.Heir}); h.Of != checkid.OwnVerdict {
-			added, removed = added.Without(checkid.Set{h.Heir}), removed.Without(checkid.Set{h.Of})
+	unmatched := added
+	for _, s := range successors {
+		replaceCheck(tracks, s, removed)
+		if unmatched = unmatched.Without(checkid.Set{s.Check}); s.Of != checkid.OwnVerdict {
+			added, removed = added.Without(checkid.Set{s.Check}), removed.Without(checkid.Set{s.Of})
 		}
 	}
 	var present, absent []Track
@@ -89,27 +89,27 @@ func (c *Case) tracksFor(now checkid.Set, hash string, heirs checkid.Heirs) ([]T
 		return append(present, absent...), unedited
 	}
 	// Even with no check of its own, a new track takes the failures that the edit causes.
-	tracks = slices.Concat(present, []Track{{Checks: unheired}}, absent)
+	tracks = slices.Concat(present, []Track{{Checks: unmatched}}, absent)
 	if len(removed) > 0 {
 		return tracks, replaced
 	}
 	return tracks, extended
 }
 
-// bequeath puts a check in the place of another. The heir of OwnVerdict instead joins the
+// replaceCheck puts a check in the place of another. The successor of OwnVerdict instead joins the
 // first track that loses a check, or else the oldest, and answers for what is removed.
-func bequeath(tracks []Track, h checkid.Heir, removed checkid.Set) {
-	forebears, heir := checkid.Set{h.Of}, checkid.Set{h.Heir}
-	if h.Of == checkid.OwnVerdict {
-		forebears = removed
+func replaceCheck(tracks []Track, s checkid.Successor, removed checkid.Set) {
+	predecessors, successor := checkid.Set{s.Of}, checkid.Set{s.Check}
+	if s.Of == checkid.OwnVerdict {
+		predecessors = removed
 	}
-	t := &tracks[max(0, slices.IndexFunc(tracks, func(t Track) bool { return len(t.Checks.Within(forebears)) > 0 }))]
-	if len(t.Failed.Within(forebears)) > 0 {
-		t.Failed = t.Failed.Union(heir)
+	t := &tracks[max(0, slices.IndexFunc(tracks, func(t Track) bool { return len(t.Checks.Within(predecessors)) > 0 }))]
+	if len(t.Failed.Within(predecessors)) > 0 {
+		t.Failed = t.Failed.Union(successor)
 	}
-	if t.Checks = t.Checks.Union(heir); h.Of != checkid.OwnVerdict {
-		if t.Checks = t.Checks.Without(forebears); t.Tolerated.Has(h.Of) {
-			t.Tolerated = t.Tolerated.Union(heir)
+	if t.Checks = t.Checks.Union(successor); s.Of != checkid.OwnVerdict {
+		if t.Checks = t.Checks.Without(predecessors); t.Tolerated.Has(s.Of) {
+			t.Tolerated = t.Tolerated.Union(successor)
 		}
 	}
 }

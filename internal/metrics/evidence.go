@@ -124,8 +124,8 @@ func readBaseline(m *spec.Metrics, path string) (readings, error) {
 		return nil, problem.At(path, 1, "this is the report of a run that failed, and a retry must not pass against it; use one that passed")
 	}
 	before := readings{}
-	for _, watch := range m.Regression {
-		before[watch.Value] = readingOf(report.Values[watch.Value])
+	for _, limit := range m.Regression {
+		before[limit.Value] = readingOf(report.Values[limit.Value])
 	}
 	return before, nil
 }

@@ -25,7 +25,7 @@ type memory struct {
 	Limits limits.Set `json:"limits,omitempty"`
 }
 
-// A level is one watched value in the runs that shipped, oldest first.
+// A level is one limited value in the runs that shipped, oldest first.
 type level struct {
 	Recent []float64 `json:"recent"`
 	// Start is the accepted run, or else the first few.
@@ -45,16 +45,16 @@ func (m *memory) levelOf(value string) *level {
 
 // accepted is the level that drift is measured from: the first run, unless the
 // next ones showed it to be a bad one.
-func (l *level) accepted(w spec.Watch) float64 {
-	if w.HigherIsWorse {
-		return min(l.Start[0], typical(l.Start))
+func (l *level) accepted(limit spec.RegressionLimit) float64 {
+	if limit.HigherIsWorse {
+		return min(l.Start[0], median(l.Start))
 	}
-	return max(l.Start[0], typical(l.Start))
+	return max(l.Start[0], median(l.Start))
 }
 
-// typical is the median. Of an even number of runs the newest waits its turn,
+// median leaves out the newest of an even number of runs,
 // so that one run alone never moves it.
-func typical(values []float64) float64 {
+func median(values []float64) float64 {
 	odd := values[:len(values)-1+len(values)%2]
 	return slices.Sorted(slices.Values(odd))[len(odd)/2]
 }
@@ -68,15 +68,15 @@ func (m *memory) countMiss(band string, isMiss bool) int {
 }
 
 // learn adds a run that shipped. A default is not a measurement, so sets no level.
-func (m *memory) learn(watches []spec.Watch, now readings, isAccepted bool) {
-	for _, w := range watches {
-		r := now[w.Value]
+func (m *memory) learn(limited []spec.RegressionLimit, now readings, isAccepted bool) {
+	for _, limit := range limited {
+		r := now[limit.Value]
 		if r.number == nil || r.isDefault {
 			continue
 		}
-		l := m.levelOf(w.Value)
+		l := m.levelOf(limit.Value)
 		if l == nil || isAccepted {
-			m.Levels[w.Value] = &level{Recent: []float64{*r.number}, Start: []float64{*r.number}, IsAccepted: isAccepted}
+			m.Levels[limit.Value] = &level{Recent: []float64{*r.number}, Start: []float64{*r.number}, IsAccepted: isAccepted}
 			continue
 		}
 		l.Recent = append(l.Recent[max(0, len(l.Recent)+1-baselineRuns):], *r.number)

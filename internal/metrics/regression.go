@@ -11,55 +11,55 @@ import (
 )
 
 func (g *gate) checkRegression() {
-	for _, watch := range g.Regression {
-		for _, f := range g.watch(watch) {
-			g.add(watch.Line, f)
+	for _, r := range g.Regression {
+		for _, f := range g.applyLimit(r) {
+			g.add(r.Line, f)
 		}
 	}
 }
 
-// watch compares a value with its baseline and, where that has moved, with the
+// applyLimit compares a value with its baseline and, where that has moved, with the
 // level that was last accepted.
-func (g *gate) watch(w spec.Watch) []scoring.Finding {
-	name := problem.Quote(w.Value)
+func (g *gate) applyLimit(r spec.RegressionLimit) []scoring.Finding {
+	name := problem.Quote(r.Value)
 	without := func(verdict scoring.Verdict, evidence, message string) []scoring.Finding {
-		f := findingFor(w, "baseline")
+		f := findingFor(r, "baseline")
 		f.Verdict, f.Evidence, f.Message = verdict, evidence, message
 		return []scoring.Finding{f}
 	}
-	r, isKnown := g.now[w.Value]
-	now, lack := r.asNumber()
-	switch known := g.memory.levelOf(w.Value); {
+	read, isKnown := g.now[r.Value]
+	now, lack := read.asNumber()
+	switch known := g.memory.levelOf(r.Value); {
 	case !isKnown:
 		return without(scoring.Skipped, notMeasured, "No command ran, so there is no exit code")
 	case lack != "":
-		return without(scoring.Fail, notMeasured, name+" is watched, but "+lack)
+		return without(scoring.Fail, notMeasured, name+" has a regression limit, but "+lack)
 	case g.accept:
 		return without(scoring.Skipped, figure.Plain.Format(now)+", accepted", name+" is accepted at "+figure.Plain.Format(now))
 	case g.baseline != nil:
-		before, lack := g.baseline[w.Value].asNumber()
+		before, lack := g.baseline[r.Value].asNumber()
 		if lack != "" {
 			return without(scoring.Fail, notMeasured, "In the baseline, "+name+" "+lack)
 		}
-		return []scoring.Finding{compare(w, "baseline", before, now)}
+		return []scoring.Finding{compare(r, "baseline", before, now)}
 	case known == nil:
 		return without(scoring.Skipped, figure.Plain.Format(now)+", no baseline", name+" has no baseline yet")
 	default:
-		return g.compareWithLevel(w, known, now)
+		return g.compareWithLevel(r, known, now)
 	}
 }
 
-func (g *gate) compareWithLevel(w spec.Watch, known *level, now float64) []scoring.Finding {
-	baseline, accepted := typical(known.Recent), known.accepted(w)
+func (g *gate) compareWithLevel(r spec.RegressionLimit, known *level, now float64) []scoring.Finding {
+	baseline, accepted := median(known.Recent), known.accepted(r)
 	// It is a lone outlier if both the baseline and the last run would fail against it.
-	if exceeds(w, now, baseline, w.Fail) && exceeds(w, now, known.Recent[len(known.Recent)-1], w.Fail) {
-		g.result.Outliers = append(g.result.Outliers, w.Value)
+	if exceeds(r, now, baseline, r.Fail) && exceeds(r, now, known.Recent[len(known.Recent)-1], r.Fail) {
+		g.result.Outliers = append(g.result.Outliers, r.Value)
 		g.result.Warnings = append(g.result.Warnings, fmt.Sprintf("%s is %s where %s is usual: an outlier, which becomes the baseline only if later runs repeat it",
-			problem.Quote(w.Value), figure.Plain.Format(now), figure.Plain.Format(baseline)))
+			problem.Quote(r.Value), figure.Plain.Format(now), figure.Plain.Format(baseline)))
 	}
-	findings := []scoring.Finding{compare(w, "baseline", baseline, now)}
-	if exceeds(w, accepted, baseline, 0) {
-		findings = append(findings, compare(w, "accepted level", accepted, now))
+	findings := []scoring.Finding{compare(r, "baseline", baseline, now)}
+	if exceeds(r, accepted, baseline, 0) {
+		findings = append(findings, compare(r, "accepted level", accepted, now))
 	}
 	for i := range findings {
 		if findings[i].Verdict != scoring.Pass {
@@ -70,35 +70,36 @@ func (g *gate) compareWithLevel(w spec.Watch, known *level, now float64) []scori
 }
 
 // exceeds reports whether now is worse than before by more than a fraction of before.
-func exceeds(w spec.Watch, before, now, fraction float64) bool {
-	if w.HigherIsWorse {
-		return figure.Above(now, before+fraction*math.Abs(before))
+func exceeds(r spec.RegressionLimit, before, now, fraction float64) bool {
+	sign := -1.0
+	if r.HigherIsWorse {
+		sign = 1
 	}
-	return figure.Above(before-fraction*math.Abs(before), now)
+	return figure.IsWorse(sign, now, before, fraction*math.Abs(before))
 }
 
-func findingFor(w spec.Watch, reference string) scoring.Finding {
+func findingFor(r spec.RegressionLimit, reference string) scoring.Finding {
 	verb := "falls"
-	if w.HigherIsWorse {
+	if r.HigherIsWorse {
 		verb = "rises"
 	}
 	return scoring.Finding{
-		Rule: "metrics.regression." + w.Value, Subject: problem.Quote(w.Value) + " against " + reference, Verdict: scoring.Pass,
-		Limit: fmt.Sprintf("%s at most %s, fails past %s", verb, figure.Percent.Format(min(w.Warn, w.Fail)), figure.Percent.Format(w.Fail)),
+		Rule: "metrics.regression." + r.Value, Subject: problem.Quote(r.Value) + " against " + reference, Verdict: scoring.Pass,
+		Limit: fmt.Sprintf("%s at most %s, fails past %s", verb, figure.Percent.Format(min(r.Warn, r.Fail)), figure.Percent.Format(r.Fail)),
 	}
 }
 
-func compare(w spec.Watch, reference string, before, now float64) scoring.Finding {
-	f := findingFor(w, reference)
+func compare(r spec.RegressionLimit, reference string, before, now float64) scoring.Finding {
+	f := findingFor(r, reference)
 	beforeText, nowText := figure.Plain.Apart(before, now)
 	f.Evidence = beforeText + " → " + nowText
-	f.Message = fmt.Sprintf("%s is %s, and its %s is %s", problem.Quote(w.Value), nowText, reference, beforeText)
-	limit := w.Fail
+	f.Message = fmt.Sprintf("%s is %s, and its %s is %s", problem.Quote(r.Value), nowText, reference, beforeText)
+	limit := r.Fail
 	switch {
-	case exceeds(w, before, now, w.Fail):
+	case exceeds(r, before, now, r.Fail):
 		f.Verdict = scoring.Fail
-	case exceeds(w, before, now, w.Warn):
-		f.Verdict, limit = scoring.Warn, w.Warn
+	case exceeds(r, before, now, r.Warn):
+		f.Verdict, limit = scoring.Warn, r.Warn
 	default:
 		return f
 	}

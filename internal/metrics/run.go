@@ -162,11 +162,11 @@ func (job Job) recall(name string, newestFirst iter.Seq[ledger.Record]) (*memory
 	return m, nil
 }
 
-func directions(watches []spec.Watch) map[string]string {
+func directions(limited []spec.RegressionLimit) map[string]string {
 	worse := map[string]string{}
-	for _, w := range watches {
-		if worse[w.Value] = "lower"; w.HigherIsWorse {
-			worse[w.Value] = "higher"
+	for _, limit := range limited {
+		if worse[limit.Value] = "lower"; limit.HigherIsWorse {
+			worse[limit.Value] = "higher"
 		}
 	}
 	return worse

@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"os"
 	"testing"
 	"time"
 
@@ -54,5 +55,55 @@ func TestWhichTrialsMayReuse(t *testing.T) {
 		if first, second := p.CanReuse(asked, 1, ""), p.CanReuse(asked, 2, ""); first != c.want || second {
 			t.Errorf("%s: got %v, want %v; and %v for a damaged recording", name, first, c.want, second)
 		}
+	}
+}
+
+// answer passes the first trial of the case "a", and returns what the run would record.
+func answer(t *testing.T, p *Plan) []history.Recording {
+	t.Helper()
+	result := scoring.Result{ID: "a", Trial: new(1), Round: 1, Response: new("yes")}
+	p.Begin(&spec.Case{ID: "a"}, 1, "request", First).End(&result)
+	p.Judged(&result, &scoring.Recorded{Passed: true})
+	recordings, err := p.Recordings()
+	if err != nil || len(recordings) != 1 {
+		t.Fatalf("got %d recordings, and the error %v", len(recordings), err)
+	}
+	return recordings
+}
+
+// planWithPrompt plans a run of a target whose whole answers depend on one file.
+func planWithPrompt(t *testing.T, prompt string, o Options) *Plan {
+	t.Helper()
+	t.Chdir(t.TempDir())
+	if err := os.WriteFile("prompt.txt", []byte(prompt), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	s, err := spec.Parse("s.yaml", []byte("target: {command: cat, replay: {depends_on: [prompt.txt]}}"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	p, err := NewPlan(s, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p
+}
+
+func TestAWholeAnswerIsReusedOnlyWithTheSameFiles(t *testing.T) {
+	recordings := answer(t, planWithPrompt(t, "Be kind.", Options{IsRecorded: true}))
+	for prompt, want := range map[string]bool{"Be kind.": true, "Be rude.": false} {
+		p := planWithPrompt(t, prompt, Options{Recordings: recordings})
+		if got := p.CanReuse(&spec.Case{ID: "a"}, 1, "request"); got != want {
+			t.Errorf("%s: got %v, want %v", prompt, got, want)
+		}
+	}
+}
+
+func TestARerunLeavesTheRecordedOutcome(t *testing.T) {
+	p := planWithPrompt(t, "Be kind.", Options{IsRecorded: true})
+	answer(t, p)
+	p.Judged(&scoring.Result{ID: "a", Trial: new(1), Round: 2}, &scoring.Recorded{Passed: false})
+	if recordings, err := p.Recordings(); err != nil || !decode(recordings[0]).Outcome.Passed {
+		t.Errorf("the rerun's failure was recorded, or the error %v", err)
 	}
 }

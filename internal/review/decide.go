@@ -51,7 +51,7 @@ func DecideHold(path string, approve bool, ruling Ruling) (ledger.Record, []stri
 			return standing, fmt.Errorf("%s; to reverse that, run argate ledger %s %s with --overrule %s",
 				alreadyDecided(held, standing), verbs[verdict], held.ID(), standing.ID())
 		}
-		if later, ok := OvertakenBy(held, newestFirst); ok && matterOf(later) != matterOf(held) {
+		if later, ok := OvertakenBy(held, newestFirst); ok && holdKeyOf(later) != holdKeyOf(held) {
 			remarks = []string{"record " + later.ID() + " reviews a later change of this branch, which the decision does not cover"}
 		}
 		return rulingRecord(held, verdict, ruling)
@@ -73,11 +73,11 @@ func alreadyDecided(held, decision ledger.Record) string {
 	if decision.SpecHash != held.SpecHash {
 		subject = "the change of " + subject + ", held under other rules in record " + ruling.Record + ","
 	}
-	return fmt.Sprintf("%s was already %s: %s", subject, Deed(decision), problem.Quote(ruling.Reason))
+	return fmt.Sprintf("%s was already %s: %s", subject, DescribeDecision(decision), problem.Quote(ruling.Reason))
 }
 
-// Deed says what a decision's record did, and who made it: `rejected by "ann"`.
-func Deed(decision ledger.Record) string {
+// DescribeDecision says what a decision's record did, and who made it: `rejected by "ann"`.
+func DescribeDecision(decision ledger.Record) string {
 	ruling, _ := RulingOf(decision)
 	switch {
 	case ruling.Finding != "":

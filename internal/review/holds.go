@@ -8,10 +8,10 @@ import (
 	"github.com/argate/argate/scoring"
 )
 
-// A matter is one change under one set of rules.
-type matter struct{ change, rules string }
+// A holdKey is one change under one set of rules.
+type holdKey struct{ change, rules string }
 
-func matterOf(r ledger.Record) matter { return matter{r.EvidenceHash, r.SpecHash} }
+func holdKeyOf(r ledger.Record) holdKey { return holdKey{r.EvidenceHash, r.SpecHash} }
 
 // DecisionOn returns the decision that the gate would follow for a review, if there is one among
 // records that are [ledger.Intact]. A rejection is of the change, whatever the rules, and stands
@@ -101,7 +101,7 @@ func OvertakenBy(held ledger.Record, newestFirst iter.Seq[ledger.Record]) (ledge
 // Overtakes is false for a light review after a full one of the same change,
 // since it says nothing of the commands.
 func Overtakes(next, earlier ledger.Record) bool {
-	return matterOf(next) != matterOf(earlier) || !isLight(next) || isLight(earlier)
+	return holdKeyOf(next) != holdKeyOf(earlier) || !isLight(next) || isLight(earlier)
 }
 
 func isLight(r ledger.Record) bool {

@@ -20,7 +20,7 @@ func ReportOfRecord(r ledger.Record, newestFirst iter.Seq[ledger.Record]) *repor
 	}
 	if decision, ok := DecisionOn(r, ledger.Intact(newestFirst)); ok {
 		ruling, _ := RulingOf(decision)
-		outline.Remarks = []string{fmt.Sprintf("This change was %s in record %s: %q", Deed(decision), decision.ID(), ruling.Reason)}
+		outline.Remarks = []string{fmt.Sprintf("This change was %s in record %s: %q", DescribeDecision(decision), decision.ID(), ruling.Reason)}
 	} else if later, ok := OvertakenBy(r, newestFirst); ok {
 		outline.Remarks = []string{"This review was overtaken by record " + later.ID() + ", a later one of its branch"}
 	}
@@ -37,9 +37,9 @@ func OutlineOfRecord(r ledger.Record) report.Outline {
 	}
 	outline.Headline = fmt.Sprintf("record %d (%s), %s", r.Sequence, r.ID(), outline.Headline)
 	if ruling, ok := RulingOf(r); ok && ruling.Finding != "" {
-		outline.Remarks = []string{fmt.Sprintf("The finding %s of record %s was %s: %q", ruling.Finding, ruling.Record, Deed(r), ruling.Reason)}
+		outline.Remarks = []string{fmt.Sprintf("The finding %s of record %s was %s: %q", ruling.Finding, ruling.Record, DescribeDecision(r), ruling.Reason)}
 	} else if ok {
-		outline.Remarks = []string{fmt.Sprintf("The hold of record %s was %s: %q", ruling.Record, Deed(r), ruling.Reason)}
+		outline.Remarks = []string{fmt.Sprintf("The hold of record %s was %s: %q", ruling.Record, DescribeDecision(r), ruling.Reason)}
 		if ruling.Overrules != "" {
 			outline.Remarks = append(outline.Remarks, "This reverses the decision in record "+ruling.Overrules)
 		}

@@ -77,3 +77,14 @@ func TestCoverageIsTheShareOfCriteriaMet(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestAHoldingRulesPenaltyIsCappedUnlessItIsCritical(t *testing.T) {
+	penalties, names := spec.Penalties{Critical: 40, High: 20, LowRuleCap: 15}, []string{"safety"}
+	for severity, want := range map[scoring.Severity]float64{scoring.High: 85, scoring.Critical: 20} {
+		found := Tally{Rule: &rules.Rule{Severity: severity, Holds: true}, Files: []string{"a", "b"}}
+		got := score(Evidence{Measured: []Tally{found}}, penalties, names, func(*rules.Rule) string { return "safety" })
+		if *got[0].Score != want {
+			t.Errorf("%v: got %v, want %v", severity, *got[0].Score, want)
+		}
+	}
+}

@@ -74,3 +74,11 @@ func TestThousandsOfTrialsStayFinite(t *testing.T) {
 		t.Errorf("got %+v", w)
 	}
 }
+
+func TestShuffleCountsTheObservedOrderToo(t *testing.T) {
+	pairs := slices.Repeat([]Pair{{Tally{4, 4}, Tally{1, 0}}}, 30)
+	const alpha, shuffles = 0.5, enoughExtremes / 0.5
+	if got := Default().Fit(Pooled(pairs)).Shuffle(pairs, alpha); got != 1/(shuffles+1) {
+		t.Errorf("got p = %v from %v shuffles", got, shuffles)
+	}
+}

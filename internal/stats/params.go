@@ -48,11 +48,11 @@ type Params struct {
 	// AnchorRuns is how many runs set the level of a series, such as latency. The level
 	// then stays put, so that a figure which creeps is held to where it began.
 	AnchorRuns int
-	// Wobble maps a series to how much whole runs are assumed to differ, as a share of
+	// RunNoise maps a series to how much whole runs are assumed to differ, as a share of
 	// its level. That weighs as much as AssumedRuns runs.
-	Wobble      map[string]float64
+	RunNoise    map[string]float64
 	AssumedRuns float64
-	// FewCases is the size below which a score is assumed to wobble more, in proportion.
+	// FewCases is the size below which a score is assumed to vary more, in proportion.
 	FewCases float64
 }
 
@@ -82,7 +82,7 @@ func Default() *Params {
 		Batch: 12,
 
 		AnchorRuns:  10,
-		Wobble:      map[string]float64{"latency_ms": 0.1, "cost_usd": 0.02, "scores": 0.01},
+		RunNoise:    map[string]float64{"latency_ms": 0.1, "cost_usd": 0.02, "scores": 0.01},
 		AssumedRuns: 6, FewCases: 10,
 	}
 }

@@ -131,7 +131,7 @@ func (b Book) Own() []ID {
 
 // Moved finds the added checks that are removed ones in another place: in another turn,
 // or as format 1.1 stored them, with a command's timeout in the id.
-func (b Book) Moved(removed, added Set) (heirs Heirs) {
+func (b Book) Moved(removed, added Set) (successors Successors) {
 	const noTurn, mostTurnsDeleted = -1, 32
 	at := func(turn int, id ID) ID {
 		if turn == noTurn {
@@ -145,53 +145,53 @@ func (b Book) Moved(removed, added Set) (heirs Heirs) {
 			part = b.Turn(turn)
 		}
 		for _, alias := range part.aliases() {
-			heir := at(turn, alias.Heir)
-			for was := noTurn; added.Has(heir) && was < len(b.Turns)+mostTurnsDeleted; was++ {
+			successor := at(turn, alias.Check)
+			for was := noTurn; added.Has(successor) && was < len(b.Turns)+mostTurnsDeleted; was++ {
 				if old := at(was, alias.Of); removed.Has(old) {
-					heirs = append(heirs, Heir{Of: old, Heir: heir})
-					removed, added = removed.Without(Set{old}), added.Without(Set{heir})
+					successors = append(successors, Successor{Of: old, Check: successor})
+					removed, added = removed.Without(Set{old}), added.Without(Set{successor})
 				}
 			}
 		}
 	}
-	return heirs
+	return successors
 }
 
 // aliases pairs each of the case's own ids with those that it may have been stored under.
-func (b Book) aliases() (aliases Heirs) {
+func (b Book) aliases() (aliases Successors) {
 	for _, id := range slices.Concat(b.Own(), WithReasoning(b.Own())) {
-		aliases = append(aliases, Heir{Of: id, Heir: id})
+		aliases = append(aliases, Successor{Of: id, Check: id})
 	}
 	for i := range b.Checks {
 		k := &b.Checks[i]
-		aliases = append(aliases, Heir{Of: digest(k.Kind, k.Settings), Heir: b.CheckID(k)})
+		aliases = append(aliases, Successor{Of: digest(k.Kind, k.Settings), Check: b.CheckID(k)})
 	}
 	return aliases
 }
 
-// An Heir is a check that takes over the record of another.
-type Heir struct{ Of, Heir ID }
+// A Successor is a check that takes over the record of another.
+type Successor struct{ Of, Check ID }
 
-// Heirs are those of one case in one run.
-type Heirs []Heir
+// Successors are those of one case in one run.
+type Successors []Successor
 
 // String returns the pairs as in "a>b c>d".
-func (heirs Heirs) String() string {
-	words := make([]string, len(heirs))
-	for i, h := range heirs {
-		words[i] = h.Of.String() + ">" + h.Heir.String()
+func (successors Successors) String() string {
+	words := make([]string, len(successors))
+	for i, s := range successors {
+		words[i] = s.Of.String() + ">" + s.Check.String()
 	}
 	return strings.Join(words, " ")
 }
 
-// ParseHeirs reads what [Heirs.String] wrote, and skips any other word.
-func ParseHeirs(text string) (heirs Heirs) {
+// ParseSuccessors reads what [Successors.String] wrote, and skips any other word.
+func ParseSuccessors(text string) (successors Successors) {
 	for word := range strings.FieldsSeq(text) {
-		var of, heir Set
+		var of, successor Set
 		before, after, _ := strings.Cut(word, ">")
-		if of.parse(before) == nil && heir.parse(after) == nil && len(of)*len(heir) == 1 {
-			heirs = append(heirs, Heir{Of: of[0], Heir: heir[0]})
+		if of.parse(before) == nil && successor.parse(after) == nil && len(of)*len(successor) == 1 {
+			successors = append(successors, Successor{Of: of[0], Check: successor[0]})
 		}
 	}
-	return heirs
+	return successors
 }

@@ -224,14 +224,14 @@ func (a *account) successor(old test) (best []line) {
 	if file == nil {
 		return old.lines()
 	}
-	heirs := keep(a.now, func(t test) bool { return t.Name == old.Name && t.file.Path == file.Path })
-	if len(heirs) == 0 {
-		heirs = keep(a.now, func(t test) bool {
+	successors := keep(a.now, func(t test) bool { return t.Name == old.Name && t.file.Path == file.Path })
+	if len(successors) == 0 {
+		successors = keep(a.now, func(t test) bool {
 			return t.Name == old.Name || !slices.ContainsFunc(a.old, func(o test) bool { return o.Name == t.Name })
 		})
 	}
 	own, bestScore := wordsOf(old.lines()), -1
-	for _, t := range heirs {
+	for _, t := range successors {
 		lines := t.lines()
 		shared := len(own) - len(own.beyond(wordsOf(lines)))
 		if shared > bestScore && (t.Name == old.Name || 2*shared >= len(own)) {

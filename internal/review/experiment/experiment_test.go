@@ -13,6 +13,7 @@ import (
 
 	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/reviewtest"
+	"github.com/argate/argate/internal/system/files"
 )
 
 // muted returns a change that breaks the product, and makes its test pass anyway. The command logs each run.
@@ -72,7 +73,7 @@ func TestRunsAndVerdicts(t *testing.T) {
 func TestDependenciesLeadToTheCopy(t *testing.T) {
 	r, command, _ := muted(t, "echo x > deps/cache; echo x > deps/self/written; git tag made; sh deps/bin/check\n")
 	r.Write("deps/cache", "clean")
-	r.Write("deps/bin/check", "grep -q 42 '"+realPath(r.Dir)+"/answer'\n")
+	r.Write("deps/bin/check", "grep -q 42 '"+files.RealPath(r.Dir)+"/answer'\n")
 	if err := os.Symlink(r.Dir, filepath.Join(r.Dir, "deps/self")); err != nil {
 		t.Fatal(err)
 	}

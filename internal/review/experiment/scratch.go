@@ -47,7 +47,7 @@ func newScratch(ctx context.Context, c *change.Change) (*scratch, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &scratch{Change: c, home: realPath(home), checkout: realPath(c.Root), atBase: map[*change.File]bool{}}
+	s := &scratch{Change: c, home: files.RealPath(home), checkout: files.RealPath(c.Root), atBase: map[*change.File]bool{}}
 	s.dir = filepath.Join(s.home, "copy", filepath.Base(s.checkout))
 	s.mention = regexp.MustCompile(`(?m)(^|[^\w./-]|file://)(?:` + regexp.QuoteMeta(s.checkout) + `)($|[/\\:;'"\s])`)
 	err = errors.Join(s.copyAll(ctx), os.WriteFile(filepath.Join(s.home, "sitecustomize.py"), sitecustomize, 0o600))
@@ -60,8 +60,6 @@ func newScratch(ctx context.Context, c *change.Change) (*scratch, error) {
 	}
 	return s, nil
 }
-
-func realPath(path string) string { return files.Identity(files.Identity(path)) }
 
 func (s *scratch) remove() {
 	if os.RemoveAll(s.home) == nil {
@@ -168,7 +166,7 @@ func (s *scratch) copyLink(from, to string) error {
 	if _, isInside := s.inside(full); isInside && full != target {
 		return os.Symlink(target, to)
 	}
-	for _, path := range []string{full, realPath(full)} {
+	for _, path := range []string{full, files.RealPath(full)} {
 		if name, isInside := s.inside(path); isInside {
 			return os.Symlink(filepath.Join(s.dir, name), to)
 		}

@@ -137,6 +137,9 @@ func Identity(path string) string {
 	return path
 }
 
+// RealPath is absolute and goes through no link, even one that leads to the working directory.
+func RealPath(path string) string { return Identity(Identity(path)) }
+
 // Locate names a file from the root of its repository, which is the same in
 // every checkout, or else from the working directory. No file has no name.
 func Locate(file string) (root, path string) {

@@ -27,7 +27,7 @@ func Start(ctx context.Context, c Command) (*Resident, error) {
 	stdin, err := cmd.StdinPipe()
 	var killFamily func()
 	if err == nil {
-		killFamily, err = startTethered(cmd)
+		killFamily, err = startInGroup(cmd)
 	}
 	if err != nil {
 		kill()

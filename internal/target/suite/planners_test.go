@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -45,7 +46,7 @@ type teamSuite struct {
 }
 
 func newTeamSuite(t *testing.T, kind, command string, contents map[string]string) teamSuite {
-	dir := realPath(t.TempDir())
+	dir := files.RealPath(t.TempDir())
 	s, err := spec.Parse(filepath.Join(dir, "argate.yaml"), []byte("target:\n  type: "+kind+"\n  command: "+command))
 	if err != nil {
 		t.Fatal(err)

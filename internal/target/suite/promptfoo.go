@@ -80,7 +80,7 @@ func planPromptfoo(r round) (launch, error) {
 // writePortable saves promptfoo's results with each file:// path from the repository's root.
 // promptfoo makes them absolute, which would give a case another id in each checkout.
 func writePortable(path string, data []byte, dir string) error {
-	root := cmp.Or(files.RepositoryOf(realPath(dir)), realPath(dir))
+	root := cmp.Or(files.RepositoryOf(files.RealPath(dir)), files.RealPath(dir))
 	return os.WriteFile(path, bytes.ReplaceAll(data, []byte("file://"+root+"/"), []byte("file://")), 0o600)
 }
 

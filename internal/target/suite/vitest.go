@@ -51,7 +51,7 @@ func vitestFilter(dir string, cases []string) []string {
 	var names, paths []string
 	for _, id := range cases {
 		file, name, _ := strings.Cut(id, "::")
-		paths = append(paths, filepath.Join(realPath(dir), file))
+		paths = append(paths, filepath.Join(files.RealPath(dir), file))
 		for _, name := range []string{name, namesakeNumber.ReplaceAllString(name, "")} {
 			// vitest matches a name whose parts are joined by spaces. A part may hold " > " itself.
 			name = strings.ReplaceAll(regexp.QuoteMeta(name), " > ", " (?:> )?")
@@ -62,9 +62,6 @@ func vitestFilter(dir string, cases []string) []string {
 	slices.Sort(paths)
 	return append(slices.Compact(paths), "--testNamePattern=^ ?(?:"+strings.Join(slices.Compact(names), "|")+")$")
 }
-
-// realPath is a folder as vitest names it: absolute, and through no link.
-func realPath(dir string) string { return files.Identity(files.Identity(dir)) }
 
 type vitestFile struct {
 	Path    string `json:"name"`
@@ -92,7 +89,7 @@ func readVitest(path, dir string) ([]scoring.Result, error) {
 	}
 	var results []scoring.Result
 	for _, file := range report.Files {
-		if relative, err := filepath.Rel(realPath(dir), file.Path); err == nil {
+		if relative, err := filepath.Rel(files.RealPath(dir), file.Path); err == nil {
 			file.Path = filepath.ToSlash(relative)
 		}
 		results = append(results, file.results()...)

@@ -14,6 +14,10 @@ func Above(value, limit float64) bool {
 	return value-limit > relativeError*math.Min(math.Abs(value), math.Abs(limit))
 }
 
+// IsWorse reports whether a value has moved from its level by more than an allowed
+// amount, in the direction that is worse: up for a sign of 1, and down for -1.
+func IsWorse(sign, value, level, allowed float64) bool { return Above(sign*value, sign*level+allowed) }
+
 // Round rounds to a number of decimals, as printing would.
 func Round(value float64, decimals int) float64 {
 	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(value, 'f', decimals, 64), 64)

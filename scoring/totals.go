@@ -10,8 +10,8 @@ import (
 	"github.com/argate/argate/internal/text/safetext"
 )
 
-// A census is what the results say of the run as a whole. It also covers those that the spec does not list.
-type census struct {
+// runTotals are what the results say of the run as a whole. They also cover those that the spec does not list.
+type runTotals struct {
 	// These leave out further trials. A result is measurable unless its call failed or its case is in quarantine.
 	results, failedCalls, measurable int
 	// measured holds, for each series, the value of every result outside quarantine that has one.
@@ -50,67 +50,67 @@ func (s *set) add(names ...string) {
 	}
 }
 
-func (c *census) count(r *Result, isGated bool) {
-	c.results++
+func (t *runTotals) count(r *Result, isGated bool) {
+	t.results++
 	if r.Model != "" && r.Error == "" {
-		c.models.add(r.Model)
+		t.models.add(r.Model)
 	}
 	if r.Error != "" {
-		c.failedCalls++
+		t.failedCalls++
 	} else if isGated {
-		c.measurable++
+		t.measurable++
 	}
 	if isGated {
 		for i, value := range r.measures() {
-			values := &c.measured[i]
+			values := &t.measured[i]
 			if r.IsReplay() && (i == series.Latency || i == series.FirstToken) {
-				values = &c.recorded[i]
+				values = &t.recorded[i]
 			}
 			*values = appendKnown(*values, value)
 		}
 	}
-	c.hasEvidence = c.hasEvidence || len(r.Fields) == 0
-	c.hasVerdict = c.hasVerdict || r.Passed != nil
-	c.hasToolCalls = c.hasToolCalls || r.ToolCalls != nil
-	c.fieldsFound.add(r.Fields...)
+	t.hasEvidence = t.hasEvidence || len(r.Fields) == 0
+	t.hasVerdict = t.hasVerdict || r.Passed != nil
+	t.hasToolCalls = t.hasToolCalls || r.ToolCalls != nil
+	t.fieldsFound.add(r.Fields...)
 	for name := range r.Scores {
-		c.ownScores.add(name)
+		t.ownScores.add(name)
 	}
 }
 
-func (c *census) spend(r *Result) {
-	if c.savings.add(r.Reuse); r.Round == 0 || r.NotRun {
+func (t *runTotals) spend(r *Result) {
+	if t.savings.add(r.Reuse); r.Round == 0 || r.NotRun {
 		return
 	}
-	c.calls.Rounds = max(c.calls.Rounds, r.Round)
+	t.calls.Rounds = max(t.calls.Rounds, r.Round)
 	if r.IsReplay() {
 		return
 	}
-	c.calls.Total++
+	t.calls.Total++
 	if r.Retried {
-		c.calls.Total++
+		t.calls.Total++
 	}
 	if r.isFurther() && r.Error != "" {
-		c.calls.Failed++
-		c.calls.Failure = max(c.calls.Failure, safetext.Head(r.Error))
+		t.calls.Failed++
+		t.calls.Failure = max(t.calls.Failure, safetext.Head(r.Error))
 	}
 	if r.IsOfControl() {
-		c.calls.Control++
+		t.calls.Control++
 	} else if r.Round > 1 {
-		c.calls.Reruns++
+		t.calls.Reruns++
 	}
-	c.costs = appendKnown(c.costs, r.PaidUSD())
+	t.costs = appendKnown(t.costs, r.PaidUSD())
 	if r.EarlierCostUSD > 0 {
-		c.costs = append(c.costs, r.EarlierCostUSD)
+		t.costs = append(t.costs, r.EarlierCostUSD)
 	}
 }
 
 // spent is nil unless argate test made the results.
-func (c *census) spent(judge *JudgeUsage) *Calls {
-	if c.calls.Rounds == 0 {
+func (t *runTotals) spent(judge *JudgeUsage) *Calls {
+	if t.calls.Rounds == 0 {
 		return nil
 	}
-	calls, costs := c.calls, slices.Clone(c.costs)
+	calls, costs := t.calls, slices.Clone(t.costs)
 	if judge != nil && judge.Calls > 0 {
 		costs = appendKnown(costs, judge.CostUSD)
 	}

@@ -7,9 +7,9 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-// startTethered starts a [shell] in a job, which Windows kills when our handle to it
+// startInGroup starts a [shell] in a job, which Windows kills when our handle to it
 // closes. That happens however we end.
-func startTethered(cmd *exec.Cmd) (killFamily func(), err error) {
+func startInGroup(cmd *exec.Cmd) (killFamily func(), err error) {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err

@@ -7,12 +7,12 @@ import (
 	"syscall"
 )
 
-// startTethered starts a [shell] in the process group of a watchdog, which kills the group
+// startInGroup starts a [shell] in the process group of a watchdog, which kills the group
 // when its stdin closes. The kernel closes that even if we die of SIGKILL.
-func startTethered(cmd *exec.Cmd) (killFamily func(), err error) {
+func startInGroup(cmd *exec.Cmd) (killFamily func(), err error) {
 	watchdog := exec.Command("/bin/sh", "-c", "trap '' HUP INT TERM; read -r line; kill -s KILL 0")
 	watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	tether, err := watchdog.StdinPipe()
+	stdin, err := watchdog.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
@@ -24,7 +24,7 @@ func startTethered(cmd *exec.Cmd) (killFamily func(), err error) {
 	cmd.Cancel = func() error { return syscall.Kill(-group, syscall.SIGKILL) }
 	killFamily = func() {
 		// The watchdog ends by being killed, so these errors say nothing.
-		_, _, _ = cmd.Cancel(), tether.Close(), watchdog.Wait()
+		_, _, _ = cmd.Cancel(), stdin.Close(), watchdog.Wait()
 	}
 	if err := cmd.Start(); err != nil {
 		killFamily()

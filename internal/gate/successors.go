@@ -10,12 +10,12 @@ import (
 	"github.com/argate/argate/spec"
 )
 
-// findHeirs notes in the run which of its new checks keep an old record: those that only
+// findSuccessors notes in the run which of its new checks keep an old record: those that only
 // moved, and those that the last passing answer meets. That takes the spec, which a
-// stored run lacks, so such a run keeps the heirs that it was recorded with.
+// stored run lacks, so such a run keeps the successors that it was recorded with.
 //
 // In a suite that flakes, one answer says too little of a check that replaces none.
-func (g *gate) findHeirs() {
+func (g *gate) findSuccessors() {
 	showsFlake := g.memory.ShowsFlake()
 	untried := map[string]*pairedCase{}
 	for _, c := range g.cases {
@@ -24,12 +24,12 @@ func (g *gate) findHeirs() {
 		}
 		now := checkid.Parse(c.Checks).All
 		latest, ever := c.known.checks()
-		if c.Heirs = ""; latest == nil || slices.Equal(now, latest) {
+		if c.Successors = ""; latest == nil || slices.Equal(now, latest) {
 			continue
 		}
 		added, removed := now.Without(ever), latest.Without(now)
 		moved := checkid.Book{Case: c.Spec, JudgeHash: g.run.JudgeHash}.Moved(removed, added)
-		c.Heirs = moved.String()
+		c.Successors = moved.String()
 		isTelling := len(moved) < len(removed) || !showsFlake
 		if len(moved) < len(added) && isTelling && c.known.AnswerPassed && len(c.Spec.Turns) == 0 {
 			untried[spec.Key(c.known.ID)] = c
@@ -37,14 +37,14 @@ func (g *gate) findHeirs() {
 	}
 	for key, answer := range g.lastAnswers(untried) {
 		c := untried[key]
-		heirs := checkid.ParseHeirs(c.Heirs)
+		successors := checkid.ParseSuccessors(c.Successors)
 		_, ever := c.known.checks()
 		for _, id := range metBy(answer, c.Spec).Without(ever) {
-			if !slices.ContainsFunc(heirs, func(h checkid.Heir) bool { return h.Heir == id }) {
-				heirs = append(heirs, checkid.Heir{Of: checkid.OwnVerdict, Heir: id})
+			if !slices.ContainsFunc(successors, func(s checkid.Successor) bool { return s.Check == id }) {
+				successors = append(successors, checkid.Successor{Of: checkid.OwnVerdict, Check: id})
 			}
 		}
-		c.Heirs = heirs.String()
+		c.Successors = successors.String()
 	}
 }
 
