@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"io"
 	"os"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"gopkg.in/yaml.v3"
 	"mvdan.cc/sh/v3/shell"
 
 	"github.com/argate/argate/internal/review/reviewtest"
@@ -24,12 +26,12 @@ func manualPages(t *testing.T) []string {
 	must(t, err)
 	nested, err := filepath.Glob("docs/*/*.md")
 	must(t, err)
-	return slices.Concat(pages, nested, []string{"README.md"})
+	return slices.Concat(pages, nested, []string{"README.md", "CHANGELOG.md"})
 }
 
 var (
 	shellBlock = regexp.MustCompile("(?s)```sh\n(.*?)```")
-	yamlBlock  = regexp.MustCompile("(?s)```yaml\n(.*?)```")
+	yamlBlock  = regexp.MustCompile("(?s)```ya?ml\n(.*?)```")
 )
 
 // manualProject enters a repository with every file that the manual's commands
@@ -103,20 +105,35 @@ func runManualLine(t *testing.T, line string) {
 	}
 }
 
-// A YAML block that starts with one of the spec's own keys is a spec with no mistake.
-// The files that it names are in testdata/manual.
-func TestManualSpecsLoad(t *testing.T) {
-	isSpec := regexp.MustCompile(`^(global|defaults|cases|tags|target|judge|prices|results|metrics|review):`)
-	for _, page := range manualPages(t) {
+// Every YAML block parses. One that has a top-level key of the spec, and is no workflow, is a spec
+// with no mistake. The files that it names are in testdata/manual.
+func TestManualYAMLLoads(t *testing.T) {
+	pages := manualPages(t)
+	var schema struct{ Properties map[string]json.RawMessage }
+	must(t, json.Unmarshal([]byte(readFile(t, "spec/argate.schema.json")), &schema))
+	for _, page := range pages {
 		for _, block := range yamlBlock.FindAllStringSubmatch(readFile(t, page), -1) {
-			if !isSpec.MatchString(block[1]) {
-				continue
-			}
-			_, err := spec.Parse(filepath.Join("cmd/argate/testdata/manual", filepath.Base(page)), []byte(block[1]))
-			_, reviewErr := spec.ParseReview(page, []byte(block[1]), rules.Names())
-			if err := errors.Join(err, reviewErr); err != nil {
-				t.Errorf("%v\nin:\n%s", err, block[1])
+			if err := loadExample(page, []byte(block[1]), schema.Properties); err != nil {
+				t.Errorf("%s: %v\nin:\n%s", page, err, block[1])
 			}
 		}
 	}
+}
+
+func loadExample(page string, example []byte, specKeys map[string]json.RawMessage) error {
+	var document any
+	if err := yaml.Unmarshal(example, &document); err != nil {
+		return err
+	}
+	keys, _ := document.(map[string]any)
+	isSpec := false
+	for key := range keys {
+		isSpec = isSpec || specKeys[key] != nil
+	}
+	if !isSpec || keys["jobs"] != nil {
+		return nil
+	}
+	_, err := spec.Parse(filepath.Join("cmd/argate/testdata/manual", filepath.Base(page)), example)
+	_, reviewErr := spec.ParseReview(page, example, rules.Names())
+	return errors.Join(err, reviewErr)
 }

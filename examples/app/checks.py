@@ -1,0 +1,2 @@
+def is_short(result):
+    return len(result["response"]) < 200
