@@ -42,6 +42,7 @@ func manualProject(t *testing.T, examples string) *strings.Replacer {
 	const specText = "target: {command: echo ok}\ncases: [{id: a, input: q, expected_all: ok}]\n" +
 		"metrics: {command: echo 1, values: {n: .}, stability: {n: {min: 1}}}"
 	repo := reviewtest.Repo(t, map[string]string{
+		"Makefile":    "test:\n\ttrue\n",
 		"argate.yaml": specText, "spec.yaml": specText, "baseline.json": `{"summary": {"pass_rate": 1}}`,
 		"results.json": row, "results.jsonl": row, "main.json": row, "pr.json": row, "shards/1.jsonl": row, "extra.csv": "id,response\na,ok",
 		"pr.md": "Adds paging.", "tasks.ndjson": "", "session.jsonl": `{"type": "user", "message": {"role": "user", "content": "Add paging"}}` + "\n",
