@@ -1,6 +1,8 @@
 package report
 
 import (
+	"bytes"
+	"encoding/json"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,8 +78,7 @@ func numbered(c *scoring.Outcome) []scoring.Utterance {
 func transcriptQuotes(before, now []scoring.Utterance) (quotes []quote) {
 	done := 0
 	if len(before) > 0 {
-		key := func(u scoring.Utterance) string { return speaker(u) + "\n" + u.Text }
-		for _, d := range worddiff.Lists(each(before, key), each(now, key)) {
+		for _, d := range worddiff.Lists(each(before, utteranceKey), each(now, utteranceKey)) {
 			quotes = append(quotes, each(now[done:d.New.Start], utteranceQuote)...)
 			quotes = append(quotes, changedQuotes(before[d.Old.Start:d.Old.End], now[d.New.Start:d.New.End])...)
 			done = d.New.End
@@ -92,6 +93,15 @@ func transcriptQuotes(before, now []scoring.Utterance) (quotes []quote) {
 		quotes[i].turn.failed = quotes[i].turn.failed || failed[quotes[i].turn.number]
 	}
 	return quotes
+}
+
+// utteranceKey ignores the spacing of a call's arguments, which a results file does not keep.
+func utteranceKey(u scoring.Utterance) string {
+	var compact bytes.Buffer
+	if u.Role == "call" && json.Compact(&compact, []byte(u.Text)) == nil {
+		return speaker(u) + "\n" + compact.String()
+	}
+	return speaker(u) + "\n" + u.Text
 }
 
 // stoppedCalling is for a case with no transcript. It tells one that made none of its
