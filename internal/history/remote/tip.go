@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/argate/argate/internal/history"
-	"github.com/argate/argate/internal/system/git"
 )
 
 const (
@@ -34,8 +33,7 @@ func (t *tip) hasHistory() bool { return len(t.files)+len(t.removed) > 0 }
 // fetch takes the latest commit alone, so its cost does not grow with the branch's past.
 func (s *Store) fetch(ctx context.Context) (*tip, error) {
 	t := &tip{files: map[string]string{}, elsewhere: map[string]string{}, removed: history.Removed{}}
-	_, err := s.scratch.Contact(ctx, "fetch", "--progress", "--depth=1", "--no-tags",
-		git.ScratchRemote, "+refs/heads/"+s.Branch+":"+fetchedRef)
+	err := s.scratch.Fetch(ctx, "+refs/heads/"+s.Branch+":"+fetchedRef)
 	switch {
 	case ctx.Err() != nil:
 		return nil, ctx.Err()

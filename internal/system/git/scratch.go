@@ -7,7 +7,7 @@ import (
 	"io"
 	"os"
 	"os/exec"
-	"regexp"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -26,13 +26,14 @@ const (
 
 var (
 	// transportKey matches the settings that say how to reach a remote, and as whom.
-	transportKey = regexp.MustCompile(`^(http|credential|url|ssh|protocol|safe)\.|^core\.(sshcommand|gitproxy|askpass)$`)
+	transportKey = lazyregexp.New(`^(http|credential|url|ssh|protocol|safe)\.|^core\.(sshcommand|gitproxy|askpass)$`)
 	// checkoutVariable matches what would lead git back to the checkout, as in a hook.
-	checkoutVariable = regexp.MustCompile(`^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|` +
+	checkoutVariable = lazyregexp.New(`^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|` +
 		`SHALLOW_FILE|GRAFT_FILE|NAMESPACE|QUARANTINE_PATH|CONFIG|CONFIG_COUNT)=`)
 
 	remoteKeys = []string{"url", "pushurl", "proxy", "proxyauthmethod", "uploadpack", "receivepack", "vcs"}
 	overrides  = []setting{
+		{"core.fsync", "none"}, // The repository does not outlive the command.
 		{"core.hooksPath", os.DevNull},
 		{"credential.interactive", "false"},
 		{"fetch.recurseSubmodules", "false"},
@@ -122,6 +123,31 @@ func (s *Scratch) setUp(ctx context.Context, theirs, address []setting) error {
 	}
 	s.env = append(s.env, fmt.Sprint("GIT_CONFIG_COUNT=", len(all)))
 	return nil
+}
+
+// Fetch takes the latest commit of a refspec, and none before it.
+func (s *Scratch) Fetch(ctx context.Context, refspec string) error {
+	args := []string{"fetch", "--progress", "--depth=1", "--no-tags"}
+	if s.servesItself(ctx) { // Packing tightly is most of the work, and only pays over a network.
+		args = append(args, "--upload-pack=git -c pack.window=0 -c pack.compression=0 upload-pack")
+	}
+	_, err := s.Contact(ctx, append(args, ScratchRemote, refspec)...)
+	return err
+}
+
+// servesItself reports whether the remote is a folder that this machine's own git reads.
+func (s *Scratch) servesItself(ctx context.Context) bool {
+	if _, err := s.Output(ctx, "config", "--get-regexp", `^remote\.`+ScratchRemote+`\.(uploadpack|vcs)$`); err == nil {
+		return false
+	}
+	address, err := s.Output(ctx, "ls-remote", "--get-url", ScratchRemote) // This only applies insteadOf.
+	return err == nil && isFolderAddress(address)
+}
+
+// isFolderAddress follows git, which takes a colon before the first slash to end a scheme or a host.
+func isFolderAddress(address string) bool {
+	start, _, _ := strings.Cut(address, "/")
+	return strings.HasPrefix(address, "file://") || filepath.IsAbs(address) || !strings.Contains(start, ":")
 }
 
 func parseSettings(listed string) []setting {

@@ -36,3 +36,15 @@ func TestProgressIsNoPartOfAnError(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestOnlyAFolderIsServedWithoutPacking(t *testing.T) {
+	for address, want := range map[string]bool{
+		"../history.git": true, "/srv/a:b.git": true, "file:///srv/history.git": true, "./a:b": true,
+		"https://example.com/a.git": false, "ssh://example.com/a.git": false, "git@example.com:a/b.git": false,
+		"example.com:/srv/a.git": false, "helper::/srv/a.git": false,
+	} {
+		if got := isFolderAddress(address); got != want {
+			t.Errorf("isFolderAddress(%q) = %t, want %t", address, got, want)
+		}
+	}
+}
