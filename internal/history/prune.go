@@ -12,11 +12,12 @@ import (
 
 const (
 	// DefaultKeep is enough runs for a trend. A baseline needs only the newest.
-	DefaultKeep = 25
+	DefaultKeep = 20
 	// mostSideBranches is how many branches other than the trunk keep their runs.
 	mostSideBranches = 20
-	// mostAnswerBytes is the room for whole answers, beside those that a baseline shows.
-	mostAnswerBytes = 5_000_000
+	// Whole answers get what the runs leave of wantedBytes, within these bounds.
+	wantedBytes                       = 24_000_000
+	leastAnswerBytes, mostAnswerBytes = 2_000_000, 5_000_000
 	// mostSpareRecordingBytes is the room for recordings, beside those that the next runs replay.
 	mostSpareRecordingBytes = 20_000_000
 	// unseen stands for a branch or a commit that has yet to record.
@@ -54,7 +55,7 @@ func Prune(dir string, keep int, trunks []string) (Pruned, error) {
 	for _, runs := range lineages {
 		isNewest[runs[len(runs)-1].File] = true
 	}
-	unneeded := p.surplus(AnswersName, mostAnswerBytes, isNewest)
+	unneeded := p.surplus(AnswersName, answerRoom(p.keptBytes()), isNewest)
 	maps.Copy(unneeded, p.surplus(RecordingsName, mostSpareRecordingBytes, replayed))
 	for _, run := range p.runs {
 		if !p.kept[run.File] {
@@ -71,6 +72,19 @@ type pruning struct {
 	trunks []string
 	kept   map[string]bool
 	damage map[string]error
+}
+
+func answerRoom(runBytes int64) int64 {
+	return min(max(wantedBytes-runBytes, leastAnswerBytes), mostAnswerBytes)
+}
+
+func (p *pruning) keptBytes() (size int64) {
+	for file := range p.kept {
+		if info, err := os.Stat(file); err == nil {
+			size += info.Size()
+		}
+	}
+	return size
 }
 
 // surplus names the files of one kind beside the oldest runs that stay, once the newer ones' fill their room.
