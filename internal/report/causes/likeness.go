@@ -24,11 +24,16 @@ func isUnspaced(r rune) bool {
 }
 
 func isInWord(r rune) bool {
-	return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r) || r == '-' || r == '_'
+	if r < utf8.RuneSelf {
+		return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '-' || r == '_'
+	}
+	return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r)
 }
 
 // wordsOf leaves out each word with a digit. In an unspaced script, a word is a character and the one before it.
-func wordsOf(text string) (words []string) {
+func wordsOf(text string) []string {
+	const usualWordBytes = 5
+	words := make([]string, 0, len(text)/usualWordBytes)
 	add := func(word string) {
 		if strings.ContainsFunc(word, unicode.IsLetter) && !strings.ContainsFunc(word, unicode.IsNumber) {
 			words = append(words, word)

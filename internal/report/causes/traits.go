@@ -3,6 +3,7 @@ package causes
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/scoring"
@@ -29,21 +30,19 @@ func errorKeys(e *scoring.Evaluation, cases []*scoring.Outcome) keyer {
 // answerKeys gives near-identical answers one key. A shape that several have in full stays
 // apart from those that resemble it, as the one word in which they differ may be the cause.
 func answerKeys(cases []*scoring.Outcome) keyer {
-	shapes, counts := make([]shape, len(cases)), map[string]int{}
-	for i, c := range cases {
-		if hasWrongAnswer(c) {
-			shapes[i] = shapeOf(c.Excerpt)
-			counts[shapes[i].key]++
+	answers, counts := wrongAnswers(cases), map[string]int{}
+	for _, a := range answers {
+		if a != nil {
+			counts[a.now.key]++
 		}
 	}
 	keys, known := make([][]string, len(cases)), catalogue{}
-	for i, c := range cases {
-		if !hasWrongAnswer(c) {
+	for i, a := range answers {
+		if a == nil {
 			continue
 		}
 		// A form that the answer had when it passed does not explain why it fails.
-		now, before := shapes[i], shapeOf(lastPassing(c))
-		switch {
+		switch now, before := a.now, a.before; {
 		case now.key == before.key && now.key != "":
 		case counts[now.key] >= fewestAlike:
 			keys[i] = []string{now.key}
@@ -52,6 +51,27 @@ func answerKeys(cases []*scoring.Outcome) keyer {
 		}
 	}
 	return func(i int) []string { return keys[i] }
+}
+
+// A wrongAnswer is the shape of a case's answer, and of its last one that passed.
+type wrongAnswer struct{ now, before shape }
+
+// wrongAnswers works on every core, and has nil for a case with no wrong answer.
+func wrongAnswers(cases []*scoring.Outcome) []*wrongAnswer {
+	const batch = 256
+	answers := make([]*wrongAnswer, len(cases))
+	var group sync.WaitGroup
+	for first := 0; first < len(cases); first += batch {
+		group.Go(func() {
+			for i, c := range cases[first:min(first+batch, len(cases))] {
+				if hasWrongAnswer(c) {
+					answers[first+i] = &wrongAnswer{shapeOf(c.Excerpt), shapeOf(lastPassing(c))}
+				}
+			}
+		})
+	}
+	group.Wait()
+	return answers
 }
 
 // hasWrongAnswer is false for a case that has no text, or that failed only on caps.

@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"golang.org/x/text/encoding"
@@ -23,7 +24,23 @@ import (
 // Text reads r as UTF-8, or as what its byte order mark says. Bytes that are
 // not text give an error that [Problem] explains.
 func Text(r io.Reader) io.Reader {
-	return transform.NewReader(r, unicode.BOMOverride(encoding.UTF8Validator))
+	return transform.NewReader(r, unicode.BOMOverride(utf8Validator{}))
+}
+
+// utf8Validator is [encoding.UTF8Validator], which goes a byte at a time, behind a quicker test.
+type utf8Validator struct{ transform.NopResetter }
+
+func (utf8Validator) Transform(dst, src []byte, atEOF bool) (nDst, nSrc int, err error) {
+	valid := max(min(len(dst), len(src))-1, 0)
+	for valid > 0 && !utf8.RuneStart(src[valid]) {
+		valid--
+	}
+	if !utf8.Valid(src[:valid]) {
+		valid = 0
+	}
+	copy(dst, src[:valid])
+	nDst, nSrc, err = encoding.UTF8Validator.Transform(dst[valid:], src[valid:], atEOF)
+	return valid + nDst, valid + nSrc, err
 }
 
 // Decode is like [Text] for bytes that must not be refused: with no byte order

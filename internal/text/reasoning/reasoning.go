@@ -3,40 +3,44 @@
 package reasoning
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // A notation is one way to mark where reasoning ends and the answer starts.
 type notation struct {
 	// opening matches the start of a text that begins with reasoning.
-	opening *regexp.Regexp
+	opening *lazyregexp.Regexp
 	// boundary matches what comes just before the answer.
-	boundary *regexp.Regexp
+	boundary *lazyregexp.Regexp
 	// lone is a boundary that counts with no opening, as a chat template may put that in the prompt.
 	lone string
+	// hint, if set, is a part of lone that is quicker to look for, as it starts with a rarer letter.
+	hint string
 	// ending, if set, matches what closes the answer.
-	ending *regexp.Regexp
+	ending *lazyregexp.Regexp
 }
 
 var notations = []notation{
 	{
-		opening:  regexp.MustCompile(`^(?i)<think(ing)?>`),
-		boundary: regexp.MustCompile(`(?i)</think(ing)?>`),
+		opening:  lazyregexp.New(`^(?i)<think(ing)?>`),
+		boundary: lazyregexp.New(`(?i)</think(ing)?>`),
 		lone:     "</think>",
 	},
 	{ // The channels of gpt-oss, which OpenAI calls harmony.
-		opening:  regexp.MustCompile(`^<\|(start|channel)\|>`),
-		boundary: regexp.MustCompile(`<\|channel\|>final[^<]*(<\|constrain\|>[^<]*)?<\|message\|>`),
+		opening:  lazyregexp.New(`^<\|(start|channel)\|>`),
+		boundary: lazyregexp.New(`<\|channel\|>final[^<]*(<\|constrain\|>[^<]*)?<\|message\|>`),
 		lone:     "<|channel|>final",
-		ending:   regexp.MustCompile(`<\|(return|end)\|>\s*$`),
+		ending:   lazyregexp.New(`<\|(return|end)\|>\s*$`),
 	},
 	{ // The same, decoded without its special tokens.
-		opening:  regexp.MustCompile(`^analysis[A-Z][a-z]* [a-z]`),
-		boundary: regexp.MustCompile(`assistantfinal`),
+		opening:  lazyregexp.New(`^analysis[A-Z][a-z]* [a-z]`),
+		boundary: lazyregexp.New(`assistantfinal`),
 		lone:     "assistantfinal",
+		hint:     "final",
 	},
 }
 
@@ -68,10 +72,13 @@ func Answer(text string) (answer string, exists bool) {
 
 // mention matches the three bytes on each side of a boundary, joined by a NUL,
 // when it is quoted or is a word in a sentence.
-var mention = regexp.MustCompile("[`'\"]\x00[`'\"]|[a-z] \x00( [a-z]|[.,])")
+var mention = lazyregexp.New("[`'\"]\x00[`'\"]|[a-z] \x00( [a-z]|[.,])")
 
 // closesUnopened tells a lone boundary from one that the answer only talks about.
 func (n *notation) closesUnopened(text string) bool {
+	if !strings.Contains(text, n.hint) {
+		return false
+	}
 	before, after, found := strings.Cut(text, n.lone)
 	if !found || strings.Contains(before, "<think>") || jsontext.Value(text).IsValid(jsontext.AllowInvalidUTF8(true)) {
 		return false
