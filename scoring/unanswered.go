@@ -3,11 +3,11 @@ package scoring
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -63,7 +63,7 @@ func (e *Evaluation) hasNoAnswer() bool { return e.Summary.ErrorTrials == e.Summ
 
 // particulars matches what differs between errors of one cause: any word with a
 // digit. An HTTP status or an exit code is part of the cause.
-var particulars = regexp.MustCompile(`(?i)(?:HTTP|status|code):? \d{1,3}\b|[\w-]*\d[\w.-]*`)
+var particulars = lazyregexp.New(`(?i)(?:HTTP|status|code):? \d{1,3}\b|[\w-]*\d[\w.-]*`)
 
 func causeOf(note string) string {
 	return particulars.ReplaceAllStringFunc(note, func(match string) string {

@@ -3,13 +3,13 @@ package scoring
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/check"
 	"github.com/argate/argate/internal/check/series"
 	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/spec"
 )
@@ -180,7 +180,7 @@ func (s *Scorer) idsWhere(holds func(*tally) bool) []string {
 
 // standIn matches what a script records when it has no answer: a null as some
 // language prints it, an API's error, or the question.
-var standIn = regexp.MustCompile(`(?i)^((nan|n/?a|<na>|#n/a|\\n|null|nil|none|undefined|\[\]|\{\}|` +
+var standIn = lazyregexp.New(`(?i)^((nan|n/?a|<na>|#n/a|\\n|null|nil|none|undefined|\[\]|\{\}|` +
 	`\[object object\])$|\{\s*("type":\s*"error"|"error":\s*[{"])|\[?\{"role": "user")`)
 
 // saysNothing leaves a stand-in alone where the case expects something of it.

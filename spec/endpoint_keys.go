@@ -2,7 +2,6 @@ package spec
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -10,6 +9,7 @@ import (
 	"github.com/argate/argate/internal/input/jq"
 	"github.com/argate/argate/internal/input/program"
 	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/safetext"
 )
 
@@ -162,9 +162,9 @@ func (l *loader) readJudge(mapping yamldoc.Value) {
 }
 
 var (
-	urlPattern      = regexp.MustCompile(`^(https?://\S|\$\{)`)
-	variablePattern = regexp.MustCompile(`^[A-Za-z_]\w{0,63}$`)
-	secretHeader    = regexp.MustCompile(`(?i)authorization|api-?key|token$|secret|cookie`)
+	urlPattern      = lazyregexp.New(`^(https?://\S|\$\{)`)
+	variablePattern = lazyregexp.New(`^[A-Za-z_]\w{0,63}$`)
+	secretHeader    = lazyregexp.New(`(?i)authorization|api-?key|token$|secret|cookie`)
 )
 
 // These mistakes never repeat the value, which may be a key.

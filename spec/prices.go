@@ -2,12 +2,12 @@ package spec
 
 import (
 	"cmp"
-	"regexp"
 
 	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
-var dateSuffix = regexp.MustCompile(`[-@](\d{4}-\d\d-\d\d|\d{8})$`)
+var dateSuffix = lazyregexp.New(`[-@](\d{4}-\d\d-\d\d|\d{8})$`)
 
 // Of returns a model's price. A model with a date after its name takes the price
 // of the name alone, and a call that names no model takes the only price there is.

@@ -6,10 +6,9 @@ import (
 	"context"
 	"os"
 
-	"github.com/argate/argate/internal/system/heap"
+	_ "github.com/argate/argate/internal/system/heap" // It paces the garbage collector.
 )
 
 func main() {
-	heap.Pace()
 	os.Exit(run(context.Background(), os.Args, os.Stdin, os.Stdout, os.Stderr))
 }

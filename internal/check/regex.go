@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
 )
@@ -81,8 +82,8 @@ func (r *Reader) pattern(v yamldoc.Value) *regexp.Regexp {
 }
 
 var (
-	lookAround    = regexp.MustCompile(`^\(\?<?[=!]`)
-	backReference = regexp.MustCompile(`^\\[1-9k]`)
+	lookAround    = lazyregexp.New(`^\(\?<?[=!]`)
+	backReference = lazyregexp.New(`^\\[1-9k]`)
 )
 
 func compilePattern(source string) (*regexp.Regexp, error) {

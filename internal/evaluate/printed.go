@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
@@ -30,7 +30,7 @@ var (
 const scoreKey = "score"
 
 // meantAsVerdict finds what a person would read as a verdict, such as Python's {'pass': False}.
-var meantAsVerdict = regexp.MustCompile(
+var meantAsVerdict = lazyregexp.New(
 	`(?is)\{(?:.*,)?\s*['"]?(?:` + strings.Join(slices.Concat(verdictKeys, scoresKeys, []string{scoreKey}), "|") + `)['"]?\s*(?::|=>)`)
 
 // readPrinted reads the JSON objects that start a line of a command's output and

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/system/git"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // summaryBytes is the most that a step's summary may hold. GitHub shows none
@@ -56,8 +56,8 @@ func AppendSummary(path string, page Page) error {
 }
 
 var (
-	repositoryName = regexp.MustCompile(`^[\w-]+/[\w.-]+$`)
-	pullRequestRef = regexp.MustCompile(`^refs/pull/(\d+)/`)
+	repositoryName = lazyregexp.New(`^[\w-]+/[\w.-]+$`)
+	pullRequestRef = lazyregexp.New(`^refs/pull/(\d+)/`)
 )
 
 func gitHubPullRequest(getenv func(string) string) (*PullRequest, error) {

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
-	"regexp"
 	"strconv"
 	"strings"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 var gitLab = platform{
@@ -65,7 +66,7 @@ func UpstreamOfFork(getenv func(string) string) string {
 	return project + ".git"
 }
 
-var leadingSlash = regexp.MustCompile(`(?m)^(\s*)/`)
+var leadingSlash = lazyregexp.New(`(?m)^(\s*)/`)
 
 // disarmQuickActions puts a zero-width space before a slash that starts a line.
 // A report quotes a model's answers, and GitLab would obey "/close" in one.

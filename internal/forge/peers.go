@@ -17,7 +17,7 @@ import (
 type Remark struct{ By, Text string }
 
 // botName matches the users behind GitLab's access tokens.
-var botName = regexp.MustCompile(`^(?:(?:project|group)_\d+_bot|service_account_)`)
+var botName = lazyregexp.New(`^(?:(?:project|group)_\d+_bot|service_account_)`)
 
 // restVersion ends the REST API's address on a server of one's own. GraphQL is beside it.
 var restVersion = lazyregexp.New(`/v\d/?$`)

@@ -14,7 +14,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -22,6 +21,7 @@ import (
 	"time"
 
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -53,7 +53,7 @@ func List(dir string) (*Listing, error) {
 
 // ignored matches what may lie in a history and is no sign of runs: hidden
 // files, notes, and what a killed job left.
-var ignored = regexp.MustCompile(`(?i)^\.|\.(md|txt|json\d+)$`)
+var ignored = lazyregexp.New(`(?i)^\.|\.(md|txt|json\d+)$`)
 
 // runFiles lists a folder's *.json files by name, and the entries that are something else.
 func runFiles(dir string) (paths, others []string, err error) {
@@ -164,7 +164,7 @@ func (l *Listing) placeFutureRuns() {
 	}
 }
 
-var number = regexp.MustCompile(`\d+`)
+var number = lazyregexp.New(`\d+`)
 
 // isMisnumbered reports whether ids that sort as text in this order, such as
 // "build-10" and "build-2", count the other way.

@@ -6,11 +6,11 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -21,7 +21,7 @@ const RemovedFile = ".removed"
 // deleted on purpose from one that a copy of the history has yet to get.
 type Removed map[string]bool
 
-var runName = regexp.MustCompile(`(?i)^[^./\\\x00-\x1f][^/\\\x00-\x1f]*\.json$`)
+var runName = lazyregexp.New(`(?i)^[^./\\\x00-\x1f][^/\\\x00-\x1f]*\.json$`)
 
 // IsRunName reports whether name can be a run's file, and stays inside its folder.
 func IsRunName(name string) bool { return runName.MatchString(name) && filepath.IsLocal(name) }

@@ -4,11 +4,11 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/safetext"
 )
 
@@ -25,7 +25,7 @@ var (
 	errNewer     = errors.New("a newer argate wrote this record; upgrade argate")
 	errNotLedger = errors.New("this file is not a ledger; name one that argate wrote, such as " + DefaultPath)
 
-	ending = regexp.MustCompile(`"previous":"[0-9a-f]*","hash":"[0-9a-f]{64}"}$`)
+	ending = lazyregexp.New(`"previous":"[0-9a-f]*","hash":"[0-9a-f]{64}"}$`)
 )
 
 // A line is one line of a ledger, with its line break if it has one.

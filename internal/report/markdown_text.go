@@ -1,22 +1,22 @@
 package report
 
 import (
-	"regexp"
 	"strconv"
 	"strings"
 
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/safetext"
 )
 
 var (
 	// proseToken is a quoted string, a word, or any other single character.
-	proseToken = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[^ "]+|.`)
+	proseToken = lazyregexp.New(`"(?:[^"\\]|\\.)*"|[^ "]+|.`)
 	// activeWord finds what could be markup, maths, an emoji code, a link, a
 	// mention or a reference to an issue. A price is none of these.
-	activeWord = regexp.MustCompile("(?i)[][\\\\`*_~<>&|@#]" + `|\$(\D|$)|:\D|www\.|gh-\d`)
+	activeWord = lazyregexp.New("(?i)[][\\\\`*_~<>&|@#]" + `|\$(\D|$)|:\D|www\.|gh-\d`)
 	// blockMarker finds what would start a list or a ruler.
-	blockMarker = regexp.MustCompile(`^(\d+[.)]( |$)|[-+](\D|$))`)
-	backticks   = regexp.MustCompile("`+")
+	blockMarker = lazyregexp.New(`^(\d+[.)]( |$)|[-+](\D|$))`)
+	backticks   = lazyregexp.New("`+")
 )
 
 // prose returns a sentence as inline Markdown. Its quoted Go strings become code

@@ -4,7 +4,6 @@ import (
 	stdjson "encoding/json"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 	"github.com/argate/argate/internal/input/jq"
 	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // A foreignRow is a record before it is mapped.
@@ -108,7 +108,7 @@ func decodeForJQ(value jsontext.Value) (any, error) {
 	return jq.Decode(value)
 }
 
-var paddedDigits = regexp.MustCompile(`^0\d+$`)
+var paddedDigits = lazyregexp.New(`^0\d+$`)
 
 // typedCell returns the JSON that a CSV cell stands for, so that .reward == 1
 // means what it does in JSON. Digits such as 007 stay text.

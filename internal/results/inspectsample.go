@@ -4,17 +4,17 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/scoring"
 )
 
-var attachmentLink = regexp.MustCompile(`"attachment://[^"\\]+"`)
+var attachmentLink = lazyregexp.New(`"attachment://[^"\\]+"`)
 
 type inspectSample struct {
 	ID       jsontext.Value `json:"id"`
@@ -99,7 +99,7 @@ func (s *inspectSample) result(eval inspectEval) (scoring.Result, error) {
 
 // inline puts the long texts that Inspect stores apart back in their places.
 func (s *inspectSample) inline(value jsontext.Value) jsontext.Value {
-	return attachmentLink.ReplaceAllFunc(value, func(link []byte) []byte {
+	return attachmentLink.Compiled().ReplaceAllFunc(value, func(link []byte) []byte {
 		text := s.Attachments[strings.TrimPrefix(rows.Text(link), "attachment://")]
 		s.inlined += len(text)
 		if text == nil || s.inlined > rows.MaxSize {

@@ -5,7 +5,6 @@ import (
 	"encoding/xml"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,16 +12,17 @@ import (
 	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 )
 
 var (
-	opensXML = regexp.MustCompile(`^\s*<(\?xml|!|testsuite)`)
+	opensXML = lazyregexp.New(`^\s*<(\?xml|!|testsuite)`)
 	// anonymousSuite matches a runner's default name, and a path that differs between machines.
-	anonymousSuite = regexp.MustCompile(`^(pytest|undefined|/.*|[A-Za-z]:\\.*)$`)
-	goSubtest      = regexp.MustCompile(`^(Test|Fuzz|Benchmark)[^/\s]*/`)
-	scriptFile     = regexp.MustCompile(`\.[cm]?[jt]sx?$`)
+	anonymousSuite = lazyregexp.New(`^(pytest|undefined|/.*|[A-Za-z]:\\.*)$`)
+	goSubtest      = lazyregexp.New(`^(Test|Fuzz|Benchmark)[^/\s]*/`)
+	scriptFile     = lazyregexp.New(`\.[cm]?[jt]sx?$`)
 )
 
 // A junitFile is one JUnit XML report being read. Each attempt at a test is a trial.

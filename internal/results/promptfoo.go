@@ -6,12 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/scoring"
 )
 
@@ -152,7 +152,7 @@ func configuredTests(value jsontext.Value) (count int, vars *declaredVars) {
 }
 
 // stoppingError matches an error that names a status at which promptfoo stops.
-var stoppingError = regexp.MustCompile(`(?i)(^|error|status|code|HTTP)\W{0,3}(40[134]|501)\b`)
+var stoppingError = lazyregexp.New(`(?i)(^|error|status|code|HTTP)\W{0,3}(40[134]|501)\b`)
 
 // checkWhole tells of tests that the config lists and no row has. That may be a
 // filter's doing, so it holds the run only beside an error that stops promptfoo.

@@ -6,7 +6,6 @@ import (
 	"encoding/base32"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/safetext"
 )
 
@@ -52,8 +52,8 @@ func (t promptfooTest) name() string {
 // Inline JavaScript sets a var as `name:` or `name,` in an object or as
 // `vars.name =`, and reads one as `vars.name`.
 var (
-	varSetInObject = regexp.MustCompile(`[{,]\s*['"]?(\w+)['"]?\s*(?::|\}|\b\s*,)`)
-	varAccess      = regexp.MustCompile(`\bvars(?:\??\.|\[['"])(\w+)(?:['"]\])?(\s*=[^=])?`)
+	varSetInObject = lazyregexp.New(`[{,]\s*['"]?(\w+)['"]?\s*(?::|\}|\b\s*,)`)
+	varAccess      = lazyregexp.New(`\bvars(?:\??\.|\[['"])(\w+)(?:['"]\])?(\s*=[^=])?`)
 )
 
 // setByScript returns the vars that a script sets without reading them.

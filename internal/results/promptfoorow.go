@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 )
@@ -89,7 +89,7 @@ func metadataOf(value jsontext.Value) (metadata promptfooMetadata) {
 }
 
 // graderFailure matches the reasons of graders that break and set no graderError.
-var graderFailure = regexp.MustCompile(`^(API (call )?error|Could not (perform remote grading|extract JSON from)|` +
+var graderFailure = lazyregexp.New(`^(API (call )?error|Could not (perform remote grading|extract JSON from)|` +
 	`Error parsing output|No (output|embedding)$|Unknown error fetching|Moderation API error)`)
 
 func (g promptfooGrade) isBroken() bool {
@@ -217,7 +217,7 @@ func (row *promptfooRow) summands(metric string) float64 {
 }
 
 // metricVar matches a var in the name of a metric.
-var metricVar = regexp.MustCompile(`\{\{ *\w+ *\}\}`)
+var metricVar = lazyregexp.New(`\{\{ *\w+ *\}\}`)
 
 // scores names an assertion that has no metric by its type, at the mean of that
 // type. It leaves out each score that holds the 0 of a grader that broke.

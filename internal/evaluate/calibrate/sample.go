@@ -6,7 +6,6 @@ import (
 	"encoding/csv"
 	"errors"
 	"os"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +13,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
 )
@@ -106,8 +106,8 @@ func (s *Suite) shuffle() []pick {
 
 var (
 	// A spreadsheet runs a formula, and rewrites what looks like a number or a date, such as 007 or 1-2.
-	formulaOrNumber = regexp.MustCompile(`^([-=+@＝＋－＠]|\d[-\d.,:/eE%]*$|(?i:true|false)$)`)
-	plainInteger    = regexp.MustCompile(`^(0|[1-9]\d{0,10})$`)
+	formulaOrNumber = lazyregexp.New(`^([-=+@＝＋－＠]|\d[-\d.,:/eE%]*$|(?i:true|false)$)`)
+	plainInteger    = lazyregexp.New(`^(0|[1-9]\d{0,10})$`)
 )
 
 // cell returns text with no secrets, in a form that a spreadsheet leaves as it is.

@@ -9,13 +9,13 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"strconv"
 	"strings"
 	"text/template"
 
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/system/git"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/spec"
 )
@@ -28,9 +28,9 @@ var workflowFolders = map[string]string{"github": ".github/workflows", "gitlab":
 
 var (
 	// plainText has nothing that a platform would expand, or read as a pattern.
-	plainText = regexp.MustCompile(`^[\pL\pN_.@][\pL\pM\pN_.@ /:-]*$`)
-	notInName = regexp.MustCompile(`[^a-z0-9_]+`)
-	release   = regexp.MustCompile(`^v\d+\.\d+\.\d+(-(alpha|beta|rc)[.\d]*)?$`)
+	plainText = lazyregexp.New(`^[\pL\pN_.@][\pL\pM\pN_.@ /:-]*$`)
+	notInName = lazyregexp.New(`[^a-z0-9_]+`)
+	release   = lazyregexp.New(`^v\d+\.\d+\.\d+(-(alpha|beta|rc)[.\d]*)?$`)
 )
 
 // A workflow is what the templates need. Its paths start at the repository's root.

@@ -6,13 +6,13 @@ package template
 import (
 	"bytes"
 	"iter"
-	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // Mark opens a placeholder.
@@ -123,7 +123,7 @@ func Fill(text string, vars Vars, escape func(string) string) string {
 }
 
 // jsonString takes the colon too when the string is a key.
-var jsonString = regexp.MustCompile(`"(?:[^"\\]|\\.)*":?`)
+var jsonString = lazyregexp.New(`"(?:[^"\\]|\\.)*":?`)
 
 // FillJSON fills the strings of compact JSON. A string that is one placeholder
 // becomes the value itself, which may be a number, a list or a mapping.
@@ -133,7 +133,7 @@ func FillJSON(source []byte, vars Vars) []byte { return fillJSON(source, vars, t
 func FillStrings(source []byte, vars Vars) []byte { return fillJSON(source, vars, false) }
 
 func fillJSON(source []byte, vars Vars, takesTypes bool) []byte {
-	return jsonString.ReplaceAllFunc(source, func(literal []byte) []byte {
+	return jsonString.Compiled().ReplaceAllFunc(source, func(literal []byte) []byte {
 		if !bytes.Contains(literal, []byte(Mark)) {
 			return literal
 		}
@@ -150,4 +150,4 @@ func fillJSON(source []byte, vars Vars, takesTypes bool) []byte {
 }
 
 // Variable matches ${NAME}, by which a spec reads the environment. Its group is the name.
-var Variable = regexp.MustCompile(`\$\{([A-Za-z_]\w*)\}`)
+var Variable = lazyregexp.New(`\$\{([A-Za-z_]\w*)\}`)

@@ -7,6 +7,8 @@ import (
 	"runtime"
 
 	"gopkg.in/yaml.v3"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // partBytes is how much of a long list is parsed at a time. Its nodes weigh some forty times as much.
@@ -80,7 +82,7 @@ func mayLink(text []byte) bool {
 	}
 }
 
-var anchorOpening = regexp.MustCompile(`(^|[\s\[{,:])$`)
+var anchorOpening = lazyregexp.New(`(^|[\s\[{,:])$`)
 
 // All yields the same values as [Value.Items], and is the only way to read all of a [Decoder.LongList].
 func (v Value) All() iter.Seq[Value] {

@@ -4,13 +4,13 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"gopkg.in/yaml.v3"
 
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -81,25 +81,25 @@ func parse(file string, text []byte) (*yaml.Node, error) {
 }
 
 var (
-	syntaxError   = regexp.MustCompile(`^yaml: (?:line (\d+): )?(.*)`)
-	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+	syntaxError   = lazyregexp.New(`^yaml: (?:line (\d+): )?(.*)`)
+	unknownAnchor = lazyregexp.New(`^unknown anchor '(.*)' referenced`)
 	// Slips that the parser reports far from their line, or in its own terms.
 	commonSlips = []struct {
 		cause   string
-		pattern *regexp.Regexp
+		pattern *lazyregexp.Regexp
 		message string
 	}{
-		{"cannot start any token", regexp.MustCompile("(?m)^```"), "a Markdown code fence is not YAML; remove the ``` lines"},
-		{"", regexp.MustCompile(`(?m)^(<{7}|>{7}) `), "the file holds git conflict markers; resolve the conflict"},
-		{"control", regexp.MustCompile(`[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]`), `YAML allows no control character; remove it, or write it as "\x1b" in double quotes`},
-		{"character that", regexp.MustCompile(`(?m)^ *\t[ \t]*[\w-]`), "this line is indented with a tab; indent with spaces"},
-		{"", regexp.MustCompile(`(?m)^[ -]*(\w+:)?\x{a0}`), "a non-breaking space stands where YAML needs a plain one; retype the space"},
+		{"cannot start any token", lazyregexp.New("(?m)^```"), "a Markdown code fence is not YAML; remove the ``` lines"},
+		{"", lazyregexp.New(`(?m)^(<{7}|>{7}) `), "the file holds git conflict markers; resolve the conflict"},
+		{"control", lazyregexp.New(`[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]`), `YAML allows no control character; remove it, or write it as "\x1b" in double quotes`},
+		{"character that", lazyregexp.New(`(?m)^ *\t[ \t]*[\w-]`), "this line is indented with a tab; indent with spaces"},
+		{"", lazyregexp.New(`(?m)^[ -]*(\w+:)?\x{a0}`), "a non-breaking space stands where YAML needs a plain one; retype the space"},
 	}
 )
 
 func syntaxProblem(file string, text []byte, err error) error {
 	for _, slip := range commonSlips {
-		if at := slip.pattern.FindIndex(text); at != nil && strings.Contains(err.Error(), slip.cause) {
+		if at := slip.pattern.Compiled().FindIndex(text); at != nil && strings.Contains(err.Error(), slip.cause) {
 			return problem.At(file, files.LineAt(text, at[0]), "%s", slip.message)
 		}
 	}

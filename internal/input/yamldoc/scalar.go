@@ -2,7 +2,6 @@ package yamldoc
 
 import (
 	"math"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"gopkg.in/yaml.v3"
 
 	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -33,7 +33,7 @@ func (v Value) Text() string {
 	return v.node.Value
 }
 
-var thousands = regexp.MustCompile(`^\d{3}\b`)
+var thousands = lazyregexp.New(`^\d{3}\b`)
 
 // WarnOfSplitNumbers points out a list such as [$1,000], which has two entries.
 func (v Value) WarnOfSplitNumbers() {
@@ -48,7 +48,7 @@ func (v Value) WarnOfSplitNumbers() {
 
 // listInText matches text in which a list was typed: a dash with no space after
 // it, a dash that was indented too far, or entries on lines of their own.
-var listInText = regexp.MustCompile(`^-\pL|\pL - \pL|\S\s*\n\s*\S`)
+var listInText = lazyregexp.New(`^-\pL|\pL - \pL|\S\s*\n\s*\S`)
 
 // RefuseJoinedEntries refuses an entry that YAML reads as one text, though it
 // looks like several, or as if it were quoted. Straight quotes say that it is meant.

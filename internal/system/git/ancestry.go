@@ -1,15 +1,16 @@
 package git
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // mostCommits bounds the walk, so that its cost does not grow with the repository.
 const mostCommits = "2000"
 
-var objectName = regexp.MustCompile(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
+var objectName = lazyregexp.New(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
 
 // IsCommitID reports whether text is a full object name, the only form that an [Ancestry] knows.
 func IsCommitID(text string) bool { return objectName.MatchString(text) }

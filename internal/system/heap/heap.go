@@ -1,5 +1,6 @@
 // Package heap paces the garbage collector for a short command: a small run is
 // spared all collection, and a large one stays near the memory that it needs.
+// Importing it takes over the collector's setting for the process, unless GOGC is set.
 package heap
 
 import (
@@ -19,8 +20,8 @@ const (
 	goMinimumHeap = 4 << 20
 )
 
-// Pace takes over the collector's setting for the rest of the process, unless GOGC is set.
-func Pace() {
+// The pace is set here and not in main, since other packages' tables would set off a collection before it.
+func init() {
 	if os.Getenv("GOGC") == "" {
 		paceTo(leastGoal)
 	}

@@ -6,16 +6,17 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 const maxScriptBytes = 64 << 20
 
 var (
 	// shellWord is a word with its quotes, or an operator. It serves sh and cmd alike.
-	shellWord = regexp.MustCompile(`(?:"[^"]*"|'[^']*'|\\ |[^\s"';&|<>()])+|>+|[;&|]+`)
+	shellWord = lazyregexp.New(`(?:"[^"]*"|'[^']*'|\\ |[^\s"';&|<>()])+|>+|[;&|]+`)
 	unquoter  = strings.NewReplacer(`"`, "", `'`, "", `\ `, " ")
 	// scriptSuffixes tell a program from a file that a command may write to, such as its log.
 	scriptSuffixes = strings.Fields(".sh .bash .zsh .py .js .mjs .cjs .ts .mts .cts .rb .pl .php .lua .r .go .java .jar " +
@@ -70,7 +71,7 @@ func Scripts(line, dir string) (paths []string) {
 	return paths
 }
 
-var interpreter = regexp.MustCompile(`(^|/)((ba|da|z)?sh|python[\d.]*|node|ruby|perl)$`)
+var interpreter = lazyregexp.New(`(^|/)((ba|da|z)?sh|python[\d.]*|node|ruby|perl)$`)
 
 func isScript(path, name, previous string) bool {
 	info, err := os.Stat(path)

@@ -3,7 +3,6 @@ package endpoint
 import (
 	"cmp"
 	"net/http"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -11,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/results"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // A fault is what a reply says went wrong.
@@ -41,13 +41,13 @@ var statusOfCode = map[string]int{
 
 // Providers give these under several statuses, so they are known by their words.
 var (
-	spendLimitWords = regexp.MustCompile(`(?i)insufficient_quota|credit.balance|billing_hard_limit|budget_exceeded|` +
+	spendLimitWords = lazyregexp.New(`(?i)insufficient_quota|credit.balance|billing_hard_limit|budget_exceeded|` +
 		`spend(ing)?[ _](limit|cap)|API usage limits|usage_limit_exceeded|openrouter_(key_limit|\w+_budget)|key limit exceeded`)
 	// DashScope gives its limits for a minute the code insufficient_quota.
-	throttleWords     = regexp.MustCompile(`(?i)#(token|rate)-limit|^allocated quota exceeded`)
-	unknownModelWords = regexp.MustCompile(`(?i)model_not_found|DeploymentNotFound|not a valid model|(invalid|unknown) model|` +
+	throttleWords     = lazyregexp.New(`(?i)#(token|rate)-limit|^allocated quota exceeded`)
+	unknownModelWords = lazyregexp.New(`(?i)model_not_found|DeploymentNotFound|not a valid model|(invalid|unknown) model|` +
 		`\bmodel:? (\S+ )?(is |was |does )?not (found|exist)|\bmodels/\S+ is not found|^model: \S+ not_found_error`)
-	wrongKeyWords = regexp.MustCompile(`(?i)API key not valid|API key expired|incorrect API key|pass a valid API key`)
+	wrongKeyWords = lazyregexp.New(`(?i)API key not valid|API key expired|incorrect API key|pass a valid API key`)
 )
 
 // faultIn returns nil for a success. Only a provider's 200 is searched for an
@@ -89,7 +89,7 @@ func faultIn(response *http.Response, body []byte, isProvider bool) *fault {
 	return f
 }
 
-func (f *fault) says(words *regexp.Regexp) bool {
+func (f *fault) says(words *lazyregexp.Regexp) bool {
 	return f.status/100 == 4 && words.MatchString(f.message+" "+f.codes)
 }
 

@@ -5,17 +5,17 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/scoring"
 )
 
 // webPage matches the start of a whole page, and not an answer with some markup in it.
-var webPage = regexp.MustCompile(`(?is)^\s*(<.*)?<(!doctype html|html|head|body|form)[\s>]`)
+var webPage = lazyregexp.New(`(?is)^\s*(<.*)?<(!doctype html|html|head|body|form)[\s>]`)
 
 // readText takes a body that is neither one JSON value nor a stream for the answer, unless it is JSON that broke off.
 func readText(body []byte, contentType string) (scoring.Result, error) {

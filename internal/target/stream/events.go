@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 	"github.com/tmaxmax/go-sse"
 
 	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // A Recording is the body of a reply, with the time at which each part of it was written.
@@ -66,7 +66,7 @@ type Event struct {
 }
 
 // eventsStart matches the start of server-sent events that come under another content type.
-var eventsStart = regexp.MustCompile(
+var eventsStart = lazyregexp.New(
 	`^\x{FEFF}?\s*((:|id:|retry:|event:).*\s+)*data:( ?\{|.*\r?\n\r?\n(data|event|id)?:)|^\s*event: ?\S+\r?\ndata:`)
 
 // split finds the events of a body, if it is a stream. isCut says that it ends inside one.

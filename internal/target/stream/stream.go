@@ -4,7 +4,6 @@ package stream
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/results"
+	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
 // A Stream is a streamed reply.
@@ -114,9 +114,9 @@ func joinerFor(event rawObject) joiner {
 }
 
 var (
-	signOffData   = regexp.MustCompile(`(?i)^\s*\[(done|end)\]\s*$`)
-	endName       = regexp.MustCompile(`(?i)(^|[._-])(done|end|stop|close|final|finish(ed)?|completed?)$`)
-	keepAliveName = regexp.MustCompile(`(?i)^(ping|heartbeat|keep.?alive)$`)
+	signOffData   = lazyregexp.New(`(?i)^\s*\[(done|end)\]\s*$`)
+	endName       = lazyregexp.New(`(?i)(^|[._-])(done|end|stop|close|final|finish(ed)?|completed?)$`)
+	keepAliveName = lazyregexp.New(`(?i)^(ping|heartbeat|keep.?alive)$`)
 )
 
 // isSignOff reports an event that ends a stream and says nothing more.
