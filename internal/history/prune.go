@@ -5,7 +5,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
+	"sync"
 
 	"github.com/argate/argate/internal/text/problem"
 )
@@ -201,12 +203,10 @@ func (p *pruning) keepTrunks() {
 
 // keepDamaged keeps what cannot be read, since nobody can tell what it holds.
 func (p *pruning) keepDamaged() (warnings []string) {
-	for _, run := range p.runs {
-		if p.kept[run.File] {
-			continue
-		}
-		if err := p.damageOf(run); err != nil {
-			p.kept[run.File] = true
+	doomed := filter(p.runs, func(run Head) bool { return !p.kept[run.File] })
+	for i, err := range damageOfEach(doomed) {
+		if err != nil {
+			p.kept[doomed[i].File] = true
 			warnings = append(warnings, "Kept "+err.Error())
 		}
 	}
@@ -231,6 +231,21 @@ func (p *pruning) keep(runs []Head) {
 	for _, run := range runs {
 		p.kept[run.File] = true
 	}
+}
+
+// damageOfEach reads runs whole, on every core.
+func damageOfEach(runs []Head) []error {
+	damage := make([]error, len(runs))
+	var group sync.WaitGroup
+	for first, workers := 0, runtime.GOMAXPROCS(0); first < workers; first++ {
+		group.Go(func() {
+			for i := first; i < len(runs); i += workers {
+				_, _, damage[i] = readWithMemory(runs[i].File)
+			}
+		})
+	}
+	group.Wait()
+	return damage
 }
 
 // damageOf reads a run whole, once.
