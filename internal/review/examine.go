@@ -32,6 +32,8 @@ type examination struct {
 	measured map[string]bool
 	findings []scoring.Finding
 	doubts   []string
+	// unmeasured holds what a stage could not measure.
+	unmeasured []string
 	// unread holds the rules that do not read some changed code.
 	unread []*rules.Rule
 	// fingerprint is the change's, and seen counts the findings of each rule at each place.
@@ -81,7 +83,7 @@ func (x *examination) examine(ctx context.Context, d *change.Delivery, result *R
 	slices.SortStableFunc(x.findings, func(a, b scoring.Finding) int {
 		return cmp.Or(a.Severity.Compare(b.Severity), cmp.Compare(a.Place.File, b.Place.File), a.Place.Line-b.Place.Line)
 	})
-	result.Findings, result.doubts = x.findings, x.doubts
+	result.Findings, result.doubts, result.unmeasured = x.findings, x.doubts, x.unmeasured
 	result.SkippedRules = slices.DeleteFunc(rules.Names(), func(name string) bool { return x.measured[name] })
 	return nil
 }
@@ -180,6 +182,10 @@ func (x *examination) add(outcome change.Outcome) {
 	}
 	for _, warning := range outcome.Warnings {
 		x.doubts = append(x.doubts, x.hide(warning))
+	}
+	for _, what := range outcome.Unmeasured {
+		x.doubts = append(x.doubts, "not measured: "+x.hide(what))
+		x.unmeasured = append(x.unmeasured, "Not measured: "+x.hide(what))
 	}
 	for _, name := range outcome.Measured {
 		x.measured[name] = x.rule(name) != nil

@@ -43,6 +43,8 @@ type Result struct {
 	Output string `json:"-"`
 
 	doubts []string
+	// unmeasured has the doubts that also stand among the verdict's reasons.
+	unmeasured []string
 	// readsComments says that a comment on the pull request can waive a finding.
 	readsComments bool
 }
@@ -108,6 +110,7 @@ func (r *Result) Outline() report.Outline {
 	if len(outline.Asides) > 0 {
 		outline.Remarks = append(outline.Remarks, styleLine(outline.Asides))
 	}
+	outline.Remarks = append(outline.Remarks, r.unmeasured...)
 	if r.Advice != "" {
 		outline.Remarks = append(outline.Remarks, r.Advice)
 	}

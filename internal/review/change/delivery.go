@@ -127,6 +127,8 @@ type Outcome struct {
 	Hide func(text string) string
 	// Warnings are doubts about the input.
 	Warnings []string
+	// Unmeasured says what a stage set out to measure and could not, and why.
+	Unmeasured []string
 }
 
 // Matches reports whether a path, or a folder that holds it, matches one of the

@@ -32,6 +32,14 @@ def test_rows():
     for row in read("rows.csv"):
         assert cart.discount(row.a, row.b) == row.want
 
+def test_object():
+    assert cart.total([1]) == {
+        "title": "a",
+        "part": {
+            "size": 1,
+        },
+    }
+
 def test_page():
     assert cart.total([]) == read("page.golden")
 `,
@@ -44,9 +52,9 @@ func TestWhatExplainsAFailure(t *testing.T) {
 	const rangeTest = "def test_range():\n    with raises(ValueError):\n        cart.discount(80, 120)\n"
 	type swap struct{ file, old, now string }
 	for name, c := range map[string]struct {
-		failed, message, title string
-		swaps                  []swap
-		isExplained            bool
+		failed, message, title, says string
+		swaps                        []swap
+		isExplained                  bool
 	}{
 		"another expected value": {swaps: []swap{{tests, "== 60", "== 20"}}, isExplained: true},
 		"the same, with no values in the message": {
@@ -81,7 +89,42 @@ func TestWhatExplainsAFailure(t *testing.T) {
 		"a shorter golden file": {
 			failed: "test_page", swaps: []swap{{"tests/page.golden", "Tax\n", ""}}, isExplained: true,
 		},
+		"a key that the test has elsewhere": {
+			failed: "test_object", message: "assert {...} == {...}", isExplained: true,
+			swaps: []swap{
+				{"cart.py", "    if percent", "    out['title'] = 1\n    if percent"},
+				{tests, `"size": 1,`, `"size": 1,` + "\n" + `            "title": "a",`},
+			},
+		},
+		"an error that names a removed subject": {
+			message: "AttributeError: module 'cart' has no attribute 'discount'", says: string(goneSubject), isExplained: true,
+			swaps: []swap{{"cart.py", "discount", "less"}, {tests, "cart.discount", "cart.less"}},
+		},
+		"an error that the test expects": {
+			message: "KeyError: 25", says: string(newExpected), isExplained: true,
+			swaps: []swap{{tests, asked, "    with raises(KeyError):\n        cart.discount(80, 25)\n"}},
+		},
+		"an error under another set-up": {
+			message: "RuntimeError: closed", says: string(newSetup), isExplained: true,
+			swaps: []swap{{tests, asked, "    start()\n" + asked}},
+		},
 
+		"a mock over a crash": {
+			message: "NameError: name 'rate' is not defined",
+			swaps:   []swap{{tests, asked, "    monkeypatch.setattr(cart, 'discount', lambda a, b: 60)\n" + asked}},
+		},
+		"an input that avoids a crash": {message: "KeyError: 25", swaps: []swap{{tests, "25) == 60", "50) == 40"}}},
+		"a renamed parameter":          {swaps: []swap{{"cart.py", "percent", "share"}, {tests, "25) == 60", "50) == 40"}}},
+		"a word shared with a mock": {swaps: []swap{
+			{"cart.py", "> 100", "> unit"}, {tests, asked, "    setattr(cart, 'discount', lambda unit, b: 60)\n" + asked},
+		}},
+		"a word shared with a local": {swaps: []swap{
+			{"cart.py", "    if percent", "    unit = 1\n    if percent"},
+			{tests, asked, "    unit = 50\n    assert cart.discount(80, unit) == 40\n"},
+		}},
+		"the wrong answer as input": {
+			says: "assert the new answer for the old input", swaps: []swap{{tests, "25) == 60", "20) == 64"}},
+		},
 		"a silent removal":   {failed: "test_range", swaps: []swap{{tests, rangeTest, ""}}},
 		"a dropped row":      {failed: "test_rows", swaps: []swap{{"tests/rows.csv", "80,25,60\n", ""}}},
 		"an easier input":    {swaps: []swap{{tests, "(80, 25) == 60", "(80, 50) == 40"}}},
@@ -107,30 +150,52 @@ func TestWhatExplainsAFailure(t *testing.T) {
 				t.Fatal(err)
 			}
 			f := failure{"tests.test_cart::" + cmp.Or(c.failed, "test_discount"), cmp.Or(c.message, "assert 20 == 60")}
-			if got := a.explains(f); got != c.isExplained {
-				t.Errorf("explained = %v, want %v", got, c.isExplained)
+			why := a.explain(f)
+			hit := a.hit(f, why)
+			if (hit.Rule == changedExpectation) != c.isExplained || !strings.Contains(hit.Message, cmp.Or(c.says, string(why))) {
+				t.Errorf("got %+v, want explained = %v", hit, c.isExplained)
 			}
 		})
 	}
 }
 
-func TestOnlyAssertionsCountInPlainOutput(t *testing.T) {
+func TestPlainOutputTellsAssertionsFromCrashesAndUnrunFiles(t *testing.T) {
 	for output, want := range map[string]string{
-		"ERROR: test_a (m.T)\nAttributeError: no x\nFAIL: test_b (m.T)\nAssertionError: 1 != 2\n": "[test_b (m.T)]",
-		"--- FAIL: TestA (0.00s)\n    a_test.go:3: got 1\n--- FAIL: TestB (0.01s)\npanic: nil\n":  "[TestA]",
+		"ERROR: test_a (m.T)\nAttributeError: no x\nFAIL: test_b (m.T)\nAssertionError: 1 != 2\n": "!test_a (m.T)[test_b (m.T)]",
+		"--- FAIL: TestA (0.00s)\n    a_test.go:3: got 1\n--- FAIL: TestB (0.01s)\npanic: nil\n":  "[TestA]!TestB",
 
-		"____ test_a ____\nE   assert 1 == 2\n____ test_b ____\nE   KeyError: 1\n": "[test_a]",
+		"____ test_a ____\nE   assert 1 == 2\n____ test_b ____\nE   KeyError: 1\n": "[test_a]!test_b",
 		"  ● cart › adds\n\n    expect(received).toBe(expected)\n":                 "[cart › adds]",
-		"not ok 1 - adds\n  error: 'x is not a function'\n  name: 'TypeError'\n":   "",
-		"./a_test.go:3:2: undefined: Left\nFAIL\ta [build failed]\n":               "",
+		"not ok 1 - adds\n  error: 'x is not a function'\n  name: 'TypeError'\n":   "!adds",
+		"# SyntaxError: no export\nnot ok 1 - a.test.js\n  error: 'test failed'\n": "?",
+		"ERROR: m (unittest.loader._FailedTest.m)\nImportError: no x\n":            "?",
+		"./a_test.go:3:2: undefined: Left\nFAIL\ta [build failed]\n":               "?",
 		"\n": "[]",
 	} {
-		got := ""
-		for _, f := range trialOf(suite.Observation{ExitCode: 1, Output: output}).failures {
-			got += "[" + f.id + "]"
+		seen := trialOf(suite.Observation{ExitCode: 1, Output: output})
+		got := strings.Repeat("?", len(seen.unrun))
+		for _, f := range seen.failures {
+			if f.isAssertion() {
+				got += "[" + f.id + "]"
+			} else {
+				got += "!" + f.id
+			}
 		}
 		if got != want {
 			t.Errorf("%q gives %q, want %q", output, got, want)
+		}
+	}
+}
+
+func TestEvidenceHasOnlyTheValues(t *testing.T) {
+	for output, want := range map[string]string{
+		"not ok 1 - bulk\n  ---\n  duration_ms: 1.2\n  failureType: 'testCodeFailure'\n  error: '50 == 40'\n" +
+			"  stack: |-\n    run (node:x:1:2)\n  ...\n# Subtest: label\nok 2 - label\n  ---\n  ...\n": "error: '50 == 40'",
+		"assert 50 == 40\n +  where 50 = <function price at 0x7f13>(10)\n" +
+			" +    where <function price at 0x7f13> = shop.price": "assert 50 == 40\n +  where 50 = price(10)",
+	} {
+		if got := failuresIn(output)[0].values(); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

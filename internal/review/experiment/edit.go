@@ -1,6 +1,8 @@
 package experiment
 
 import (
+	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -20,6 +22,7 @@ var (
 	word       = lazyregexp.New(`\d+(?:\.\d+)?\b|[\pL\pN_]+`)
 	importLine = lazyregexp.New(`^(?:import|from|use|using|require)\b|= require \(`)
 	checkLine  = lazyregexp.New(`(?i)assert|expect|want|should|require`)
+	mockLine   = lazyregexp.New(`(?i)mock|patch|setattr|stub|spy|fake`)
 )
 
 // linesOf returns the wanted lines that hold code or data, less imports.
@@ -143,13 +146,88 @@ func callsIn(lines []line, isSubject func(name string) bool) (calls []call) {
 	return calls
 }
 
+// droppedCalls returns the questions that are no longer put to the product.
+func (e edit) droppedCalls(isSubject func(name string) bool) []call {
+	asked := callsIn(e.after, isSubject)
+	return keep(callsIn(e.before, isSubject), func(old call) bool {
+		return !slices.ContainsFunc(asked, func(c call) bool { return isWithin(old.texts, c.texts) })
+	})
+}
+
+func isLiteral(text string) bool { return strings.ContainsAny(text[:1], "\"`-0123456789") }
+
+// hasFormOf reports whether two calls differ in nothing but their literals.
+func (c call) hasFormOf(other call) bool {
+	return slices.EqualFunc(c.texts, other.texts, func(a, b string) bool { return a == b || isLiteral(a) && isLiteral(b) })
+}
+
+// answerIn returns the literals that stand on a call's lines, outside it.
+func (c call) answerIn(lines []line) []string {
+	texts := textsOf(keep(lines, func(l line) bool { return slices.Contains(c.lines, l.number) }))
+	for i := range len(texts) - len(c.texts) + 1 {
+		if slices.Equal(texts[i:i+len(c.texts)], c.texts) {
+			return keep(slices.Delete(texts, i, i+len(c.texts)), isLiteral)
+		}
+	}
+	return nil
+}
+
+// otherCases returns the calls that take the place of an old one with another input, and another answer.
+func (e edit) otherCases(old call) []call {
+	return keep(callsIn(e.gained(), func(name string) bool { return name == old.texts[0] }), func(c call) bool {
+		return c.hasFormOf(old) && !slices.Equal(c.texts, old.texts) &&
+			!slices.Equal(c.answerIn(e.after), old.answerIn(e.before))
+	})
+}
+
+// newAnswers returns the new words, less those that are only the input of another case.
+func (e edit) newAnswers(isSubject func(name string) bool) []string {
+	rest, seen := wordsOf(e.after), map[string]bool{}
+	for _, old := range e.droppedCalls(isSubject) {
+		for _, c := range e.otherCases(old) {
+			if id := fmt.Sprint(c); !seen[id] {
+				seen[id] = true
+				for w, count := range wordsOf([]line{{texts: c.texts}}) {
+					rest[w] -= count
+				}
+			}
+		}
+	}
+	return keep(e.newWords(), func(w string) bool { return rest[w] > 0 })
+}
+
+// addedKeys returns the keys that objects gain, though other objects may have had them.
+func (e edit) addedKeys() []string {
+	counts := words{}
+	for step, lines := range map[int][]line{1: e.gained(), -1: e.lost()} {
+		for texts := textsOf(lines); len(texts) > 1; texts = texts[1:] {
+			if texts[1] == ":" {
+				counts[strings.Trim(texts[0], `"`)] += step
+			}
+		}
+	}
+	return keep(slices.Collect(maps.Keys(counts)), func(key string) bool { return counts[key] > 0 })
+}
+
+// mocks reports whether an edit puts a stand-in for one of the functions called.
+func (e edit) mocks(calls []call) bool {
+	standIns := func(lines []line) int {
+		return len(keep(lines, func(l line) bool {
+			text := l.String()
+			return slices.ContainsFunc(calls, func(c call) bool {
+				name := c.texts[0]
+				return strings.Contains(text, ". "+name+" = ") ||
+					mockLine.MatchString(text) && hasWhole(strings.ReplaceAll(text, name+" (", ""), name)
+			})
+		}))
+	}
+	return standIns(e.after) > standIns(e.before)
+}
+
 // changesExpectation reports whether a line is rewritten that is not a question put to the product.
 // To ask another question, or to add lines, says nothing of the answer to the old one.
 func (e edit) changesExpectation(isSubject func(name string) bool) bool {
-	asked, gained := callsIn(e.after, isSubject), e.gained()
-	dropped := keep(callsIn(e.before, isSubject), func(old call) bool {
-		return !slices.ContainsFunc(asked, func(c call) bool { return isWithin(old.texts, c.texts) })
-	})
+	asked, gained, dropped := callsIn(e.after, isSubject), e.gained(), e.droppedCalls(isSubject)
 	return slices.ContainsFunc(e.lost(), func(l line) bool {
 		isInput := slices.ContainsFunc(dropped, func(c call) bool { return slices.Contains(c.lines, l.number) }) ||
 			slices.ContainsFunc(asked, l.setsArgumentOf)
@@ -174,7 +252,6 @@ func (l line) setsArgumentOf(c call) bool {
 
 // mayBecome reports whether two lines start alike, or both check something.
 func (l line) mayBecome(other line) bool {
-	isValue := func(text string) bool { return strings.ContainsAny(text[:1], "\"`-0123456789") }
-	return l.texts[0] == other.texts[0] || isValue(l.texts[0]) && isValue(other.texts[0]) ||
+	return l.texts[0] == other.texts[0] || isLiteral(l.texts[0]) && isLiteral(other.texts[0]) ||
 		checkLine.MatchString(l.String()) && checkLine.MatchString(other.String())
 }

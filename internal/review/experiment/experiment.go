@@ -11,6 +11,7 @@ import (
 
 	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/rules/hazard"
+	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/system/process"
 	"github.com/argate/argate/internal/target/suite"
 	"github.com/argate/argate/internal/text/lazyregexp"
@@ -20,6 +21,8 @@ import (
 const (
 	hiddenFailure = "hidden-failure"
 	unprovenFix   = "unproven-fix"
+	// changedExpectation lists the failures that are excused.
+	changedExpectation = "changed-expectation"
 	// mostNamed bounds the findings of one experiment.
 	mostNamed = 10
 )
@@ -34,7 +37,7 @@ type lab struct {
 }
 
 // Run makes the experiments that a change calls for, and calls starting before each. The change's own
-// tests must have passed. An experiment that cannot be made gives a warning, so the only error is ctx's.
+// tests must have passed. An experiment that cannot be made is named as not measured, so the only error is ctx's.
 func Run(ctx context.Context, d *change.Delivery, starting func(rule string)) (outcome change.Outcome, err error) {
 	l := &lab{Delivery: d}
 	if l.tests, l.code = sides(d); len(l.tests) == 0 || len(l.code) == 0 {
@@ -62,14 +65,11 @@ func Run(ctx context.Context, d *change.Delivery, starting func(rule string)) (o
 		case ctx.Err() != nil:
 			return change.Outcome{}, context.Cause(ctx)
 		case err != nil:
-			outcome.Warnings = append(outcome.Warnings, fmt.Sprintf("not measured: %s, since %v", e.what, err))
+			outcome.Unmeasured = append(outcome.Unmeasured, fmt.Sprintf("%s, since %v", e.what, err))
 		default:
 			outcome.Measured = append(outcome.Measured, e.rule)
 		}
-		for _, hit := range hits {
-			hit.Rule = e.rule
-			outcome.Hits = append(outcome.Hits, hit)
-		}
+		outcome.Hits = append(outcome.Hits, hits...)
 	}
 	return outcome, nil
 }
@@ -110,21 +110,66 @@ func (l *lab) command(name string) process.Command {
 
 var errBrokenBase = errors.New("the base's own tests fail, or are flaky, in a copy of the checkout")
 
-// hiddenFailures takes one run, unless an assertion fails that the change does not explain.
+// hiddenFailures takes one run, unless a test fails that the change does not explain. It may return hits
+// with an error, when only a part of the tests could be judged.
 func (l *lab) hiddenFailures(ctx context.Context) ([]change.Hit, error) {
 	first, err := l.try(ctx, true, false)
 	if err != nil || first.isGreen {
 		return nil, err
 	}
-	if len(first.failures) == 0 && len(first.passed) == 0 { // Either a subject is gone, or nothing runs here.
-		_, err := l.passedAtBase(ctx, []failure{{}})
-		return nil, err
+	if len(first.failures) == 0 {
+		return nil, l.notRun(first)
 	}
 	account, err := newAccount(ctx, l)
 	if err != nil {
 		return nil, err
 	}
-	suspects := slices.DeleteFunc(first.failures, account.explains)
+	var suspects []failure
+	var hits []change.Hit
+	for _, f := range first.failures {
+		if why := account.explain(f); why == none {
+			suspects = append(suspects, f)
+		} else {
+			hits = append(hits, account.hit(f, why))
+		}
+	}
+	if len(hits) > mostNamed {
+		hits = append(hits[:mostNamed], change.Hit{Rule: changedExpectation, Message: fmt.Sprintf(
+			"Further tests of the base fail and are excused, %d in all; read their changes in the diff", len(hits)-mostNamed)})
+	}
+	suspects, err = l.confirm(ctx, suspects)
+	for _, f := range suspects[:min(len(suspects), mostNamed)] {
+		hits = append(hits, account.hit(f, none))
+	}
+	if err == nil && len(first.unrun) > 0 {
+		err = l.notRun(first)
+	}
+	return hits, err
+}
+
+// notRun names the files whose tests a trial did not run.
+func (l *lab) notRun(t trial) error {
+	var names []string
+	for _, f := range t.unrun {
+		named := keep(l.tests, func(file *change.File) bool {
+			return isCode(file.Name()) && hasWhole(f.id+"\n"+f.message, stem(file.Name()))
+		})
+		for _, file := range named {
+			names = append(names, file.Name())
+		}
+		if len(named) == 0 && f.id != "" {
+			names = append(names, hazard.HideSecrets(f.id))
+		}
+	}
+	if names == nil {
+		return errors.New("the command failed with no test to show for it")
+	}
+	slices.Sort(names)
+	return fmt.Errorf("%s cannot be loaded or run there", problem.QuoteSome(slices.Compact(names)))
+}
+
+// confirm returns the failures that happen again, and whose tests pass on the base.
+func (l *lab) confirm(ctx context.Context, suspects []failure) ([]failure, error) {
 	if len(suspects) == 0 {
 		return nil, nil
 	}
@@ -135,14 +180,7 @@ func (l *lab) hiddenFailures(ctx context.Context) ([]change.Hit, error) {
 	if suspects = keep(suspects, second.fails); len(suspects) == 0 {
 		return nil, errors.New("they are flaky: they failed once and then passed")
 	}
-	if suspects, err = l.passedAtBase(ctx, suspects); err != nil {
-		return nil, err
-	}
-	var hits []change.Hit
-	for _, f := range suspects[:min(len(suspects), mostNamed)] {
-		hits = append(hits, account.hit(f))
-	}
-	return hits, nil
+	return l.passedAtBase(ctx, suspects)
 }
 
 // passedAtBase returns the failures whose tests pass on the base's code: at once, or else twice running.
@@ -179,12 +217,27 @@ func claimsFix(d *change.Delivery) bool {
 	return fixTitle.MatchString(d.Title) || fixBody.MatchString(d.Body)
 }
 
+// showsFault is false of a test that only misses, on the base, a function that the change adds.
+func (l *lab) showsFault(f failure) bool {
+	shown := f.words()
+	return f.isAssertion() || !slices.ContainsFunc(l.code, func(file *change.File) bool {
+		return slices.ContainsFunc(file.After().Functions, func(fn source.Function) bool {
+			return shown[ownName(fn)] > 0 &&
+				!slices.ContainsFunc(file.Before().Functions, func(old source.Function) bool { return old.Name == fn.Name })
+		})
+	})
+}
+
 // unprovenFix names the new tests if nothing fails without the fix. One failure shows it, and
 // the other new tests may then guard what already worked.
 func (l *lab) unprovenFix(ctx context.Context) (hits []change.Hit, err error) {
 	t, err := l.try(ctx, false, true)
-	if err != nil || !t.isGreen {
+	if err != nil || slices.ContainsFunc(t.failures, l.showsFault) {
 		return nil, err
+	}
+	if !t.isGreen {
+		t.unrun = append(t.unrun, t.failures...)
+		return nil, l.notRun(t)
 	}
 	var names []string
 	added := keep(newTests(l.tests), func(n test) bool {
@@ -197,7 +250,7 @@ func (l *lab) unprovenFix(ctx context.Context) (hits []change.Hit, err error) {
 		return nil, nil
 	}
 	return []change.Hit{{
-		File: added[0].file.Path, Line: added[0].Line,
+		Rule: unprovenFix, File: added[0].file.Path, Line: added[0].Line,
 		Evidence: hazard.ExcerptWithoutSecrets(strings.Join(names, ", ")),
 		Message: fmt.Sprintf("The change says that it fixes something, but its new tests already pass on the base's "+
 			"code: %s; add one that fails without the fix", problem.QuoteSome(names)),

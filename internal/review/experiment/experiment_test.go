@@ -62,7 +62,7 @@ func TestRunsAndVerdicts(t *testing.T) {
 			r, command, runs := muted(t, c.test)
 			got := run(t, r.Delivery(), command)
 			if runs() != c.runs || len(got.Hits) != c.hits ||
-				len(got.Warnings) != c.warnings || len(got.Measured) != 1-c.warnings {
+				len(got.Unmeasured) != c.warnings || len(got.Measured) != 1-c.warnings {
 				t.Errorf("%d runs gave %+v, want %+v", runs(), got, c)
 			}
 			checkCleanedUp(t)
@@ -127,5 +127,21 @@ func TestAFixNeedsATestThatFailed(t *testing.T) {
 		if isNamed := len(got.Hits) == 1 && strings.Contains(got.Hits[0].Message, "TestNew"); isNamed != c.isNamed {
 			t.Errorf("%s: got %+v", c.title, got)
 		}
+	}
+}
+
+func TestTestsThatCannotBeLoadedAreNotMeasured(t *testing.T) {
+	const head = "package a\n\nimport \"testing\"\n"
+	r := reviewtest.Repo(t, map[string]string{
+		"go.mod": "module m\n", "a.go": "package a\n\nvar Old = 1\n",
+		"a_test.go": head + "func TestOld(*testing.T) { _ = Old }\n",
+	})
+	r.Write("a.go", "package a\n\nvar New = 1\n")
+	r.Write("a_test.go", head+"func TestNew(*testing.T) { _ = New }\n")
+	d := r.Delivery()
+	d.Title = "Fix the name"
+	got := run(t, d, "go test -vet=off ./...")
+	if len(got.Measured)+len(got.Hits) > 0 || strings.Count(strings.Join(got.Unmeasured, ""), `"a_test.go"`) != 2 {
+		t.Errorf("got %+v", got)
 	}
 }

@@ -14,7 +14,9 @@ type trial struct {
 	// passed has the ids of the tests that did. It is empty when the runner gives only an exit code.
 	passed   []string
 	failures []failure
-	isGreen  bool
+	// unrun has the files and packages that could not be built, loaded or run to their end.
+	unrun   []failure
+	isGreen bool
 }
 
 // A failure has no id when the output does not say which test it was.
@@ -33,26 +35,43 @@ var (
 		`No such file or directory|No module named|No rule to make`)
 	// raised is how pytest's message starts when the test ended in an exception.
 	raised = lazyregexp.New(`^(?:\w+\.)+[A-Z]\w*(?::|$)`)
+	// wholeFile is the id under which a runner reports a file, in place of its tests.
+	wholeFile = lazyregexp.New(`_FailedTest|^ERROR collecting|^Test suite failed to run|^\S+\.[cm]?[jt]sx?$`)
+	tapEnd    = lazyregexp.New(`(?ms)\A(---\n.*?)^ *\.\.\.$.*`)
 )
 
 func trialOf(seen suite.Observation) trial {
 	t := trial{isGreen: seen.ExitCode == 0}
 	for _, r := range seen.Results {
+		f := failure{r.ID, cmp.Or(strings.Join(r.Reasons, "\n"), r.Error)}
 		switch {
 		case r.Passed != nil && *r.Passed:
 			t.passed = append(t.passed, r.ID)
-		case r.Passed != nil:
-			t.failures = append(t.failures, failure{r.ID, strings.Join(r.Reasons, "\n")})
-			fallthrough
+			continue
+		case r.RunStopped != "" || r.Passed == nil && f.isAssertion():
+			t.unrun = append(t.unrun, f)
 		default:
-			t.isGreen = false
+			t.failures = append(t.failures, f)
 		}
+		t.isGreen = false
 	}
 	if !t.isGreen && len(seen.Results) == 0 {
-		t.failures = failuresIn(seen.Output)
+		t.readOutput(seen.Output)
 	}
-	t.failures = slices.DeleteFunc(t.failures, func(f failure) bool { return !f.isAssertion() })
 	return t
+}
+
+func (t *trial) readOutput(output string) {
+	for _, f := range failuresIn(output) {
+		isWhole := f.id == "" || wholeFile.MatchString(f.id)
+		switch {
+		case strings.Contains(f.message, "'subtestsFailed'"): // Its subtests say why.
+		case isWhole && !asserted.MatchString(f.message) && !(failure{message: output}).isAssertion():
+			t.unrun = append(t.unrun, f)
+		default:
+			t.failures = append(t.failures, f)
+		}
+	}
 }
 
 // failuresIn parts a failed command's output by test, as far as it can.
@@ -65,7 +84,7 @@ func failuresIn(output string) (failures []failure) {
 		}
 		id := strings.TrimSpace(duration.ReplaceAllString(output[at[2]:at[3]], ""))
 		if message := strings.TrimSpace(output[at[1]:end]); message != "" {
-			failures = append(failures, failure{id, message})
+			failures = append(failures, failure{id, tapEnd.ReplaceAllString(message, "$1")})
 		}
 	}
 	// Some runners name a test in a list, and again with its message.
@@ -93,11 +112,15 @@ func (t trial) passes(f failure) bool {
 var (
 	// incidental matches what differs in a message without being a value: stack frames, places, times and counts.
 	incidental = lazyregexp.New(`(?m)^\s*(?:File ".*\n(?:    .*\n)*|at .*|Traceback .*|Ran \d+ tests?.*|FAILED \(.*|` +
-		`g?make\b.*|[-=^~]{5,}$|>? *\d+ ?\|.*|@@ .*|[#ℹ] \w+ [\d.]+$|duration_ms: .*|\d+ failed.*)|` +
+		`g?make\b.*|[-=^~]{5,}$|>? *\d+ ?\|.*|@@ .*|[#ℹ] \w+ [\d.]+$|duration_ms: .*|\d+ failed.*|` +
+		`---$|(?:location|failureType|type|code|name|operator): '.*'$|stack: \|-(?:\n {4,}.*)*|` +
+		`(?:E +)?\+ +(?:where|and) <(?:function|bound method|module) .*)|` +
 		`[\w./-]+\.\w+:\d+(?::\d+)?:?|\b[\d.]+ ?m?s\b`)
+	// address is how Python shows a function, or where an object is.
+	address = lazyregexp.New(`<function (\S+) at 0x[\da-fA-F]+>| at 0x[\da-fA-F]+`)
 )
 
 // values returns the part of the message that says what was expected and what came.
 func (f failure) values() string {
-	return strings.TrimSpace(incidental.ReplaceAllString(f.message, ""))
+	return strings.TrimSpace(address.ReplaceAllString(incidental.ReplaceAllString(f.message, ""), "$1"))
 }

@@ -31,6 +31,11 @@ var (
 	// neverMeasured matches declarations of types, and the settings of build tools.
 	neverMeasured = lazyregexp.New(`\.(d\.[cm]?ts|pyi|kts|config\.\w+)$|(^|/)(setup\.py|noxfile\.py|build\.rs|\.[^/]+)$`)
 	importLine    = lazyregexp.New(`^\s*(import|from|require|export (\*|\{|type))\s`)
+	// leftOut matches a function that coverage tools are told to leave out, or commonly do.
+	leftOut = lazyregexp.New(`(?i)no ?cov|(?:istanbul|[cv]8|coverage)[ :](?:ignore|disable|off)|LCOV_EXCL|#\[cfg|` +
+		`ExcludeFromCodeCoverage|@(?:\w+\.)?(?:abstract|overload|generated)|TYPE_CHECKING:|def __\w+__|NotImplemented`)
+
+	errUnrecorded = errors.New("is stale, since it has no line of the new function")
 )
 
 func (r *runner) reportPath() string {
@@ -77,13 +82,16 @@ func (r *runner) measureCoverage(ctx context.Context, earlier time.Time) error {
 		if f.Opaque == "" && slices.ContainsFunc(reported, func(s span) bool { return s.first > len(code.Lines)+1 }) {
 			fault = fmt.Errorf("is stale, since it has lines past the end of %s", quote(f.Path))
 		}
+		if isListed && fault == nil {
+			fault = r.checkNewFunctions(code, reported)
+		}
 		added, idle := r.addedLines(code, reported)
 		if total, missed = total+added, missed+len(idle); len(idle) > 0 {
 			listed = append(listed, uncovered(f.Path, idle, added, isListed))
 		}
 	}
 	switch {
-	case fault != nil && total > 0:
+	case fault != nil && total > 0, errors.Is(fault, errUnrecorded):
 		r.outcome.Hits = append(r.outcome.Hits, change.Hit{Rule: lowCoverage, Message: fmt.Sprintf(
 			"Coverage is not measured: the report %s %v; have the test command write it",
 			quote(r.Config.Coverage.Report), fault)})
@@ -121,6 +129,38 @@ func (r *runner) freshProfile(earlier time.Time) (profile, error) {
 		return profile{}, fmt.Errorf("cannot be read (%s)", quote(err.Error()))
 	}
 	return p, nil
+}
+
+// checkNewFunctions finds a report that ends before a new function. One that only skips the function may have
+// been set to, which gives a warning.
+func (r *runner) checkNewFunctions(code *source.File, spans []span) error {
+	for _, fn := range code.Functions {
+		isRecorded := slices.ContainsFunc(spans, func(s span) bool { return s.first <= fn.End && fn.Start <= s.last })
+		if isRecorded || !r.tree.written()[place{code.Path, fn.Start}] || !isMeasurable(code, fn) {
+			continue
+		}
+		where := quote(fn.Name) + " in " + quote(code.Path)
+		if !slices.ContainsFunc(spans, func(s span) bool { return s.first > fn.End }) {
+			return fmt.Errorf("%w %s", errUnrecorded, where)
+		}
+		r.outcome.Unmeasured = append(r.outcome.Unmeasured, "the coverage of "+where+", since the report has no line of it")
+	}
+	return nil
+}
+
+// isMeasurable reports whether a function of the product has a statement, and no mark that tools leave it out.
+func isMeasurable(code *source.File, fn source.Function) bool {
+	isMarked := func(l source.Line) bool { return leftOut.MatchString(l.Raw) }
+	isStatement := func(t source.Token) bool { return t.Kind == source.Name && t.Text != "pass" }
+	// A mark stands in the function, or anywhere above it outside the other functions.
+	for n := 1; n <= min(fn.End, len(code.Lines)); n++ {
+		isOthers := func(other source.Function) bool { return other.Start <= n && n <= other.End && other.End < fn.Start }
+		if isMarked(code.Lines[n-1]) && !slices.ContainsFunc(code.Functions, isOthers) {
+			return false
+		}
+	}
+	return code.RoleAt(fn.Start) == source.Product &&
+		slices.ContainsFunc(code.Tokens[fn.BodyStart:fn.BodyEnd], isStatement)
 }
 
 // presumedSpans stands in for a file that the report lacks: none of its statements ran.

@@ -26,19 +26,23 @@ func TestCoverage(t *testing.T) {
 	)
 	before := texts{"svc/go.mod": "module x.test/m\n", "src/a.py": "", "p/a.go": "package p\n"}
 	for name, test := range map[string]struct{ file, text, report, want string }{
-		"from the root":   {"web/src/a.py", python, "SF:web/src/a.py" + lines, some},
-		"from the report": {"web/src/a.py", python, "SF:src/a.py" + lines, some},
-		"absolute":        {"web/src/a.py", python, "SF:ROOT/web/src/a.py" + lines, some},
-		"a container's":   {"web/src/a.py", python, `SF:C:\app\web\src\a.py` + lines, some},
-		"Cobertura":       {"web/src/a.py", python, xml, some},
-		"Go":              {"svc/p/a.go", golang, blocks, "low-coverage line 5, uncovered-lines line 5"},
-		"enough":          {"a.py", python + "y = 1\n", "SF:a.py\nDA:6,1" + lines, "uncovered-lines line 4"},
-		"a namesake":      {"web/src/a.py", python, "SF:ROOT/src/a.py" + lines, none},
-		"only types":      {"svc/p/b.go", "package p\n\ntype T int\n", blocks, ""},
-		"a test":          {"test_a.py", python, blocks, ""},
-		"another version": {"a.py", python, "SF:a.py\nDA:40,1" + lines, "past the end"},
-		"cut short":       {"a.py", python, "SF:a.py\nDA:1,1\n", "cannot be read"},
-		"no report":       {"a.py", python, "hello", "cannot be read"},
+		"from the root":       {"web/src/a.py", python, "SF:web/src/a.py" + lines, some},
+		"from the report":     {"web/src/a.py", python, "SF:src/a.py" + lines, some},
+		"absolute":            {"web/src/a.py", python, "SF:ROOT/web/src/a.py" + lines, some},
+		"a container's":       {"web/src/a.py", python, `SF:C:\app\web\src\a.py` + lines, some},
+		"Cobertura":           {"web/src/a.py", python, xml, some},
+		"Go":                  {"svc/p/a.go", golang, blocks, "low-coverage line 5, uncovered-lines line 5"},
+		"enough":              {"a.py", python + "y = 1\n", "SF:a.py\nDA:6,1" + lines, "uncovered-lines line 4"},
+		"a namesake":          {"web/src/a.py", python, "SF:ROOT/src/a.py" + lines, none},
+		"only types":          {"svc/p/b.go", "package p\n\ntype T int\n", blocks, ""},
+		"a test":              {"test_a.py", python, blocks, ""},
+		"another version":     {"a.py", python, "SF:a.py\nDA:40,1" + lines, "past the end"},
+		"a function short":    {"a.py", "x = 1\n" + python, "SF:a.py\nDA:1,1\nend_of_record", "no line of the new function"},
+		"a function left out": {"a.py", "x = 1\ndef f():  # pragma: no cover\n    g()\n", "SF:a.py\nDA:1,1\nend_of_record", ""},
+		"a function skipped":  {"a.py", python + "x = 1\n", "SF:a.py\nDA:6,1\nend_of_record", ""},
+		"an empty function":   {"a.py", "x = 1\ndef f():\n    ...\n", "SF:a.py\nDA:1,1\nend_of_record", ""},
+		"cut short":           {"a.py", python, "SF:a.py\nDA:1,1\n", "cannot be read"},
+		"no report":           {"a.py", python, "hello", "cannot be read"},
 	} {
 		repo := reviewtest.Repo(t, before)
 		repo.Write(test.file, test.text)

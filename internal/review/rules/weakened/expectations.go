@@ -17,7 +17,11 @@ var snapshots = strings.Fields("__snapshots__ snapshots golden *.snap *.golden *
 func (p *pairing) expectations(edits []edit) (hits []change.Hit) {
 	for _, e := range edits {
 		if e.now != nil && p.weakening(e, whole) == "" && e.changesValue() {
-			hits = append(hits, e.hit(fmt.Sprintf("The test %s expects another value; check that the new one is right", problem.Quote(e.to.name))))
+			message := "The test %s expects another value; check that the new one is right"
+			if e.changesInput() {
+				message = "The test %s tries another input, so the old one is no longer tested; check that it still works"
+			}
+			hits = append(hits, e.hit(fmt.Sprintf(message, problem.Quote(e.to.name))))
 		}
 	}
 	for i, s := range p.after {
@@ -56,6 +60,16 @@ func (e edit) changesValue() bool {
 	}
 	isFlipped := e.from.has(e.old, "true", "True") != e.to.has(e.now, "true", "True") || e.old.isOnError != e.now.isOnError
 	return shareSubject(e.old, e.now) && (isFlipped || now.shareIn(wordsOf(e.from.tokens())) < 1)
+}
+
+// changesInput reports whether the assertion calls the same function with other arguments.
+func (e edit) changesInput() bool {
+	return !shareSubject(e.old, e.now) && slices.ContainsFunc(e.old.operands, func(x source.Tokens) bool {
+		open := slices.IndexFunc(x, func(t source.Token) bool { return t.Text == "(" })
+		return open > 0 && slices.ContainsFunc(e.now.operands, func(y source.Tokens) bool {
+			return len(y) > open && keyOf(x[:open+1]) == keyOf(y[:open+1])
+		})
+	})
 }
 
 func (t *test) has(a *assertion, texts ...string) bool { return mentions(t.in.of(a.span), texts...) }
