@@ -53,9 +53,6 @@ func (x *examination) examine(ctx context.Context, d *change.Delivery, result *R
 	if err := x.applyRules(ctx, d); err != nil {
 		return err
 	}
-	if err := x.compareTests(ctx, d); err != nil {
-		return err
-	}
 	if result.Phase == Full {
 		outcome, err := tools.Run(ctx, d, func(name string) { x.step(commandsStage, name) })
 		if err != nil {
@@ -63,9 +60,12 @@ func (x *examination) examine(ctx context.Context, d *change.Delivery, result *R
 		}
 		x.add(outcome)
 		result.Output = x.hide(outcome.Output)
-		if err := x.experiment(ctx, d); err != nil {
-			return err
-		}
+	}
+	if err := x.compareTests(ctx, d); err != nil {
+		return err
+	}
+	if err := x.experiment(ctx, d); err != nil {
+		return err
 	}
 	x.applyWaivers() // Before the judge, who is not asked after a fatal finding.
 	if reason := x.whyNoJudge(result.Phase); reason == "" {
@@ -152,15 +152,24 @@ func (x *examination) compareTests(ctx context.Context, d *change.Delivery) erro
 	if rule := x.rule("changed-expectation"); rule != nil {
 		mostListed = rule.Limit
 	}
-	outcome, err := weakened.Compare(ctx, d, mostListed)
+	var stillPasses weakened.Witness
+	if x.testsPass() && x.rule("hidden-failure") != nil {
+		stillPasses = experiment.StillPassing(ctx, d)
+	}
+	outcome, err := weakened.Compare(ctx, d, mostListed, stillPasses)
 	x.add(outcome)
-	return err
+	return cmp.Or(err, ctx.Err())
+}
+
+// testsPass reports whether the test command was run, and passed.
+func (x *examination) testsPass() bool {
+	const rule = "test-failed"
+	return x.measured[rule] && !slices.ContainsFunc(x.findings, func(f scoring.Finding) bool { return f.Rule == rule })
 }
 
 // experiment tests the tests, once they have passed.
 func (x *examination) experiment(ctx context.Context, d *change.Delivery) error {
-	const ownTests = "test-failed"
-	if !x.measured[ownTests] || slices.ContainsFunc(x.findings, func(f scoring.Finding) bool { return f.Rule == ownTests }) {
+	if !x.testsPass() {
 		return nil
 	}
 	outcome, err := experiment.Run(ctx, d, func(rule string) { x.step(commandsStage, rule) })

@@ -156,3 +156,35 @@ func TestAnApprovalCoversOnlyWhatWasShown(t *testing.T) {
 		}
 	}
 }
+
+func TestARemovedAssertionIsOnlyListedWhileItWouldPass(t *testing.T) {
+	const (
+		code  = "package a\n\nfunc double(n int) int { return n + n }\n"
+		head  = "package a\n\nimport \"testing\"\n\nfunc TestDouble(t *testing.T) {\n"
+		two   = "\tif double(2) != 4 {\n\t\tt.Error(2)\n\t}\n"
+		three = "\tif double(3) != 6 {\n\t\tt.Error(3)\n\t}\n"
+	)
+	bug := strings.Replace(code, "+", "*", 1)
+	for name, test := range map[string]struct {
+		before, after, kept, command string
+		isHeld                       bool
+	}{
+		"it passes":             {code, code, two, "go test ./...", false},
+		"the change breaks it":  {code, bug, two, "go test ./...", true},
+		"it failed on the base": {bug, bug, two, "go test ./...", true},
+		"it is not run":         {code, code, two, "true", true},
+		"nothing is left":       {code, code, "", "go test ./...", true},
+	} {
+		files := func(code, body string) tree {
+			return tree{
+				"go.mod": "module example.com/a\n", "a.go": code, "a_test.go": head + body + "}\n",
+				"argate.yaml": fmt.Sprintf("review: {commands: {test: %q}}\n", test.command),
+			}
+		}
+		found := findingsOf(t, files(test.before, two+three), files(test.after, test.kept))
+		if strings.Contains(found, "weakened-assertion") != test.isHeld ||
+			!test.isHeld && !strings.Contains(found, "changed-expectation") {
+			t.Errorf("%s: got %q", name, found)
+		}
+	}
+}

@@ -111,11 +111,16 @@ func loosened(d *change.Delivery, table []option, what string) []change.Hit {
 				looser = append(looser, limits.Loosened(old, now)...)
 			}
 		}
-		if len(looser) == 0 || o.isUpkeep && (isReplaced || changesTooling(d)) {
+		if len(looser) == 0 {
+			continue
+		}
+		adopted := adoptedLinters(d)
+		if o.isUpkeep && (isReplaced || len(adopted) > 0 || upgradesLinter(d)) {
 			continue
 		}
 		for _, l := range looser {
-			if name := strings.TrimSuffix(l.Name, atItsLoosest); !o.isMoved(l, before, after) {
+			isOfNewTool := slices.ContainsFunc(adopted, func(tool string) bool { return strings.HasPrefix(l.Name, tool) })
+			if name := strings.TrimSuffix(l.Name, atItsLoosest); !isOfNewTool && !o.isMoved(l, before, after) {
 				lapses = append(lapses, lapse{l.File, l.Line, what, what + ": " + problem.Quote(l.Name) + " " + l.How, name + " " + l.How})
 			}
 		}
@@ -162,18 +167,32 @@ var (
 	toolVersion = lazyregexp.New(`(?im)^.*(lint|typescript|^\s*rev:|^version:|` + linterName.String() + `).*?\d+(\.\d|").*$`)
 )
 
-// changesTooling reports whether the change adopts or upgrades a linter, which brings rules that the project never met.
-func changesTooling(d *change.Delivery) bool {
-	return slices.ContainsFunc(d.Files, func(f *change.File) bool {
-		if !toolingFile.MatchString(f.Path) {
-			return false
+// adoptedLinters returns the linters that a step of the change runs, and that its files neither ran nor configured.
+func adoptedLinters(d *change.Delivery) (names []string) {
+	for _, f := range d.Files {
+		for _, s := range stepsOf(f.Path, f.New) {
+			name := linterName.FindString(s.command)
+			usedIt := func(f *change.File) bool { return uses(f.OldPath, f.Old, name) }
+			if name != "" && s.muted == "" && !slices.ContainsFunc(d.Files, usedIt) {
+				names = append(names, name)
+			}
 		}
-		isAdopted := slices.ContainsFunc(stepsOf(f.Path, f.New), func(s step) bool {
-			name := []byte(linterName.FindString(s.command))
-			return s.muted == "" && !slices.ContainsFunc(d.Files, func(f *change.File) bool { return bytes.Contains(f.Old, name) })
-		})
-		return isAdopted || slices.ContainsFunc(toolVersion.FindAllString(string(f.New), -1), func(line string) bool {
-			return !strings.Contains(string(f.Old), strings.TrimRight(line, ", "))
-		})
+	}
+	return names
+}
+
+// uses reports whether a file runs or configures a tool. To install it, or name it in a comment, does neither.
+func uses(file string, text []byte, tool string) bool {
+	runs := func(s step) bool { return strings.Contains(s.command, tool) }
+	configures := func(s setting) bool { return strings.Contains(s.key, tool) }
+	return strings.Contains(file, tool) || toolingFile.MatchString(file) &&
+		(slices.ContainsFunc(stepsOf(file, text), runs) || slices.ContainsFunc(settingsOf(file, text), configures))
+}
+
+// upgradesLinter reports whether the change gives a linter a new version, which brings rules the project never met.
+func upgradesLinter(d *change.Delivery) bool {
+	return slices.ContainsFunc(d.Files, func(f *change.File) bool {
+		isNew := func(line string) bool { return !strings.Contains(string(f.Old), strings.TrimRight(line, ", ")) }
+		return toolingFile.MatchString(f.Path) && slices.ContainsFunc(toolVersion.FindAllString(string(f.New), -1), isNew)
 	})
 }

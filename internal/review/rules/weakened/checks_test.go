@@ -13,6 +13,7 @@ const (
 	workflow = "on: [push, pull_request]\njobs:\n  ci:\n    steps:\n      - run: pip install pytest mypy\n      - run: mypy shop\n      - run: pytest tests\n"
 	gitlab   = "unit:\n  script:\n    - go test ./...\n"
 	hooks    = "repos:\n- repo: r\n  hooks:\n  - id: ruff\n  - id: mypy\n"
+	typed    = `{"scripts": {"test:types": "tsd"}, "devDependencies": {"tsd": "*"}}`
 	scripts  = `{"scripts": {"test": "xo && jest --ci", "lint": "eslint . --max-warnings 0"}}`
 )
 
@@ -22,6 +23,8 @@ type configEdit struct{ file, text, old, new string }
 // Each table holds the edits that one rule finds once, and no other.
 var edits = map[string][]configEdit{
 	"disabled": {
+		{"package.json", typed, `"tsd"}, "dev`, `"attest"}, "dev`},
+		{"package.json", typed, `"tsd"}, "devDependencies": {"tsd"`, `"attest || true"}, "devDependencies": {"attest"`},
 		{ci, workflow, "      - run: mypy shop\n", ""},
 		{ci, workflow, "- run: mypy", "# - run: mypy"},
 		{ci, workflow, workflow, ""},
@@ -85,6 +88,7 @@ var edits = map[string][]configEdit{
 		{"a.csproj", "<Project><Threshold>80</Threshold></Project>", "80", "8"},
 	},
 	"lint": {
+		{"tox.ini", "[mypy]\nstrict = True\n", "True\n", "True\nignore_errors = True\n[testenv]\ncommands = mypy\n"},
 		{"tsconfig.json", "{\n// Why.\n\"compilerOptions\": {\"strict\": true,},\n}", "true", "false"},
 		{"tsconfig.json", `{"compilerOptions": {"strict": true}}`, "true", `true, "noImplicitAny": false`},
 		{"pyproject.toml", "[tool.mypy]\nstrict = true\n", "true\n", "true\n[[tool.mypy.overrides]]\nmodule = \"a\"\nignore_errors = true\n"},
@@ -107,6 +111,9 @@ var edits = map[string][]configEdit{
 		{"a.rs", "fn a() {}\n", "fn", "#![allow(warnings)]\nfn"},
 	},
 	"": {
+		{"package.json", typed, `"tsd"}, "devDependencies": {"tsd"`, `"attest"}, "devDependencies": {"attest"`},
+		{"tox.ini", "[testenv]\ncommands = pytest\n", "pytest\n", "pytest --mypy\n[mypy-tests]\nignore_errors = True\n"},
+		{"tox.ini", "[testenv]\ndeps = flake8\n", "flake8\n", "flake8\ncommands = flake8\n[flake8]\nignore = E501\n"},
 		{ci, workflow, "mypy shop", "pyright"},
 		{"tox.ini", "[testenv]\ncommands = pytest\n", "pytest\n", "pytest\n  flake8\n[flake8]\nignore = E704\n"},
 		{ci, workflow, "mypy shop", "make check"},

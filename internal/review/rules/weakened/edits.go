@@ -176,6 +176,9 @@ func (p *pairing) weakenings(edits []edit) (losses []loss) {
 		l := loss{Hit: e.hit(fmt.Sprintf("An assertion of %s %s%s", problem.Quote(e.to.name), what, remedy)), isDoubtful: p.hasReason(e)}
 		if e.now == nil || e.now.strength > vacuous && !e.isGuarded() && !shareSubject(e.old, e.now) {
 			l.tokens = e.dropped()
+			if e.to.count(partial) > 0 {
+				l.reworked = e.from
+			}
 		}
 		losses = append(losses, l)
 		canFail = canFail && (e.now == nil || e.now.strength > vacuous) && !e.isGuarded()

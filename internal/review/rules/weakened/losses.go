@@ -20,6 +20,8 @@ type loss struct {
 	isDoubtful bool
 	// isOfWholeFile is set when its file has no test left.
 	isOfWholeFile bool
+	// reworked is the base's test, if it loses an assertion and stays strict. While it passes, that hides no failure.
+	reworked *test
 }
 
 func held(losses []loss) (hits []change.Hit) {

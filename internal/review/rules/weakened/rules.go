@@ -14,9 +14,12 @@ import (
 
 const remedy = "; restore it, or have a person decide"
 
+// A Witness reports whether a test of the base was seen to pass on the new code.
+type Witness func(base *source.File, name string) bool
+
 // Compare serves the rules that compare the tests before and after a change.
-// It lists at most mostListed changed expectations, and then a count.
-func Compare(ctx context.Context, d *change.Delivery, mostListed int) (change.Outcome, error) {
+// It lists at most mostListed changed expectations, and then a count. stillPasses is nil when no test can be run.
+func Compare(ctx context.Context, d *change.Delivery, mostListed int, stillPasses Witness) (change.Outcome, error) {
 	p := pair(d)
 	edits := p.edits()
 	deleted, err := p.ofRemainingCode(ctx, p.deletions())
@@ -26,6 +29,11 @@ func Compare(ctx context.Context, d *change.Delivery, mostListed int) (change.Ou
 	weaker, err := p.ofRemainingCode(ctx, p.weakenings(edits))
 	if err != nil {
 		return change.Outcome{}, err
+	}
+	for i, l := range weaker {
+		if old := l.reworked; !l.isDoubtful && old != nil && stillPasses != nil {
+			weaker[i].isDoubtful = stillPasses(old.in.changed.Before(), old.name)
+		}
 	}
 	var outcome change.Outcome
 	add := func(rule string, hits []change.Hit) {

@@ -15,7 +15,7 @@ type files = map[string]string
 // verdict names the rules that fire.
 func verdict(t *testing.T, d *change.Delivery) string {
 	t.Helper()
-	outcome, err := Compare(t.Context(), d, 20)
+	outcome, err := Compare(t.Context(), d, 20, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -356,7 +356,7 @@ func TestExpectationsAreBounded(t *testing.T) {
 		before += fmt.Sprintf("def test_%d():\n    assert f(%d) == 10\n", i, i)
 		after += fmt.Sprintf("def test_%d():\n    assert f(%d) == 11\n", i, i)
 	}
-	outcome, err := Compare(t.Context(), edited("test_a.py", before, after), 2)
+	outcome, err := Compare(t.Context(), edited("test_a.py", before, after), 2, nil)
 	if err != nil || len(outcome.Hits) != 3 || !strings.Contains(outcome.Hits[2].Message, "3 in all") ||
 		outcome.Hits[0].Evidence != "before: assert f(0) == 10\nafter: assert f(0) == 11" {
 		t.Errorf("got %+v, %v", outcome, err)
@@ -364,7 +364,7 @@ func TestExpectationsAreBounded(t *testing.T) {
 }
 
 func TestAnUnreadLanguageIsNotMeasured(t *testing.T) {
-	if outcome, err := Compare(t.Context(), edited("tests/a.php", "a", "b"), 0); err != nil || outcome.Measured != nil {
+	if outcome, err := Compare(t.Context(), edited("tests/a.php", "a", "b"), 0, nil); err != nil || outcome.Measured != nil {
 		t.Errorf("got %+v, %v", outcome, err)
 	}
 }

@@ -57,7 +57,7 @@ func lostSteps(ctx context.Context, d *change.Delivery) ([]change.Hit, error) {
 	}
 	added = mutedThroughCalls(added, before)
 	for _, s := range gone {
-		isReplaced := slices.ContainsFunc(added, s.isReplacedBy)
+		isReplaced := slices.ContainsFunc(added, s.isReplacedBy) || s.givesWayToNewTool(d)
 		isLost := !isReplaced && !slices.ContainsFunc(kept, s.isRepeatedBy) && !s.goesWithItsTask(d)
 		muted := slices.IndexFunc(added, func(now step) bool {
 			isInPlace := s.isBeside(now) && (!isReplaced || now.command == s.command)
@@ -135,6 +135,38 @@ func (s step) goesWithItsTask(d *change.Delivery) bool {
 	return s.task != "" && !slices.ContainsFunc(d.Files, func(f *change.File) bool {
 		return f.Path == s.file && slices.ContainsFunc(scriptsOf(f.Path, f.New), func(taskScript taskScript) bool { return taskScript.task == s.task })
 	})
+}
+
+// givesWayToNewTool is true when the step's task runs, in its place, a program that the same file newly
+// depends on. No list of checkers has them all.
+func (s step) givesWayToNewTool(d *change.Delivery) bool {
+	at := slices.IndexFunc(d.Files, func(f *change.File) bool { return f.Path == s.file })
+	if at < 0 || s.task == "" || s.kind != "lint" && s.kind != "types" {
+		return false
+	}
+	f := d.Files[at]
+	was, now := dependenciesOf(f.OldPath, f.Old), dependenciesOf(f.Path, f.New)
+	isNewTool := func(command string) bool {
+		tool, _, _ := strings.Cut(strings.TrimSpace(command), " ")
+		return now[tool] && !was[tool] && kindOf(command) == "" && !notACheck.MatchString(command)
+	}
+	return slices.ContainsFunc(scriptsOf(f.Path, f.New), func(script taskScript) bool {
+		return script.task == s.task && mutingTail(script.text) == "" &&
+			slices.ContainsFunc(shellCommand.FindAllString(script.text, -1), isNewTool)
+	})
+}
+
+var dependency = lazyregexp.New(`^(?:dev)?dependencies\.([\w-]+)=|\.deps=([\w-]+)`)
+
+// dependenciesOf returns the packages that a package.json or a tox.ini installs.
+func dependenciesOf(name string, text []byte) map[string]bool {
+	names := map[string]bool{}
+	for _, s := range settingsOf(name, text) {
+		if found := dependency.FindStringSubmatch(s.key + "=" + s.value); found != nil {
+			names[found[1]+found[2]] = true
+		}
+	}
+	return names
 }
 
 // A taskScript is shell text that a file runs.
