@@ -46,7 +46,12 @@ func pair(d *change.Delivery) *pairing {
 	}
 	p.matchBy(func(t *test) string { return t.in.changed.Name() + "\n" + t.name + "\n" + keyOf(t.tokens()) })
 	p.matchBy(func(t *test) string { return t.in.changed.Name() + "\n" + t.name + "\n" + t.group })
-	p.matchBy(func(t *test) string { return t.in.changed.Name() + "\n" + t.name })
+	p.matchBy(func(t *test) string {
+		if p.hasUnpairedNamesake(t) { // The name does not say which it is, so its words must.
+			return t.in.changed.Name() + "\n" + t.name + "\n" + t.group
+		}
+		return t.in.changed.Name() + "\n" + t.name
+	})
 	p.matchBy(func(t *test) string { return keyOf(t.tokens()) })
 	p.matchSimilar()
 	p.gains = map[*test][]assertion{}
@@ -76,6 +81,12 @@ func testsOf(suites []*suite) (tests []*test) {
 		tests = append(tests, s.tests...)
 	}
 	return tests
+}
+
+func (p *pairing) hasUnpairedNamesake(t *test) bool {
+	return t.isCollected && slices.ContainsFunc(t.in.tests, func(other *test) bool {
+		return other != t && other.name == t.name && p.successor[other] == nil && p.predecessor[other] == nil
+	})
 }
 
 func (p *pairing) matchBy(key func(*test) string) {

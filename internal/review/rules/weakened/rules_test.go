@@ -368,3 +368,22 @@ func TestAnUnreadLanguageIsNotMeasured(t *testing.T) {
 		t.Errorf("got %+v, %v", outcome, err)
 	}
 }
+
+func TestNamesakesArePairedByTheirWords(t *testing.T) {
+	const (
+		first  = "def test_a(self):\n        check_pattern('x', 'y')\n"
+		second = "def test_a(self):\n        assert total(1) == dict(n=10)\n        assert total(2) == dict(n=20)\n"
+	)
+	d := reviewtest.Delivery(t,
+		texts{"test_x.py": "class TestA:\n    " + first + "class TestB:\n    " + second},
+		texts{"test_x.py": strings.NewReplacer("dict(n=", "{'n': ", "0)", "0}").Replace(second), "test_y.py": first})
+	outcome, err := Compare(t.Context(), d, 0, nil)
+	for _, hit := range outcome.Hits {
+		if hit.Rule != "changed-expectation" {
+			t.Errorf("%+v", hit)
+		}
+	}
+	if err != nil {
+		t.Error(err)
+	}
+}
