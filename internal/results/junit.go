@@ -283,7 +283,7 @@ func (test *junitCase) trials(id string) ([]scoring.Result, error) {
 	for _, property := range test.Properties {
 		if name, ok := strings.CutPrefix(property.Name, scorePrefix); ok {
 			delete(reader.result.Scores, name) // A test that runs again records it again.
-			if err := reader.score(name, quoted(property.Value)); err != nil {
+			if err := reader.score(name, rows.Quote(property.Value)); err != nil {
 				return nil, errors.New(problem.Quote(property.Name) + ": " + err.Error())
 			}
 		}

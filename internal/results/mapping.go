@@ -291,7 +291,7 @@ func (m *mapper) identify(row *foreignRow, name jsontext.Value) (jsontext.Value,
 	if label == "" {
 		return nil, errors.New("the row has no input")
 	}
-	return quoted(label + " #" + digest(jsontext.Value(jq.Show(texts)))), nil
+	return rows.Quote(label + " #" + digest(jsontext.Value(jq.Show(texts)))), nil
 }
 
 func (m *mapper) blame(field string, row rows.Record, err error) error {
@@ -311,9 +311,4 @@ func (m *mapper) blame(field string, row rows.Record, err error) error {
 		fix += ", or map error for the rows that have no verdict"
 	}
 	return fmt.Errorf("results.%s: %s; %s", field, cause, fix)
-}
-
-func quoted(text string) jsontext.Value {
-	value, _ := jsontext.AppendQuote(nil, text) // Invalid UTF-8 is replaced.
-	return value
 }

@@ -21,6 +21,12 @@ func Encode(value any) jsontext.Value {
 	return text
 }
 
+// Quote writes text as a JSON string. Bytes that are not UTF-8 are replaced.
+func Quote(text string) jsontext.Value {
+	quoted, _ := jsontext.AppendQuote(nil, text) // The error only tells of that.
+	return quoted
+}
+
 // Members returns those of an object, and nil for anything else.
 func Members(value []byte) (members map[string]jsontext.Value) {
 	if jsontext.Value(value).Kind() != '{' || json.Unmarshal(value, &members, Lenient) != nil {

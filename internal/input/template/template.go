@@ -140,12 +140,12 @@ func fillJSON(source []byte, vars Vars, takesTypes bool) []byte {
 		literal, isKey := bytes.CutSuffix(literal, []byte(":"))
 		text := rows.Text(literal)
 		if isKey {
-			return append(quote(Fill(text, vars, nil)), ':')
+			return append(rows.Quote(Fill(text, vars, nil)), ':')
 		}
 		if value, ok := Whole(text, vars); ok && takesTypes {
 			return value.JSON()
 		}
-		return quote(Fill(text, vars, nil))
+		return rows.Quote(Fill(text, vars, nil))
 	})
 }
 

@@ -41,7 +41,7 @@ func (v Value) JSON() []byte {
 	if v.IsJSON {
 		return []byte(v.Text)
 	}
-	return quote(v.Text)
+	return rows.Quote(v.Text)
 }
 
 // Typed reads a cell as the number, truth value, list or mapping that it spells
@@ -72,11 +72,6 @@ func (v Value) Texts() []string {
 		texts = append(texts, item.Text)
 	}
 	return texts
-}
-
-func quote(text string) []byte {
-	quoted, _ := jsontext.AppendQuote(nil, text) // The error only says that bad UTF-8 was replaced.
-	return quoted
 }
 
 // members returns the parts of a mapping by key, and those of a list by index.

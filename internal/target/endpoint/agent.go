@@ -75,7 +75,7 @@ func appendAsChat(history []message, said []scoring.Message) []message {
 				continue
 			}
 			id := fmt.Sprintf("call_%d_%d", len(history), len(calls))
-			function := object{"name": call.Name, "arguments": asText(sendableArguments(call.Arguments))}
+			function := object{"name": call.Name, "arguments": rows.Text(sendableArguments(call.Arguments))}
 			calls = append(calls, object{"id": id, "type": "function", "function": function})
 			answered = append(answered, toolUse{id: id, output: outputs[at].Content})
 			outputs = slices.Delete(outputs, at, at+1)

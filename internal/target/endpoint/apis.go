@@ -54,7 +54,7 @@ func typeOf(item jsontext.Value) string {
 // sendableArguments returns a call's arguments, or an empty object in place of
 // what is not one. Servers parse the calls that they are sent back.
 func sendableArguments(arguments jsontext.Value) jsontext.Value {
-	if object := jsontext.Value(asText(arguments)); object.Kind() != '{' || !object.IsValid(rows.Lenient) {
+	if object := jsontext.Value(rows.Text(arguments)); object.Kind() != '{' || !object.IsValid(rows.Lenient) {
 		return quote("{}")
 	}
 	return arguments
@@ -204,7 +204,7 @@ func (messagesAPI) fill(body object, messages []message) {
 		case decode(m.Content, &blocks) == nil:
 			system = append(system, blocks...)
 		default:
-			system = append(system, fmt.Appendf(nil, `{"type":"text","text":%s}`, quote(asText(m.Content))))
+			system = append(system, fmt.Appendf(nil, `{"type":"text","text":%s}`, quote(rows.Text(m.Content))))
 		}
 	}
 	body["messages"] = turns
@@ -228,7 +228,7 @@ func (messagesAPI) echo(body []byte) (said []message, calls []jsontext.Value) {
 		if typeOf(block) == "tool_use" {
 			calls = append(calls, block)
 			blocks[i] = withMember(block, "input", func(input jsontext.Value) jsontext.Value {
-				return jsontext.Value(asText(sendableArguments(input)))
+				return jsontext.Value(rows.Text(sendableArguments(input)))
 			})
 		}
 	}

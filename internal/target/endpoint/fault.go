@@ -9,6 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
@@ -68,12 +69,12 @@ func faultIn(response *http.Response, body []byte, isProvider bool) *fault {
 		} `json:"metadata"`
 	}
 	_ = decode(value, &e) // An error of any other shape is shown as it is.
-	kind, code := asText(e.Type), asText(e.Code)
+	kind, code := rows.Text(e.Type), rows.Text(e.Code)
 	f := &fault{
 		status:  response.StatusCode,
 		header:  response.Header,
 		details: e.Details,
-		message: cmp.Or(e.Message, asText(value), string(body)),
+		message: cmp.Or(e.Message, rows.Text(value), string(body)),
 		codes:   strings.Join([]string{kind, code, string(e.Details), e.Metadata.LimitSource}, " "),
 	}
 	if !isOK {

@@ -31,7 +31,7 @@ func (m message) isSystem() bool { return m.Role == "system" || m.Role == "devel
 // The files go with the user's last message.
 func messagesOf(input spec.Input) ([]message, error) {
 	if value := inputJSON(input); value.Kind() != '[' {
-		return []message{{Role: "user", Content: quote(asText(value)), files: input.Files}}, nil
+		return []message{{Role: "user", Content: quote(rows.Text(value)), files: input.Files}}, nil
 	}
 	var messages []message
 	if json.Unmarshal(input.JSON, &messages, rows.Lenient) != nil {
@@ -57,7 +57,7 @@ func userText(input spec.Input) string {
 			return results.ContentText(m.Content)
 		}
 	}
-	return asText(inputJSON(input))
+	return rows.Text(inputJSON(input))
 }
 
 func inputJSON(input spec.Input) jsontext.Value {
@@ -73,11 +73,3 @@ type object = map[string]any
 func decode(text []byte, into any) error { return json.Unmarshal(text, into, rows.Lenient) }
 
 func quote(text string) jsontext.Value { return jsontext.Value(jq.Show(text)) }
-
-// asText returns what a string holds, and any other value as JSON.
-func asText(value jsontext.Value) string {
-	if value.Kind() == '"' {
-		return rows.Text(value)
-	}
-	return string(value)
-}

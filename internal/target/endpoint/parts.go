@@ -49,7 +49,7 @@ func withFiles(format api, history []message) ([]message, error) {
 			parts = append(parts, part)
 		}
 		var written []jsontext.Value
-		if text := asText(m.Content); decode(m.Content, &written) != nil && strings.TrimSpace(text) != "" {
+		if text := rows.Text(m.Content); decode(m.Content, &written) != nil && strings.TrimSpace(text) != "" {
 			parts = append(parts, format.textPart(text))
 		}
 		for _, part := range written {

@@ -51,7 +51,7 @@ func useTool(ctx context.Context, e *spec.Endpoint, c *conversation, raw jsontex
 	case jsontext.Value(call.Arguments).Kind() != '{':
 		use.output, use.isMistake = "Error: the arguments are not a valid JSON object.", true
 	case e.Tools[at].Command == "":
-		use.output = asText(template.FillJSON(e.Tools[at].Returns, c.Vars))
+		use.output = rows.Text(template.FillJSON(e.Tools[at].Returns, c.Vars))
 	default:
 		outcome, err := runTool(ctx, e.Tools[at], e.Dir, c, call.Arguments)
 		if err != nil {
