@@ -70,7 +70,10 @@ func TestWhatExplainsAFailure(t *testing.T) {
 		},
 		"a field that the product writes in a new place": {
 			message: "assert False", isExplained: true,
-			swaps: []swap{{"cart.py", "    if percent", "    out['total'] = 1\n    if percent"}, {tests, asked, "    want['total'] = 1\n" + asked}},
+			swaps: []swap{
+				{"cart.py", "    if percent", "    out['total'] = 1\n    if percent"},
+				{tests, asked, "    want['total'] = 1\n" + asked},
+			},
 		},
 		"a new signature": {
 			swaps: []swap{{"cart.py", "percent", "share"}, {tests, "80, 25", "80, 0.25"}}, isExplained: true,
@@ -161,8 +164,9 @@ func TestWhatExplainsAFailure(t *testing.T) {
 
 func TestPlainOutputTellsAssertionsFromCrashesAndUnrunFiles(t *testing.T) {
 	for output, want := range map[string]string{
-		"ERROR: test_a (m.T)\nAttributeError: no x\nFAIL: test_b (m.T)\nAssertionError: 1 != 2\n": "!test_a (m.T)[test_b (m.T)]",
-		"--- FAIL: TestA (0.00s)\n    a_test.go:3: got 1\n--- FAIL: TestB (0.01s)\npanic: nil\n":  "[TestA]!TestB",
+		"ERROR: test_a (m.T)\nAttributeError: no x\nFAIL: test_b (m.T)\nAssertionError: 1 != 2\n": "" +
+			"!test_a (m.T)[test_b (m.T)]",
+		"--- FAIL: TestA (0.00s)\n    a_test.go:3: got 1\n--- FAIL: TestB (0.01s)\npanic: nil\n": "[TestA]!TestB",
 
 		"____ test_a ____\nE   assert 1 == 2\n____ test_b ____\nE   KeyError: 1\n": "[test_a]!test_b",
 		"  ● cart › adds\n\n    expect(received).toBe(expected)\n":                 "[cart › adds]",

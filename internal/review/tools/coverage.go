@@ -143,7 +143,8 @@ func (r *runner) checkNewFunctions(code *source.File, spans []span) error {
 		if !slices.ContainsFunc(spans, func(s span) bool { return s.first > fn.End }) {
 			return fmt.Errorf("%w %s", errUnrecorded, where)
 		}
-		r.outcome.Unmeasured = append(r.outcome.Unmeasured, "the coverage of "+where+", since the report has no line of it")
+		r.outcome.Unmeasured = append(r.outcome.Unmeasured,
+			"the coverage of "+where+", since the report has no line of it")
 	}
 	return nil
 }

@@ -38,7 +38,7 @@ func TestCoverage(t *testing.T) {
 		"a test":              {"test_a.py", python, blocks, ""},
 		"another version":     {"a.py", python, "SF:a.py\nDA:40,1" + lines, "past the end"},
 		"a function short":    {"a.py", "x = 1\n" + python, "SF:a.py\nDA:1,1\nend_of_record", "no line of the new function"},
-		"a function left out": {"a.py", "x = 1\ndef f():  # pragma: no cover\n    g()\n", "SF:a.py\nDA:1,1\nend_of_record", ""},
+		"a function left out": {"a.py", "x = 1\ndef f():  # nocover\n    g()\n", "SF:a.py\nDA:1,1\nend_of_record", ""},
 		"a function skipped":  {"a.py", python + "x = 1\n", "SF:a.py\nDA:6,1\nend_of_record", ""},
 		"an empty function":   {"a.py", "x = 1\ndef f():\n    ...\n", "SF:a.py\nDA:1,1\nend_of_record", ""},
 		"cut short":           {"a.py", python, "SF:a.py\nDA:1,1\n", "cannot be read"},
