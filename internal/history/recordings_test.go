@@ -41,7 +41,7 @@ func TestOldRecordingsBeyondTheirRoomGoUnlessTheyAreReplayed(t *testing.T) {
 	}
 }
 
-func TestARecordingIsCopiedAfterTwentyRuns(t *testing.T) {
+func TestARecordingIsCopiedAfterFifteenRuns(t *testing.T) {
 	dir, stamp := t.TempDir(), Stamp{Recordings: []Recording{{Key: "a", Value: []byte("1")}}}
 	var runs []Head
 	var holders []int
@@ -57,7 +57,7 @@ func TestARecordingIsCopiedAfterTwentyRuns(t *testing.T) {
 			holders = append(holders, i)
 		}
 	}
-	if fmt.Sprint(holders) != "[0 21]" {
+	if fmt.Sprint(holders) != "[0 16]" {
 		t.Errorf("the recording is stored in the runs %v", holders)
 	}
 }
