@@ -29,6 +29,8 @@ type Options struct {
 	Variant string
 	// Judged, if set, is told how each result came out, with nil for an error. It is called concurrently.
 	Judged func(*Result, *Recorded)
+	// Failed, if set, is told of each trial of the first round that fails. It is called concurrently.
+	Failed func(id, reason string)
 }
 
 // A Scorer judges results as they stream in, and keeps the text of only one for each case.
@@ -92,6 +94,9 @@ func (s *Scorer) Add(r Result) {
 		t.addFurther(&r, judged)
 	} else {
 		t.add(&r, judged, &s.shares)
+	}
+	if s.options.Failed != nil && judged.status == StatusFailed && !r.isFurther() && !t.isQuarantined {
+		s.options.Failed(t.spec.ID, strings.Join(judged.notes, "; "))
 	}
 }
 

@@ -1,15 +1,20 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/mattn/go-runewidth"
 	"github.com/schollz/progressbar/v3"
 	"github.com/urfave/cli/v2"
 	"golang.org/x/term"
@@ -18,6 +23,7 @@ import (
 	"github.com/argate/argate/internal/target/endpoint"
 	"github.com/argate/argate/internal/target/runner"
 	"github.com/argate/argate/internal/target/suite"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/spec"
 )
 
@@ -131,28 +137,73 @@ func adviseResume(err error, jobs ...runner.Job) error {
 	return err
 }
 
-// showProgress gives a job a bar, if stderr is a terminal that the rows do not
-// go to. A label with %d in it shows the round. The result removes the bar.
-func showProgress(c *cli.Context, job *runner.Job, label string) (remove func()) {
+// mostFailuresShown keeps a broken suite from filling the screen before its report.
+const mostFailuresShown = 10
+
+// A progress is a bar on a terminal, with the failures so far above it. One that cannot be drawn is no reason to stop.
+type progress struct {
+	mu    sync.Mutex
+	to    io.Writer
+	width int
+	// label shows the round in place of a %d.
+	label  string
+	bar    *progressbar.ProgressBar
+	failed []string
+}
+
+// showProgress gives a job a bar, if stderr is a terminal that the rows do not go to.
+func showProgress(c *cli.Context, job *runner.Job, label string) *progress {
 	file, ok := c.App.ErrWriter.(*os.File)
 	if !ok || !term.IsTerminal(int(file.Fd())) || job.Output == "-" && term.IsTerminal(int(os.Stdout.Fd())) {
-		return func() {}
+		return &progress{}
 	}
-	// A bar that cannot be drawn is no reason to stop.
-	var bar *progressbar.ProgressBar
-	remove = func() {
-		if bar != nil {
-			_ = bar.Clear()
-		}
+	width, _, _ := term.GetSize(int(file.Fd()))
+	p := &progress{to: file, width: cmp.Or(max(width, 0), 80), label: label}
+	job.Progress = p.advance
+	return p
+}
+
+func (p *progress) advance(round, done, total int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if done == 0 {
+		p.clear()
+		p.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(p.to), progressbar.OptionShowCount(),
+			progressbar.OptionSetDescription(strings.ReplaceAll(p.label, "%d", strconv.Itoa(round))),
+			progressbar.OptionSetRenderBlankState(true), progressbar.OptionThrottle(100*time.Millisecond),
+			progressbar.OptionClearOnFinish())
 	}
-	job.Progress = func(round, done, total int) {
-		if done == 0 {
-			remove()
-			bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(file), progressbar.OptionShowCount(),
-				progressbar.OptionSetDescription(strings.ReplaceAll(label, "%d", strconv.Itoa(round))), progressbar.OptionSetRenderBlankState(true),
-				progressbar.OptionThrottle(100*time.Millisecond), progressbar.OptionClearOnFinish())
-		}
-		_ = bar.Set(done)
+	_ = p.bar.Set(done)
+}
+
+// fail prints a line for a case's first failure.
+func (p *progress) fail(id, reason string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.to == nil || len(p.failed) > mostFailuresShown || slices.Contains(p.failed, id) {
+		return
 	}
-	return remove
+	line := safetext.Line(safetext.Mask("failed " + id + ": " + reason))
+	if p.failed = append(p.failed, id); len(p.failed) > mostFailuresShown {
+		line = "more cases failed; see the report"
+	}
+	p.clear()
+	fmt.Fprintln(p.to, runewidth.Truncate(line, p.width-1, "…"))
+	if p.bar != nil && !p.bar.IsFinished() {
+		fmt.Fprint(p.to, p.bar.String())
+	}
+}
+
+func (p *progress) clear() {
+	if p.bar != nil {
+		_ = p.bar.Clear()
+	}
+}
+
+// remove takes the bar away, and prints no more.
+func (p *progress) remove() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.clear()
+	p.to = nil
 }

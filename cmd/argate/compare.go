@@ -229,7 +229,7 @@ func callTargets(ctx context.Context, c *cli.Context, jobs []runner.Job) (spent 
 
 func callTarget(ctx context.Context, c *cli.Context, job runner.Job, label string) (runner.Summary, error) {
 	defer job.Close()
-	clearProgress := showProgress(c, &job, label)
+	clearProgress := showProgress(c, &job, label).remove
 	start := time.Now()
 	summary, warnings, err := evaluate.Call(ctx, job, isWholeRun(c, job))
 	clearProgress()

@@ -57,7 +57,7 @@ func runTarget(c *cli.Context) error {
 	}
 
 	start := time.Now()
-	clearProgress := showProgress(c, &job, "")
+	clearProgress := showProgress(c, &job, "").remove
 	summary, warnings, err := evaluate.Call(ctx, job, isWholeRun(c, job))
 	clearProgress()
 	tell(c.App.ErrWriter, "warning", warnings...)

@@ -88,9 +88,10 @@ func gateTest(c *cli.Context, job evaluate.TestJob) (err error) {
 		defer job.Journal.Close()
 	}
 	ctx, stop := interruptible(c.Context)
-	removeProgress := showProgress(c, &job.Job, "round %d")
+	progress := showProgress(c, &job.Job, "round %d")
+	job.Failed = progress.fail
 	evaluation, isFinished, err := evaluate.Test(ctx, job)
-	removeProgress()
+	progress.remove()
 	stop()
 	if errors.Is(err, runner.ErrAllGone) {
 		fmt.Fprintf(c.App.ErrWriter, "There is nothing to test, as the runner skips or lacks what failed earlier: %s\n",

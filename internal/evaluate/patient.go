@@ -16,7 +16,9 @@ const mostFailedRetries = 10
 type patientExaminer struct {
 	*examiner
 	// slots bound the results that are being scored. One that waits for the round holds none.
-	slots         chan struct{}
+	slots chan struct{}
+	// working is read-locked by each result that is being scored, except while it is examined.
+	working       sync.RWMutex
 	scoring       sync.WaitGroup
 	roundEnded    chan struct{}
 	endRound      func()
@@ -34,8 +36,17 @@ func (p *patientExaminer) start(score func()) {
 	p.slots <- struct{}{}
 	p.scoring.Go(func() {
 		defer func() { <-p.slots }()
+		p.working.RLock()
+		defer p.working.RUnlock()
 		score()
 	})
+}
+
+// pause runs look while no result is changing the scorer. It waits for no judge or command.
+func (p *patientExaminer) pause(look func()) {
+	p.working.Lock()
+	defer p.working.Unlock()
+	look()
 }
 
 // wait ends the first round, and returns when every result is scored.
@@ -46,6 +57,8 @@ func (p *patientExaminer) wait() error {
 }
 
 func (p *patientExaminer) Examine(q scoring.Question) (scoring.Opinion, error) {
+	p.working.RUnlock()
+	defer p.working.RLock()
 	opinion, err := p.examiner.Examine(q)
 	if !judge.IsWorthRetrying(err) || q.Result.Round > 1 {
 		return opinion, err

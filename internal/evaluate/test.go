@@ -9,6 +9,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/history"
@@ -20,6 +21,7 @@ import (
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
 )
 
 // A TestJob is an evaluation that gathers its own evidence.
@@ -31,6 +33,8 @@ type TestJob struct {
 	Stdin   io.Reader
 	// Reuse needs only Fresh and Outputs. The rest comes from the Past.
 	Reuse recording.Options
+	// Failed is as in [scoring.Options].
+	Failed func(id, reason string)
 	Past
 }
 
@@ -63,6 +67,9 @@ func Test(ctx context.Context, job TestJob) (e *scoring.Evaluation, isFinished b
 	answers := latest.NewRun(s, job.Cases)
 	job.Saved, g.calls.began = answers.Add, answers.Time
 	defer func() { keep(answers, e, job.Filter) }()
+	if job.Concurrency > 1 && past.baseline != nil && past.baseline.Memory != nil {
+		job.Cases = urgentFirst(job.Cases, past.baseline.Memory)
+	}
 	summary, err := runner.Test(ctx, job.TestJob)
 	if err != nil {
 		return nil, false, err
@@ -97,6 +104,21 @@ func (job *TestJob) whyStopped(summary runner.Summary, run *scoring.Evaluation) 
 		return []string{"the run stopped at --max-cost " + figure.Dollars.Format(job.MaxCost)}
 	}
 	return warnings
+}
+
+// urgentFirst leads with the cases that flake, since their reruns can then begin early, and goes on from
+// the slowest, so that the round does not end in a wait for one call.
+func urgentFirst(cases []*spec.Case, memory *gate.Memory) []*spec.Case {
+	const sameLatencyMS = 100 // Cases that differ by less keep the spec's order.
+	type urgency struct{ flakes, latency int }
+	of := make(map[string]urgency, len(memory.Cases))
+	for _, known := range memory.Cases {
+		of[known.ID] = urgency{min(known.Flips(), 1), int(known.LatencyMS() / sameLatencyMS)}
+	}
+	return slices.SortedStableFunc(slices.Values(cases), func(a, b *spec.Case) int {
+		first, second := of[a.ID], of[b.ID]
+		return cmp.Or(second.flakes-first.flakes, second.latency-first.latency)
+	})
 }
 
 // withoutReused leaves the calls that this process made, or was given.
@@ -156,6 +178,8 @@ type testGate struct {
 	bill     *billedExaminer
 	scorer   *scoring.Scorer
 	calls    callDigest
+	// scored has each [runner.Trial] that the scorer has.
+	scored sync.Map
 }
 
 func newGate(ctx context.Context, job *TestJob, past *openPast) *testGate {
@@ -163,7 +187,7 @@ func newGate(ctx context.Context, job *TestJob, past *openPast) *testGate {
 	e.isTesting, e.replay = true, job.Replay
 	g := &testGate{job: job, past: past, bill: e}
 	g.examiner = newPatientExaminer(e.examiner, max(runtime.GOMAXPROCS(0), job.Concurrency))
-	options := scoring.Options{Filter: job.Filter, Examiner: g.examiner}
+	options := scoring.Options{Filter: job.Filter, Examiner: g.examiner, Failed: job.Failed}
 	if job.Replay != nil {
 		options.Judged = job.Replay.Judged
 	}
@@ -173,7 +197,10 @@ func newGate(ctx context.Context, job *TestJob, past *openPast) *testGate {
 
 func (g *testGate) Add(r scoring.Result) {
 	g.calls.add(&r)
-	g.examiner.start(func() { g.scorer.Add(r) })
+	g.examiner.start(func() {
+		g.scorer.Add(r)
+		g.scored.Store(runner.Trial{ID: r.ID, Number: *r.Trial, IsRerun: r.Round > 1}, true)
+	})
 }
 
 func (g *testGate) score() (*scoring.Evaluation, error) {
@@ -192,6 +219,47 @@ func (g *testGate) Doubts() ([]scoring.Doubt, error) {
 		return nil, err
 	}
 	return gate.Decide(run, g.past.baseline).Run.Doubts, nil
+}
+
+func (g *testGate) Foresee(round []runner.Trial) (atBest, atWorst []scoring.Doubt) {
+	if g.past.baseline == nil {
+		return nil, nil
+	}
+	var run *scoring.Evaluation
+	open := map[string][]runner.Trial{}
+	g.examiner.pause(func() {
+		run, _ = g.scorer.Score() // Doubts gives the error, if the whole round has it too.
+		for _, t := range round {
+			if _, isScored := g.scored.Load(t); !isScored {
+				open[t.ID] = append(open[t.ID], t)
+			}
+		}
+	})
+	if run == nil {
+		return nil, nil
+	}
+	if atBest = gate.Decide(supposing(run, open, 1), g.past.baseline).Run.Doubts; len(atBest) == 0 {
+		return nil, nil
+	}
+	return atBest, gate.Decide(supposing(run, open, 0), g.past.baseline).Run.Doubts
+}
+
+// supposing returns the run as it will be if each open trial gives 1 pass, or 0.
+func supposing(run *scoring.Evaluation, open map[string][]runner.Trial, passes int) *scoring.Evaluation {
+	run = new(*run)
+	run.Cases = slices.Clone(run.Cases)
+	for i := range run.Cases {
+		c := &run.Cases[i]
+		for _, t := range open[c.ID] {
+			if !t.IsRerun {
+				c.Trials, c.Passes = c.Trials+1, c.Passes+passes
+				continue
+			}
+			c.Reruns = new(*cmp.Or(c.Reruns, &scoring.FurtherTrials{}))
+			c.Reruns.Trials, c.Reruns.Passes = c.Reruns.Trials+1, c.Reruns.Passes+passes
+		}
+	}
+	return run
 }
 
 func (g *testGate) CostUSD() (float64, error) { return g.bill.costUSD() }

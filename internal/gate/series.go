@@ -101,6 +101,9 @@ type Mean struct {
 	Runs  int     `json:"runs"`
 }
 
+// LatencyMS is how long the case usually takes, or zero if that is not known.
+func (c *Case) LatencyMS() float64 { return cmp.Or(c.mean("latency_ms"), &Mean{}).Value }
+
 // mean is nil for a case that is new, or has never had the series.
 func (c *Case) mean(name string) *Mean {
 	for i := 0; c != nil && i < len(c.Means); i++ {

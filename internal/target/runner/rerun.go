@@ -17,8 +17,18 @@ type Gate interface {
 	Add(scoring.Result)
 	// Doubts returns the calls that would settle the verdict, most useful first.
 	Doubts() ([]scoring.Doubt, error)
+	// Foresee returns the Doubts that it will have if those of a round's trials that
+	// are not yet scored all pass, and if they all fail. It waits for no result.
+	Foresee(round []Trial) (atBest, atWorst []scoring.Doubt)
 	// CostUSD is what scoring has cost so far. Its error ends the test.
 	CostUSD() (float64, error)
+}
+
+// A Trial is one of the target's.
+type Trial struct {
+	ID      string
+	Number  int
+	IsRerun bool
 }
 
 // OneForEachCase is the MaxReruns that allows as many reruns as there are cases.
@@ -45,6 +55,8 @@ type test struct {
 	round, reruns  int
 	failed         []reply
 	answersInRound int
+	// isEnding says that no more calls may begin early.
+	isEnding bool
 }
 
 // Test runs every case, reruns what the gate doubts, and retries the errors once
@@ -54,11 +66,11 @@ func Test(ctx context.Context, job TestJob) (_ Summary, err error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	r, err := start(job.Job, t)
+	r, err := start(ctx, job.Job, t)
 	if err != nil {
 		return Summary{}, err
 	}
-	defer func() { err = errors.Join(err, r.out.close()) }()
+	defer func() { err = errors.Join(err, r.close()) }()
 
 	calls, err := r.plan(ctx, job.Given)
 	if err != nil {
@@ -69,6 +81,7 @@ func Test(ctx context.Context, job TestJob) (_ Summary, err error) {
 	if cause == nil {
 		cause = r.rerunDoubts(ctx)
 	}
+	cause = cmp.Or(cause, r.finishEarly(ctx))
 	if cause == nil && len(t.failed) > 0 {
 		cause = r.retryErrors(ctx)
 	}
@@ -96,11 +109,11 @@ func Test(ctx context.Context, job TestJob) (_ Summary, err error) {
 func (r *run) rerunDoubts(ctx context.Context) error {
 	t := r.test
 	for emptyRounds := 0; emptyRounds < 2; {
-		doubts, err := t.Gate.Doubts()
+		doubts, err := r.awaitDoubts(ctx)
 		if err != nil {
 			return cmp.Or(interruption(ctx), err)
 		}
-		calls := r.callsFor(doubts)
+		calls := r.callsFor(doubts, t.round+1, t.MaxReruns-t.reruns)
 		t.answersInRound = 0
 		if _, err := r.callAll(ctx, calls); err != nil || len(calls) == 0 {
 			return err
@@ -113,10 +126,24 @@ func (r *run) rerunDoubts(ctx context.Context) error {
 	return nil
 }
 
-// callsFor gives each doubt one trial before it gives any a second, as far as the budget goes.
-func (r *run) callsFor(doubts []scoring.Doubt) (calls []call) {
-	t := r.test
-	left, round := t.MaxReruns-t.reruns, t.round+1
+// awaitDoubts saves the early answers that come while the gate makes up its mind.
+func (r *run) awaitDoubts(ctx context.Context) (doubts []scoring.Doubt, err error) {
+	var between round
+	r.flight.launch(func(context.Context) reply {
+		doubts, err = r.test.Gate.Doubts()
+		return reply{isFromGate: true}
+	})
+	for r.flight.size > r.early.underWay() {
+		r.receive(ctx, &between, <-r.flight.replies)
+	}
+	return doubts, cmp.Or(between.cause, err)
+}
+
+// callsFor plans a round. It has the calls that began early, and gives each
+// doubt one trial before it gives any a second, as far as the budget that is left goes.
+func (r *run) callsFor(doubts []scoring.Doubt, round, left int) []call {
+	t, calls := r.test, r.early.calls()
+	left -= len(calls)
 	for pass, isWanted := 0, true; isWanted; pass++ {
 		isWanted = false
 		for _, doubt := range doubts {
@@ -125,7 +152,12 @@ func (r *run) callsFor(doubts []scoring.Doubt) (calls []call) {
 				system = t.control
 			}
 			last := r.lastTrial[[2]string{system.Spec.Target.Name, doubt.ID}]
-			isFree := doubt.OfControl && last+pass == 0
+			next := call{trial: trial{doubt.ID, last + pass + 1}, asked: t.cases[doubt.ID], system: system, round: round}
+			if r.early.find(next) != nil {
+				isWanted = true
+				continue
+			}
+			isFree := doubt.OfControl && next.number == 1
 			if pass >= doubt.Trials || left <= 0 && !isFree {
 				continue
 			}
@@ -133,8 +165,7 @@ func (r *run) callsFor(doubts []scoring.Doubt) (calls []call) {
 				left--
 			}
 			isWanted = true
-			next := trial{doubt.ID, last + pass + 1}
-			calls = append(calls, call{trial: next, asked: t.cases[doubt.ID], system: system, round: round})
+			calls = append(calls, next)
 		}
 	}
 	return calls
@@ -199,13 +230,13 @@ func (t *test) putsOff(result *scoring.Result, c call) bool {
 	return true
 }
 
-func (t *test) handOver(result scoring.Result, done chan<- reply) {
-	t.Gate.Add(result)
-	done <- reply{isFromGate: true}
-}
-
-// count takes note of a result that was saved.
-func (t *test) count(result *scoring.Result) {
+// count takes note of a result that was saved, once its round has come.
+func (r *run) count(result *scoring.Result) {
+	r.noteTrial(result.Variant, trial{result.ID, *result.Trial})
+	t := r.test
+	if t == nil {
+		return
+	}
 	if isFree := result.IsOfControl() && *result.Trial == 1; result.Round > 1 && !isFree {
 		t.reruns++
 	}

@@ -2,8 +2,8 @@
 // records the results in a file that a later run can resume.
 //
 // [Run] calls a target for each trial of each case. [Test], in rerun.go, goes on
-// to make the calls that a gate asks for until it is sure. A test runner makes
-// many calls at once, in suite.go, and names its own cases, in roster.go.
+// to make the calls that a gate asks for until it is sure, and starts some of them early, in early.go.
+// A test runner makes many calls at once, in suite.go, and names its own cases, in roster.go.
 package runner
 
 import (
@@ -100,9 +100,25 @@ type run struct {
 	// lastTrial holds each case's highest trial number, by variant.
 	lastTrial   map[[2]string]int
 	monitor     monitor
+	flight      flight
+	early       earlyCalls
 	out         *output
 	summary     Summary
 	isCommitted bool
+}
+
+// A flight is the calls under way, and the results that a test's gate has yet to take. It outlasts a round.
+type flight struct {
+	ctx     context.Context //nolint:containedctx // A call may end in a later round than it began in.
+	abort   context.CancelFunc
+	replies chan reply
+	size    int
+}
+
+// launch runs work on a goroutine of its own. Its reply must go to [run.receive].
+func (f *flight) launch(work func(context.Context) reply) {
+	f.size++
+	go func() { f.replies <- work(f.ctx) }()
 }
 
 type system struct {
@@ -183,11 +199,11 @@ func (c call) purpose() recording.Purpose {
 // Run makes the job's calls. It gives an error if it stops with trials unmade,
 // or if no trial has an answer.
 func Run(ctx context.Context, job Job) (_ Summary, err error) {
-	r, err := start(job, nil)
+	r, err := start(ctx, job, nil)
 	if err != nil {
 		return Summary{}, err
 	}
-	defer func() { err = errors.Join(err, r.out.close()) }()
+	defer func() { err = errors.Join(err, r.close()) }()
 
 	calls, err := r.plan(ctx, nil)
 	if err != nil {
@@ -201,14 +217,23 @@ func Run(ctx context.Context, job Job) (_ Summary, err error) {
 	return r.summary, err
 }
 
-func start(job Job, t *test) (r *run, err error) {
+func start(ctx context.Context, job Job, t *test) (r *run, err error) {
 	if err := CheckPrice(job.Spec, job.MaxCost); err != nil {
 		return nil, err
 	}
 	r = &run{Job: job, target: newSystem(job.System), test: t}
 	r.earlierCosts, r.lastTrial = map[trial]float64{}, map[[2]string]int{}
-	r.out, err = openOutput(&job)
-	return r, err
+	if r.out, err = openOutput(&job); err != nil {
+		return nil, err
+	}
+	r.flight.ctx, r.flight.abort = context.WithCancel(ctx)
+	r.flight.replies = make(chan reply)
+	return r, nil
+}
+
+func (r *run) close() error {
+	r.flight.abort()
+	return r.out.close()
 }
 
 // plan takes over the results that are given or resumed, and lists the calls
@@ -250,63 +275,106 @@ type reply struct {
 	isFromGate bool
 }
 
+// A round is calls that must all end before a gate is asked for more.
+type round struct {
+	calls, waiting, unmade []call
+	done                   int
+	// cause says why no more calls may start.
+	cause error
+	// isForeseen says that nothing has ended since the gate was asked what it is sure to need.
+	isForeseen bool
+}
+
 // callAll returns the calls that got no row, and why it stopped early. Calls
 // under way at the spending cap are paid for, so they may finish.
-func (r *run) callAll(ctx context.Context, waiting []call) (unmade []call, cause error) {
-	if len(waiting) == 0 {
+func (r *run) callAll(ctx context.Context, calls []call) (unmade []call, cause error) {
+	if len(calls) == 0 {
 		return nil, nil
 	}
 	if r.RunSuite != nil {
-		return r.callSuites(ctx, waiting)
+		return r.callSuites(ctx, calls)
 	}
 	r.monitor.probes = 0 // A round is never given up untried: its own failures tell the gate why it fell short.
-	calls, abort := context.WithCancel(ctx)
-	defer abort()
-	replies := make(chan reply)
-	round, total, before := waiting[0].round, len(waiting), r.summary.Calls
-	for running := 0; ; running-- {
-		if r.Progress != nil {
-			r.Progress(round, r.summary.Calls-before, total)
-		}
-		cause = r.whyStop(ctx, cause, len(waiting))
-		for ; cause == nil && len(waiting) > 0 && running < r.Concurrency && !r.monitor.isOutOfProbes(); running++ {
+	now, f := &round{calls: calls, waiting: slices.Clone(calls)}, &r.flight
+	r.showProgress(now)
+	r.claimEarly(now)
+	for {
+		now.cause = r.whyStop(ctx, now.cause, len(now.waiting))
+		for now.cause == nil && len(now.waiting) > 0 && f.size < r.Concurrency && !r.monitor.isOutOfProbes() {
 			var next call
-			next, waiting = r.monitor.take(waiting)
-			go func() { replies <- next.send(calls) }()
+			next, now.waiting = r.monitor.take(now.waiting)
+			f.launch(next.send)
 		}
-		if running == 0 {
-			if cause == nil && len(waiting) > 0 {
-				cause = r.giveUp()
-			}
-			return slices.DeleteFunc(append(unmade, waiting...), func(c call) bool { return c.isRepeat }), cause
+		if f.size == r.early.underWay() {
+			break
 		}
-		got := <-replies
-		if got.isFromGate {
-			continue
-		}
-		if got.err != nil {
-			unmade = append(unmade, got.call)
-			cause = cmp.Or(cause, interruption(ctx), got.err)
-			abort()
-			continue
-		}
-		r.monitor.note(got.call, &got.result)
-		r.label(&got.result, got.call)
-		cause = cmp.Or(cause, r.charge(&got.result, got.call.system, got.timeouts))
-		if got.call.isRepeat {
-			continue
-		}
-		isSaved, err := r.record(&got.result, got.call)
-		if err != nil {
-			cause = err
-			abort()
-			continue
-		}
-		if isSaved && r.test != nil {
-			running++ // A busy gate holds up the next call, and never the saving of an answer.
-			go r.test.handOver(got.result, replies)
+		select {
+		case got := <-f.replies:
+			r.receive(ctx, now, got)
+			r.showProgress(now)
+		case <-r.lull(now):
+			r.callEarly(ctx, now)
 		}
 	}
+	if now.cause == nil && len(now.waiting) > 0 {
+		now.cause = r.giveUp()
+	}
+	return slices.DeleteFunc(append(now.unmade, now.waiting...), func(c call) bool { return c.isRepeat }), now.cause
+}
+
+func (r *run) showProgress(now *round) {
+	if r.Progress != nil {
+		r.Progress(now.calls[0].round, now.done, len(now.calls))
+	}
+}
+
+// receive saves the result of a call that has ended, and hands it to a test's gate unless it is early.
+func (r *run) receive(ctx context.Context, now *round, got reply) {
+	r.flight.size--
+	now.isForeseen = false
+	if got.isFromGate {
+		return
+	}
+	early := r.early.find(got.call)
+	if got.err != nil {
+		if early == nil {
+			now.unmade = append(now.unmade, got.call)
+		}
+		r.early.drop(early)
+		now.cause = cmp.Or(now.cause, interruption(ctx), got.err)
+		r.flight.abort()
+		return
+	}
+	r.monitor.note(got.call, &got.result)
+	r.label(&got.result, got.call)
+	now.cause = cmp.Or(now.cause, r.charge(&got.result, got.call.system, got.timeouts))
+	if got.call.isRepeat {
+		return
+	}
+	switch isSaved, err := r.record(&got.result, got.call); {
+	case err != nil:
+		r.early.drop(early)
+		now.cause = err
+		r.flight.abort()
+	case early != nil:
+		early.result = &got.result
+	default:
+		if now.done++; isSaved {
+			r.handOver(&got.result)
+		}
+	}
+}
+
+// handOver takes a slot, so that a busy gate holds up the next call, and never the saving of an answer.
+func (r *run) handOver(result *scoring.Result) {
+	if r.test == nil {
+		return
+	}
+	r.count(result)
+	r.flight.launch(func(context.Context) reply {
+		r.test.Gate.Add(*result)
+		return reply{isFromGate: true}
+	})
 }
 
 // whyStop returns the cause so far, or else why the calls that wait may not start.
@@ -398,11 +466,13 @@ func (r *run) commit() error {
 
 // write saves a result, and waits for a test's gate to take it.
 func (r *run) write(result *scoring.Result) error {
-	err := r.save(result)
-	if err == nil && r.test != nil {
+	if err := r.save(result); err != nil {
+		return err
+	}
+	if r.count(result); r.test != nil {
 		r.test.Gate.Add(*result)
 	}
-	return err
+	return nil
 }
 
 func (r *run) save(result *scoring.Result) error {
@@ -415,10 +485,6 @@ func (r *run) save(result *scoring.Result) error {
 	}
 	if r.Saved != nil {
 		r.Saved(result, line)
-	}
-	r.noteTrial(result.Variant, trial{result.ID, *result.Trial})
-	if r.test != nil {
-		r.test.count(result)
 	}
 	return nil
 }

@@ -117,6 +117,7 @@ func (r *run) receiveAll(replies []reply) (cause error) {
 			return err
 		}
 		if isSaved && r.test != nil {
+			r.count(&got.result)
 			saved = append(saved, &got.result)
 		}
 	}
