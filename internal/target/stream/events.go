@@ -66,8 +66,9 @@ type Event struct {
 }
 
 // eventsStart matches the start of server-sent events that come under another content type.
+// Its one ^ stands first, so that a body is not searched from every byte.
 var eventsStart = lazyregexp.New(
-	`^\x{FEFF}?\s*((:|id:|retry:|event:).*\s+)*data:( ?\{|.*\r?\n\r?\n(data|event|id)?:)|^\s*event: ?\S+\r?\ndata:`)
+	`^(\x{FEFF}?\s*((:|id:|retry:|event:).*\s+)*data:( ?\{|.*\r?\n\r?\n(data|event|id)?:)|\s*event: ?\S+\r?\ndata:)`)
 
 // split finds the events of a body, if it is a stream. isCut says that it ends inside one.
 func (r *Recording) split() (events []Event, isCut, isStream bool) {
