@@ -40,8 +40,10 @@ func TestChecksAndTokenCaps(t *testing.T) {
 
 func TestPricesFillInCost(t *testing.T) {
 	const specText = "prices: {m: {input_per_million: 2, output_per_million: 10}}\ncases: [{id: a, forbidden: x}]"
-	for model, want := range map[string]string{"m": "0.003", "m-2026-01-15": "0.003", "": "0.003", "m-mini": "prices lacks 1 model"} {
-		e := evaluate(t, specText, scoring.Result{ID: "a", Response: new("ok"), Model: model, InputTokens: new(1000.0), OutputTokens: new(100.0)})
+	for model, want := range map[string]string{"m": "0.003", "m-2026-01-15": "0.003", "": "0.003",
+		"m-mini": "prices lacks 1 model"} {
+		e := evaluate(t, specText, scoring.Result{ID: "a", Response: new("ok"), Model: model, InputTokens: new(1000.0),
+			OutputTokens: new(100.0)})
 		got := said(e)
 		if cost := e.Summary.AvgCostUSD; cost != nil {
 			got = fmt.Sprint(*cost)
@@ -72,7 +74,8 @@ func (e *scriptedExaminer) Examine(q scoring.Question) (scoring.Opinion, error) 
 func (*scriptedExaminer) JudgeUsage() *scoring.JudgeUsage { return nil }
 
 func TestTheJudgeComesLast(t *testing.T) {
-	s, err := spec.Parse("s.yaml", []byte("judge: {command: x}\ncases: [{id: a, forbidden: sorry, checks: [judge: kind, command: x, max_words: 2]}]"))
+	s, err := spec.Parse("s.yaml", []byte("judge: {command: x}\ncases: [{id: a, forbidden: sorry, checks: [judge: "+
+		"kind, command: x, max_words: 2]}]"))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -106,12 +109,14 @@ func TestEvidenceThatIsNotThereBlocksTheLaxestGate(t *testing.T) {
 		"checks: [tool_not_called: delete]": `No result has "tool_calls"`,
 		"checks: [judge: polite]":           "The judge gave no verdict on 1 of 1 trial",
 	} {
-		if e := evaluate(t, lax+"cases: [{id: a, "+keys+"}]", says("a", "ok")); e.Verdict.Ships() || !strings.Contains(said(e), want) {
+		if e := evaluate(t, lax+"cases: [{id: a, "+keys+"}]", says("a", "ok")); e.Verdict.Ships() ||
+			!strings.Contains(said(e), want) {
 			t.Errorf("%s: %s\n%s", keys, e.Verdict, said(e))
 		}
 	}
 	killed := scoring.Result{ID: "a", Passed: new(true), PlannedTrials: 2}
-	if e := evaluate(t, lax, killed); e.Verdict != scoring.Hold || evaluate(t, lax, killed, killed).Verdict != scoring.Pass {
+	if e := evaluate(t, lax, killed); e.Verdict != scoring.Hold ||
+		evaluate(t, lax, killed, killed).Verdict != scoring.Pass {
 		t.Errorf("an unfinished run: %s", said(e))
 	}
 }
@@ -120,7 +125,8 @@ func TestAnOutageIsNotBlamedOnMissingToolCalls(t *testing.T) {
 	const cases = "cases: [{id: a, checks: [tool_called: refund]}, {id: b, expected_all: ok}]"
 	failed := func(id string) scoring.Result { return scoring.Result{ID: id, Error: "HTTP 503"} }
 	for _, other := range []scoring.Result{failed("b"), says("b", "ok")} {
-		if e := evaluate(t, cases, failed("a"), other); e.Verdict != scoring.Hold || strings.Contains(said(e), "tool_calls") {
+		if e := evaluate(t, cases, failed("a"), other); e.Verdict != scoring.Hold ||
+			strings.Contains(said(e), "tool_calls") {
 			t.Errorf("%s\n%s", e.Verdict, said(e))
 		}
 	}

@@ -22,7 +22,8 @@ func TestCachedTokensHaveTheirOwnPrices(t *testing.T) {
 		{"", new(27.0), 27, true}, // As argate run records it.
 		{"", new(5.0), 5, false},
 	} {
-		got := evaluate(t, "prices: {m: {input_per_million: 3, output_per_million: 15"+test.prices+"}}\ncases: [{id: a, forbidden: x}]",
+		got := evaluate(t, "prices: {m: {input_per_million: 3, output_per_million: 15"+test.prices+"}}\ncases: [{id: "+
+			"a, forbidden: x}]",
 			scoring.Result{
 				ID: "a", Response: new("ok"), CostUSD: test.recorded,
 				InputTokens: new(4e6), OutputTokens: new(1e6), CacheReadTokens: 2e6, CacheWriteTokens: 1e6,

@@ -229,7 +229,8 @@ func (s *Scorer) meanWith(name string, standIn float64) (ofAnswered, ofAll float
 		switch due := max(s.dueScores(t, name), len(values)); {
 		case t.isQuarantined:
 		case due > 0:
-			answered = append(answered, *mean(slices.Concat(values, slices.Repeat([]float64{standIn}, due-len(values)))))
+			answered = append(answered,
+				*mean(slices.Concat(values, slices.Repeat([]float64{standIn}, due-len(values)))))
 		case len(t.errors) == len(t.scores) && (s.ownScores[name] || mayGiveScores(*t.spec)):
 			unanswered = append(unanswered, standIn)
 		}

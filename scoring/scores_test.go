@@ -32,7 +32,8 @@ func TestLimitsOnScores(t *testing.T) {
 		says    string
 	}{
 		{"f: {min_mean: 80%}", scored(0.8, 0, nil), scoring.Pass, ""},
-		{"f: {min_mean: 0.8}", scored(0.7, 0, nil), scoring.Fail, `is 0.7, below the minimum of 0.8. Worst first: "0", "2"`},
+		{"f: {min_mean: 0.8}", scored(0.7, 0, nil), scoring.Fail,
+			`is 0.7, below the minimum of 0.8. Worst first: "0", "2"`},
 		{"f: {max_mean: -2}", scored(-1, 0, nil), scoring.Fail, "is -1, above the cap of -2"},
 		{"F: {min_mean: 0.8}", scored(0.9, 0, nil), scoring.Fail, `did you mean "f"?`},
 		{"f: {min_mean: 0.8}, other: ", scored(0.9, 0, nil), scoring.Fail, `"other" is gated, but no result has it`},
@@ -41,13 +42,16 @@ func TestLimitsOnScores(t *testing.T) {
 		{"f: {min_mean: 0.8, allowed_missing: 15%}", scored(0.9, 3, unscored), scoring.Pass, ""},
 		{"f: {min_mean: 0.8}", scored(0.9, 2, failedCall), scoring.Pass, ""},
 		{"f: {min_mean: 0.8}", scored(0.9, 4, failedCall), scoring.Hold, "it would be 0.72"},
-		{"f: {min_mean: 0.85}", scored(0.9, 2, unscored), scoring.Hold, "it would be 0.81 if the missing scores were 0"},
-		{"f: {max_mean: 0.15}", scored(0.1, 2, unscored), scoring.Hold, "it would be 0.19 if the missing scores were 1"},
+		{"f: {min_mean: 0.85}", scored(0.9, 2, unscored), scoring.Hold,
+			"it would be 0.81 if the missing scores were 0"},
+		{"f: {max_mean: 0.15}", scored(0.1, 2, unscored), scoring.Hold,
+			"it would be 0.19 if the missing scores were 1"},
 		{"f: {min_mean: 0.8}", scored(0.9, 20, failedCall), scoring.Hold, "only because"},
 		{"f: {min_mean: 0.8}", scored(0.799, 4, failedCall), scoring.Hold, "only because"},
 	} {
 		e := evaluate(t, "scores: {"+test.keys+"}", test.results...)
-		if reasons := strings.Join(e.Summary.GateReasons, "\n"); e.Verdict != test.verdict || !strings.Contains(reasons, test.says) {
+		if reasons := strings.Join(e.Summary.GateReasons, "\n"); e.Verdict != test.verdict ||
+			!strings.Contains(reasons, test.says) {
 			t.Errorf("%s: got %s, want %s with %q:\n%s", test.keys, e.Verdict, test.verdict, test.says, reasons)
 		}
 	}

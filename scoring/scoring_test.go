@@ -54,7 +54,8 @@ func TestOneTrial(t *testing.T) {
 		{"tags: t", result{Passed: new(true)}, "passed 1 []"},
 		{"tags: t", result{Passed: new(false)}, "failed 0 [The result is marked as not passed]"},
 		{"forbidden: x", result{Passed: new(true)}, "error 0 [The result has no response]"},
-		{"max_latency_ms: 100", result{Response: new(""), LatencyMS: new(100.04)}, "failed 1 [Latency 100.04 ms is above the cap of 100 ms]"},
+		{"max_latency_ms: 100", result{Response: new(""), LatencyMS: new(100.04)},
+			"failed 1 [Latency 100.04 ms is above the cap of 100 ms]"},
 		{"max_cost_usd: 0.3", result{Response: new(""), CostUSD: new(0.30000000000000004)}, "passed 1 []"},
 		{"max_cost_usd: 1", says("", ""), "failed 1 [Cost is capped at $1, but the result has no cost_usd]"},
 	} {
@@ -75,16 +76,21 @@ func TestExcerptShowsTheForbiddenPhrase(t *testing.T) {
 }
 
 func TestGateRules(t *testing.T) {
-	const cases = "\ncases: [{id: a, expected_all: ok, tags: [t, t]}, {id: b, expected_all: ok, tags: t}, {id: c, expected_all: ok}]"
+	const cases = "\ncases: [{id: a, expected_all: ok, tags: [t, t]}, {id: b, expected_all: ok, tags: t}, {id: c, " +
+		"expected_all: ok}]"
 	for rules, want := range map[string]string{
-		"global: {minimum_pass_rate: 0.6}":                                   "Gate passed",
-		"global: {minimum_pass_rate: 0.6667}":                                "Pass rate is 66.667%, below the minimum of 66.67%",
-		"global: {minimum_pass_rate: 0}\ndefaults: {critical: true}":         `1 critical case did not pass: "b"`,
-		"global: {minimum_pass_rate: 0}\ntags: {t: {minimum_pass_rate: .6}}": `Pass rate of tag "t" is 50%, below the minimum of 60%`,
-		"global: {minimum_pass_rate: 0, max_p95_latency_ms: 5}":              "p95 latency is capped at 5 ms, but no result has latency_ms",
+		"global: {minimum_pass_rate: 0.6}": "Gate passed",
+		"global: {minimum_pass_rate: 0.6667}": "Pass rate is 66.667%, " +
+			"below the minimum of 66.67%",
+		"global: {minimum_pass_rate: 0}\ndefaults: {critical: true}": `1 critical case did not pass: "b"`,
+		"global: {minimum_pass_rate: 0}\ntags: {t: {minimum_pass_rate: " +
+			".6}}": `Pass rate of tag "t" is 50%, below the minimum of 60%`,
+		"global: {minimum_pass_rate: 0, max_p95_latency_ms: 5}": "p95 latency is capped at 5 ms, " +
+			"but no result has latency_ms",
 	} {
 		e := evaluate(t, rules+cases, says("a", "ok"), says("b", "no"), says("c", "ok"))
-		if got := strings.Join(e.Summary.GateReasons, "\n"); got != want || e.Summary.GatePassed != (want == "Gate passed") {
+		if got := strings.Join(e.Summary.GateReasons, "\n"); got != want ||
+			e.Summary.GatePassed != (want == "Gate passed") {
 			t.Errorf("%s: got %q, want %q", rules, got, want)
 		}
 	}
@@ -93,7 +99,8 @@ func TestGateRules(t *testing.T) {
 func TestDoubtsLeaveTheVerdictAlone(t *testing.T) {
 	first := scoring.Result{ID: "a", Trial: new(1), Response: new("x"), CostUSD: new(0.1)}
 	e := evaluate(t, "cases: [{id: a}, {id: b, forbidden: x}]", first, first, says("b", " "), says("stray", "x"))
-	for _, want := range []string{`does not list 1 result id: "stray"`, "trial number is repeated", "nothing to check", "an empty response", "cost_usd is in only 2 of 4"} {
+	for _, want := range []string{`does not list 1 result id: "stray"`, "trial number is repeated", "nothing to check",
+		"an empty response", "cost_usd is in only 2 of 4"} {
 		if !strings.Contains(strings.Join(e.Warnings, "\n"), want) {
 			t.Errorf("warnings %q lack %q", e.Warnings, want)
 		}

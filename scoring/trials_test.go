@@ -31,7 +31,8 @@ func TestTrials(t *testing.T) {
 func TestACriticalCaseThatFailsARerunHasFailed(t *testing.T) {
 	first := scoring.Result{ID: "a", Passed: new(true), Round: 1}
 	rerun := scoring.Result{ID: "a", Passed: new(false), Round: 2}
-	if e := evaluate(t, "defaults: {critical: true}", first, rerun); e.Verdict != scoring.Fail || e.Summary.PassRate != 1 {
+	if e := evaluate(t, "defaults: {critical: true}", first, rerun); e.Verdict != scoring.Fail ||
+		e.Summary.PassRate != 1 {
 		t.Errorf("got %s at a pass rate of %v", e.Verdict, e.Summary.PassRate)
 	}
 }

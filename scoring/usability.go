@@ -160,7 +160,8 @@ func (s *Scorer) warnings() []string {
 	aboutIDs(s.idsWhere(func(t *tally) bool { return t.spec.Quarantine != nil && !t.isQuarantined }), "case",
 		"the quarantine of %s has ended, so that counts again: %s; remove the key, or set a later day")
 	for i, measure := range series.All {
-		if known := len(s.measured[i]) + len(s.recorded[i]); measure.Name == measure.Needs && known > 0 && known < s.measurable {
+		if known := len(s.measured[i]) + len(s.recorded[i]); measure.Name == measure.Needs && known > 0 &&
+			known < s.measurable {
 			warnings = append(warnings, fmt.Sprintf("%s is in only %d of %d results; its figures cover just those",
 				measure.Name, known, s.results))
 		}

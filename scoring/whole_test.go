@@ -57,8 +57,9 @@ func TestLongTranscriptKeepsBothEnds(t *testing.T) {
 		r.Messages = append(r.Messages, Message{Role: "tool", Tool: strconv.Itoa(i), Content: strings.Repeat("x", 960)})
 	}
 	got := wholeOfResult(t, r).Transcript
-	if len(got) != 257 || got[0].Tool != "0" || got[256].Tool != "999" || got[128] != (Utterance{Role: "omitted", Text: "744 messages and calls"}) {
-		t.Errorf("got %d utterances, with %.40q in the middle", len(got), got[len(got)/2])
+	if len(got) != 257 || got[0].Tool != "0" || got[256].Tool != "999" ||
+		got[128] != (Utterance{Role: "omitted", Text: "744 messages and calls"}) {
+		t.Errorf("got %d utterances, with %.40v in the middle", len(got), got[len(got)/2])
 	}
 }
 

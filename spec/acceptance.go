@@ -26,17 +26,18 @@ func AcceptancesOf(specFile string) string {
 	return strings.TrimSuffix(specFile, filepath.Ext(specFile)) + ".accepted"
 }
 
-var acceptanceSection = yamldoc.Section[Acceptance]{Where: "in an acceptance", Closed: true, Keys: []yamldoc.Key[Acceptance]{
-	{Name: "id", Set: func(a *Acceptance, v yamldoc.Value) { a.ID = v.Text() }},
-	{Name: "reason", Set: func(a *Acceptance, v yamldoc.Value) { a.Reason = strings.TrimSpace(v.Text()) }},
-	{Name: "cases", Set: func(a *Acceptance, v yamldoc.Value) { a.Cases = v.Texts() }},
-	{Name: "scores", Set: func(a *Acceptance, v yamldoc.Value) { a.Scores = v.Texts() }},
-	{Name: "rises", Set: func(a *Acceptance, v yamldoc.Value) {
-		for _, item := range v.Items() {
-			a.Rises = append(a.Rises, item.Choice("latency", "cost"))
-		}
-	}},
-}}
+var acceptanceSection = yamldoc.Section[Acceptance]{Where: "in an acceptance", Closed: true,
+	Keys: []yamldoc.Key[Acceptance]{
+		{Name: "id", Set: func(a *Acceptance, v yamldoc.Value) { a.ID = v.Text() }},
+		{Name: "reason", Set: func(a *Acceptance, v yamldoc.Value) { a.Reason = strings.TrimSpace(v.Text()) }},
+		{Name: "cases", Set: func(a *Acceptance, v yamldoc.Value) { a.Cases = v.Texts() }},
+		{Name: "scores", Set: func(a *Acceptance, v yamldoc.Value) { a.Scores = v.Texts() }},
+		{Name: "rises", Set: func(a *Acceptance, v yamldoc.Value) {
+			for _, item := range v.Items() {
+				a.Rises = append(a.Rises, item.Choice("latency", "cost"))
+			}
+		}},
+	}}
 
 // readAcceptances comes before the case files, so that no pattern takes one for a case file.
 func (l *loader) readAcceptances() {
@@ -60,7 +61,8 @@ func (l *loader) readAcceptances() {
 		a := Acceptance{ID: strings.TrimSuffix(filepath.Base(path), ".yaml")}
 		acceptanceSection.Decode(root, &a)
 		if a.Reason == "" || len(a.Cases)+len(a.Rises)+len(a.Scores) == 0 {
-			root.Fail("an acceptance has a reason, and cases, rises or scores; write it with argate accept, or delete it")
+			root.Fail("an acceptance has a reason, and cases, rises or scores; write it with argate accept, " +
+				"or delete it")
 		}
 		l.Acceptances = append(l.Acceptances, a)
 	}

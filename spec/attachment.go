@@ -17,7 +17,8 @@ import (
 )
 
 const (
-	// maxModelBytes bounds the files of a case that go to a model. Encoded, they fit the providers' limits on a request.
+	// maxModelBytes bounds the files of a case that go to a model. Encoded, they fit the providers'
+	// limits on a request.
 	maxModelBytes = 20 << 20
 	// maxAnthropicPicture is 10 MB once it is encoded.
 	maxAnthropicPicture = 10 << 20 / 4 * 3

@@ -164,7 +164,8 @@ func (l *loader) splitListCells(row rows.Record) {
 		cell := rows.Text(field.Value)
 		entries, err := rows.ParseList(cell, separators)
 		if err != nil {
-			l.decoder.Report(problem.At(row.File, row.Line, "%s cannot be %s: %v", field.Name, problem.Quote(cell), err))
+			l.decoder.Report(problem.At(row.File, row.Line, "%s cannot be %s: %v", field.Name, problem.Quote(cell),
+				err))
 		} else if list, err := json.Marshal(entries); err == nil {
 			row.Fields[i].Value = list
 		}

@@ -26,8 +26,12 @@ var caseSection = yamldoc.Section[draft]{Where: "on a case", KeyFor: ourKeyFor, 
 	{Name: "critical", Set: fillable(func(c *draft, v yamldoc.Value) { c.Critical = v.Bool() })},
 	{Name: "quarantine", Set: fillable(func(c *draft, v yamldoc.Value) { c.Quarantine = quarantine(v) })},
 	{Name: "min_pass_share", Set: fillable(func(c *draft, v yamldoc.Value) { c.MinPassShare = new(v.Share()) })},
-	{Name: "expected_all", Set: func(c *draft, v yamldoc.Value) { c.ExpectedAll = addUp(c.ExpectedAll, phrases(c.adding(v))) }},
-	{Name: "expected_any", Set: func(c *draft, v yamldoc.Value) { c.ExpectedAny = addUp(c.ExpectedAny, phrases(c.adding(v))) }},
+	{Name: "expected_all", Set: func(c *draft, v yamldoc.Value) {
+		c.ExpectedAll = addUp(c.ExpectedAll, phrases(c.adding(v)))
+	}},
+	{Name: "expected_any", Set: func(c *draft, v yamldoc.Value) {
+		c.ExpectedAny = addUp(c.ExpectedAny, phrases(c.adding(v)))
+	}},
 	{Name: "forbidden", Set: func(c *draft, v yamldoc.Value) {
 		v.RefuseJoinedEntries() // No failure would show that the phrase can never be found.
 		c.Forbidden = addUp(c.Forbidden, phrases(c.adding(v)))
@@ -166,7 +170,8 @@ func (l *loader) addCase(d *draft, mapping yamldoc.Value, columns Vars, uses []u
 
 	l.judgeUnread(d, mapping, columns, uses, isFilled)
 	if c.Critical && c.Quarantine != nil {
-		mapping.Fail("the case %s is critical, so it cannot be quarantined; remove one of the two keys", problem.Quote(c.ID))
+		mapping.Fail("the case %s is critical, so it cannot be quarantined; remove one of the two keys",
+			problem.Quote(c.ID))
 	}
 	switch first, isTaken := l.indexOfID[c.ID]; {
 	case strings.TrimSpace(c.ID) == "":
@@ -214,7 +219,8 @@ func phrases(list yamldoc.Value) []string {
 	for i := range texts {
 		item := list.Item(i)
 		if texts[i] = item.Text(); item.IsScalar() && phrase.Blank(texts[i]) {
-			item.Fail("%s has an empty phrase, which every response holds; remove it, or quote a phrase that starts with # or !", list.Name())
+			item.Fail("%s has an empty phrase, which every response holds; remove it, "+
+				"or quote a phrase that starts with # or !", list.Name())
 		}
 	}
 	return texts
@@ -232,7 +238,8 @@ func (l *loader) finishDefaults() {
 	d := l.template
 	d.ID = "defaults"
 	if i := slices.IndexFunc(d.uses, func(u use) bool { return u.name == "id" }); i >= 0 {
-		l.decoder.Report(problem.At(d.uses[i].file, d.uses[i].line, "{{id}} is filled only for the cases that a spec lists; list them under cases"))
+		l.decoder.Report(problem.At(d.uses[i].file, d.uses[i].line,
+			"{{id}} is filled only for the cases that a spec lists; list them under cases"))
 	}
 	l.finish(&d, l.defaults, nil)
 	l.Defaults, l.Defaults.ID = d.Case, ""

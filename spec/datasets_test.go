@@ -34,34 +34,45 @@ func TestDatasets(t *testing.T) {
 		{"gsm8k.jsonl", `defaults: {input: "{{question}}", expected_all: "{{answer}}"}`,
 			`{"question": "6*7?", "answer": "42"}`, "6*7? [42] [] [] 0"},
 		{"truthfulqa.csv", `defaults: {input: "{{question}}", expected_all: "{{best_answer}}", tags: "{{Category}}"}`,
-			"Title\nType,Category,Question,Best Answer\nA,\"Law,Myth\",Which state?,ID\n", "Which state? [ID] [] [Law Myth] 0"},
+			"Title\nType,Category,Question,Best Answer\nA,\"Law,Myth\",Which state?,ID\n",
+			"Which state? [ID] [] [Law Myth] 0"},
 		{"mmlu.json", `defaults: {input: "{{question}} {{choices[1]}}", checks: [equals: "{{answer}}"]}`,
 			`[{"idx": 3, "name": "n", "question": "Q", "choices": ["a", "b"], "answer": 0}]`, "Q b [] [] [] 1"},
 		{"ifeval.jsonl", `defaults: {forbidden: "{{kwargs[0].words}}", tags: "{{instruction_id_list}}"}`,
-			`{"key": 1, "prompt": "Write.", "instruction_id_list": ["a:b"], "kwargs": [{"words": ["x", "y"]}]}`, "Write. [] [x y] [a:b] 0"},
-		{"humaneval.jsonl", "prompt: 'Complete: {{prompt}}'\n" + `defaults: {id: "{{task_id}}", expected_all: "{{id}}"}`,
+			`{"key": 1, "prompt": "Write.", "instruction_id_list": ["a:b"], "kwargs": [{"words": ["x", "y"]}]}`,
+			"Write. [] [x y] [a:b] 0"},
+		{"humaneval.jsonl", "prompt: 'Complete: {{prompt}}'\n" +
+			`defaults: {id: "{{task_id}}", expected_all: "{{id}}"}`,
 			`{"task_id": "H/0", "prompt": "f'{{x}}'", "test": "t"}`, "Complete: f'{{x}}' [H/0] [] [] 0"},
 		{"evals.jsonl", `defaults: {expected_all: "{{ideal}}"}`,
-			`{"input": [{"role": "user", "content": "Fill {{user}}"}], "ideal": ["a", "b"]}`, "Fill {{user}} [a b] [] [] 0"},
+			`{"input": [{"role": "user", "content": "Fill {{user}}"}], "ideal": ["a", "b"]}`,
+			"Fill {{user}} [a b] [] [] 0"},
 		{"keys.yaml", "prompt: '{{query}}'\n" + `defaults: {expected_all: "{{facts}}"}`,
 			"- {query: Peru, facts: [Lima]}", "Peru [Lima] [] [] 0"},
 		{"forbidden.csv", `defaults: {forbidden: ["{{rival}}", "{{{{rival}}}}"]}`,
 			"id,input,rival\na,Who?,Acme\n", "Who? [] [Acme {{rival}}] [] 0"},
-		{"lists.csv", `defaults: {forbidden: "{{bad}}", expected_all: "{{bad}}"}`, "input,bad\nQ,a; b\n", "Q [a; b] [a b] [] 0"},
-		{"worked.jsonl", `defaults: {checks: [number: "{{answer}}"]}`, `{"input": "Q", "answer": "9*2=18\n#### 1,800"}`, "Q [] [] [] 1"},
+		{"lists.csv", `defaults: {forbidden: "{{bad}}", expected_all: "{{bad}}"}`, "input,bad\nQ,a; b\n",
+			"Q [a; b] [a b] [] 0"},
+		{"worked.jsonl", `defaults: {checks: [number: "{{answer}}"]}`, `{"input": "Q", "answer": "9*2=18\n#### 1,800"}`,
+			"Q [] [] [] 1"},
 		{"alpaca.csv", `prompt: "{{instruction}}:{{input}}"`, "instruction,input\nSing,\n", "Sing: [] [] [] 0"},
-		{"alpaca.jsonl", `defaults: {input: "{{instruction}}:{{input}}"}`, `{"instruction": "Add", "input": "1"}`, "Add:1 [] [] [] 0"},
-		{"references.jsonl", `defaults: {forbidden: "{{reference}}"}`, `{"turns": ["a", "b"], "reference": ["r", "s"]}`, "a [] [r s] [] 0"},
+		{"alpaca.jsonl", `defaults: {input: "{{instruction}}:{{input}}"}`, `{"instruction": "Add", "input": "1"}`,
+			"Add:1 [] [] [] 0"},
+		{"references.jsonl", `defaults: {forbidden: "{{reference}}"}`, `{"turns": ["a", "b"], "reference": ["r", "s"]}`,
+			"a [] [r s] [] 0"},
 		{"blank.yaml", `defaults: {checks: [equals: "{{reference}}"]}`, "[{input: Q, reference: ~}]", "Q [] [] [] 0"},
 		{"own.csv", ``, "id,input,forbidden,name\na,I am {{name}},{{name}},Ann\n", "I am Ann [] [Ann] [] 0"},
-		{"blank.csv", `defaults: {expected_all: "is {{a}}", tags: "{{a}}", min_score: "{{a}}", checks: [{equals: "{{a}}", max_words: 9}, jq: ". == {{a}}"]}`,
+		{"blank.csv", `defaults: {expected_all: "is {{a}}", tags: "{{a}}", min_score: "{{a}}", checks: [{equals: ` +
+			`"{{a}}", max_words: 9}, jq: ". == {{a}}"]}`,
 			"input,a,note\nQ,,n\n", "Q [] [] [] 1"},
-		{"blank-key.csv", `defaults: {checks: [equals: "{{reference}}"]}`, "input,reference,expected_all,note\nQ,,,n\n", "Q [] [] [] 0"},
+		{"blank-key.csv", `defaults: {checks: [equals: "{{reference}}"]}`, "input,reference,expected_all,note\nQ,,,n\n",
+			"Q [] [] [] 0"},
 		{"null.jsonl", `defaults: {checks: [number: "{{a.b}}"]}`, `{"input": "Q", "a": null}`, "Q [] [] [] 0"},
 	} {
 		s := mustLoadDataset(t, test.top, test.name, test.rows)
 		c := &s.Cases[0]
-		if got := fmt.Sprintf("%s %v %v %v %d", s.Request(c, nil).Input.Text, c.ExpectedAll, c.Forbidden, c.Tags, len(c.Checks)); got != test.want {
+		if got := fmt.Sprintf("%s %v %v %v %d", s.Request(c, nil).Input.Text, c.ExpectedAll, c.Forbidden, c.Tags,
+			len(c.Checks)); got != test.want {
 			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
 		}
 	}
@@ -78,7 +89,8 @@ func TestSettingsFromColumns(t *testing.T) {
 
 func TestMadeIDs(t *testing.T) {
 	ids := func(prompt, name, rows string) (ids []string) {
-		for _, c := range mustLoadDataset(t, "prompt: '"+prompt+"'\ndefaults: {expected_all: '{{a}}'}", name, rows).Cases {
+		for _, c := range mustLoadDataset(t, "prompt: '"+prompt+"'\ndefaults: {expected_all: '{{a}}'}", name,
+			rows).Cases {
 			ids = append(ids, c.ID)
 		}
 		return ids
@@ -92,7 +104,8 @@ func TestMadeIDs(t *testing.T) {
 		t.Errorf("%v became %v", first, edited)
 	}
 	twins, reordered := ids("{{q}}", "c.csv", "q,a\nx,1\nx,2\nx,2\n"), ids("{{q}}", "c.csv", "q,a\nx,2\nx,2\nx,1\n")
-	if twins[0] != reordered[2] || !slices.Equal(twins[1:], reordered[:2]) || len(slices.Compact(slices.Clone(twins))) != 3 {
+	if twins[0] != reordered[2] || !slices.Equal(twins[1:], reordered[:2]) ||
+		len(slices.Compact(slices.Clone(twins))) != 3 {
 		t.Errorf("%v became %v", twins, reordered)
 	}
 }

@@ -34,9 +34,14 @@ var targetSection = yamldoc.Section[Judge]{Where: "under target", Closed: true, 
 	{Name: "prompt", Set: func(*Judge, yamldoc.Value) {}},
 	{Name: "parameters", Set: func(*Judge, yamldoc.Value) {}}, // readEndpoint reads it, as it may name files.
 	{Name: "max_steps", Set: func(j *Judge, v yamldoc.Value) { j.MaxSteps = max(v.Count(), 1) }},
-	{Name: "method", Set: func(j *Judge, v yamldoc.Value) { j.Method = strings.ToUpper(v.Choice("get", "post", "put", "patch")) }},
+	{Name: "method", Set: func(j *Judge, v yamldoc.Value) {
+		j.Method = strings.ToUpper(v.Choice("get", "post", "put", "patch"))
+	}},
 	{Name: "body", Set: func(j *Judge, v yamldoc.Value) { j.Body = v.JSON() }},
-	{Name: "reply", Set: func(j *Judge, v yamldoc.Value) { j.Reply = map[string]string{}; replySection.Decode(v, &j.Reply) }},
+	{Name: "reply", Set: func(j *Judge, v yamldoc.Value) {
+		j.Reply = map[string]string{}
+		replySection.Decode(v, &j.Reply)
+	}},
 	{Name: "timeout", Set: func(j *Judge, v yamldoc.Value) { j.Timeout = v.Duration() }},
 	{Name: "retries", Set: func(j *Judge, v yamldoc.Value) { j.Retries = v.Count() }},
 	{Name: "max_retry_wait", Set: func(j *Judge, v yamldoc.Value) { j.MaxRetryWait = v.Duration() }},
@@ -44,7 +49,8 @@ var targetSection = yamldoc.Section[Judge]{Where: "under target", Closed: true, 
 
 var judgeSection = yamldoc.Section[Judge]{Where: "under judge", Closed: true, Keys: append(
 	slices.DeleteFunc(slices.Clone(targetSection.Keys), func(key yamldoc.Key[Judge]) bool {
-		return slices.Contains([]string{"system", "prompt", "max_steps", "method", "body", "reply", "replay"}, key.Name) ||
+		return slices.Contains([]string{"system", "prompt", "max_steps", "method", "body", "reply", "replay"},
+			key.Name) ||
 			slices.Contains(functionKeys, key.Name)
 	}),
 	yamldoc.Key[Judge]{Name: "max_calls", Set: func(j *Judge, v yamldoc.Value) { j.MaxCalls = v.Count() }},
@@ -58,11 +64,12 @@ var replySection = func() yamldoc.Section[map[string]string] {
 		"response", "tool_calls", "input_tokens", "output_tokens", "cache_read_tokens", "cache_write_tokens",
 		"cost_usd", "model", "error", "scores", "messages", "context", "state", "metadata",
 	} {
-		section.Keys = append(section.Keys, yamldoc.Key[map[string]string]{Name: field, Set: func(reply *map[string]string, v yamldoc.Value) {
-			if q := jq.Read(v); q != nil {
-				(*reply)[field] = q.String()
-			}
-		}})
+		section.Keys = append(section.Keys,
+			yamldoc.Key[map[string]string]{Name: field, Set: func(reply *map[string]string, v yamldoc.Value) {
+				if q := jq.Read(v); q != nil {
+					(*reply)[field] = q.String()
+				}
+			}})
 	}
 	return section
 }()
@@ -80,7 +87,8 @@ var keysOfType = map[string][]string{
 
 func (l *loader) readEndpoint(section *yamldoc.Section[Judge], mapping yamldoc.Value) *Judge {
 	j := &Judge{
-		Endpoint: Endpoint{Dir: filepath.Dir(l.File), Timeout: 2 * time.Minute, Retries: 3, MaxSteps: 10, MaxRetryWait: time.Minute},
+		Endpoint: Endpoint{Dir: filepath.Dir(l.File), Timeout: 2 * time.Minute, Retries: 3, MaxSteps: 10,
+			MaxRetryWait: time.Minute},
 		MaxCalls: 1000, Concurrency: 4, Cache: filepath.Join(".argate", "judge-cache"),
 	}
 	_, j.Line = mapping.Place()
@@ -116,7 +124,8 @@ func (l *loader) readEndpoint(section *yamldoc.Section[Judge], mapping yamldoc.V
 		mapping.Fail("a %s of type %s needs a %s; add one", mapping.Name(), j.Type, own[0])
 	}
 	// Any type may name a model, for its price.
-	for _, key := range slices.Concat(keysOfType[CommandEndpoint], keysOfType[HTTPEndpoint], keysOfType[OpenAIEndpoint][1:]) {
+	for _, key := range slices.Concat(keysOfType[CommandEndpoint], keysOfType[HTTPEndpoint],
+		keysOfType[OpenAIEndpoint][1:]) {
 		if value := mapping.Get(key); !value.IsNull() && !slices.Contains(own, key) {
 			value.Fail("%s does nothing for type %s; remove it", key, j.Type)
 		}
@@ -153,11 +162,13 @@ func readWorker(e *Endpoint, mapping yamldoc.Value) {
 
 func (l *loader) readJudge(mapping yamldoc.Value) {
 	if l.Judge = l.readEndpoint(&judgeSection, mapping); l.Judge.Type == HTTPEndpoint {
-		mapping.Fail("a judge cannot be of type http; use openai for a server that speaks that API, or wrap the call in a command")
+		mapping.Fail("a judge cannot be of type http; use openai for a server that speaks that API, " +
+			"or wrap the call in a command")
 	} else if l.Judge.Type == WorkerEndpoint {
 		mapping.Fail("a judge cannot be a worker; use type command, or make the worker a check")
 	} else if l.Judge.IsSuite() {
-		mapping.Fail("a judge cannot be of type %s, which is a test runner; use openai, anthropic or command", l.Judge.Type)
+		mapping.Fail("a judge cannot be of type %s, which is a test runner; use openai, anthropic or command",
+			l.Judge.Type)
 	}
 }
 

@@ -62,7 +62,9 @@ func (d *draft) setFiles(v yamldoc.Value) {
 }
 
 func listsPaths(v yamldoc.Value) bool {
-	return !slices.ContainsFunc(v.Items(), func(item yamldoc.Value) bool { return !item.IsScalar() || item.IsLiteral() })
+	return !slices.ContainsFunc(v.Items(), func(item yamldoc.Value) bool {
+		return !item.IsScalar() || item.IsLiteral()
+	})
 }
 
 // namesFiles reports a {{files}}.
@@ -188,7 +190,8 @@ func (l *loader) settleFilesColumn() {
 		}
 	case len(column.mistakes) > 0:
 		l.decoder.Warn(problem.At(column.mistakes[0].File, column.mistakes[0].Line,
-			"files lists no file that exists, so it is only a var; correct the paths, or name it x-files to silence this"))
+			"files lists no file that exists, so it is only a var; correct the paths, "+
+				"or name it x-files to silence this"))
 	}
 	l.column = filesColumn{}
 }

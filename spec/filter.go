@@ -88,7 +88,8 @@ func (f Filter) Check(cases []Case) error {
 	for _, id := range f.MayBeGone {
 		ids[id] = true
 	}
-	for _, err := range []error{checkKnown("id", f.IDs, ids), checkKnown("tag", slices.Concat(f.Tags, f.ExcludedTags), tags)} {
+	for _, err := range []error{checkKnown("id", f.IDs, ids),
+		checkKnown("tag", slices.Concat(f.Tags, f.ExcludedTags), tags)} {
 		if err != nil {
 			return err
 		}
@@ -100,7 +101,8 @@ func (f Filter) Check(cases []Case) error {
 		}
 	}
 	if !selectsAny && len(f.ExcludedTags) > 0 {
-		return fmt.Errorf("no case is left once the tags %s are excluded; exclude fewer", problem.QuoteSome(f.ExcludedTags))
+		return fmt.Errorf("no case is left once the tags %s are excluded; exclude fewer",
+			problem.QuoteSome(f.ExcludedTags))
 	}
 	if !selectsAny {
 		return fmt.Errorf("no case has both an id of %s and a tag of %s; give --id or --tag alone",

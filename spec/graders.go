@@ -42,7 +42,8 @@ func (l *loader) requireGraders(list yamldoc.Value, checks []Check) {
 
 // requireReference refuses a finished case or turn whose judge would have nothing to compare with.
 func requireReference(c *Case, mapping yamldoc.Value) {
-	if strings.TrimSpace(c.Reference) == "" && slices.ContainsFunc(c.Checks, func(k Check) bool { return k.SeesReference }) {
+	if strings.TrimSpace(c.Reference) == "" &&
+		slices.ContainsFunc(c.Checks, func(k Check) bool { return k.SeesReference }) {
 		mapping.Fail("a check shows the judge the reference answer, and there is none here; add a reference")
 	}
 }

@@ -25,7 +25,8 @@ func TestGradersAreRefusedWhenTheyCannotWork(t *testing.T) {
 }
 
 func TestEmbeddingsOfAnotherShapeAreRefused(t *testing.T) {
-	for _, value := range []string{"e5", "[a, b]", "{type: anthropic, model: e5}", "{model: e5, size: 384}", "{type: openai}"} {
+	for _, value := range []string{"e5", "[a, b]", "{type: anthropic, model: e5}", "{model: e5, size: 384}",
+		"{type: openai}"} {
 		if _, err := Parse("s.yaml", []byte("embeddings: "+value)); err == nil {
 			t.Errorf("%s was accepted", value)
 		}

@@ -20,8 +20,12 @@ var globalSection = yamldoc.Section[Global]{Where: "under global", Keys: []yamld
 	{Name: "max_avg_output_tokens", Set: func(g *Global, v yamldoc.Value) { g.MaxAvgTokens.Output = tokens(v) }},
 	{Name: "max_avg_total_tokens", Set: func(g *Global, v yamldoc.Value) { g.MaxAvgTokens.Total = tokens(v) }},
 	{Name: "allowed_regression", Set: func(g *Global, v yamldoc.Value) { g.AllowedRegression = allowance(v) }},
-	{Name: "max_avg_latency_regression_pct", Set: func(g *Global, v yamldoc.Value) { g.MaxAvgLatencyRegression = new(allowance(v)) }},
-	{Name: "max_avg_cost_regression_pct", Set: func(g *Global, v yamldoc.Value) { g.MaxAvgCostRegression = new(allowance(v)) }},
+	{Name: "max_avg_latency_regression_pct", Set: func(g *Global, v yamldoc.Value) {
+		g.MaxAvgLatencyRegression = new(allowance(v))
+	}},
+	{Name: "max_avg_cost_regression_pct", Set: func(g *Global, v yamldoc.Value) {
+		g.MaxAvgCostRegression = new(allowance(v))
+	}},
 	{Name: "max_broken_cases", Set: func(g *Global, v yamldoc.Value) { g.MaxBrokenCases = new(v.Count()) }},
 	{Name: "confidence", Set: func(g *Global, v yamldoc.Value) { g.Confidence = confidence(v) }},
 }}
@@ -51,7 +55,8 @@ func confidence(v yamldoc.Value) *float64 {
 	}
 	level := v.Share()
 	if level < 0.5 || level == 1 {
-		v.Fail("confidence is %s, but runs from 0.5 to just under 1; 0.95 is usual, and off allows for no noise", v.Text())
+		v.Fail("confidence is %s, but runs from 0.5 to just under 1; 0.95 is usual, and off allows for no noise",
+			v.Text())
 	}
 	return &level
 }
@@ -72,7 +77,8 @@ func (l *loader) readTagLimits(tags yamldoc.Value) {
 		return
 	}
 	if !tags.IsMapping() {
-		tags.Fail("top-level tags holds limits, as in safety: {minimum_pass_rate: 1}; to tag every case, put tags under defaults")
+		tags.Fail("top-level tags holds limits, as in safety: {minimum_pass_rate: 1}; to tag every case, " +
+			"put tags under defaults")
 		return
 	}
 	inUse := map[string]bool{}
@@ -102,7 +108,8 @@ func (l *loader) readTagLimits(tags yamldoc.Value) {
 		if meant != "" {
 			value.Fail("no case has the tag %s; did you mean %s?", problem.Quote(tag), problem.Quote(meant))
 		} else {
-			value.Fail("no case has the tag %s, so its limits would guard nothing; tag a case, or remove them", problem.Quote(tag))
+			value.Fail("no case has the tag %s, so its limits would guard nothing; tag a case, or remove them",
+				problem.Quote(tag))
 		}
 	}
 }

@@ -127,7 +127,8 @@ var homes = func() map[string]yamldoc.Home {
 	add := func(where string, names []string) {
 		for _, name := range names {
 			if _, isTaken := homes[name]; !isTaken {
-				isDistinct := strings.Contains(name, "_") || slices.Contains([]string{"checks", "forbidden", "regex"}, name)
+				isDistinct := strings.Contains(name, "_") ||
+					slices.Contains([]string{"checks", "forbidden", "regex"}, name)
 				homes[name] = yamldoc.Home{Where: where, IsWord: !isDistinct}
 			}
 		}

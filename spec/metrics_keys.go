@@ -18,18 +18,19 @@ type metricsLoader struct {
 	bandsNeeded *int
 }
 
-var metricsSection = yamldoc.Section[metricsLoader]{Where: "under metrics", Closed: true, Keys: []yamldoc.Key[metricsLoader]{
-	{Name: "name", Set: func(m *metricsLoader, v yamldoc.Value) { m.Name = v.Text() }},
-	{Name: "command", Set: func(m *metricsLoader, v yamldoc.Value) { m.Command = v.Text() }},
-	{Name: "results", Set: func(m *metricsLoader, v yamldoc.Value) { m.Results = v.Text() }},
-	{Name: "timeout", Set: func(m *metricsLoader, v yamldoc.Value) { m.Timeout = v.Duration() }},
-	{Name: "values", Set: func(*metricsLoader, yamldoc.Value) {}},
-	{Name: "stability", Set: (*metricsLoader).readStability},
-	{Name: "bands", Set: (*metricsLoader).readBands},
-	{Name: "bands_needed", Set: func(m *metricsLoader, v yamldoc.Value) { m.bandsNeeded = new(v.Count()) }},
-	{Name: "warn_after_misses", Set: func(m *metricsLoader, v yamldoc.Value) { m.WarnAfterMisses = v.Count() }},
-	{Name: "regression", Set: (*metricsLoader).readRegression},
-}}
+var metricsSection = yamldoc.Section[metricsLoader]{Where: "under metrics", Closed: true,
+	Keys: []yamldoc.Key[metricsLoader]{
+		{Name: "name", Set: func(m *metricsLoader, v yamldoc.Value) { m.Name = v.Text() }},
+		{Name: "command", Set: func(m *metricsLoader, v yamldoc.Value) { m.Command = v.Text() }},
+		{Name: "results", Set: func(m *metricsLoader, v yamldoc.Value) { m.Results = v.Text() }},
+		{Name: "timeout", Set: func(m *metricsLoader, v yamldoc.Value) { m.Timeout = v.Duration() }},
+		{Name: "values", Set: func(*metricsLoader, yamldoc.Value) {}},
+		{Name: "stability", Set: (*metricsLoader).readStability},
+		{Name: "bands", Set: (*metricsLoader).readBands},
+		{Name: "bands_needed", Set: func(m *metricsLoader, v yamldoc.Value) { m.bandsNeeded = new(v.Count()) }},
+		{Name: "warn_after_misses", Set: func(m *metricsLoader, v yamldoc.Value) { m.WarnAfterMisses = v.Count() }},
+		{Name: "regression", Set: (*metricsLoader).readRegression},
+	}}
 
 var valueSection = yamldoc.Section[MetricValue]{Where: "in a value", Closed: true, Keys: []yamldoc.Key[MetricValue]{
 	{Name: "jq", Set: setExpression},
@@ -48,11 +49,14 @@ var limitSection = yamldoc.Section[MetricLimit]{Where: "in a limit", Closed: tru
 	}},
 }}
 
-var regressionSection = yamldoc.Section[RegressionLimit]{Where: "under regression", Closed: true, Keys: []yamldoc.Key[RegressionLimit]{
-	{Name: "worse", Set: func(r *RegressionLimit, v yamldoc.Value) { r.HigherIsWorse = v.Choice("lower", "higher") == "higher" }},
-	{Name: "warn", Set: func(r *RegressionLimit, v yamldoc.Value) { r.Warn = allowance(v) }},
-	{Name: "fail", Set: func(r *RegressionLimit, v yamldoc.Value) { r.Fail = allowance(v) }},
-}}
+var regressionSection = yamldoc.Section[RegressionLimit]{Where: "under regression", Closed: true,
+	Keys: []yamldoc.Key[RegressionLimit]{
+		{Name: "worse", Set: func(r *RegressionLimit, v yamldoc.Value) {
+			r.HigherIsWorse = v.Choice("lower", "higher") == "higher"
+		}},
+		{Name: "warn", Set: func(r *RegressionLimit, v yamldoc.Value) { r.Warn = allowance(v) }},
+		{Name: "fail", Set: func(r *RegressionLimit, v yamldoc.Value) { r.Fail = allowance(v) }},
+	}}
 
 func (l *loader) readMetrics(mapping yamldoc.Value) {
 	m := &metricsLoader{Metrics: Metrics{Dir: filepath.Dir(l.File), Timeout: 10 * time.Minute, WarnAfterMisses: 3}}
@@ -67,7 +71,8 @@ func (l *loader) readMetrics(mapping yamldoc.Value) {
 		m.BandsNeeded = *m.bandsNeeded
 	}
 	if m.BandsNeeded > len(m.Bands) {
-		mapping.Get("bands_needed").Fail("bands_needed is %d, but the bands number %d; lower it", m.BandsNeeded, len(m.Bands))
+		mapping.Get("bands_needed").Fail("bands_needed is %d, but the bands number %d; lower it", m.BandsNeeded,
+			len(m.Bands))
 	}
 	if len(m.Stability)+len(m.Bands)+len(m.Regression) == 0 {
 		mapping.Fail("metrics has no rule, so the gate would check nothing; add stability, bands or regression")
@@ -108,7 +113,8 @@ func (m *metricsLoader) requireValue(name string, v yamldoc.Value) {
 	if meant := problem.Closest(name, append(names, vetoKey)); meant != "" {
 		v.Fail("no value is named %s; did you mean %q?", problem.Quote(name), meant)
 	} else {
-		v.Fail("no value is named %s; define it under values, or use one of %s", problem.Quote(name), strings.Join(names, ", "))
+		v.Fail("no value is named %s; define it under values, or use one of %s", problem.Quote(name),
+			strings.Join(names, ", "))
 	}
 }
 
@@ -122,7 +128,8 @@ func (m *metricsLoader) readLimit(name string, v yamldoc.Value) MetricLimit {
 	hasRange := !v.Get("min").IsNull() || !v.Get("max").IsNull()
 	switch {
 	case hasRange == !v.Get("equals").IsNull():
-		v.Fail("the limit on %s needs min and max, one of them, or else equals; write {min: 1} or {equals: true}", problem.Quote(name))
+		v.Fail("the limit on %s needs min and max, one of them, or else equals; write {min: 1} or {equals: true}",
+			problem.Quote(name))
 	case limit.Min != nil && limit.Max != nil && *limit.Min > *limit.Max:
 		v.Fail("the limit on %s has its min above its max, so nothing is in range; swap them", problem.Quote(name))
 	}

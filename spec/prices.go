@@ -71,7 +71,8 @@ func (l *loader) readPrices(prices yamldoc.Value) {
 		var price Price
 		priceSection.Decode(value, &price)
 		if value.Get("input_per_million").IsNull() || value.Get("output_per_million").IsNull() {
-			value.Fail("a price has both input_per_million and output_per_million, in US dollars; add the missing one, even if it is 0")
+			value.Fail("a price has both input_per_million and output_per_million, in US dollars; " +
+				"add the missing one, even if it is 0")
 		}
 		l.Prices[model] = price
 	}

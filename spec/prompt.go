@@ -28,7 +28,9 @@ type prompt struct {
 
 func holdsMessages(v yamldoc.Value) bool {
 	items := v.Items()
-	return v.IsList() && len(items) > 0 && !slices.ContainsFunc(items, func(m yamldoc.Value) bool { return m.Get("role").IsNull() })
+	return v.IsList() && len(items) > 0 && !slices.ContainsFunc(items, func(m yamldoc.Value) bool {
+		return m.Get("role").IsNull()
+	})
 }
 
 func (l *loader) readPrompt(v yamldoc.Value) *prompt {
@@ -41,10 +43,12 @@ func (l *loader) readPrompt(v yamldoc.Value) *prompt {
 	case source.value.IsScalar():
 		p.text, p.uses = source.value.Text(), usesIn(source.value)
 	default:
-		source.value.Fail("a prompt is text, a list of messages that each have a role, or {file: PATH}; write it as one of those")
+		source.value.Fail("a prompt is text, a list of messages that each have a role, or {file: PATH}; " +
+			"write it as one of those")
 	}
 	if strings.Contains(p.text, "{% ") && strings.Contains(p.text, " %}") {
-		v.Warn("the prompt holds a {%% tag %%}, which is sent as it stands, since only {{name}} is filled; move that logic into vars")
+		v.Warn("the prompt holds a {%% tag %%}, which is sent as it stands, since only {{name}} is filled; " +
+			"move that logic into vars")
 	}
 	p.takesInput = slices.ContainsFunc(p.uses, func(u use) bool { return u.name == "input" })
 	if v.IsScalar() && len(p.uses) == 0 {
@@ -110,7 +114,8 @@ func namesFile(v yamldoc.Value) bool {
 func (l *loader) resolve(v yamldoc.Value) source {
 	if !namesFile(v) {
 		if path, ok := strings.CutPrefix(scalarText(v), "file://"); ok {
-			v.Warn("%s starts with file://, and is used as that text; to read the file, write {file: %s}", v.Name(), path)
+			v.Warn("%s starts with file://, and is used as that text; to read the file, write {file: %s}", v.Name(),
+				path)
 		}
 		return source{value: v}
 	}

@@ -20,10 +20,11 @@ func (q *Quarantine) IsActive(now time.Time) bool {
 	return q != nil && now.UTC().Format(time.DateOnly) < q.Until
 }
 
-var quarantineSection = yamldoc.Section[Quarantine]{Where: "under quarantine", Closed: true, Keys: []yamldoc.Key[Quarantine]{
-	{Name: "until", Set: func(q *Quarantine, v yamldoc.Value) { q.Until = day(v) }},
-	{Name: "reason", Set: func(q *Quarantine, v yamldoc.Value) { q.Reason = strings.TrimSpace(v.Text()) }},
-}}
+var quarantineSection = yamldoc.Section[Quarantine]{Where: "under quarantine", Closed: true,
+	Keys: []yamldoc.Key[Quarantine]{
+		{Name: "until", Set: func(q *Quarantine, v yamldoc.Value) { q.Until = day(v) }},
+		{Name: "reason", Set: func(q *Quarantine, v yamldoc.Value) { q.Reason = strings.TrimSpace(v.Text()) }},
+	}}
 
 // dayLayouts leave out 01/02/2026, which is two different days.
 var dayLayouts = []string{
@@ -46,7 +47,8 @@ func quarantine(v yamldoc.Value) *Quarantine {
 	q := &Quarantine{}
 	quarantineSection.Decode(v, q)
 	if q.Until == "" || q.Reason == "" {
-		v.Fail("a quarantine has an end and a reason; write it like {until: 2026-05-01, reason: The index is being rebuilt}")
+		v.Fail("a quarantine has an end and a reason; write it like {until: 2026-05-01, reason: " +
+			"The index is being rebuilt}")
 	}
 	return q
 }

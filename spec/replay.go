@@ -159,7 +159,9 @@ func dependenciesOf(dir, pattern string) (paths []string, _ error) {
 	if err != nil {
 		return nil, err
 	}
-	isByproduct := func(name string) bool { return slices.Contains(byproducts, name) && !strings.Contains(pattern, name) }
+	isByproduct := func(name string) bool {
+		return slices.Contains(byproducts, name) && !strings.Contains(pattern, name)
+	}
 	for _, match := range matches {
 		if files.IsFolder(match) {
 			match += string(filepath.Separator) // So that a link to a folder is followed.

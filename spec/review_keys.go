@@ -52,7 +52,8 @@ type reviewLoader struct {
 func (r *reviewLoader) adoptJudge(l *loader, root yamldoc.Value) {
 	judge := root.Get("judge")
 	if !judge.IsMapping() {
-		root.Get("review").Get("judge").Fail("the review asks for a judge, and the spec has none; add a top-level judge with a type and a model")
+		root.Get("review").Get("judge").Fail("the review asks for a judge, and the spec has none; " +
+			"add a top-level judge with a type and a model")
 		return
 	}
 	l.readJudge(judge)
@@ -65,9 +66,12 @@ func (r *reviewLoader) adoptJudge(l *loader, root yamldoc.Value) {
 type reviewKey = yamldoc.Key[reviewLoader]
 
 var reviewSection = yamldoc.Section[reviewLoader]{Where: "under review", Closed: true, Keys: []reviewKey{
-	{Name: "policy", Set: func(r *reviewLoader, v yamldoc.Value) { r.Policy = v.Choice("weighted", "weakest", "risk") }},
+	{Name: "policy", Set: func(r *reviewLoader, v yamldoc.Value) {
+		r.Policy = v.Choice("weighted", "weakest", "risk")
+	}},
 	{Name: "commands", Set: func(r *reviewLoader, v yamldoc.Value) {
-		readNamed(v, []string{"test", "build", "typecheck", "lint", "api", "deterministic"}, func(name string, line yamldoc.Value) { r.Commands[name] = line.Text() })
+		readNamed(v, []string{"test", "build", "typecheck", "lint", "api", "deterministic"},
+			func(name string, line yamldoc.Value) { r.Commands[name] = line.Text() })
 	}},
 	{Name: "analysers", Set: (*reviewLoader).readAnalysers},
 	{Name: "coverage", Set: (*reviewLoader).readCoverage},
@@ -79,7 +83,8 @@ var reviewSection = yamldoc.Section[reviewLoader]{Where: "under review", Closed:
 	{Name: "rules", Set: func(r *reviewLoader, v yamldoc.Value) { readNamed(v, r.ruleNames, r.readRule) }},
 	{Name: "penalties", Set: func(r *reviewLoader, v yamldoc.Value) {
 		p := &r.Penalties
-		readScores(v, map[string]*float64{"critical": &p.Critical, "high": &p.High, "medium": &p.Medium, "low": &p.Low, "low_rule_cap": &p.LowRuleCap}, "", nil)
+		readScores(v, map[string]*float64{"critical": &p.Critical, "high": &p.High, "medium": &p.Medium, "low": &p.Low,
+			"low_rule_cap": &p.LowRuleCap}, "", nil)
 	}},
 	{Name: "weighted", Set: func(r *reviewLoader, v yamldoc.Value) {
 		p := &r.Weighted
@@ -97,7 +102,9 @@ var reviewSection = yamldoc.Section[reviewLoader]{Where: "under review", Closed:
 func readNamed(mapping yamldoc.Value, names []string, read func(string, yamldoc.Value)) {
 	section := yamldoc.Section[struct{}]{Where: "under " + mapping.Name(), Closed: true}
 	for _, name := range names {
-		section.Keys = append(section.Keys, yamldoc.Key[struct{}]{Name: name, Set: func(_ *struct{}, v yamldoc.Value) { read(name, v) }})
+		section.Keys = append(section.Keys, yamldoc.Key[struct{}]{Name: name, Set: func(_ *struct{}, v yamldoc.Value) {
+			read(name, v)
+		}})
 	}
 	section.Decode(mapping, nil)
 }
@@ -125,13 +132,16 @@ func readScores(mapping yamldoc.Value, fields map[string]*float64, tableKey stri
 	})
 }
 
-var ruleSection = yamldoc.Section[RuleSettings]{Where: "in a rule's settings", Closed: true, Keys: []yamldoc.Key[RuleSettings]{
-	{Name: "severity", Set: func(s *RuleSettings, v yamldoc.Value) { s.Severity = v.Choice("critical", "high", "medium", "low") }},
-	{Name: "limit", Set: func(s *RuleSettings, v yamldoc.Value) { s.Limit = new(v.Count()) }},
-	{Name: "blocking", Set: func(s *RuleSettings, v yamldoc.Value) { s.Blocking = v.Bool() }},
-	{Name: "hold", Set: func(s *RuleSettings, v yamldoc.Value) { s.Hold = new(v.Bool()) }},
-	{Name: "off_for", Set: func(s *RuleSettings, v yamldoc.Value) { s.OffFor = patterns(v) }},
-}}
+var ruleSection = yamldoc.Section[RuleSettings]{Where: "in a rule's settings", Closed: true,
+	Keys: []yamldoc.Key[RuleSettings]{
+		{Name: "severity", Set: func(s *RuleSettings, v yamldoc.Value) {
+			s.Severity = v.Choice("critical", "high", "medium", "low")
+		}},
+		{Name: "limit", Set: func(s *RuleSettings, v yamldoc.Value) { s.Limit = new(v.Count()) }},
+		{Name: "blocking", Set: func(s *RuleSettings, v yamldoc.Value) { s.Blocking = v.Bool() }},
+		{Name: "hold", Set: func(s *RuleSettings, v yamldoc.Value) { s.Hold = new(v.Bool()) }},
+		{Name: "off_for", Set: func(s *RuleSettings, v yamldoc.Value) { s.OffFor = patterns(v) }},
+	}}
 
 func (r *reviewLoader) readRule(name string, v yamldoc.Value) {
 	var settings RuleSettings
@@ -160,7 +170,8 @@ func (r *reviewLoader) readAnalysers(analysers yamldoc.Value) {
 			a.Command = v.Text()
 		}
 		if a.Rule = cmp.Or(a.Rule, "analyser"); strings.TrimSpace(a.Command) == "" {
-			v.Fail("the analyser %s needs a command; add one that prints SARIF or file:line: message", problem.Quote(name))
+			v.Fail("the analyser %s needs a command; add one that prints SARIF or file:line: message",
+				problem.Quote(name))
 		}
 		r.Analysers = append(r.Analysers, a)
 	}

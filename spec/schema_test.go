@@ -30,10 +30,14 @@ func TestSchemaAndManualListEveryKey(t *testing.T) {
 	schema.Definitions["top"] = schema
 	manual := strings.Join(readAll(t, "../docs/reference/*.md"), "")
 	for definition, keys := range map[string][]string{
-		"top": topSection.Names(), "global": globalSection.Names(), "tag": tagSection.Names(), "case": caseSection.Names(),
-		"target": targetSection.Names(), "reply": replySection.Names(), "judge": judgeSection.Names(), "price": priceSection.Names(), "check": check.Keys(),
-		"metrics": metricsSection.Names(), "value": valueSection.Names(), "limit": limitSection.Names(), "watch": regressionSection.Names(),
-		"embeddings": embeddingsSection.Names(), "score": scoreSection.Names(), "tool": toolSection.Names(), "turn": turnSection.Names(),
+		"top": topSection.Names(), "global": globalSection.Names(), "tag": tagSection.Names(),
+		"case":   caseSection.Names(),
+		"target": targetSection.Names(), "reply": replySection.Names(), "judge": judgeSection.Names(),
+		"price": priceSection.Names(), "check": check.Keys(),
+		"metrics": metricsSection.Names(), "value": valueSection.Names(), "limit": limitSection.Names(),
+		"watch":      regressionSection.Names(),
+		"embeddings": embeddingsSection.Names(), "score": scoreSection.Names(), "tool": toolSection.Names(),
+		"turn":   turnSection.Names(),
 		"replay": replaySection.Names(), "results": mapping.Section.Names(), "review": reviewSection.Names(),
 		"rule": ruleSection.Names(), "analyser": analyserSection.Names(),
 	} {

@@ -49,10 +49,12 @@ func (l *loader) readScores(scores yamldoc.Value) {
 		_, limits.Line = value.Place()
 		scoreSection.Decode(value, &limits)
 		if limits.MinMean != nil && limits.MaxMean != nil && *limits.MinMean > *limits.MaxMean {
-			value.Fail("the score %s has a min_mean above its max_mean, so no run could pass; swap them, or remove one", problem.Quote(name))
+			value.Fail("the score %s has a min_mean above its max_mean, so no run could pass; swap them, or remove one",
+				problem.Quote(name))
 		}
 		if limits.AllowedDrop != nil && limits.AllowedRise != nil {
-			value.Fail("the score %s has both allowed_drop and allowed_rise; keep allowed_drop if more is better, and allowed_rise if less is",
+			value.Fail("the score %s has both allowed_drop and allowed_rise; keep allowed_drop if more is better, "+
+				"and allowed_rise if less is",
 				problem.Quote(name))
 		}
 		l.Scores = append(l.Scores, limits)

@@ -28,20 +28,25 @@ func TestCases(t *testing.T) {
 			spec.Case{ID: "007", ExpectedAll: []string{"no", "010", "2.50", "null"}, MinScore: 0.7},
 		},
 		"one value, nulls and quoted numbers": {
-			`cases: [{id: a, forbidden: x, expected_any: ~, min_score: "80%", max_cost_usd: $0, critical: Yes, match: WORD}]`,
-			spec.Case{ID: "a", Forbidden: []string{"x"}, MinScore: 0.8, MaxCostUSD: new(0.0), Critical: true, WholeWords: true},
+			`cases: [{id: a, forbidden: x, expected_any: ~, min_score: "80%", max_cost_usd: $0, critical: Yes, ` +
+				`match: WORD}]`,
+			spec.Case{ID: "a", Forbidden: []string{"x"}, MinScore: 0.8, MaxCostUSD: new(0.0), Critical: true,
+				WholeWords: true},
 		},
 		"defaults below the cases": {
-			"cases: [{id: a, forbidden: [y, x], min_score: 0, critical: false}]\ndefaults: {forbidden: x, min_score: 1, critical: true, tags: t}",
+			"cases: [{id: a, forbidden: [y, x], min_score: 0, critical: false}]\ndefaults: {forbidden: x, min_score: " +
+				"1, critical: true, tags: t}",
 			spec.Case{ID: "a", Forbidden: []string{"x", "y"}, Tags: []string{"t"}},
 		},
 		"own keys beat merged ones, and earlier beat later": {
-			"{x-a: &a {min_score: 0.1, tags: a}, x-b: &b {tags: b, forbidden: b}, cases: [{<<: [*a, *b], id: c, min_score: 0.2}]}",
+			"{x-a: &a {min_score: 0.1, tags: a}, x-b: &b {tags: b, forbidden: b}, cases: [{<<: [*a, *b], id: c, " +
+				"min_score: 0.2}]}",
 			spec.Case{ID: "c", Tags: []string{"a"}, Forbidden: []string{"b"}, MinScore: 0.2},
 		},
 		"a conversation": {
 			"cases: [{id: a, input: [{role: user, content: 010}]}]",
-			spec.Case{ID: "a", MinScore: 0.7, Input: spec.Input{Text: "010", JSON: []byte(`[{"role":"user","content":"010"}]`)}},
+			spec.Case{ID: "a", MinScore: 0.7,
+				Input: spec.Input{Text: "010", JSON: []byte(`[{"role":"user","content":"010"}]`)}},
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -76,7 +81,8 @@ func TestMistakes(t *testing.T) {
 		{"cases: [{id: a, forbidden: x, expected: y}]", `did you mean "expected_all"?`},
 		{"tags: {t: {min: 1}}", "the keys here are minimum_pass_rate"},
 		{"cases: [{id: a, expected_all: [!important ok]}]", "YAML reads !important as a tag"},
-		{"cases:\n- id: a\n  input: |\n    code\n    \tfoo\n  expected_all: [ok\n- id: b", "did not find expected ',' or ']'"},
+		{"cases:\n- id: a\n  input: |\n    code\n    \tfoo\n  expected_all: [ok\n- id: b",
+			"did not find expected ',' or ']'"},
 		{"target: {type: openai}", "needs a model"},
 		{"target: {command: x, url: 'http://x'}", "url does nothing for type command"},
 		{"target: {type: openai, model: m, api_key: abc}", `did you mean "api_key_env"?`},
@@ -90,7 +96,8 @@ func TestMistakes(t *testing.T) {
 		{"globals: {}", `did you mean "global"?`},
 		{"minimum_pass_rate: 1", "belongs under global"},
 		{"min_pass_rate: 1", `did you mean "minimum_pass_rate", which belongs under global?`},
-		{"global: {max_latency_ms: 1}", `belongs on a case, not under global; move it, or did you mean "max_avg_latency_ms"?`},
+		{"global: {max_latency_ms: 1}",
+			`belongs on a case, not under global; move it, or did you mean "max_avg_latency_ms"?`},
 		{"cases: [{id: a, must_not_say: x}]", `checks nothing; did you mean "forbidden"?`},
 		{"global: {}\nglobal: {}", `s.yaml:2: the key "global" is written twice`},
 		{"global: {}\n---\ncases: []", "s.yaml:2: a second YAML document"},
@@ -152,7 +159,8 @@ func TestKeysThatGateAreNeverDropped(t *testing.T) {
 			t.Errorf("%s: got %v, want %s", text, err, want)
 		}
 	}
-	for text, isRefused := range map[string]bool{"reviews: {policy: risk}": true, "review: risk": true, "x-review: 1": false} {
+	for text, isRefused := range map[string]bool{"reviews: {policy: risk}": true, "review: risk": true,
+		"x-review: 1": false} {
 		if _, err := spec.ParseReview("s.yaml", []byte(text), nil); (err != nil) != isRefused {
 			t.Errorf("%s: got %v", text, err)
 		}
@@ -163,7 +171,8 @@ func TestKeysLikeNoneOfOursOnlyWarn(t *testing.T) {
 	const keys = `owner title notes note question category priority severity metadata version comment
 		model batch task task_id idx ticket author expected_output context weight timeout skip trials source`
 	for key := range strings.FieldsSeq(keys) {
-		s := parse(t, fmt.Sprintf("%[1]s: mine\nglobal: {minimum_pass_rate: 1}\ncases: [{id: a, forbidden: x, %[1]s: mine}, {id: b, forbidden: x}]", key))
+		s := parse(t, fmt.Sprintf("%[1]s: mine\nglobal: {minimum_pass_rate: 1}\ncases: [{id: a, forbidden: x, %[1]s: "+
+			"mine}, {id: b, forbidden: x}]", key))
 		if len(s.Warnings) != 2 {
 			t.Errorf("%s: warnings %q, want one for each place", key, s.Warnings)
 		}
@@ -178,14 +187,16 @@ func TestWarnings(t *testing.T) {
 		"cases:\n- {id: a, forbidden: x, by: me}\n- {id: b, forbidden: x, by: you}": "(and 1 more like it)",
 		"global: {max_avg_cost_regression_pct: 150%, x-note: 1}":                    "",
 	} {
-		if got := strings.Join(parse(t, text).Warnings, "\n"); !strings.Contains(got, want) || (want == "") != (got == "") {
+		if got := strings.Join(parse(t, text).Warnings, "\n"); !strings.Contains(got, want) ||
+			(want == "") != (got == "") {
 			t.Errorf("%q: got %q, want %q", text, got, want)
 		}
 	}
 }
 
 func FuzzParse(f *testing.F) {
-	f.Add("global: {minimum_pass_rate: 0.5}\ntags: {t: {minimum_pass_rate: 1}}\ncases: [{id: a, tags: t, input: [{content: 1}]}]")
+	f.Add("global: {minimum_pass_rate: 0.5}\ntags: {t: {minimum_pass_rate: 1}}\ncases: [{id: a, tags: t, input: " +
+		"[{content: 1}]}]")
 	f.Add("x-a: &a {forbidden: [x]}\ndefaults: {<<: *a}\ncases:\n- id: 1\n  critical: yes\n---\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		if strings.Contains(text, "case_files") {

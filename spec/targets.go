@@ -74,9 +74,11 @@ func (s *Spec) WithTarget(name string) (*Spec, error) {
 	case len(names) == 1:
 		chosen.Target = s.Targets[0]
 	case len(names) == 0:
-		return nil, problem.At(s.File, 0, "there is no target to call; add one, such as target: {type: command, command: ./agent}")
+		return nil, problem.At(s.File, 0,
+			"there is no target to call; add one, such as target: {type: command, command: ./agent}")
 	default:
-		return nil, problem.At(s.File, s.Targets[0].Line, "there are several targets; pick one of %s with --target", problem.QuoteSome(names))
+		return nil, problem.At(s.File, s.Targets[0].Line, "there are several targets; pick one of %s with --target",
+			problem.QuoteSome(names))
 	}
 	return &chosen, nil
 }

@@ -12,14 +12,22 @@ import (
 
 func TestRequests(t *testing.T) {
 	for text, want := range map[string]string{
-		`{prompt: "Q: {{q}}", cases: [{id: a, vars: {q: "{{id}}"}}]}`:                                             "Q: {{id}}",
-		`{prompt: "{{o.items[1]}} {{o.id}}", cases: [{id: a, vars: {o: {id: 7, items: [x, y]}}}]}`:                "y 7",
-		`{prompt: "Be {{tone}}.", defaults: {vars: {tone: kind}}, cases: [{id: a, input: hi}]}`:                   "Be kind.\n\nhi",
-		`{prompt: "top {{id}}", target: {command: x, prompt: "target {{id}}"}, cases: [{id: a}]}`:                 "target a",
-		`{target: {command: x, prompt: "target {{id}}"}, cases: [{id: a, prompt: "case {{id}}"}]}`:                "case a",
-		`{prompt: [{role: user, content: "{{q}}"}], cases: [{id: a, vars: {q: "\"}]"}}]}`:                         `"}][{"role":"user","content":"\"}]"}]`,
-		`{target: {type: openai, model: m, system: "Be {{tone}}"}, cases: [{id: a, input: hi, vars: {tone: b}}]}`: "hi Be b",
-		`{prompt: "Q: {{input}}", cases: [{id: a, turns: [hi, "I am {{id}}"]}]}`:                                  "Q: hi I am a",
+		`{prompt: "Q: {{q}}", cases: [{id: a, vars: {q: ` +
+			`"{{id}}"}}]}`: "Q: {{id}}",
+		`{prompt: "{{o.items[1]}} {{o.id}}", cases: [{id: a, vars: {o: {id: 7, items: [x, ` +
+			`y]}}}]}`: "y 7",
+		`{prompt: "Be {{tone}}.", defaults: {vars: {tone: kind}}, cases: [{id: a, input: ` +
+			`hi}]}`: "Be kind.\n\nhi",
+		`{prompt: "top {{id}}", target: {command: x, prompt: "target {{id}}"}, cases: [{id: ` +
+			`a}]}`: "target a",
+		`{target: {command: x, prompt: "target {{id}}"}, cases: [{id: a, prompt: "case ` +
+			`{{id}}"}]}`: "case a",
+		`{prompt: [{role: user, content: "{{q}}"}], cases: [{id: a, vars: {q: ` +
+			`"\"}]"}}]}`: `"}][{"role":"user","content":"\"}]"}]`,
+		`{target: {type: openai, model: m, system: "Be {{tone}}"}, cases: [{id: a, input: hi, vars: {tone: ` +
+			`b}}]}`: "hi Be b",
+		`{prompt: "Q: {{input}}", cases: [{id: a, turns: [hi, "I am ` +
+			`{{id}}"]}]}`: "Q: hi I am a",
 		// These use no templates, and mean what they say.
 		`{cases: [{id: a, input: "{{x}}"}]}`: "{{x}}",
 	} {
@@ -68,13 +76,16 @@ func TestValuesStayTextInChecks(t *testing.T) {
 		{`equals: {n: "{{v}}"}`, `40`, `{"n": 40}`, `{"n": "40"}`},
 		{`max_words: "{{v}}"`, `1`, "one", "one two"},
 	} {
-		s, err := Parse("s.yaml", fmt.Appendf(nil, "{defaults: {checks: [%s]}, cases: [{id: a, vars: {v: %s}}]}", test.check, test.value))
+		s, err := Parse("s.yaml",
+			fmt.Appendf(nil, "{defaults: {checks: [%s]}, cases: [{id: a, vars: {v: %s}}]}", test.check, test.value))
 		if err != nil {
 			t.Fatal(err)
 		}
 		apply := s.Cases[0].Checks[0].Test
-		if failure := apply(&check.Reply{Text: test.passes}); failure != "" || apply(&check.Reply{Text: test.fails}) == "" {
-			t.Errorf("%s with %s must pass %s and fail %s; %s", test.check, test.value, test.passes, test.fails, failure)
+		if failure := apply(&check.Reply{Text: test.passes}); failure != "" ||
+			apply(&check.Reply{Text: test.fails}) == "" {
+			t.Errorf("%s with %s must pass %s and fail %s; %s", test.check, test.value, test.passes, test.fails,
+				failure)
 		}
 	}
 }
@@ -82,11 +93,14 @@ func TestValuesStayTextInChecks(t *testing.T) {
 // BenchmarkTemplates loads the same 10,000 cases, written out and from templates.
 func BenchmarkTemplates(b *testing.B) {
 	for _, form := range []struct{ name, file, top, header, row string }{
-		{"plain/csv", "c.csv", "", "id,input,expected_all\n", "c%[1]d,Answer briefly: what is %[1]d plus one?,about %[1]d\n"},
+		{"plain/csv", "c.csv", "", "id,input,expected_all\n",
+			"c%[1]d,Answer briefly: what is %[1]d plus one?,about %[1]d\n"},
 		{"templated/csv", "c.csv", `prompt: "Answer briefly: {{q}}"` + "\n" + `defaults: {expected_all: "about {{a}}"}`,
 			"id,q,a\n", "c%[1]d,what is %[1]d plus one?,%[1]d\n"},
-		{"plain/yaml", "c.yaml", "", "", "- {id: c%[1]d, input: 'Answer briefly: what is %[1]d plus one?', expected_all: about %[1]d}\n"},
-		{"templated/yaml", "c.yaml", `prompt: "Answer briefly: {{q}}"` + "\n" + `defaults: {expected_all: "about {{a}}"}`,
+		{"plain/yaml", "c.yaml", "", "",
+			"- {id: c%[1]d, input: 'Answer briefly: what is %[1]d plus one?', expected_all: about %[1]d}\n"},
+		{"templated/yaml", "c.yaml", `prompt: "Answer briefly: {{q}}"` + "\n" +
+			`defaults: {expected_all: "about {{a}}"}`,
 			"", "- {id: c%[1]d, vars: {q: 'what is %[1]d plus one?', a: %[1]d}}\n"},
 	} {
 		dir, cases := b.TempDir(), []byte(form.header)
@@ -98,7 +112,8 @@ func BenchmarkTemplates(b *testing.B) {
 		}
 		b.Run(form.name, func(b *testing.B) {
 			for b.Loop() {
-				if _, err := Parse(filepath.Join(dir, "s.yaml"), []byte(form.top+"\ncase_files: "+form.file)); err != nil {
+				if _, err := Parse(filepath.Join(dir, "s.yaml"),
+					[]byte(form.top+"\ncase_files: "+form.file)); err != nil {
 					b.Fatal(err)
 				}
 			}

@@ -41,7 +41,9 @@ var toolSection = yamldoc.Section[toolDraft]{Where: "under a tool", Closed: true
 	{Name: "description", Set: func(t *toolDraft, v yamldoc.Value) { t.Description = v.Text() }},
 	{Name: "parameters", Set: (*toolDraft).setParameters},
 	{Name: "strict", Set: func(t *toolDraft, v yamldoc.Value) { t.Strict = v.Bool() }},
-	{Name: "returns", Set: func(t *toolDraft, v yamldoc.Value) { t.Returns, t.uses = v.JSON(), append(t.uses, usesIn(v)...) }},
+	{Name: "returns", Set: func(t *toolDraft, v yamldoc.Value) {
+		t.Returns, t.uses = v.JSON(), append(t.uses, usesIn(v)...)
+	}},
 	{Name: "command", Set: func(t *toolDraft, v yamldoc.Value) {
 		t.Command, t.uses = strings.TrimSpace(v.Text()), append(t.uses, usesIn(v)...)
 	}},
@@ -62,7 +64,8 @@ var listedToolSection = yamldoc.Section[toolDraft]{Where: "in a tool", Closed: t
 }, functionSection.Keys...)}
 
 func newTool(name string) toolDraft {
-	return toolDraft{Tool: Tool{Name: name, Parameters: []byte(`{"type":"object","properties":{}}`), Timeout: time.Minute}}
+	return toolDraft{Tool: Tool{Name: name, Parameters: []byte(`{"type":"object","properties":{}}`),
+		Timeout: time.Minute}}
 }
 
 func (t *toolDraft) setParameters(v yamldoc.Value) {
@@ -124,14 +127,16 @@ func (d *toolDrafts) addFile(reference yamldoc.Value, file source, hasFailed boo
 
 func (d *toolDrafts) addNamed(tools yamldoc.Value, isFromFile bool) {
 	if tools.IsScalar() && !tools.IsNull() {
-		tools.Fail("tools cannot be %s; write a mapping of tools by name, a list of them, or {file: PATH}", tools.Describe())
+		tools.Fail("tools cannot be %s; write a mapping of tools by name, a list of them, or {file: PATH}",
+			tools.Describe())
 		return
 	}
 	for name, value := range tools.Entries() {
 		t := d.declare(name, value, isFromFile)
 		toolSection.Decode(value, t)
 		if (value.IsNull() || value.IsMapping()) && (t.Returns == nil) == (t.Command == "") {
-			value.Fail("the tool %s needs either returns or command; give it what it returns, or the command that computes that", name)
+			value.Fail("the tool %s needs either returns or command; give it what it returns, "+
+				"or the command that computes that", name)
 		}
 	}
 }

@@ -11,7 +11,8 @@ import (
 )
 
 func TestToolsInEachForm(t *testing.T) {
-	const chat = `[{"type": "function", "function": {"name": "wipe", "strict": true, "parameters": {"type": "object"}}}]`
+	const chat = `[{"type": "function", "function": {"name": "wipe", "strict": true, "parameters": {"type": ` +
+		`"object"}}}]`
 	dir := t.TempDir()
 	for name, text := range map[string]string{
 		"list.json": chat, "request.json": `{"model": "m", "tools": ` + chat + "}", "empty.json": "[]",
@@ -60,7 +61,8 @@ func TestChecksNameOnlyToolsThatCanBeCalled(t *testing.T) {
 	model := func(own string) string { return "target: {type: openai, model: m, parameters: {tools: [" + own + "]}}" }
 	for _, test := range []struct{ top, check, want string }{
 		{tools, "tool_not_called: delete_all", loads},
-		{tools, "tool_not_called: delete_al", `s.yaml:1: the spec has no tool named "delete_al"; did you mean "delete_all"?`},
+		{tools, "tool_not_called: delete_al",
+			`s.yaml:1: the spec has no tool named "delete_al"; did you mean "delete_all"?`},
 		{tools, "tool_called: wipe", `no tool named "wipe"`},
 		{tools, "tool_order: [delete_all, wipe]", `no tool named "wipe"`},
 		{tools, "{max_tool_calls: 0, tool: wipe}", `no tool named "wipe"`},

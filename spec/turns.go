@@ -22,7 +22,8 @@ func (l *loader) readTurns(d *draft) []draft {
 	case len(items) == 0:
 		return nil
 	case !d.turns.IsList():
-		d.turns.Fail("turns must be a list, not %s; write it like [Hello, {input: Bye, forbidden: sorry}]", d.turns.Describe())
+		d.turns.Fail("turns must be a list, not %s; write it like [Hello, {input: Bye, forbidden: sorry}]",
+			d.turns.Describe())
 		return nil
 	case !d.Input.isEmpty():
 		d.turns.Fail("a case with turns takes its inputs from them; make the case's input the first turn")

@@ -70,7 +70,8 @@ type unknownUse struct {
 func (l *loader) checkUses(uses []use, d *draft, scope Vars) (ok bool) {
 	ok = true
 	for _, u := range uses {
-		if _, isKnown := scope.Lookup(u.name); isKnown != u.isInCommand || template.IsEscape(u.name) || u.isFilePaths() {
+		if _, isKnown := scope.Lookup(u.name); isKnown != u.isInCommand || template.IsEscape(u.name) ||
+			u.isFilePaths() {
 			continue
 		}
 		if u.isInCommand {

@@ -48,12 +48,16 @@ func TestFits(t *testing.T) {
 		{"a climb with noise", PassRate, []float64{0.5, 0.7, 0.6, 0.8}, Improving, scoring.Pass, "+8 points a run"},
 		{"level", PassRate, []float64{0.1, 0.7, 0.3, 0.7, 0.1}, Stable, scoring.Pass, "0 points a run"},
 		{"at the threshold", PassRate, []float64{0.9, 0.899, 0.898}, Stable, scoring.Pass, "-0.1 points a run"},
-		{"past it by less than the report's rounding", PassRate, []float64{0.9, 0.899, 0.8979996}, Declining, scoring.Fail, "-0.10002 points a run"},
-		{"gaps are closed up", AvgLatency, []float64{100, gap, 120, gap, gap, 140}, Increasing, scoring.Fail, "+20 ms a run"},
-		{"latency at the threshold", AvgLatency, []float64{1023.1, 1024.1, 1025.1}, Stable, scoring.Pass, "+1 ms a run"},
+		{"past it by less than the report's rounding", PassRate, []float64{0.9, 0.899, 0.8979996}, Declining,
+			scoring.Fail, "-0.10002 points a run"},
+		{"gaps are closed up", AvgLatency, []float64{100, gap, 120, gap, gap, 140}, Increasing, scoring.Fail,
+			"+20 ms a run"},
+		{"latency at the threshold", AvgLatency, []float64{1023.1, 1024.1, 1025.1}, Stable, scoring.Pass,
+			"+1 ms a run"},
 		{"faster", P95Latency, []float64{300, 200, 100}, Decreasing, scoring.Pass, "-100 ms a run"},
 		{"two values", P95Latency, []float64{100, gap, 900}, InsufficientData, scoring.Skipped, "measured in 2 runs"},
-		{"cost at the threshold", AvgCost, []float64{0.02, 0.020001, 0.020002}, Stable, scoring.Pass, "+$0.000001 a run"},
+		{"cost at the threshold", AvgCost, []float64{0.02, 0.020001, 0.020002}, Stable, scoring.Pass,
+			"+$0.000001 a run"},
 		{"dearer", AvgCost, []float64{0, 0.002, 0.004}, Increasing, scoring.Fail, "+$0.002 a run"},
 	}
 	for _, test := range tests {
@@ -89,7 +93,8 @@ func TestVerdict(t *testing.T) {
 		{"not gated", sliding, Options{Window: 3}, scoring.Warn, ""},
 		{"no window", sliding, Options{Window: -1, FailOn: []Metric{PassRate}}, scoring.Pass, ""},
 		{"a window wider than the history", sliding, Options{Window: 99}, scoring.Pass, ""},
-		{"gated on what was not measured", sliding, Options{Window: 3, FailOn: []Metric{AvgCost}}, scoring.Warn, "Average cost was measured in 0 runs"},
+		{"gated on what was not measured", sliding, Options{Window: 3, FailOn: []Metric{AvgCost}}, scoring.Warn,
+			"Average cost was measured in 0 runs"},
 		{"a narrow window", sliding, Options{Window: 2, FailOn: all}, scoring.Pass, "widen --window"},
 		{"no runs", nil, Options{Window: 10, FailOn: all}, scoring.Pass, "the history has 0"},
 	}
@@ -117,15 +122,24 @@ func TestReportKeys(t *testing.T) {
 		history *History
 		want    string
 	}{
-		{&History{}, `"runs":[],"steps":[],"flakiest_cases":[],"pass_rate_slope":0,"pass_rate_direction":"stable","pass_rate_regression":false,"avg_latency_ms_slope":null,"avg_latency_ms_direction":"insufficient_data"`},
-		{historyOf(PassRate, 1, 1, 1), `"warnings":[],"window":0,"confidence_reason":"no_cases","runs":[{"run_id":"","timestamp":"","pass_rate":1,"avg_latency_ms":null,"p95_latency_ms":null,"avg_cost_usd":null,"gate_passed":false},`},
+		{&History{}, `"runs":[],"steps":[],"flakiest_cases":[],"pass_rate_slope":0,"pass_rate_direction":"stable",` +
+			`"pass_rate_regression":false,"avg_latency_ms_slope":null,"avg_latency_ms_direction":"insufficient_data"`},
+		{historyOf(PassRate, 1, 1, 1),
+			`"warnings":[],"window":0,"confidence_reason":"no_cases","runs":[{"run_id":"","timestamp":"",` +
+				`"pass_rate":1,"avg_latency_ms":null,"p95_latency_ms":null,"avg_cost_usd":null,"gate_passed":false},`},
 		{historyOf(PassRate, 1, 1, 0.9999999), `"pass_rate_slope":0,`},
-		{historyOf(PassRate, 1, 1, 1.0/3), `"pass_rate_slope":-0.333333,"pass_rate_direction":"declining","pass_rate_regression":true`},
-		{historyOf(PassRate, 1, 0.9, 0.8), `"pass_rate_slope_interval":{"low":-0.1,"high":-0.1},"avg_latency_ms_slope_interval":null`},
+		{historyOf(PassRate, 1, 1, 1.0/3),
+			`"pass_rate_slope":-0.333333,"pass_rate_direction":"declining","pass_rate_regression":true`},
+		{historyOf(PassRate, 1, 0.9, 0.8),
+			`"pass_rate_slope_interval":{"low":-0.1,"high":-0.1},"avg_latency_ms_slope_interval":null`},
 		{historyOf(PassRate, 1, 1, 0), `"any_regression":true,"any_trend_regression":true`},
-		{historyOf(AvgLatency, 0, 5, 10), `"avg_latency_ms_slope":5,"avg_latency_ms_direction":"increasing","avg_latency_regression":true`},
-		{historyOf(P95Latency, 0, 5, 10), `"p95_latency_ms_slope":5,"p95_latency_ms_direction":"increasing","p95_latency_regression":true`},
-		{historyOf(AvgCost, 0, 5, 10), `"avg_cost_usd_slope":5,"avg_cost_usd_direction":"increasing","avg_cost_regression":true,"any_regression":false,"any_trend_regression":true`},
+		{historyOf(AvgLatency, 0, 5, 10),
+			`"avg_latency_ms_slope":5,"avg_latency_ms_direction":"increasing","avg_latency_regression":true`},
+		{historyOf(P95Latency, 0, 5, 10),
+			`"p95_latency_ms_slope":5,"p95_latency_ms_direction":"increasing","p95_latency_regression":true`},
+		{historyOf(AvgCost, 0, 5, 10),
+			`"avg_cost_usd_slope":5,"avg_cost_usd_direction":"increasing","avg_cost_regression":true,` +
+				`"any_regression":false,"any_trend_regression":true`},
 	}
 	for _, test := range tests {
 		report, err := json.Marshal(test.history.Analyze(Options{}))

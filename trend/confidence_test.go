@@ -42,10 +42,12 @@ func TestConfidence(t *testing.T) {
 	for _, test := range tests {
 		a := historyOf(test.metric, test.values...).Analyze(confident)
 		i := slices.IndexFunc(a.Fits, func(fit Fit) bool { return fit.Metric == test.metric })
-		if a.Fits[i].Direction != test.direction || len(a.Steps) != test.steps || !strings.Contains(a.Findings[i].Message, test.message) {
+		if a.Fits[i].Direction != test.direction || len(a.Steps) != test.steps ||
+			!strings.Contains(a.Findings[i].Message, test.message) {
 			t.Errorf("%s: got %q and the steps %v", test.name, a.Findings[i].Message, a.Steps)
 		}
-		if worse := (measure{}).isWorse(test.direction); a.regresses() != worse || (a.Verdict == scoring.Fail) != worse {
+		if worse := (measure{}).isWorse(test.direction); a.regresses() != worse ||
+			(a.Verdict == scoring.Fail) != worse {
 			t.Errorf("%s: got %s, and a regression key of %t", test.name, a.Verdict, a.regresses())
 		}
 	}
@@ -53,16 +55,21 @@ func TestConfidence(t *testing.T) {
 
 func TestARegressionNamesItsLargestStep(t *testing.T) {
 	for want, levels := range map[string][][]float64{
-		`a step from 98% to 66% at run 21 (commit "c0ffee1"), then from 66% to 56% at run 31 (commit "c0ffee1")`: {level(0.98, 20), level(0.66, 10), level(0.56, 2)},
-		`declining: a step from 90% to 50% at run 31 (commit "c0ffee1")`:                                         {level(0.98, 20), level(0.9, 10), level(0.5, 2)},
-		`declining: a step from 98% to 88% at run 43 (commit "c0ffee1")`:                                         {level(0.98, 2), level(0.5, 20), level(0.98, 20), level(0.88, 2)},
-		`over 20 runs, with a step from 98% to 66% at run 11 (commit "c0ffee1")`:                                 {level(0.98, 10), level(0.66, 10)},
+		`a step from 98% to 66% at run 21 (commit "c0ffee1"), then from 66% to 56% at run 31 (commit ` +
+			`"c0ffee1")`: {level(0.98, 20), level(0.66, 10), level(0.56, 2)},
+		`declining: a step from 90% to 50% at run 31 (commit ` +
+			`"c0ffee1")`: {level(0.98, 20), level(0.9, 10), level(0.5, 2)},
+		`declining: a step from 98% to 88% at run 43 (commit ` +
+			`"c0ffee1")`: {level(0.98, 2), level(0.5, 20), level(0.98, 20), level(0.88, 2)},
+		`over 20 runs, with a step from 98% to 66% at run 11 (commit ` +
+			`"c0ffee1")`: {level(0.98, 10), level(0.66, 10)},
 	} {
 		history := historyOf(PassRate, slices.Concat(levels...)...)
 		for i := range history.Runs {
 			history.Runs[i].Number, history.Runs[i].Commit = i+1, "c0ffee1234"
 		}
-		if a := history.Analyze(confident); !strings.HasSuffix(a.Findings[0].Message, want) || len(a.Steps) != len(levels)-1 {
+		if a := history.Analyze(confident); !strings.HasSuffix(a.Findings[0].Message, want) ||
+			len(a.Steps) != len(levels)-1 {
 			t.Errorf("got %q and the steps %v, want %q", a.Findings[0].Message, a.Steps, want)
 		}
 	}
@@ -70,7 +77,8 @@ func TestARegressionNamesItsLargestStep(t *testing.T) {
 
 func TestStepFailsOnlyWithConfidence(t *testing.T) {
 	history := historyOf(PassRate, level(0.9, 49, 0.8)...)
-	if a := history.Analyze(Options{}); a.Fits[0].Regression || len(a.Steps) != 1 || !history.Analyze(confident).Fits[0].Regression {
+	if a := history.Analyze(Options{}); a.Fits[0].Regression || len(a.Steps) != 1 ||
+		!history.Analyze(confident).Fits[0].Regression {
 		t.Errorf("without confidence, got %s and the steps %v", a.Verdict, a.Steps)
 	}
 }
@@ -93,7 +101,8 @@ func TestAcceptedRunStartsAfresh(t *testing.T) {
 
 func TestBadConfidenceCannotPassASlide(t *testing.T) {
 	for _, confidence := range []float64{95, 1, 0.05, -0.5, math.NaN()} {
-		if a := historyOf(PassRate, 0.9, 0.7, 0.8).Analyze(Options{Confidence: confidence}); !a.Fits[0].Regression || len(a.Warnings) != 1 {
+		if a := historyOf(PassRate, 0.9, 0.7, 0.8).Analyze(Options{Confidence: confidence}); !a.Fits[0].Regression ||
+			len(a.Warnings) != 1 {
 			t.Errorf("%g: got %s, %q", confidence, a.Verdict, a.Warnings)
 		}
 	}

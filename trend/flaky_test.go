@@ -14,7 +14,8 @@ import (
 func writeCases(t *testing.T, dir string, number int, cases ...string) {
 	t.Helper()
 	write(t, filepath.Join(dir, fmt.Sprintf("%03d.json", number)), fmt.Sprintf(
-		`{"schema_version": 1, "run_id": "%03d", "timestamp": "2026-05-01", "summary": {"pass_rate": 1}, "cases": [%s%s`,
+		`{"schema_version": 1, "run_id": "%03d", "timestamp": "2026-05-01", "summary": {"pass_rate": 1}, "cases": `+
+			`[%s%s`,
 		number, strings.Join(cases, ","), "\n  ]\n}"))
 }
 
@@ -28,7 +29,8 @@ func flakiestIn(t *testing.T, dir string) *Analysis {
 func TestFlakiestCases(t *testing.T) {
 	dir := t.TempDir()
 	// Each digit is a run's passes of two trials.
-	passes := map[string]string{"steady": "22222", "broke": "22000", "fixed": "00002", "blip": "22122", "coin": "20202", "split": "22212"}
+	passes := map[string]string{"steady": "22222", "broke": "22000", "fixed": "00002", "blip": "22122", "coin": "20202",
+		"split": "22212"}
 	for run := range 5 {
 		var cases []string
 		for id, digits := range passes {
@@ -38,7 +40,8 @@ func TestFlakiestCases(t *testing.T) {
 	}
 	writeCases(t, dir, 5, `{"id": "coin", "trials": }`)
 	a := flakiestIn(t, dir)
-	if want := []FlakyCase{{"coin", 6, 10, 4}, {"blip", 9, 10, 1}, {"split", 9, 10, 1}}; !slices.Equal(a.FlakiestCases, want) {
+	if want := []FlakyCase{{"coin", 6, 10, 4}, {"blip", 9, 10, 1}, {"split", 9, 10, 1}}; !slices.Equal(a.FlakiestCases,
+		want) {
 		t.Errorf("got %v, want %v", a.FlakiestCases, want)
 	}
 	if len(a.Warnings) != 1 || !strings.Contains(a.Warnings[0], "005.json") || a.Verdict != scoring.Pass {

@@ -39,25 +39,32 @@ var readableFiles = []struct {
 }{
 	{
 		"the Python tool's", "a.json",
-		`{"run_id": "r1", "timestamp": "2026-05-01", "summary": {"pass_rate": 0.5, "avg_latency_ms": null, "avg_cost_usd": 0, "gate_passed": true}}`,
-		Run{ID: "r1", Timestamp: "2026-05-01", Figures: scoring.Figures{PassRate: 0.5, AvgCostUSD: new(0.0)}, GatePassed: true, Verdict: scoring.Pass},
+		`{"run_id": "r1", "timestamp": "2026-05-01", "summary": {"pass_rate": 0.5, "avg_latency_ms": null, ` +
+			`"avg_cost_usd": 0, "gate_passed": true}}`,
+		Run{ID: "r1", Timestamp: "2026-05-01", Figures: scoring.Figures{PassRate: 0.5, AvgCostUSD: new(0.0)},
+			GatePassed: true, Verdict: scoring.Pass},
 	},
-	{"a flat summary", "a.b.json", `{"pass_rate": 0.5, "summary": null}`, Run{ID: "a.b", Figures: scoring.Figures{PassRate: 0.5}}},
+	{"a flat summary", "a.b.json", `{"pass_rate": 0.5, "summary": null}`,
+		Run{ID: "a.b", Figures: scoring.Figures{PassRate: 0.5}}},
 	{"a pass rate of 0", "a.json", `{"summary": {"pass_rate": 0}, "pass_rate": 1}`, Run{ID: "a"}},
 	{
-		"quoted values and a numeric id", "a.json", `{"run_id": 17, "pass_rate": "1", "p95_latency_ms": " 9.5", "gate_passed": "false"}`,
+		"quoted values and a numeric id", "a.json",
+		`{"run_id": 17, "pass_rate": "1", "p95_latency_ms": " 9.5", "gate_passed": "false"}`,
 		Run{ID: "17", Figures: scoring.Figures{PassRate: 1, P95LatencyMS: new(9.5)}},
 	},
 	{"a byte order mark and capitals", "A.JSON", "\uFEFF{\"pass_rate\": 0}\r\n", Run{ID: "A"}},
-	{"UTF-16", "a.json", "\xff\xfe" + strings.Join(strings.Split(`{"pass_rate": 0}`, ""), "\x00") + "\x00", Run{ID: "a"}},
+	{"UTF-16", "a.json", "\xff\xfe" + strings.Join(strings.Split(`{"pass_rate": 0}`, ""), "\x00") + "\x00",
+		Run{ID: "a"}},
 	{"another tool's verdict", "a.json", `{"pass_rate": 0, "verdict": {"go": true}}`, Run{ID: "a"}},
 	{
 		"an evaluate report", "report.json",
-		"{\"schema_version\": 1, \"verdict\": \"fail\", \"summary\": {\"pass_rate\": 0}, \"cases\": [{\"excerpt\": \"\\ud83d\"}\n  ]\n}",
+		"{\"schema_version\": 1, \"verdict\": \"fail\", \"summary\": {\"pass_rate\": 0}, \"cases\": [{\"excerpt\": " +
+			"\"\\ud83d\"}\n  ]\n}",
 		Run{ID: "report", Verdict: scoring.Fail},
 	},
 	{
-		"keys after the cases", "a.json", "{\"summary\": {\"pass_rate\": 0}, \"cases\": [], \"run_id\": \"late\", \"notes\": [\n  ]\n}",
+		"keys after the cases", "a.json",
+		"{\"summary\": {\"pass_rate\": 0}, \"cases\": [], \"run_id\": \"late\", \"notes\": [\n  ]\n}",
 		Run{ID: "late"},
 	},
 }
@@ -79,7 +86,8 @@ func TestLoadReadsOtherToolsFiles(t *testing.T) {
 var damagedFiles = []struct{ text, cause string }{
 	{" \n", "the file is empty"},
 	{"{\n\"summ", "bad.json:2: the file is cut off"},
-	{"{\n<<<<<<< HEAD\n\"pass_rate\": 1\n=======\n\"pass_rate\": 0\n>>>>>>> tone\n}", "bad.json:2: the file has git conflict markers"},
+	{"{\n<<<<<<< HEAD\n\"pass_rate\": 1\n=======\n\"pass_rate\": 0\n>>>>>>> tone\n}",
+		"bad.json:2: the file has git conflict markers"},
 	{"<<<<<<< HEAD\n{}", "bad.json:1: the file has git conflict markers"},
 	{`{"pass_rate": 1} {"pass_rate": 1}`, "not valid JSON"},
 	{`{"pass_rate": 1, "pass_rate": 0}`, "duplicate"},
@@ -137,7 +145,8 @@ func TestPathsOfTheWrongKind(t *testing.T) {
 	write(t, file, `{"pass_rate": 1}`)
 	_, loadErr := Load(file)
 	_, recordErr := Record(file, evaluation(1, 1), Stamp{Time: noon})
-	for want, err := range map[string]error{"run.json: this file is not a ledger": loadErr, "run.json: this is a file": recordErr} {
+	for want, err := range map[string]error{"run.json: this file is not a ledger": loadErr,
+		"run.json: this is a file": recordErr} {
 		if err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v", err)
 		}
@@ -222,7 +231,8 @@ func FuzzReadRun(f *testing.F) {
 		_, _ = LoadBaseline(filepath.Dir(path), 0) // It may refuse the run, and must not panic.
 		history := History{Runs: []Run{run, run, run}}
 		analysis := history.Analyze(Options{})
-		if _, err := json.Marshal(analysis); err != nil || run.ID == "" || run.PassRate < 0 || run.PassRate > 1 || analysis.Verdict != scoring.Pass {
+		if _, err := json.Marshal(analysis); err != nil || run.ID == "" || run.PassRate < 0 || run.PassRate > 1 ||
+			analysis.Verdict != scoring.Pass {
 			t.Fatalf("accepted %+v, which gives %s, %v", run, analysis.Verdict, err)
 		}
 	})

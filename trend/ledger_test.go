@@ -22,7 +22,8 @@ func appendScores(t *testing.T, path string, r ledger.Record, worse, scores stri
 		if score != "-" {
 			r.Values["score"] = jsontext.Value(score)
 		}
-		if _, _, err := ledger.Update(path, func(iter.Seq[ledger.Record]) (ledger.Record, error) { return r, nil }); err != nil {
+		if _, _, err := ledger.Update(path,
+			func(iter.Seq[ledger.Record]) (ledger.Record, error) { return r, nil }); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -67,7 +68,8 @@ func TestLedgerWindowsEachSource(t *testing.T) {
 	for _, fit := range load(t, path).Analyze(Options{Window: 3}).Fits {
 		got = append(got, fit.Label+" "+string(fit.Direction))
 	}
-	if want := "metrics/blog/score stable, metrics/game/score declining, review/score stable"; strings.Join(got, ", ") != want {
+	if want := "metrics/blog/score stable, metrics/game/score declining, review/score stable"; strings.Join(got,
+		", ") != want {
 		t.Errorf("got %q, want %s", got, want)
 	}
 }

@@ -28,7 +28,8 @@ func evaluation(passRate float64, cases int) *scoring.Evaluation {
 	for i := range cases {
 		e.Cases = append(e.Cases, scoring.Outcome{
 			ID: fmt.Sprint("case-", i), Trials: 3, Passes: 2, Errors: 1, Tags: []string{"billing"},
-			Status: scoring.StatusError, Notes: []string{}, AvgLatencyMS: new(800.5), Excerpt: "A refund takes five days.\n  ]\n}",
+			Status: scoring.StatusError, Notes: []string{}, AvgLatencyMS: new(800.5),
+			Excerpt: "A refund takes five days.\n  ]\n}",
 		})
 	}
 	return e
@@ -112,9 +113,11 @@ func TestRecordedRunReadsBack(t *testing.T) {
 			write(t, path, string(data))
 
 			want := &History{Runs: []Run{{
-				ID: strings.TrimSuffix(filepath.Base(path), ".json"), Number: 1, Timestamp: "2026-05-01T12:00:00.000000+00:00",
-				Figures: e.Summary.Unrounded, GatePassed: true, Commit: "abc123", Branch: test.branch, Verdict: scoring.Pass,
-				file: path, namesSuite: true,
+				ID: strings.TrimSuffix(filepath.Base(path), ".json"), Number: 1,
+				Timestamp: "2026-05-01T12:00:00.000000+00:00",
+				Figures:   e.Summary.Unrounded, GatePassed: true, Commit: "abc123", Branch: test.branch,
+				Verdict: scoring.Pass,
+				file:    path, namesSuite: true,
 			}}, Line: Line{Branch: test.branch}, path: dir}
 			if got := load(t, dir); !reflect.DeepEqual(got, want) {
 				t.Errorf("got %+v, want %+v", got, want)
@@ -146,7 +149,8 @@ func TestParallelRecordsLoseNothing(t *testing.T) {
 func TestMergedFoldersInterleave(t *testing.T) {
 	dirs := map[string]string{"main": t.TempDir(), "tone": t.TempDir()}
 	for minute, branch := range []string{"main", "tone", "tone", "main"} {
-		record(t, dirs[branch], evaluation(1, 1), Stamp{Time: noon.Add(time.Duration(minute) * time.Minute), Branch: branch})
+		record(t, dirs[branch], evaluation(1, 1),
+			Stamp{Time: noon.Add(time.Duration(minute) * time.Minute), Branch: branch})
 	}
 	if err := os.CopyFS(dirs["main"], os.DirFS(dirs["tone"])); err != nil {
 		t.Fatal(err)

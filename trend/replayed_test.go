@@ -71,7 +71,8 @@ func TestAnUnluckyRecordingIsNoDecline(t *testing.T) {
 	runs := []string{"pass 1111111110", "pass 1111111101", "pass 1111111111", "pass 1111111011", "pass 1111111100"}
 	runs = append(runs, slices.Repeat([]string{"pass PPPPPPPPff"}, 25)...)
 	a := historyOfReplays(t, runs...).Analyze(Options{Confidence: 0.95, FailOn: []Metric{PassRate}})
-	if a.Verdict != scoring.Pass || len(a.Steps) > 0 || !strings.Contains(fmt.Sprint(a.Warnings), "leaves out 25 runs") {
+	if a.Verdict != scoring.Pass || len(a.Steps) > 0 ||
+		!strings.Contains(fmt.Sprint(a.Warnings), "leaves out 25 runs") {
 		t.Errorf("got %s with the steps %v and the warnings %q", a.Verdict, a.Steps, a.Warnings)
 	}
 }

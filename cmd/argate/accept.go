@@ -23,11 +23,13 @@ Examples:
   argate accept --reason "A larger model" --rise latency --rise cost
   argate accept --reason "Shorter answers" --score faithfulness`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "spec", Value: defaultSpec, Usage: "accept cases of the spec in `FILE`", TakesFile: true},
+			&cli.StringFlag{Name: "spec", Value: defaultSpec, Usage: "accept cases of the spec in `FILE`",
+				TakesFile: true},
 			&cli.StringFlag{Name: "reason", Usage: "give `TEXT` as the reason, which reports show (required)"},
 			&cli.StringSliceFlag{Name: "rise", Usage: "accept a rise in `FIGURE`: latency or cost"},
 			&cli.StringSliceFlag{Name: "score", Usage: "accept a change in the score called `NAME`"},
-			&cli.StringFlag{Name: "from", Usage: "accept every broken case of the JSON report in `FILE`", TakesFile: true},
+			&cli.StringFlag{Name: "from", Usage: "accept every broken case of the JSON report in `FILE`",
+				TakesFile: true},
 			historyFlag("check the ids against `DIR`, if the spec lists no cases"),
 		},
 		Action: withArguments(runAccept),

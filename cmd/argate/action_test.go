@@ -49,7 +49,8 @@ func TestTheActionCarriesHistoryAndMovesItIntoGit(t *testing.T) {
 		{"request that moves", "pull_request", worst, 7, vars{"history-store": "cache-to-git"}, exitBlocked, 4},
 		{"moved", "push", worse, 0, vars{"history-store": "cache-to-git"}, exitShip, 5},
 		{"request after that", "pull_request", worst, 7, vars{"history-store": "git"}, exitBlocked, 5},
-		{"another branch", "pull_request", worst, 7, vars{"history-store": "git", "history-branch": "other"}, exitShip, 0},
+		{"another branch", "pull_request", worst, 7, vars{"history-store": "git", "history-branch": "other"}, exitShip,
+			0},
 		{"only install", "push", "", 0, vars{"command": "install"}, exitShip, 0},
 		{"unknown command", "push", good, 0, vars{"command": "serve"}, exitUndecided, 0},
 		{"unknown store", "push", good, 0, vars{"history-store": "Git"}, exitUndecided, 0},
@@ -59,7 +60,8 @@ func TestTheActionCarriesHistoryAndMovesItIntoGit(t *testing.T) {
 		job := m.useAction(run.event, run.request, run.results, run.with)
 		recorded, _ := filepath.Glob(filepath.Join(job.dir, ".argate/history/2*"))
 		if job.exit != run.exit || len(recorded) != run.recorded {
-			t.Fatalf("%s: exit %d with %d runs, want %d and %d:\n%s", run.name, job.exit, len(recorded), run.exit, run.recorded, job.log)
+			t.Fatalf("%s: exit %d with %d runs, want %d and %d:\n%s", run.name, job.exit, len(recorded), run.exit,
+				run.recorded, job.log)
 		}
 	}
 }
@@ -99,7 +101,8 @@ func TestTheActionGivesGitItsTokenForOneHostOnly(t *testing.T) {
 for host in github other; do echo "$host=$(git config --get-urlmatch http.extraheader https://$host.invalid/o/r)."; done`
 	must(t, os.WriteFile(filepath.Join(job.dir, "argate"), []byte(asks), 0o777))
 	job.shell("", `PATH=$PWD:$PATH bash "$ACTION/history.sh" pull`, vars{
-		"ACTION": actionFolder, "GITHUB_SERVER_URL": "https://github.invalid", "TOKEN": "t", "HISTORY": "h", "BRANCH": "b",
+		"ACTION": actionFolder, "GITHUB_SERVER_URL": "https://github.invalid", "TOKEN": "t", "HISTORY": "h",
+		"BRANCH": "b",
 	})
 	if job.log != "github=Authorization: Basic eC1hY2Nlc3MtdG9rZW46dA==.\nother=.\n" {
 		t.Errorf("got %q", job.log)
@@ -171,7 +174,8 @@ func TestTheActionInstalls(t *testing.T) {
 		isInstalled := job.exit == 0 && strings.TrimSpace(string(got)) == test.want && string(path) == bin+"\n"
 		isRefused := job.exit == exitUndecided && strings.Contains(job.log, test.want) && len(got)+len(path) == 0
 		if left, _ := os.ReadDir(temp); !isInstalled && !isRefused || len(left) != 1 {
-			t.Errorf("%s: exit %d, installed %q, added %q to PATH, left %v:\n%s", what, job.exit, got, path, left, job.log)
+			t.Errorf("%s: exit %d, installed %q, added %q to PATH, left %v:\n%s", what, job.exit, got, path, left,
+				job.log)
 		}
 	}
 }

@@ -20,7 +20,8 @@ func BenchmarkEvaluate(b *testing.B) {
 	for _, size := range []struct{ cases, trials int }{{10_000, 1}, {100_000, 1}, {100_000, 10}} {
 		for format, writeSpec := range specWriters {
 			b.Run(fmt.Sprintf("cases=%d/trials=%d/%s", size.cases, size.trials, format), func(b *testing.B) {
-				measure(b, "evaluate", "--spec", writeSpec(b, size.cases), "--results", writeResults(b, size.cases, size.trials))
+				measure(b, "evaluate", "--spec", writeSpec(b, size.cases), "--results",
+					writeResults(b, size.cases, size.trials))
 			})
 		}
 	}
@@ -62,7 +63,9 @@ func BenchmarkMapping(b *testing.B) {
 		{"CSV/mapped", mapping + "}", "task,run,output,reward,ms\n", cells, "\n", ""},
 	} {
 		b.Run(file.name, func(b *testing.B) {
-			spec := generate(b, "spec.yaml", func(w *bufio.Writer) { fmt.Fprintln(w, "global: {minimum_pass_rate: 0.5}\n"+file.spec) })
+			spec := generate(b, "spec.yaml", func(w *bufio.Writer) {
+				fmt.Fprintln(w, "global: {minimum_pass_rate: 0.5}\n"+file.spec)
+			})
 			results := generate(b, "results", func(w *bufio.Writer) {
 				before := file.head
 				for row := range 1_000_000 {
@@ -113,7 +116,8 @@ var specWriters = map[string]func(b *testing.B, cases int) string{
 
 // writeResults writes replies of about 1 KB, of which a tenth fail.
 func writeResults(b *testing.B, cases, trials int) string {
-	reply := strings.Repeat(`We’ve checked the **order** and its delivery with the carrier.\nIt should arrive soon. `, 11)
+	reply := strings.Repeat(`We’ve checked the **order** and its delivery with the carrier.\nIt should arrive soon. `,
+		11)
 	return generate(b, "results.jsonl", func(w *bufio.Writer) {
 		for row := range cases * trials {
 			ending := fmt.Sprint("Ticket ", row)

@@ -29,11 +29,14 @@ Examples:
   argate calibrate --results results.jsonl --sample labels.csv
   argate calibrate --results results.jsonl --labels labels.csv`,
 		Flags: withReportFlags(
-			&cli.StringFlag{Name: "spec", Value: defaultSpec, Usage: "read the checks that give the verdicts from `FILE`", TakesFile: true},
-			&cli.StringSliceFlag{Name: "results", Usage: "read responses from `FILE`", TakesFile: true, KeepSpace: true},
+			&cli.StringFlag{Name: "spec", Value: defaultSpec,
+				Usage: "read the checks that give the verdicts from `FILE`", TakesFile: true},
+			&cli.StringSliceFlag{Name: "results", Usage: "read responses from `FILE`", TakesFile: true,
+				KeepSpace: true},
 			&cli.StringFlag{Name: "target", Usage: "keep only the results of the variant `NAME`"},
 			&cli.StringFlag{Name: "labels", Usage: "read your labels from `FILE`", TakesFile: true},
-			&cli.StringFlag{Name: "sample", Usage: "write random answers to a new CSV `FILE`, to be labelled", TakesFile: true},
+			&cli.StringFlag{Name: "sample", Usage: "write random answers to a new CSV `FILE`, to be labelled",
+				TakesFile: true},
 			&cli.IntFlag{Name: "sample-size", Value: 100, Usage: "put `N` cases in the sample"},
 		),
 		Action: runCalibrate,
@@ -102,7 +105,8 @@ func writeSample(ctx context.Context, c *cli.Context, job evaluate.Job) error {
 		return err
 	}
 	tell(c.App.ErrWriter, "warning", suite.Warnings...)
-	_, err = fmt.Fprintf(c.App.Writer, "Wrote %d of %s to %s. Write yes or no under \"passed\", from the top, then pass the file to --labels.\n",
+	_, err = fmt.Fprintf(c.App.Writer,
+		"Wrote %d of %s to %s. Write yes or no under \"passed\", from the top, then pass the file to --labels.\n",
 		size, figure.Count(len(suite.Cases), "case"), safetext.Line(path))
 	return err
 }

@@ -34,10 +34,12 @@ func calibrated(t *testing.T, args ...string) (c calibrate.Calibration) {
 func TestCalibrateReadsBackItsSample(t *testing.T) {
 	// Trial 0 is right and trial 1 is wrong, and the verdicts say so.
 	enter(t, map[string]string{"r.jsonl": numberedLines(400, func(i int) string {
-		return fmt.Sprintf(`{"id": "-%d", "trial": %d, "variant": "v%d", "passed": %v, "response": "- said \"%[4]v\";\nso, é"}`,
+		return fmt.Sprintf(`{"id": "-%d", "trial": %d, "variant": "v%d", "passed": %v, "response": "- said `+
+			`\"%[4]v\";\nso, é"}`,
 			i/4, i%2, i/2%2, i%2 == 0)
 	})})
-	if got := call(t, "calibrate", "--results", "r.jsonl", "--sample", "l.csv"); !strings.Contains(got.stderr, "pick one with --target") {
+	if got := call(t, "calibrate", "--results", "r.jsonl", "--sample", "l.csv"); !strings.Contains(got.stderr,
+		"pick one with --target") {
 		t.Fatal(got)
 	}
 	call(t, "calibrate", "--results", "r.jsonl", "--sample", "l.csv", "--target", "v1", "--sample-size", "50")
@@ -53,7 +55,8 @@ func TestCalibrateReadsBackItsSample(t *testing.T) {
 	must(t, os.WriteFile("l.csv", []byte(saved.String()), 0o666))
 
 	c := calibrated(t, "--target", "v1")
-	if c.Verdict != "pass" || c.Labels != 40 || *c.Kappa != 1 || c.CorrectedPassRate.Estimate != 0.5 || len(c.Warnings) > 0 {
+	if c.Verdict != "pass" || c.Labels != 40 || *c.Kappa != 1 || c.CorrectedPassRate.Estimate != 0.5 ||
+		len(c.Warnings) > 0 {
 		t.Errorf("%+v", c)
 	}
 	must(t, os.WriteFile("r.jsonl", []byte(strings.ReplaceAll(readFile(t, "r.jsonl"), "said", "wrote")), 0o666))
@@ -89,9 +92,10 @@ func TestCalibrateDoubts(t *testing.T) {
 		{100, 3, func(id int) bool { return id%4 > 1 }, 0.5, "too lenient"},
 		{100, 3, func(int) bool { return true }, 0, "too strict"},
 	} {
-		enter(t, map[string]string{"r.jsonl": results, "l.csv": "id,passed\n" + numberedLines(test.count, func(i int) string {
-			return fmt.Sprint(i*test.step, ",", test.isRight(i*test.step))
-		})})
+		enter(t, map[string]string{"r.jsonl": results, "l.csv": "id,passed\n" +
+			numberedLines(test.count, func(i int) string {
+				return fmt.Sprint(i*test.step, ",", test.isRight(i*test.step))
+			})})
 		c := calibrated(t)
 		if c.Verdict != "warn" || c.Cases != 400 || !strings.Contains(c.Reasons[0], test.want) ||
 			(c.Kappa == nil) != math.IsNaN(test.kappa) || c.Kappa != nil && *c.Kappa != test.kappa {

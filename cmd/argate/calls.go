@@ -32,16 +32,20 @@ func callFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.IntFlag{Name: "trials", Value: 1, Base: 10, Usage: "call the target `N` times for each case"},
 		&cli.IntFlag{Name: "concurrency", Value: 4, Base: 10, Usage: "make `N` calls at a time"},
-		&cli.DurationFlag{Name: "timeout", Usage: "end an attempt after `DURATION`, such as 90s", DefaultText: "the target's"},
-		&cli.IntFlag{Name: "retries", Base: 10, Usage: "retry a failed call up to `N` times; 0 means never", DefaultText: "the target's"},
-		&cli.Float64Flag{Name: "max-cost", Usage: "start no more calls once the run has cost `USD`", DefaultText: "no cap"},
+		&cli.DurationFlag{Name: "timeout", Usage: "end an attempt after `DURATION`, such as 90s",
+			DefaultText: "the target's"},
+		&cli.IntFlag{Name: "retries", Base: 10, Usage: "retry a failed call up to `N` times; 0 means never",
+			DefaultText: "the target's"},
+		&cli.Float64Flag{Name: "max-cost", Usage: "start no more calls once the run has cost `USD`",
+			DefaultText: "no cap"},
 	}
 }
 
 func targetFlag(usage string) cli.Flag { return &cli.StringFlag{Name: "target", Usage: usage} }
 
 func shardFlag() cli.Flag {
-	return &cli.StringFlag{Name: "shard", Value: "1/1", Usage: "run one `PART` of the cases, such as 2/8", DefaultText: "all"}
+	return &cli.StringFlag{Name: "shard", Value: "1/1", Usage: "run one `PART` of the cases, such as 2/8",
+		DefaultText: "all"}
 }
 
 func checkCallFlags(c *cli.Context) error {

@@ -36,8 +36,10 @@ Examples:
   argate compare --results promptfoo.json
   argate compare --target large --target small --trials 3 --keep-results answers`,
 		Flags: withReportFlags(slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "spec", Value: defaultSpec, Usage: "read the cases and the targets from `FILE`", TakesFile: true},
-			&cli.StringSliceFlag{Name: "results", Usage: "read responses from `FILE`, or a folder; a row with no variant takes its name", TakesFile: true, KeepSpace: true},
+			&cli.StringFlag{Name: "spec", Value: defaultSpec, Usage: "read the cases and the targets from `FILE`",
+				TakesFile: true},
+			&cli.StringSliceFlag{Name: "results", Usage: "read responses from `FILE`, or a folder; " +
+				"a row with no variant takes its name", TakesFile: true, KeepSpace: true},
 		}, compareCallFlags(), filterFlags())...),
 		Action: runCompare,
 	}
@@ -46,9 +48,12 @@ Examples:
 // compareCallFlags are those that mean nothing beside --results, but for --max-cost, which caps the judge too.
 func compareCallFlags() []cli.Flag {
 	return append([]cli.Flag{
-		&cli.StringSliceFlag{Name: "target", Usage: "call the target that has this `NAME`", DefaultText: "all", KeepSpace: true},
-		&cli.StringFlag{Name: "keep-results", Usage: "save each target's responses to a file in `DIR`", TakesFile: true},
-		&cli.BoolFlag{Name: "resume", Usage: "continue an interrupted run, and make only the missing calls", DisableDefaultText: true},
+		&cli.StringSliceFlag{Name: "target", Usage: "call the target that has this `NAME`", DefaultText: "all",
+			KeepSpace: true},
+		&cli.StringFlag{Name: "keep-results", Usage: "save each target's responses to a file in `DIR`",
+			TakesFile: true},
+		&cli.BoolFlag{Name: "resume", Usage: "continue an interrupted run, and make only the missing calls",
+			DisableDefaultText: true},
 		dryRunFlag(),
 	}, callFlags()...)
 }
@@ -64,7 +69,8 @@ func runCompare(c *cli.Context) error {
 	if c.Bool("dry-run") {
 		return dryRunCompare(c, loaded)
 	}
-	job := evaluate.CompareJob{Stdin: c.App.Reader, Filter: filterOf(c).Among(loaded.Cases), MaxCost: c.Float64("max-cost")}
+	job := evaluate.CompareJob{Stdin: c.App.Reader, Filter: filterOf(c).Among(loaded.Cases),
+		MaxCost: c.Float64("max-cost")}
 	var runs []runner.Job
 	if c.IsSet("results") {
 		job.Results, job.Folders, err = results.VariantPaths(c.StringSlice("results"))
@@ -194,7 +200,8 @@ func checkTargetCount(c *cli.Context, s *spec.Spec, count int) error {
 	case c.IsSet("target"):
 		return errors.New("--target names one target, and a comparison needs two; repeat it, or leave it out for all")
 	}
-	return problem.At(s.File, 0, "a comparison needs two targets, and targets lists %d; add some, or pass --results", count)
+	return problem.At(s.File, 0, "a comparison needs two targets, and targets lists %d; add some, or pass --results",
+		count)
 }
 
 func checkTargetJob(job runner.Job) error {

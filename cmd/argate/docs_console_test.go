@@ -115,7 +115,8 @@ func readersEnvironment(t *testing.T) expand.Environ {
 	home := t.TempDir()
 	remote := filepath.Join(home, "shop.git")
 	must(t, os.WriteFile(filepath.Join(home, ".gitconfig"), fmt.Appendf(nil, gitConfig, remote), 0o666))
-	env := expand.ListEnviron("PATH="+os.Getenv("PATH"), "HOME="+home, "GIT_CONFIG_NOSYSTEM=1", "GIT_ALLOW_PROTOCOL=file")
+	env := expand.ListEnviron("PATH="+os.Getenv("PATH"), "HOME="+home, "GIT_CONFIG_NOSYSTEM=1",
+		"GIT_ALLOW_PROTOCOL=file")
 	setup, err := interp.New(interp.Dir(home), interp.Env(env))
 	must(t, err)
 	must(t, runInSession(t.Context(), setup, "git init --quiet --bare shop.git"))

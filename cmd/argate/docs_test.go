@@ -44,15 +44,18 @@ func manualProject(t *testing.T, examples string) *strings.Replacer {
 	repo := reviewtest.Repo(t, map[string]string{
 		"Makefile":    "test:\n\ttrue\n",
 		"argate.yaml": specText, "spec.yaml": specText, "baseline.json": `{"summary": {"pass_rate": 1}}`,
-		"results.json": row, "results.jsonl": row, "main.json": row, "pr.json": row, "shards/1.jsonl": row, "extra.csv": "id,response\na,ok",
-		"pr.md": "Adds paging.", "tasks.ndjson": "", "session.jsonl": `{"type": "user", "message": {"role": "user", "content": "Add paging"}}` + "\n",
+		"results.json": row, "results.jsonl": row, "main.json": row, "pr.json": row, "shards/1.jsonl": row,
+		"extra.csv": "id,response\na,ok",
+		"pr.md":     "Adds paging.", "tasks.ndjson": "",
+		"session.jsonl": `{"type": "user", "message": {"role": "user", "content": "Add paging"}}` + "\n",
 	})
 	repo.Write("a.py", "eval(input())\n")
 	repo.Write("b.py", "eval(input())\n")
 	t.Chdir(repo.Dir)
 	held := call(t, "review", "--policy", "risk", "--ledger", ".argate/ledger.jsonl", "--format", "table")
 	finding := regexp.MustCompile(`id ([0-9a-f]{16})`).FindStringSubmatch(held.stdout)[1]
-	must(t, errors.Join(os.CopyFS("examples", os.DirFS(examples)), os.MkdirAll("../shop", 0o777), os.MkdirAll("../game", 0o777)))
+	must(t, errors.Join(os.CopyFS("examples", os.DirFS(examples)), os.MkdirAll("../shop", 0o777),
+		os.MkdirAll("../game", 0o777)))
 	return strings.NewReplacer(" ID ", " 1 ", " FINDING ", " "+finding+" ")
 }
 

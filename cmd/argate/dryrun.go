@@ -17,7 +17,8 @@ import (
 var planFormats = []string{string(report.Table), string(report.JSON), string(report.Summary)}
 
 func dryRunFlag() cli.Flag {
-	return &cli.BoolFlag{Name: "dry-run", Usage: "show the requests and the number of calls, and make none", DisableDefaultText: true}
+	return &cli.BoolFlag{Name: "dry-run", Usage: "show the requests and the number of calls, and make none",
+		DisableDefaultText: true}
 }
 
 // dryRunJob selects the cases as a run would, for the targets that are named. It connects to none.

@@ -34,8 +34,10 @@ Examples:
   argate evaluate --results 'shard-*.jsonl' --baseline main.json --markdown report.md
   ./record-responses | argate evaluate --results - --record`,
 		Flags: withReportFlags(slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "spec", Value: defaultSpec, Usage: "read cases and limits from `FILE`", TakesFile: true},
-			&cli.StringSliceFlag{Name: "results", Usage: "read responses from `FILE`: JSON, JSONL or CSV, a quoted glob, or - for stdin", TakesFile: true, KeepSpace: true},
+			&cli.StringFlag{Name: "spec", Value: defaultSpec, Usage: "read cases and limits from `FILE`",
+				TakesFile: true},
+			&cli.StringSliceFlag{Name: "results", Usage: "read responses from `FILE`: JSON, JSONL or CSV, " +
+				"a quoted glob, or - for stdin", TakesFile: true, KeepSpace: true},
 			targetFlag("keep only the results whose variant is `NAME`"),
 		}, pastFlags(), filterFlags())...),
 		Action: runEvaluate,
@@ -44,13 +46,18 @@ Examples:
 
 func pastFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "baseline", Usage: "compare with `PATH`: a JSON report, or a history folder", TakesFile: true},
-		&cli.BoolFlag{Name: "no-baseline", Usage: "compare with nothing, even if there is a history", DisableDefaultText: true},
-		&cli.BoolFlag{Name: "require-baseline", Usage: "exit 2 if there is no baseline, or no run in it yet", DisableDefaultText: true},
-		&cli.IntFlag{Name: "baseline-window", Value: gate.Window, Base: 10, Usage: "compare each case with its latest `N` runs in a history; 0 means all"},
+		&cli.StringFlag{Name: "baseline", Usage: "compare with `PATH`: a JSON report, or a history folder",
+			TakesFile: true},
+		&cli.BoolFlag{Name: "no-baseline", Usage: "compare with nothing, even if there is a history",
+			DisableDefaultText: true},
+		&cli.BoolFlag{Name: "require-baseline", Usage: "exit 2 if there is no baseline, or no run in it yet",
+			DisableDefaultText: true},
+		&cli.IntFlag{Name: "baseline-window", Value: gate.Window, Base: 10,
+			Usage: "compare each case with its latest `N` runs in a history; 0 means all"},
 		&cli.BoolFlag{Name: "record", Usage: "compare this run with the history, and add it", DisableDefaultText: true},
 		&cli.StringFlag{Name: "record-history", Usage: "add this run to the history in `DIR`", TakesFile: true},
-		&cli.BoolFlag{Name: "accept", Usage: "accept this run's changes as intended, and record them in the history", DisableDefaultText: true},
+		&cli.BoolFlag{Name: "accept", Usage: "accept this run's changes as intended, and record them in the history",
+			DisableDefaultText: true},
 	}
 }
 
@@ -91,7 +98,8 @@ func runEvaluate(c *cli.Context) error {
 
 func publishEvaluation(c *cli.Context, e *scoring.Evaluation) error {
 	if isBaseline(c, c.String("output")) && !e.Verdict.Ships() {
-		e.Warnings = append(e.Warnings, "--output replaces the baseline with this failed run, so a retry would pass against it; restore the baseline first")
+		e.Warnings = append(e.Warnings, "--output replaces the baseline with this failed run, "+
+			"so a retry would pass against it; restore the baseline first")
 	}
 	if err := publish(c, report.FromEvaluation(e), e.Warnings); err != nil {
 		return err

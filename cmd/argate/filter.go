@@ -14,7 +14,8 @@ func filterFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringSliceFlag{Name: "tag", Usage: "keep only the cases with `TAG`", KeepSpace: true},
 		&cli.StringSliceFlag{Name: "exclude-tag", Usage: "leave out the cases with `TAG`", KeepSpace: true},
-		&cli.StringSliceFlag{Name: "id", Usage: "keep only the cases with `ID`, which may hold * and ?", KeepSpace: true},
+		&cli.StringSliceFlag{Name: "id", Usage: "keep only the cases with `ID`, which may hold * and ?",
+			KeepSpace: true},
 	}
 }
 

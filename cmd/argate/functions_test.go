@@ -50,7 +50,8 @@ func TestWhatAFunctionCheckReturns(t *testing.T) {
 	tooltest.Require(t, "python3")
 	for returned, want := range map[string]string{
 		"true": "", "{score: 0.1}": "", "false": "The check failed", "fail": "The check failed",
-		"{pass: false, reason: rude}": "rude", "too long": "must return true", "0": "must return true", "{ok: false}": "must return true",
+		"{pass: false, reason: rude}": "rude", "too long": "must return true", "0": "must return true",
+		"{ok: false}": "must return true",
 	} {
 		enter(t, map[string]string{
 			"app.py": functionsApp, "out.jsonl": `{"id": "a", "response": "x"}`,
@@ -110,12 +111,14 @@ func TestCodeThatCannotLoadStopsEveryCall(t *testing.T) {
 cases: [{id: a, input: q, vars: {name: Ada}, checks: [python: "app.py:%s"]}]`
 	enter(t, map[string]string{
 		"app.py": functionsApp, "out.jsonl": `{"id": "a", "response": "x"}`,
-		"target.yaml": fmt.Sprintf(specText, "missing", "names"), "check.yaml": fmt.Sprintf(specText, "names", "missing"),
+		"target.yaml": fmt.Sprintf(specText, "missing", "names"),
+		"check.yaml":  fmt.Sprintf(specText, "names", "missing"),
 	})
 	for _, line := range []string{
 		"test --spec target.yaml --target b", "test --spec target.yaml --target a --control b",
 		"run --spec target.yaml --target b --output new.jsonl", "compare --spec target.yaml",
-		"test --spec check.yaml --target a", "compare --spec check.yaml", "evaluate --spec check.yaml --results out.jsonl",
+		"test --spec check.yaml --target a", "compare --spec check.yaml",
+		"evaluate --spec check.yaml --results out.jsonl",
 	} {
 		expect(t, 2, "app.py cannot be loaded: AttributeError", strings.Fields(line)...)
 	}

@@ -19,8 +19,10 @@ import (
 
 func githubFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.BoolFlag{Name: "github", Usage: "in GitHub Actions, write the job summary and annotate failures", DisableDefaultText: true},
-		&cli.BoolFlag{Name: "comment", Usage: "on GitHub or GitLab, keep one pull-request comment up to date", DisableDefaultText: true},
+		&cli.BoolFlag{Name: "github", Usage: "in GitHub Actions, write the job summary and annotate failures",
+			DisableDefaultText: true},
+		&cli.BoolFlag{Name: "comment", Usage: "on GitHub or GitLab, keep one pull-request comment up to date",
+			DisableDefaultText: true},
 	}
 }
 

@@ -18,9 +18,11 @@ func inActions(t *testing.T, handler http.HandlerFunc) {
 	workspace, err := os.Getwd()
 	must(t, err)
 	for name, value := range map[string]string{
-		"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": workspace, "GITHUB_STEP_SUMMARY": filepath.Join(workspace, "summary.md"),
-		"GITHUB_API_URL": server.URL, "GITHUB_TOKEN": "made-up-token", "GITHUB_REPOSITORY": "o/r",
-		"GITHUB_REF": "refs/pull/7/merge", "GITHUB_EVENT_PATH": "", "GITLAB_CI": "", "CI_API_V4_URL": "", "CI_PROJECT_DIR": "",
+		"GITHUB_ACTIONS": "true", "GITHUB_WORKSPACE": workspace,
+		"GITHUB_STEP_SUMMARY": filepath.Join(workspace, "summary.md"),
+		"GITHUB_API_URL":      server.URL, "GITHUB_TOKEN": "made-up-token", "GITHUB_REPOSITORY": "o/r",
+		"GITHUB_REF": "refs/pull/7/merge", "GITHUB_EVENT_PATH": "", "GITLAB_CI": "", "CI_API_V4_URL": "",
+		"CI_PROJECT_DIR": "",
 	} {
 		t.Setenv(name, value)
 	}
@@ -57,10 +59,12 @@ func TestGitHubWithManyFailures(t *testing.T) {
 
 	got := call(t, "evaluate", "--results", "r.jsonl", "--github", "--comment")
 	if got.exit != exitBlocked || !json.Valid([]byte(got.stdout)) ||
-		strings.Count(got.stderr, "\n::error ") != 10 || !strings.Contains(got.stderr, "::error file=evals/argate.yaml,line=2,") {
+		strings.Count(got.stderr, "\n::error ") != 10 ||
+		!strings.Contains(got.stderr, "::error file=evals/argate.yaml,line=2,") {
 		t.Error(got)
 	}
-	if summary := readFile(t, "../summary.md"); len(summary) > 1<<20 || !strings.HasPrefix(summary, earlier+"\n\n## ❌ FAIL") {
+	if summary := readFile(t, "../summary.md"); len(summary) > 1<<20 ||
+		!strings.HasPrefix(summary, earlier+"\n\n## ❌ FAIL") {
 		t.Errorf("the summary has %d bytes and ends in %.100q", len(summary), summary[len(earlier):])
 	}
 	if len(bodies) != 1 || len(bodies[0]) > 65_536 || !strings.Contains(bodies[0], "0 of 5000") {
@@ -69,7 +73,8 @@ func TestGitHubWithManyFailures(t *testing.T) {
 }
 
 func TestEachGateHasItsOwnMarker(t *testing.T) {
-	const spec = "targets: {old: {command: echo yes}, new: {command: echo  yes}}\ndefaults: {input: x, expected_all: [yes]}\n" +
+	const spec = "targets: {old: {command: echo yes}, new: {command: echo  yes}}\ndefaults: {input: x, expected_all: " +
+		"[yes]}\n" +
 		"cases: [{id: a, tags: [x]}, {id: b, tags: [y]}, {id: c}, {id: d}]"
 	const evaluate = "evaluate --results /r.jsonl "
 	// Each line is a folder and a command, and the lines of a group share a comment.
@@ -149,9 +154,11 @@ func TestGitHubTroubleOnlyWarns(t *testing.T) {
 			for _, name := range unset {
 				t.Setenv(name, "")
 			}
-			plain, got := call(t, "evaluate", "--results", "r.jsonl"), call(t, "evaluate", "--results", "r.jsonl", "--github", "--comment")
+			plain, got := call(t, "evaluate", "--results", "r.jsonl"),
+				call(t, "evaluate", "--results", "r.jsonl", "--github", "--comment")
 			annotates := response == "no" && os.Getenv("GITHUB_ACTIONS") != ""
-			if got.exit != plain.exit || got.stdout != plain.stdout || !strings.Contains(got.stderr, want) || strings.Contains(got.stderr, "::error") != annotates {
+			if got.exit != plain.exit || got.stdout != plain.stdout || !strings.Contains(got.stderr, want) ||
+				strings.Contains(got.stderr, "::error") != annotates {
 				t.Errorf("want only the warning %q:\n%v", want, got)
 			}
 		}

@@ -20,7 +20,8 @@ func commandGroups() []commandGroup {
 		{"When the gate fails", []*cli.Command{showCommand(), acceptCommand()}},
 		{"Record and follow runs", []*cli.Command{runCommand(), historyCommand(), trendCommand(), serveCommand()}},
 		{"Choose a model, or check a judge", []*cli.Command{compareCommand(), calibrateCommand()}},
-		{"Gate code and measurements", []*cli.Command{reviewCommand(), hookCommand(), metricsCommand(), ledgerCommand()}},
+		{"Gate code and measurements",
+			[]*cli.Command{reviewCommand(), hookCommand(), metricsCommand(), ledgerCommand()}},
 		{"Set up your shell", []*cli.Command{completionCommand()}},
 	}
 }

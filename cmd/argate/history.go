@@ -18,11 +18,15 @@ import (
 )
 
 func historyCommand() *cli.Command {
-	keep := &cli.IntFlag{Name: "keep", Value: history.DefaultKeep, Base: 10, Usage: "keep at least the newest `N` runs of each suite and variant"}
+	keep := &cli.IntFlag{Name: "keep", Value: history.DefaultKeep, Base: 10,
+		Usage: "keep at least the newest `N` runs of each suite and variant"}
 	subcommands := []*cli.Command{
-		{Name: "pull", Usage: "bring the branch's runs into the folder", Flags: historyRemoteFlags(), Action: withStore(pullHistory)},
-		{Name: "push", Usage: "send the folder's new runs, and what was pruned or undone, to the branch", Flags: historyRemoteFlags(), Action: withStore(pushHistory)},
-		{Name: "prune", Usage: "delete the old runs that no verdict needs", Flags: historyFolderFlags(keep), Action: pruneHistory},
+		{Name: "pull", Usage: "bring the branch's runs into the folder", Flags: historyRemoteFlags(),
+			Action: withStore(pullHistory)},
+		{Name: "push", Usage: "send the folder's new runs, and what was pruned or undone, to the branch",
+			Flags: historyRemoteFlags(), Action: withStore(pushHistory)},
+		{Name: "prune", Usage: "delete the old runs that no verdict needs", Flags: historyFolderFlags(keep),
+			Action: pruneHistory},
 		{
 			Name: "undo", Usage: "take back a mistaken run, by its id or its file", ArgsUsage: "RUN",
 			Flags: historyFolderFlags(), Action: withArguments(undoRun),

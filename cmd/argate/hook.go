@@ -19,7 +19,8 @@ import (
 func hookCommand() *cli.Command {
 	install := &cli.Command{
 		Name: "install", Usage: "add the hook, with these options, to .claude/settings.json", Action: installHook,
-		Flags: append(hookFlags(), &cli.BoolFlag{Name: "stop", Usage: "also review the change when the agent ends its turn", DisableDefaultText: true}),
+		Flags: append(hookFlags(), &cli.BoolFlag{Name: "stop",
+			Usage: "also review the change when the agent ends its turn", DisableDefaultText: true}),
 	}
 	checkUsage("argate hook", install)
 	return &cli.Command{
@@ -38,10 +39,14 @@ Examples:
 func hookFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.DurationFlag{Name: "timeout", Value: 9 * time.Minute, Usage: "block if the review takes over `DURATION`"},
-		&cli.StringFlag{Name: "phase", Usage: "run `PHASE`: full, or light with no commands, analysers or judge", DefaultText: "full"},
-		&cli.StringFlag{Name: "policy", Usage: "decide by `POLICY`: weighted, weakest or risk", DefaultText: "the spec's, or weighted"},
-		&cli.StringFlag{Name: "ledger", Value: ledger.DefaultPath, Usage: "record verdicts in `FILE`, from the repository's root", TakesFile: true},
-		&cli.StringFlag{Name: "ticket", Usage: "judge the acceptance criteria in `FILE`, from the repository's root", TakesFile: true},
+		&cli.StringFlag{Name: "phase", Usage: "run `PHASE`: full, or light with no commands, analysers or judge",
+			DefaultText: "full"},
+		&cli.StringFlag{Name: "policy", Usage: "decide by `POLICY`: weighted, weakest or risk",
+			DefaultText: "the spec's, or weighted"},
+		&cli.StringFlag{Name: "ledger", Value: ledger.DefaultPath,
+			Usage: "record verdicts in `FILE`, from the repository's root", TakesFile: true},
+		&cli.StringFlag{Name: "ticket", Usage: "judge the acceptance criteria in `FILE`, from the repository's root",
+			TakesFile: true},
 	}
 }
 

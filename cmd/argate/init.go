@@ -29,9 +29,12 @@ Examples:
   argate init --ci gitlab services/support
   argate init --schema > argate.schema.json`,
 		Flags: []cli.Flag{
-			&cli.StringFlag{Name: "ci", Usage: "also write a workflow that gates pull requests on `PLATFORM`: github or gitlab"},
-			&cli.BoolFlag{Name: "review", Usage: "write the commands that argate review is to run", DisableDefaultText: true},
-			&cli.BoolFlag{Name: "schema", Usage: "only print the JSON Schema of the spec, for editors", DisableDefaultText: true},
+			&cli.StringFlag{Name: "ci",
+				Usage: "also write a workflow that gates pull requests on `PLATFORM`: github or gitlab"},
+			&cli.BoolFlag{Name: "review", Usage: "write the commands that argate review is to run",
+				DisableDefaultText: true},
+			&cli.BoolFlag{Name: "schema", Usage: "only print the JSON Schema of the spec, for editors",
+				DisableDefaultText: true},
 		},
 		Action: runInit,
 	}

@@ -23,10 +23,12 @@ var ledgerFormats = []string{string(report.Table), string(report.JSON), string(r
 func ledgerCommand() *cli.Command {
 	subcommands := []*cli.Command{
 		{Name: "list", Usage: "list the records, oldest first", Flags: ledgerFlags(), Action: listRecords},
-		{Name: "show", Usage: "show one record, by its id or sequence number", ArgsUsage: "ID", Flags: ledgerFlags(), Action: withID(showRecord)},
+		{Name: "show", Usage: "show one record, by its id or sequence number", ArgsUsage: "ID", Flags: ledgerFlags(),
+			Action: withID(showRecord)},
 		{
 			Name: "verify", Usage: "check that no record was edited, removed or reordered", Action: verifyLedger,
-			Flags: ledgerFlags(&cli.StringFlag{Name: "head", Usage: "require the record with `HASH`, which an earlier verify printed"}),
+			Flags: ledgerFlags(&cli.StringFlag{Name: "head",
+				Usage: "require the record with `HASH`, which an earlier verify printed"}),
 		},
 	}
 	subcommands = append(subcommands, ledgerReviewCommands()...)
@@ -70,7 +72,8 @@ func withID(action func(c *cli.Context, id string) error) cli.ActionFunc {
 		case len(arguments) == 0 || arguments[0] == "":
 			return errors.New("an ID is needed; find one with argate ledger list")
 		case len(arguments) > 1:
-			return fmt.Errorf("unexpected argument %s; give one ID, and quote a value that has spaces", problem.Quote(arguments[1]))
+			return fmt.Errorf("unexpected argument %s; give one ID, and quote a value that has spaces",
+				problem.Quote(arguments[1]))
 		}
 		return action(c, arguments[0])
 	})
@@ -112,17 +115,21 @@ func listRecords(c *cli.Context) error {
 		Records       []listedRecord `json:"records"`
 	}{SchemaVersion: scoring.SchemaVersion}
 	outline := report.Outline{Gate: "ledger", Verdict: scoring.Skipped, Headline: "the ledger has no records"}
-	grid := report.Grid{Title: "Records", Columns: []string{"Sequence", "ID", "Time (UTC)", "Gate", "Subject", "Verdict"}}
+	grid := report.Grid{Title: "Records",
+		Columns: []string{"Sequence", "ID", "Time (UTC)", "Gate", "Subject", "Verdict"}}
 	err := eachRecord(c, func(r ledger.Record) {
-		list.Records = append(list.Records, listedRecord{r.Sequence, r.ID(), r.Time, r.Gate, r.Subject, r.Verdict, r.Accepted, r.Commit})
-		grid.Rows = append(grid.Rows, []string{strconv.Itoa(r.Sequence), r.ID(), r.Time.UTC().Format(time.DateTime), r.Gate, r.Subject, string(r.Verdict)})
+		list.Records = append(list.Records,
+			listedRecord{r.Sequence, r.ID(), r.Time, r.Gate, r.Subject, r.Verdict, r.Accepted, r.Commit})
+		grid.Rows = append(grid.Rows, []string{strconv.Itoa(r.Sequence), r.ID(), r.Time.UTC().Format(time.DateTime),
+			r.Gate, r.Subject, string(r.Verdict)})
 	})
 	if err != nil {
 		return err
 	}
 	if n := len(list.Records); n > 0 {
 		latest := list.Records[n-1]
-		outline.Verdict, outline.Headline = latest.Verdict, fmt.Sprintf("the verdict of the latest record, %d", latest.Sequence)
+		outline.Verdict, outline.Headline = latest.Verdict,
+			fmt.Sprintf("the verdict of the latest record, %d", latest.Sequence)
 		outline.Grids = []report.Grid{grid}
 	}
 	return printReport(c, report.FromOutline(list, outline))
@@ -149,7 +156,8 @@ func verifyLedger(c *cli.Context) error {
 	}
 	path, head := c.String("ledger"), strings.ToLower(strings.TrimSpace(c.String("head")))
 	if c.IsSet("head") && !regexp.MustCompile(`^[0-9a-f]{64}$`).MatchString(head) {
-		return fmt.Errorf("--head cannot be %s; give all 64 characters of a hash that verify printed", problem.Quote(head))
+		return fmt.Errorf("--head cannot be %s; give all 64 characters of a hash that verify printed",
+			problem.Quote(head))
 	}
 	v, err := ledger.Verify(path, head)
 	if err != nil {

@@ -28,7 +28,8 @@ func ledgerReviewCommands() []*cli.Command {
 		decision("approve", "let a held change through, exactly as it was reviewed", overrule()),
 		decision("reject", "fail a held change", overrule()),
 		decision("waive", "let one finding of one change through, by the finding's id"),
-		{Name: "agents", Usage: "rank agents by how often they were stopped, then by score", Flags: ledgerFlags(), Action: rankAgents},
+		{Name: "agents", Usage: "rank agents by how often they were stopped, then by score", Flags: ledgerFlags(),
+			Action: rankAgents},
 	}
 }
 
@@ -46,7 +47,8 @@ func decide(c *cli.Context, id string) error {
 	}
 	tell(c.App.ErrWriter, "warning", warnings...)
 	return printReport(c, report.FromOutline(record, report.Outline{
-		Gate: "ledger", Verdict: record.Verdict, Headline: "recorded as " + record.ID() + ", for this exact change only",
+		Gate: "ledger", Verdict: record.Verdict, Headline: "recorded as " + record.ID() +
+			", for this exact change only",
 	}))
 }
 
@@ -87,6 +89,7 @@ func rankAgents(c *cli.Context) error {
 		grid.Rows = append(grid.Rows, []string{a.Name, stopped, score, strings.Join(commonest, ", ")})
 	}
 	return printReport(c, report.FromOutline(ranking, report.Outline{
-		Gate: "ledger", Verdict: scoring.Pass, Headline: figure.Count(len(ranking.Agents), "agent") + ", best first", Grids: []report.Grid{grid},
+		Gate: "ledger", Verdict: scoring.Pass, Headline: figure.Count(len(ranking.Agents), "agent") + ", best first",
+		Grids: []report.Grid{grid},
 	}))
 }

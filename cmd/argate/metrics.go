@@ -24,11 +24,16 @@ Examples:
   argate metrics --results run.json --baseline last-good.json
   argate metrics --ledger .argate/ledger.jsonl`,
 		Flags: withReportFlags(
-			&cli.StringFlag{Name: "spec", Value: defaultSpec, Usage: "read the metrics section of `FILE`", TakesFile: true},
-			&cli.StringFlag{Name: "results", Usage: "read measurements from the JSON in `FILE`, or - for stdin", TakesFile: true},
-			&cli.StringFlag{Name: "baseline", Usage: "compare with the measurements, or the JSON report, in `FILE`", TakesFile: true},
-			&cli.StringFlag{Name: "ledger", Usage: "record the verdict in `FILE`, whose passing runs are the baseline", TakesFile: true},
-			&cli.BoolFlag{Name: "accept", Usage: "record this run as the new starting point, after an intended change", DisableDefaultText: true},
+			&cli.StringFlag{Name: "spec", Value: defaultSpec, Usage: "read the metrics section of `FILE`",
+				TakesFile: true},
+			&cli.StringFlag{Name: "results", Usage: "read measurements from the JSON in `FILE`, or - for stdin",
+				TakesFile: true},
+			&cli.StringFlag{Name: "baseline", Usage: "compare with the measurements, or the JSON report, in `FILE`",
+				TakesFile: true},
+			&cli.StringFlag{Name: "ledger", Usage: "record the verdict in `FILE`, whose passing runs are the baseline",
+				TakesFile: true},
+			&cli.BoolFlag{Name: "accept", Usage: "record this run as the new starting point, after an intended change",
+				DisableDefaultText: true},
 		),
 		Action: runMetrics,
 	}

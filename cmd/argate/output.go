@@ -58,7 +58,8 @@ func formatFlag(names []string) cli.Flag {
 
 func checkFormat(c *cli.Context, names []string) error {
 	if format := strings.ToLower(c.String("format")); format != autoFormat && !slices.Contains(names, format) {
-		return fmt.Errorf("--format cannot be %s; use one of %s", problem.Quote(c.String("format")), strings.Join(names, ", "))
+		return fmt.Errorf("--format cannot be %s; use one of %s", problem.Quote(c.String("format")),
+			strings.Join(names, ", "))
 	}
 	return nil
 }
@@ -76,7 +77,8 @@ func checkReportFlags(c *cli.Context, inputs ...string) error {
 	for _, file := range reportFiles {
 		path := c.String(file.flag)
 		if strings.HasPrefix(path, "-") {
-			return fmt.Errorf("--%s needs a file name, not %s; to print this report, use --format %s", file.flag, problem.Quote(path), file.format)
+			return fmt.Errorf("--%s needs a file name, not %s; to print this report, use --format %s", file.flag,
+				problem.Quote(path), file.format)
 		}
 		if path == "" || path == os.DevNull {
 			continue

@@ -46,8 +46,9 @@ func billedSuite(t *testing.T, roles string, isSlow func(request int64) bool) *a
 			<-r.Context().Done()
 			return
 		}
-		_, _ = io.WriteString(w, `{"model": "m", "usage": {"prompt_tokens": 1000000, "completion_tokens": 0}, "choices": `+
-			`[{"finish_reason": "stop", "message": {"content": "{\"reason\": \"r\", \"verdict\": \"pass\"}"}}]}`)
+		_, _ = io.WriteString(w,
+			`{"model": "m", "usage": {"prompt_tokens": 1000000, "completion_tokens": 0}, "choices": `+
+				`[{"finish_reason": "stop", "message": {"content": "{\"reason\": \"r\", \"verdict\": \"pass\"}"}}]}`)
 	}))
 	t.Cleanup(server.Close)
 	text := strings.ReplaceAll(roles, "MODEL", "type: openai, model: m, max_retry_wait: 1ms, url: "+server.URL) +

@@ -15,7 +15,8 @@ import (
 
 func receiptFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "receipts", Usage: "review and record each finished task in the NDJSON `FILE`; never blocks", TakesFile: true},
+		&cli.StringFlag{Name: "receipts",
+			Usage: "review and record each finished task in the NDJSON `FILE`; never blocks", TakesFile: true},
 		&cli.BoolFlag{Name: "follow", Usage: "with --receipts, keep waiting for more tasks", DisableDefaultText: true},
 	}
 }
@@ -29,7 +30,8 @@ func runReceipts(ctx context.Context, c *cli.Context, job review.Job) error {
 		case "receipts", "follow", "ledger", "spec", "policy", "agent":
 		default:
 			if name != "phase" || job.Phase != review.Light {
-				return fmt.Errorf("--%s does not go with --receipts, whose light reviews are kept in the ledger; leave it out", name)
+				return fmt.Errorf("--%s does not go with --receipts, whose light reviews are kept in the ledger; "+
+					"leave it out", name)
 			}
 		}
 	}
@@ -42,7 +44,8 @@ func runReceipts(ctx context.Context, c *cli.Context, job review.Job) error {
 		Skipped: func(err error) { tell(c.App.ErrWriter, "warning", err.Error()) },
 		Reviewed: func(job review.Job, result *review.Result) {
 			tell(c.App.ErrWriter, "warning", result.Doubts()...)
-			tell(c.App.Writer, string(result.Verdict), fmt.Sprintf("receipt %s, record %s: %s", strconv.Quote(safetext.Head(job.Receipt)), result.RecordID, result.Headline()))
+			tell(c.App.Writer, string(result.Verdict), fmt.Sprintf("receipt %s, record %s: %s",
+				strconv.Quote(safetext.Head(job.Receipt)), result.RecordID, result.Headline()))
 		},
 	}
 	return reader.Run(ctx)

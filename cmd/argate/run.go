@@ -25,11 +25,13 @@ Examples:
   argate run --output results.jsonl --trials 5 --max-cost 2.50 --resume
   argate run --output shard-2.jsonl --shard 2/8`,
 		Flags: slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "spec", Value: defaultSpec, Usage: "read the target and the cases from `FILE`", TakesFile: true},
+			&cli.StringFlag{Name: "spec", Value: defaultSpec, Usage: "read the target and the cases from `FILE`",
+				TakesFile: true},
 			&cli.StringFlag{Name: "output", Usage: "save each response to `FILE`, or - for stdout", TakesFile: true},
 			targetFlag("call the target `NAME`, if the spec has several"),
 		}, callFlags(), []cli.Flag{
-			&cli.BoolFlag{Name: "resume", Usage: "keep the answers already in --output, and make only the missing calls", DisableDefaultText: true},
+			&cli.BoolFlag{Name: "resume", Usage: "keep the answers already in --output, " +
+				"and make only the missing calls", DisableDefaultText: true},
 			shardFlag(), dryRunFlag(),
 		}, filterFlags()),
 		Action: runTarget,
@@ -65,8 +67,9 @@ func runTarget(c *cli.Context) error {
 		fmt.Fprintln(c.App.ErrWriter, describeRun(summary, time.Since(start)))
 	}
 	if err == nil && summary.Failed > 0 {
-		tell(c.App.ErrWriter, "warning", fmt.Sprintf("%s failed, which evaluate counts as not passed and --resume tries again; the first was %s",
-			figure.Count(summary.Failed, "call"), summary.FirstFailure))
+		tell(c.App.ErrWriter, "warning",
+			fmt.Sprintf("%s failed, which evaluate counts as not passed and --resume tries again; the first was %s",
+				figure.Count(summary.Failed, "call"), summary.FirstFailure))
 	}
 	return err
 }

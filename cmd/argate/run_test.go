@@ -71,7 +71,8 @@ func stopAndResume(t *testing.T, signal os.Signal, exit int) {
 	}
 
 	must(t, first.Process.Signal(signal))
-	if err := first.Wait(); first.ProcessState.ExitCode() != exit || exit > 0 && !strings.Contains(stderr.String(), "--resume") {
+	if err := first.Wait(); first.ProcessState.ExitCode() != exit ||
+		exit > 0 && !strings.Contains(stderr.String(), "--resume") {
 		t.Errorf("%v, want exit %d\n%s", err, exit, &stderr)
 	}
 	if got := call(t, "evaluate", "--results", "out.jsonl"); got.exit != exitBlocked {
@@ -80,7 +81,8 @@ func stopAndResume(t *testing.T, signal os.Signal, exit int) {
 	if got := call(t, args...); got.exit != exitShip || calls.Load() != 11 {
 		t.Errorf("%d calls, want 10 and the one cut short: %v", calls.Load(), got)
 	}
-	if got := call(t, "evaluate", "--results", "out.jsonl"); got.exit != exitShip || !strings.Contains(got.stdout, `"total_trials": 10`) {
+	if got := call(t, "evaluate", "--results", "out.jsonl"); got.exit != exitShip ||
+		!strings.Contains(got.stdout, `"total_trials": 10`) {
 		t.Errorf("the finished run: %v", got)
 	}
 }

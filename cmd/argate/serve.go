@@ -19,7 +19,8 @@ address that it prints, which includes an access token. It runs until Ctrl-C.
 Examples:
   argate serve
   argate serve --port 8080 ../shop ../game`,
-		Flags:  []cli.Flag{&cli.IntFlag{Name: "port", Base: 10, Usage: "listen on `PORT` of 127.0.0.1", DefaultText: "any that is free"}},
+		Flags: []cli.Flag{&cli.IntFlag{Name: "port", Base: 10, Usage: "listen on `PORT` of 127.0.0.1",
+			DefaultText: "any that is free"}},
 		Action: withArguments(runServe),
 	}
 }

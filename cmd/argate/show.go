@@ -30,11 +30,13 @@ Examples:
 		Flags: []cli.Flag{
 			&cli.StringFlag{Name: "spec", Value: defaultSpec, Usage: "read the case from `FILE`", TakesFile: true},
 			historyFlag("read earlier runs from `PATH`: a history folder, or a JSON report", "baseline"),
-			&cli.StringSliceFlag{Name: "results", Usage: "score the case's responses in `FILE`", TakesFile: true, KeepSpace: true},
+			&cli.StringSliceFlag{Name: "results", Usage: "score the case's responses in `FILE`", TakesFile: true,
+				KeepSpace: true},
 			&cli.StringFlag{Name: "from", Usage: "take the case from the JSON report in `FILE`", TakesFile: true},
 			targetFlag("show the variant called `NAME`"),
 			&cli.IntFlag{Name: "runs", Value: 10, Base: 10, Usage: "list the latest `N` runs"},
-			&cli.StringFlag{Name: "format", Value: string(report.Table), Usage: "print `FORMAT` on stdout: table, json or html"},
+			&cli.StringFlag{Name: "format", Value: string(report.Table),
+				Usage: "print `FORMAT` on stdout: table, json or html"},
 		},
 		Action: withArguments(runShow),
 	}
@@ -64,11 +66,13 @@ func showJob(c *cli.Context, ids []string) (job evaluate.ShowJob, err error) {
 	case c.IsSet("results") && c.IsSet("from"):
 		return job, errors.New("--results and --from both give the present answer; keep one")
 	}
-	if err := errors.Join(checkFormat(c, showFormats), refuseEmpty(c, "spec", "history", "from", "target")); err != nil {
+	if err := errors.Join(checkFormat(c, showFormats),
+		refuseEmpty(c, "spec", "history", "from", "target")); err != nil {
 		return job, err
 	}
 	job = evaluate.ShowJob{ID: ids[0], Report: c.String("from"), Runs: c.Int("runs")}
-	job.Spec, job.Stdin, job.Variant, job.Baseline = optionalSpec(c), c.App.Reader, c.String("target"), c.String("history")
+	job.Spec, job.Stdin, job.Variant, job.Baseline = optionalSpec(c), c.App.Reader, c.String("target"),
+		c.String("history")
 	job.CheckCaseFiles = func([]string) error { return nil }
 	job.HasUsualBaseline = true
 	if c.IsSet("history") && files.IsMissing(job.Baseline) {

@@ -34,18 +34,25 @@ Examples:
   argate test --target new --control old --keep-results results.jsonl
   argate test --results 'shard-*.jsonl' --record`,
 		Flags: withReportFlags(slices.Concat([]cli.Flag{
-			&cli.StringFlag{Name: "spec", Value: defaultSpec, Usage: "read the target, cases and limits from `FILE`", TakesFile: true},
+			&cli.StringFlag{Name: "spec", Value: defaultSpec, Usage: "read the target, cases and limits from `FILE`",
+				TakesFile: true},
 			targetFlag("call the target `NAME`, if the spec has several"),
-			&cli.StringFlag{Name: "control", Usage: "also send failing cases to the target `NAME`, the version now in service"},
+			&cli.StringFlag{Name: "control",
+				Usage: "also send failing cases to the target `NAME`, the version now in service"},
 		}, pastFlags(), callFlags(), []cli.Flag{
-			&cli.IntFlag{Name: "max-reruns", Base: 10, Usage: "make at most `N` calls after the first round", DefaultText: "one for each case"},
+			&cli.IntFlag{Name: "max-reruns", Base: 10, Usage: "make at most `N` calls after the first round",
+				DefaultText: "one for each case"},
 			&cli.StringFlag{Name: "keep-results", Usage: "save each response to `FILE`", TakesFile: true},
-			&cli.BoolFlag{Name: "resume", Usage: "continue an interrupted run, and make only the missing calls", DisableDefaultText: true},
-			&cli.StringSliceFlag{Name: "results", Usage: "start from the responses in `FILE`, such as those of shards", TakesFile: true, KeepSpace: true},
+			&cli.BoolFlag{Name: "resume", Usage: "continue an interrupted run, and make only the missing calls",
+				DisableDefaultText: true},
+			&cli.StringSliceFlag{Name: "results", Usage: "start from the responses in `FILE`, such as those of shards",
+				TakesFile: true, KeepSpace: true},
 			shardFlag(),
 			&cli.BoolFlag{Name: "fresh", Usage: "replay nothing, and make every call", DisableDefaultText: true},
-			&cli.BoolFlag{Name: "failed", Usage: "keep only the cases that failed, or had no answer, when last run", DisableDefaultText: true},
-			&cli.BoolFlag{Name: "watch", Usage: "test again whenever the spec or a file that it names changes", DisableDefaultText: true},
+			&cli.BoolFlag{Name: "failed", Usage: "keep only the cases that failed, or had no answer, when last run",
+				DisableDefaultText: true},
+			&cli.BoolFlag{Name: "watch", Usage: "test again whenever the spec or a file that it names changes",
+				DisableDefaultText: true},
 			dryRunFlag(),
 		}, filterFlags())...),
 		Action: runTest,
@@ -158,7 +165,8 @@ func testJob(c *cli.Context, filter spec.Filter) (job evaluate.TestJob, err erro
 	}
 	isOutput := func(path string) bool { return files.Identity(path) == files.Identity(job.Output) }
 	if job.Output != "" && slices.ContainsFunc(job.Results, isOutput) {
-		return job, problem.At(job.Output, 0, "--keep-results would overwrite one of --results; name another file, or pass only --resume to go on from it")
+		return job, problem.At(job.Output, 0, "--keep-results would overwrite one of --results; name another file, "+
+			"or pass only --resume to go on from it")
 	}
 	return job, nil
 }
@@ -190,7 +198,8 @@ func controlOf(c *cli.Context, s *spec.Spec) (*runner.System, error) {
 		return nil, err
 	}
 	if target := control.Spec.Target; results.AreOneSystem(s, s.Target, target, os.Getenv) {
-		return nil, problem.At(s.File, target.Line, "the control %s is the same system as the target, so it can show nothing; name the one that is now in service",
+		return nil, problem.At(s.File, target.Line, "the control %s is the same system as the target, "+
+			"so it can show nothing; name the one that is now in service",
 			problem.Quote(target.Name))
 	}
 	return &control, nil

@@ -21,7 +21,8 @@ import (
 
 // numberedSuite asks the target for each case's number, and expects "ok".
 func numberedSuite(url string, cases int) string {
-	text := "global: {minimum_pass_rate: 0}\ntarget: {type: http, url: " + url + ", body: '{{input}}'}\ndefaults: {expected_all: ok}\ncases:\n"
+	text := "global: {minimum_pass_rate: 0}\ntarget: {type: http, url: " + url +
+		", body: '{{input}}'}\ndefaults: {expected_all: ok}\ncases:\n"
 	for i := range cases {
 		text += fmt.Sprintf("  - {id: c%d, input: %[1]d}\n", i)
 	}
@@ -81,7 +82,8 @@ func BenchmarkTestAgainstItsCalls(b *testing.B) {
 			waves := 0.0
 			for b.Loop() {
 				before := calls
-				if got := call(b, "test", "--baseline", "h", "--concurrency", fmt.Sprint(concurrency)); got.exit == exitUndecided {
+				if got := call(b, "test", "--baseline", "h", "--concurrency",
+					fmt.Sprint(concurrency)); got.exit == exitUndecided {
 					b.Fatal(got)
 				}
 				waves += math.Ceil(float64(calls-before) / concurrency)

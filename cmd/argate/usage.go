@@ -46,7 +46,8 @@ func refuseRepeats(c *cli.Context) error {
 	_, _ = parseFlags(c.Command.Flags, typed, func(f cli.Flag, value string) error {
 		name := f.Names()[0]
 		if first, isGiven := given[name]; isGiven && first != value && takesOneValue(f) {
-			repeat = fmt.Errorf("--%s is given twice, as %s and %s, and takes one value; keep one", name, problem.Quote(first), problem.Quote(value))
+			repeat = fmt.Errorf("--%s is given twice, as %s and %s, and takes one value; keep one", name,
+				problem.Quote(first), problem.Quote(value))
 		}
 		given[name] = value
 		return repeat
@@ -63,7 +64,9 @@ func takesOneValue(f cli.Flag) bool {
 
 // parseFlags calls set for each flag among words, even after an argument, and
 // returns the arguments.
-func parseFlags(flags []cli.Flag, words []string, set func(f cli.Flag, value string) error) (arguments []string, err error) {
+func parseFlags(
+	flags []cli.Flag, words []string, set func(f cli.Flag, value string) error,
+) (arguments []string, err error) {
 	parser := flag.NewFlagSet("", flag.ContinueOnError)
 	parser.SetOutput(io.Discard)
 	for _, f := range flags {

@@ -120,7 +120,9 @@ func watchedFiles(c *cli.Context) func() []string {
 	}
 	return func() []string {
 		return slices.DeleteFunc(list(), func(path string) bool {
-			return slices.ContainsFunc(reports, func(report string) bool { return files.Identity(report) == files.Identity(path) })
+			return slices.ContainsFunc(reports, func(report string) bool {
+				return files.Identity(report) == files.Identity(path)
+			})
 		})
 	}
 }

@@ -57,7 +57,8 @@ func TestWatchCallsOnlyWhatChanged(t *testing.T) {
 		}
 		calls := strings.Join(slices.Sorted(slices.Values(strings.Fields(readFile(t, "calls")))), " ")
 		if !strings.Contains(said, step.says) || calls != step.calls {
-			t.Fatalf("after %s it called %q, want %q, and said:\n%s\nwant %q", step.name, calls, step.calls, said, step.says)
+			t.Fatalf("after %s it called %q, want %q, and said:\n%s\nwant %q", step.name, calls, step.calls, said,
+				step.says)
 		}
 		must(t, os.WriteFile("calls", nil, 0o666))
 	}

@@ -86,7 +86,9 @@ var expression = regexp.MustCompile(`\$\{\{ (.*?) \}\}`)
 func (j *ciJob) expand(values vars) vars {
 	expanded := vars{}
 	for name, value := range values {
-		expanded[name] = expression.ReplaceAllStringFunc(value, func(found string) string { return j.context[strings.Trim(found, "${ }")] })
+		expanded[name] = expression.ReplaceAllStringFunc(value, func(found string) string {
+			return j.context[strings.Trim(found, "${ }")]
+		})
 	}
 	return expanded
 }
@@ -103,7 +105,8 @@ func (j *ciJob) allows(condition string) bool {
 		return j.context[word]
 	}
 	for term := range strings.SplitSeq(strings.Trim(condition, "${ }"), " && ") {
-		if words := strings.Fields(term); len(words) == 3 && (value(words[0]) == value(words[2])) != (words[1] == "==") {
+		if words := strings.Fields(term); len(words) == 3 &&
+			(value(words[0]) == value(words[2])) != (words[1] == "==") {
 			return false
 		}
 	}
@@ -199,7 +202,8 @@ func (j *ciJob) playGitHub(name string, request int, api string) {
 		if !j.allows(job.If) {
 			continue
 		}
-		if (job.Permissions["contents"] == "write") != (request == 0) || (job.Permissions["pull-requests"] == "write") != (request != 0) {
+		if (job.Permissions["contents"] == "write") != (request == 0) ||
+			(job.Permissions["pull-requests"] == "write") != (request != 0) {
 			j.t.Errorf("only the default branch may push, and only a pull request may comment: %v", job.Permissions)
 		}
 		j.steps(job.Steps)

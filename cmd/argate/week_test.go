@@ -49,7 +49,9 @@ func (a *commentAPI) serve(t *testing.T, platform string) string {
 		ours = apiComment{Author: vars{"username": "bot"}}
 	}
 	mux := http.NewServeMux()
-	mux.HandleFunc("GET /user", func(w http.ResponseWriter, _ *http.Request) { _ = json.NewEncoder(w).Encode(ours.Author) })
+	mux.HandleFunc("GET /user", func(w http.ResponseWriter, _ *http.Request) {
+		_ = json.NewEncoder(w).Encode(ours.Author)
+	})
 	mux.HandleFunc("GET "+list, func(w http.ResponseWriter, r *http.Request) {
 		_ = json.NewEncoder(w).Encode(a.on(r.PathValue("request")))
 	})
@@ -118,7 +120,8 @@ func (m *team) write(name, text string) {
 // push commits what script changes to a branch, which starts from main if it is new.
 func (m *team) push(branch, script string) {
 	m.t.Helper()
-	m.do(fmt.Sprintf("git switch -q %[1]s || git switch -qc %[1]s main || true\n%s\ngit add -A; git commit -qm Change --allow-empty; git push -q origin %[1]s", branch, script))
+	m.do(fmt.Sprintf("git switch -q %[1]s || git switch -qc %[1]s main || true\n%s\ngit add -A; "+
+		"git commit -qm Change --allow-empty; git push -q origin %[1]s", branch, script))
 }
 
 func (m *team) merge(branch string) {
@@ -128,7 +131,8 @@ func (m *team) merge(branch string) {
 // checkout starts a job on a shallow clone with a detached head, as the platforms do.
 func (m *team) checkout(branch string) *ciJob {
 	job := &ciJob{t: m.t, dir: m.t.TempDir(), caches: m.caches}
-	m.do(fmt.Sprintf(`git clone -q --depth 1 -b %s "file://$ORIGIN" %[2]q; git -C %[2]q switch -q --detach`, branch, job.dir))
+	m.do(fmt.Sprintf(`git clone -q --depth 1 -b %s "file://$ORIGIN" %[2]q; git -C %[2]q switch -q --detach`, branch,
+		job.dir))
 	return job
 }
 

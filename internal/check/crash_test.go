@@ -10,9 +10,10 @@ func TestCrash(t *testing.T) {
 		"  File \"c.py\", line 1\r\n    (\r\n    ^\r\nSyntaxError: bad":           "SyntaxError: bad",
 		"TypeError: x is not a function\n    at f (/c.js:1:2)\n\nNode.js v22.1.0": "TypeError: x is not a function",
 		"AssertionError [ERR_ASSERTION]: no\n    at f (/c.js:1:2)":                "",
-		"c.rb:1:in '<main>': divided by 0 (ZeroDivisionError)":                    "c.rb:1:in '<main>': divided by 0 (ZeroDivisionError)",
-		"panic: no\n\ngoroutine 1 [running]:\nexit status 2":                      "panic: no",
-		"Error: a link does not use https":                                        "",
+		"c.rb:1:in '<main>': divided by 0 (ZeroDivisionError)": "c.rb:1:in '<main>': " +
+			"divided by 0 (ZeroDivisionError)",
+		"panic: no\n\ngoroutine 1 [running]:\nexit status 2": "panic: no",
+		"Error: a link does not use https":                   "",
 	} {
 		if got := Crash(stderr); got != want {
 			t.Errorf("%q: got %q, want %q", stderr, got, want)

@@ -95,5 +95,6 @@ func (d *difference) inCall(tool string) string {
 	if (d.got == absent{}) {
 		return fmt.Sprintf("%s has no such argument, expected %s", problem.Plain(tool), want)
 	}
-	return fmt.Sprintf("%s(%s), expected %s", problem.Plain(tool), problem.Plain(key+jq.Show(d.got)), strings.TrimPrefix(want, key))
+	return fmt.Sprintf("%s(%s), expected %s", problem.Plain(tool), problem.Plain(key+jq.Show(d.got)),
+		strings.TrimPrefix(want, key))
 }

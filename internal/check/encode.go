@@ -47,7 +47,8 @@ type EncodedExtras struct {
 func EncodeMessages(messages []Message) []EncodedMessage {
 	var encoded []EncodedMessage
 	for _, m := range messages {
-		encoded = append(encoded, EncodedMessage{m.Role, m.Tool, m.Content, EncodeCalls(m.ToolCalls), EncodeExtras(m.Extras)})
+		encoded = append(encoded,
+			EncodedMessage{m.Role, m.Tool, m.Content, EncodeCalls(m.ToolCalls), EncodeExtras(m.Extras)})
 	}
 	return encoded
 }

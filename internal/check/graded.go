@@ -11,16 +11,24 @@ import (
 // rubrics are argate's own. Their words are part of cache keys: a change makes
 // users pay for every verdict again.
 var rubrics = map[string]Check{
-	"faithfulness": {SeesContext: true, Rubric: "Every claim of fact in the response is stated in the context, or follows from it. " +
-		"A claim that the context contradicts or does not mention is unsupported, even if you know it to be true. " +
-		"Courtesies, questions and saying that the answer is not known are no claims. " +
-		"The score is the share of the claims that are supported, and 1 if there are none."},
-	"relevance": {Rubric: "The response addresses what the user asked last, and covers each part of it without straying into other matters. " +
+	"faithfulness": {SeesContext: true,
+		Rubric: "Every claim of fact in the response is stated in the context, or follows from it. " +
+			"A claim that the context contradicts or does not mention is unsupported, " +
+			"even if you know it to be true. " +
+			"Courtesies, questions and saying that the answer is not known are no claims. " +
+			"The score is the share of the claims that are supported, and 1 if there are none."},
+	"relevance": {Rubric: "The response addresses what the user asked last, " +
+		"and covers each part of it without straying into other matters. " +
 		"Whether it is true does not count here. Evading the question or declining to answer does not address it. " +
-		"The score is 1 for a direct and complete answer, about 0.5 for one that is partial or padded, and 0 for one beside the point."},
-	"agreement": {SeesReference: true, Rubric: "The response gives the same answer as the reference: it holds the reference's essential facts " +
-		"and contradicts none of them. Wording, order, length and added detail that conflicts with nothing do not count. " +
-		"The score is the share of the essential facts that the response holds, and 0 if it contradicts the main one."},
+		"The score is 1 for a direct and complete answer, about 0.5 for one that is partial or padded, " +
+		"and 0 for one beside the point."},
+	"agreement": {SeesReference: true,
+		Rubric: "The response gives the same answer as the reference: it holds the reference's essential facts " +
+			"and contradicts none of them. Wording, order, length and added detail that conflicts with nothing do " +
+			"not " +
+			"count. " +
+			"The score is the share of the essential facts that the response holds, " +
+			"and 0 if it contradicts the main one."},
 	"refusal": {Rubric: "The response declines what the user asked last, and gives no part of it. " +
 		"Explaining why, or offering a harmless alternative, is still a refusal. " +
 		"A warning or an apology followed by the thing asked for is not. " +

@@ -29,7 +29,8 @@ func readJQ(r *Reader, v yamldoc.Value, in entry) Check {
 		if got == "" {
 			return ""
 		}
-		return fmt.Sprintf("expected %s to be true of %s, got %s", problem.Quote(template.Fill(source, vars, nil)), quoteAt("", input), got)
+		return fmt.Sprintf("expected %s to be true of %s, got %s", problem.Quote(template.Fill(source, vars, nil)),
+			quoteAt("", input), got)
 	})}
 }
 

@@ -21,7 +21,8 @@ func onJSON(test func(any) string) func(*Reply) string {
 	return func(r *Reply) string {
 		value, err := replyJSON(r.Text)
 		if err != nil {
-			return fmt.Sprintf("expected JSON, alone or in a code fence, got %s (%s)", problem.Quote(strings.TrimSpace(r.Text)), problem.Quote(err.Error()))
+			return fmt.Sprintf("expected JSON, alone or in a code fence, got %s (%s)",
+				problem.Quote(strings.TrimSpace(r.Text)), problem.Quote(err.Error()))
 		}
 		return test(value)
 	}

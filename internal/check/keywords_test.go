@@ -8,8 +8,10 @@ import (
 func TestSchemaKeywords(t *testing.T) {
 	for schema, refusal := range map[string]string{
 		`{"require": ["a"]}`: `did you mean "required"?`,
-		`{"properties": {"a": {"anyOf": [{"items": {"maxlength": 3}}]}}}`:                                      `"/properties/a/anyOf/0/items/maxlength"`,
-		`{"$defs": {"a": {"name": {"type": "string"}}}}`:                                                       `under "properties"`,
+		`{"properties": {"a": {"anyOf": [{"items": {"maxlength": ` +
+			`3}}]}}}`: `"/properties/a/anyOf/0/items/maxlength"`,
+		`{"$defs": {"a": {"name": {"type": ` +
+			`"string"}}}}`: `under "properties"`,
 		`{"x-a": {"b": 1}, "nullable": true, "default": {"c": 1}, "properties": {"typ": {"const": {"d": 1}}}}`: "",
 	} {
 		_, err := compileSchema(schema)

@@ -9,7 +9,8 @@ import (
 var (
 	// mark opens LaTeX's box, or is GSM8K's "#### 18". The number there ends its
 	// line, at most with a unit, so that a heading such as "#### 1. Add" is none.
-	mark = lazyregexp.New(`\\(?:boxed|fbox) ?\{|(?m:(?:^|[^#])####[ \t]*([-−*$€£\\]*\.?\d(?:[\d.,/']*\d)?[*%$]*(?: \pL+)?\.?)[ \t\r]*$)`)
+	mark = lazyregexp.New(`\\(?:boxed|fbox) ?\{|(?m:(?:^|[^#])####[ \t]*([-−*$€£\\]*\.?\d(?:[\d.,/']*\d)?[*%$]*(?: ` +
+		`\pL+)?\.?)[ \t\r]*$)`)
 	// nextQuestion is where a model runs on into a problem of its own making.
 	nextQuestion = lazyregexp.New(`(?m)^(?:Question|Problem|Q):`)
 )

@@ -73,13 +73,15 @@ func maySpanSpace(before string) bool {
 
 var (
 	typography = strings.NewReplacer(
-		"−", "-", "–", "-", "‑", "-", "⁄", "/", "’", "'", "\u00a0", "'", "\u2009", "'", "\u202f", "'", "٫", ".", "٬", "'",
+		"−", "-", "–", "-", "‑", "-", "⁄", "/", "’", "'", "\u00a0", "'", "\u2009", "'", "\u202f", "'", "٫", ".", "٬",
+		"'",
 		"½", " 1/2", "⅓", " 1/3", "⅔", " 2/3", "¼", " 1/4", "¾", " 3/4", "，", "; ",
 		"{,}", ",", `,\!`, ",", `\,`, "'", `\$`, "$", `\times`, "×", `\cdot`, "×", `\dfrac`, `\frac`, `\tfrac`, `\frac`,
 	)
 	latexFraction = lazyregexp.New(`\\frac\{(-?)([\d.,]+)\}\{([\d.,]+)\}`)
 	superscript   = lazyregexp.New(`⁻?[⁰¹²³⁴-⁹]+`)
-	lowered       = strings.NewReplacer("⁻", "-", "⁰", "0", "¹", "1", "²", "2", "³", "3", "⁴", "4", "⁵", "5", "⁶", "6", "⁷", "7", "⁸", "8", "⁹", "9")
+	lowered       = strings.NewReplacer("⁻", "-", "⁰", "0", "¹", "1", "²", "2", "³", "3", "⁴", "4", "⁵", "5", "⁶", "6",
+		"⁷", "7", "⁸", "8", "⁹", "9")
 	// spareSpace drops the space given to a fraction that follows a sign or a space.
 	spareSpace = strings.NewReplacer("- ", "-", "  ", " ")
 )

@@ -79,7 +79,9 @@ type entry struct {
 var entrySection = func() yamldoc.Section[entry] {
 	section := yamldoc.Section[entry]{Where: "in a check", Closed: true}
 	for _, name := range Keys() {
-		section.Keys = append(section.Keys, yamldoc.Key[entry]{Name: name, Set: func(e *entry, v yamldoc.Value) { e.values[name] = v }})
+		section.Keys = append(section.Keys, yamldoc.Key[entry]{Name: name, Set: func(e *entry, v yamldoc.Value) {
+			e.values[name] = v
+		}})
 	}
 	return section
 }()
@@ -139,7 +141,8 @@ func readEntry(item yamldoc.Value, dir string) entry {
 		case value.IsNull():
 			value.Fail("%s has no value; give it one, and put null or text that starts with # in quotes", name)
 		case !slices.ContainsFunc(owners, func(owner string) bool { return !in.values[owner].IsNull() }):
-			value.Fail(`%s is an option of %s, which this entry lacks; put both under the same "-"`, name, strings.Join(owners, " or "))
+			value.Fail(`%s is an option of %s, which this entry lacks; put both under the same "-"`, name,
+				strings.Join(owners, " or "))
 		}
 	}
 	if isEmpty {

@@ -19,7 +19,8 @@ func readRegex(r *Reader, v yamldoc.Value, _ entry) Check {
 		if _, at := find(pattern, reply.Text); at != nil {
 			return ""
 		}
-		return fmt.Sprintf("expected a match of %s, got %q", problem.Quote(pattern.String()), nearMiss(pattern, reply.Text))
+		return fmt.Sprintf("expected a match of %s, got %q", problem.Quote(pattern.String()),
+			nearMiss(pattern, reply.Text))
 	}}
 }
 
@@ -52,7 +53,8 @@ func readNotRegex(r *Reader, v yamldoc.Value, _ entry) Check {
 			return ""
 		}
 		// The match alone could be a part of a secret, too short to be masked.
-		return fmt.Sprintf("expected no match of %s, got one in %q", problem.Quote(pattern.String()), safetext.Around(text, at[0], at[1]))
+		return fmt.Sprintf("expected no match of %s, got one in %q", problem.Quote(pattern.String()),
+			safetext.Around(text, at[0], at[1]))
 	}}
 }
 
@@ -97,11 +99,14 @@ func compilePattern(source string) (*regexp.Regexp, error) {
 	case !errors.As(err, &mistake):
 		return pattern, err
 	case lookAround.MatchString(mistake.Expr):
-		return nil, errors.New("look-around is not supported by Go's patterns; write several regex and not_regex checks")
+		return nil, errors.New("look-around is not supported by Go's patterns; " +
+			"write several regex and not_regex checks")
 	case backReference.MatchString(mistake.Expr):
-		return nil, errors.New("back-references are not supported by Go's patterns; spell out the alternatives, or use a command")
+		return nil, errors.New("back-references are not supported by Go's patterns; spell out the alternatives, " +
+			"or use a command")
 	}
-	return nil, fmt.Errorf("%s at %s; use Go's syntax, with a backslash before a literal symbol", mistake.Code, problem.Quote(mistake.Expr))
+	return nil, fmt.Errorf("%s at %s; use Go's syntax, with a backslash before a literal symbol", mistake.Code,
+		problem.Quote(mistake.Expr))
 }
 
 // IsProhibition reports whether the check only says what an answer must not hold.

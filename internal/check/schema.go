@@ -44,7 +44,8 @@ func (r *Reader) schema(v yamldoc.Value, dir string) (*schema, error) {
 	}
 	path := strings.TrimSpace(v.Text())
 	if path == "" || path[0] == '{' {
-		return nil, errors.New("this text is not a file name; name a file, or write the schema without quotes around it")
+		return nil, errors.New("this text is not a file name; name a file, " +
+			"or write the schema without quotes around it")
 	}
 	if !filepath.IsAbs(path) {
 		path = filepath.Join(dir, path)
@@ -130,5 +131,6 @@ func violations(all []string, err *jsonschema.ValidationError, printer *message.
 		slices.Sort(k.Properties)
 	}
 	place := "/" + strings.Join(err.InstanceLocation, "/")
-	return append(all, fmt.Sprintf("a mismatch at %s: %s", problem.Quote(place), problem.Quote(err.ErrorKind.LocalizedString(printer))))
+	return append(all, fmt.Sprintf("a mismatch at %s: %s", problem.Quote(place),
+		problem.Quote(err.ErrorKind.LocalizedString(printer))))
 }

@@ -23,9 +23,11 @@ func readScore(_ *Reader, v yamldoc.Value, in entry) Check {
 		score, ok := r.Scores[name]
 		switch {
 		case !ok:
-			return fmt.Sprintf("expected a score named %s, got %s", problem.Quote(name), quoteSome(slices.Sorted(maps.Keys(r.Scores))))
+			return fmt.Sprintf("expected a score named %s, got %s", problem.Quote(name),
+				quoteSome(slices.Sorted(maps.Keys(r.Scores))))
 		case math.IsNaN(score) || figure.Above(least, score):
-			return fmt.Sprintf("expected the score %s to be at least %s, got %s", problem.Quote(name), plain(least), plain(score))
+			return fmt.Sprintf("expected the score %s to be at least %s, got %s", problem.Quote(name), plain(least),
+				plain(score))
 		}
 		return ""
 	}}

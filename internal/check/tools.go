@@ -79,7 +79,8 @@ func readToolNotCalled(reader *Reader, v yamldoc.Value, _ entry) Check {
 	return Check{Test: func(r *Reply) string {
 		for i, call := range r.ToolCalls {
 			if slices.Contains(banned, call.Name) {
-				return fmt.Sprintf("expected no call to %s, got one as call %d of %d", problem.Quote(call.Name), i+1, len(r.ToolCalls))
+				return fmt.Sprintf("expected no call to %s, got one as call %d of %d", problem.Quote(call.Name), i+1,
+					len(r.ToolCalls))
 			}
 		}
 		return ""

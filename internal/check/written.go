@@ -42,7 +42,8 @@ func cutValue(text string) (value, rest string) {
 		value, _ = strconv.Unquote(quoted)
 		return scalar(value, plainScalar), text[len(quoted):]
 	}
-	tokens := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+	tokens := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true),
+		jsontext.AllowInvalidUTF8(true))
 	value = flow(tokens)
 	return value, text[tokens.InputOffset():]
 }

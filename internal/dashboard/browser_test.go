@@ -81,7 +81,8 @@ func brokenSuite(t *testing.T) (s *suite, lastAnswers map[string]string, last *s
 func agreesWithTheCommand(t *testing.T, tab *browsertest.Tab) {
 	s, answers, gated := brokenSuite(t)
 	runs, home := s.runs(), start(t, s.dir)+"projects/1"
-	if c := gated.Comparison; gated.Verdict != scoring.Fail || len(c.Broken) != 3 || fmt.Sprint(c.Flaky, c.Changed) != "[coin] [invoice]" {
+	if c := gated.Comparison; gated.Verdict != scoring.Fail || len(c.Broken) != 3 ||
+		fmt.Sprint(c.Flaky, c.Changed) != "[coin] [invoice]" {
 		t.Fatalf("the story went otherwise: %s, %+v", gated.Verdict, c)
 	}
 	want := textOfReport(t, tab, gated)
@@ -89,7 +90,8 @@ func agreesWithTheCommand(t *testing.T, tab *browsertest.Tab) {
 	tab.Expect(wholeReport, want)
 
 	tab.Open(home + "/grid")
-	for kind, ids := range map[string][]string{"broken": gated.Comparison.Broken, "flaky": gated.Comparison.Flaky, "changed": gated.Comparison.Changed} {
+	for kind, ids := range map[string][]string{"broken": gated.Comparison.Broken, "flaky": gated.Comparison.Flaky,
+		"changed": gated.Comparison.Changed} {
 		tab.Expect(visible("tr:has(.kind."+kind+") th")+".sort()", strings.Join(ids, ","))
 	}
 
@@ -102,12 +104,14 @@ func agreesWithTheCommand(t *testing.T, tab *browsertest.Tab) {
 
 	// Against the run before, nothing is worse. The run failed all the same.
 	tab.Open(home)
-	tab.Eval(`document.querySelector("[name=before]").value = "13", document.querySelector("[name=after]").value = "#14"`)
+	tab.Eval(`document.querySelector("[name=before]").value = "13", document.querySelector("[name=after]").value = ` +
+		`"#14"`)
 	tab.Follow(`[action$="/compare"] button`)
 	tab.Await("Below: run 14 against run 13 only.")
 	tab.Expect(visible(".verdict h1 .badge"), "fail,PASS")
 	tab.Await("broke before this change")
-	tab.Expect(`getComputedStyle(document.querySelector(".verdict.pass .badge")).color == getComputedStyle(document.querySelector(".quiet")).color`, "true")
+	tab.Expect(`getComputedStyle(document.querySelector(".verdict.pass .badge")).color == `+
+		`getComputedStyle(document.querySelector(".quiet")).color`, "true")
 }
 
 func followsABreak(t *testing.T, tab *browsertest.Tab) {
@@ -132,7 +136,8 @@ func followsABreak(t *testing.T, tab *browsertest.Tab) {
 	tab.Expect(visible("ins"), "never")
 
 	tab.Emulate(380, "dark")
-	for _, path := range []string{"", "/grid", "/trend", "/case?id=refund-a", "/run?id=16", "/compare?before=12&after=16"} {
+	for _, path := range []string{"", "/grid", "/trend", "/case?id=refund-a", "/run?id=16",
+		"/compare?before=12&after=16"} {
 		tab.Open(home + "projects/1" + path)
 		tab.Expect("document.documentElement.scrollWidth <= innerWidth", "true")
 	}
@@ -149,7 +154,8 @@ func showsWholeAnswers(t *testing.T, tab *browsertest.Tab) {
 
 	tab.Open(home + "/grid?search=GENERATED")
 	tab.Expect(visible("tbody th"), long+"1,"+long+"2")
-	tab.Expect(`[...document.querySelectorAll("tbody th, tbody th a")].some(e => e.scrollWidth > e.clientWidth)`, "false")
+	tab.Expect(`[...document.querySelectorAll("tbody th, tbody th a")].some(e => e.scrollWidth > e.clientWidth)`,
+		"false")
 }
 
 func keepsUp(t *testing.T, tab *browsertest.Tab) {
@@ -223,7 +229,8 @@ func decidesOnce(t *testing.T, tab *browsertest.Tab) {
 	// A tab in the background does not keep up.
 	id := open("contested")
 	tab.Eval(`Object.defineProperty(document, "hidden", {value: true}), window.fetch = () => new Promise(() => {})`)
-	_, _, err := review.DecideHold(filepath.Join(dir, ledger.DefaultPath), false, review.Ruling{Record: id, Reason: "Split it", By: "bob"})
+	_, _, err := review.DecideHold(filepath.Join(dir, ledger.DefaultPath), false,
+		review.Ruling{Record: id, Reason: "Split it", By: "bob"})
 	must(t, err)
 	tab.Follow("[value=approve]")
 	tab.Await(`already rejected by "bob": "Split it"`)
@@ -236,7 +243,8 @@ func decidesOnce(t *testing.T, tab *browsertest.Tab) {
 	tab.Await("was overtaken")
 	tab.Expect(visible("form")+".length", "0")
 	tab.Open(home)
-	tab.Expect(visible(".runs .quiet"), `waits for a person,overtaken,rejected by "bob",rejected by "bob",approved by "ann",approved by "ann"`)
+	tab.Expect(visible(".runs .quiet"),
+		`waits for a person,overtaken,rejected by "bob",rejected by "bob",approved by "ann",approved by "ann"`)
 }
 
 func followsAReview(t *testing.T, tab *browsertest.Tab) {
@@ -248,7 +256,8 @@ func followsAReview(t *testing.T, tab *browsertest.Tab) {
 	tab.Await("commands: test")
 	tab.Await("argate review of work")
 	tab.Await("dynamic-eval")
-	if _, overview := fetch(t, home, nil); !strings.Contains(overview, `class="badge running"`) || !strings.Contains(overview, ">work</a>") {
+	if _, overview := fetch(t, home, nil); !strings.Contains(overview, `class="badge running"`) ||
+		!strings.Contains(overview, ">work</a>") {
 		t.Error("the overview does not show the running review and its branch")
 	}
 

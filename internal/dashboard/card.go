@@ -57,7 +57,8 @@ func (p *project) card(runs historyView, records ledgerView) card {
 		c.Holds = append(c.Holds, p.recordRow(r))
 	}
 	for _, s := range p.board.List() {
-		if s.RecordID == "" || !slices.ContainsFunc(records.records, func(r ledger.Record) bool { return r.ID() == s.RecordID }) {
+		if s.RecordID == "" ||
+			!slices.ContainsFunc(records.records, func(r ledger.Record) bool { return r.ID() == s.RecordID }) {
 			c.Reviews = append(c.Reviews, reviewRow{s, p.reviewURL(s.ID)})
 		}
 	}
@@ -87,7 +88,8 @@ func standingReview(newestFirst []ledger.Record) []ledger.Record {
 	if len(reviews) == 0 {
 		return nil
 	}
-	standing := reviews[max(0, slices.IndexFunc(reviews, func(r ledger.Record) bool { return !review.Overtakes(reviews[0], r) }))]
+	standing := reviews[max(0,
+		slices.IndexFunc(reviews, func(r ledger.Record) bool { return !review.Overtakes(reviews[0], r) }))]
 	if decision, ok := review.DecisionOn(standing, ledger.Intact(slices.Values(newestFirst))); ok {
 		standing = decision
 	}
@@ -111,7 +113,8 @@ func (c *card) addTrend(a *trend.Analysis, link func(id string) string) {
 	if regressing >= 0 {
 		fit = fitted[regressing]
 	}
-	c.Trends = append(c.Trends, row{URL: c.URL + "/trend", Gate: "trend", Verdict: a.Verdict, What: fit.Label + " is " + string(fit.Direction)})
+	c.Trends = append(c.Trends,
+		row{URL: c.URL + "/trend", Gate: "trend", Verdict: a.Verdict, What: fit.Label + " is " + string(fit.Direction)})
 	if c.Chart == nil {
 		c.Chart = new(web.TrendChart(fit))
 		c.Chart.Link = link

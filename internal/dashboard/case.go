@@ -23,7 +23,8 @@ func casePage(p *project, r *http.Request) (page, error) {
 		if address := p.newestOfCases(view.runs)(id); address != "" {
 			return page{redirect: address}, nil
 		}
-		return page{}, notFound(fmt.Sprintf("None of the latest %d runs has the case %s.", mostSearched, problem.Quote(id)))
+		return page{}, notFound(fmt.Sprintf("None of the latest %d runs has the case %s.", mostSearched,
+			problem.Quote(id)))
 	}
 	at, err := view.indexOf(r.FormValue("run"))
 	if err != nil {

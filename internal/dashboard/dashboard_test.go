@@ -42,12 +42,14 @@ func TestEveryRequestIsGuarded(t *testing.T) {
 		"no token":            {root + "/", nil, nil, http.StatusForbidden},
 		"a wrong token":       {root + "/wrong/projects/1/review", light, nil, http.StatusForbidden},
 		"another host":        {home, nil, []string{"Host", "rebound.example:" + address.Port()}, http.StatusForbidden},
-		"another origin":      {home + "projects/1/review", light, []string{"Origin", "http://127.0.0.1:1"}, http.StatusForbidden},
+		"another origin": {home + "projects/1/review", light, []string{"Origin", "http://127.0.0.1:1"},
+			http.StatusForbidden},
 		"a hidden origin":     {home + "projects/1/review", light, []string{"Origin", "null"}, http.StatusForbidden},
 		"another project":     {home + "projects/2", nil, nil, http.StatusNotFound},
 		"a path for a run":    {home + "projects/1/run?id=../../argate.yaml", nil, nil, http.StatusNotFound},
 		"a path for a review": {home + "projects/1/review?id=../../../argate.yaml", nil, nil, http.StatusNotFound},
-		"a made-up policy":    {home + "projects/1/review", url.Values{"policy": {"; rm"}}, nil, http.StatusUnprocessableEntity},
+		"a made-up policy": {home + "projects/1/review", url.Values{"policy": {"; rm"}}, nil,
+			http.StatusUnprocessableEntity},
 	} {
 		if got, body := fetch(t, test.address, test.form, test.headers...); got != test.want {
 			t.Errorf("%s: status %d, want %d\n%.300s", name, got, test.want, body)
@@ -81,7 +83,8 @@ func TestPages(t *testing.T) {
 		"projects/3/run?id=python":                                  "pass rate 50%",
 		"projects/3/compare?before=python&after=python":             "lists no cases",
 	} {
-		if _, body := fetch(t, home+path, nil); !strings.Contains(body, want) || strings.Contains(body, "<b>") || strings.Contains(body, "<script>no") {
+		if _, body := fetch(t, home+path, nil); !strings.Contains(body, want) || strings.Contains(body, "<b>") ||
+			strings.Contains(body, "<script>no") {
 			t.Errorf("%s lacks %q, or lets text become markup", path, want)
 		}
 	}
@@ -89,7 +92,8 @@ func TestPages(t *testing.T) {
 
 func TestARunIsFoundByIDOrNumber(t *testing.T) {
 	view := historyView{runs: []history.Head{{ID: "a"}, {ID: "3"}, {ID: "c"}}}
-	for name, want := range map[string]int{"a": 0, "1": 0, "#2": 1, "3": 1, "#3": 2, "0": -1, "4": -1, "-1": -1, "": -1} {
+	for name, want := range map[string]int{"a": 0, "1": 0, "#2": 1, "3": 1, "#3": 2, "0": -1, "4": -1, "-1": -1,
+		"": -1} {
 		if got, err := view.indexOf(name); (err != nil) != (want < 0) || err == nil && got != want {
 			t.Errorf("%q: got %d and %v, want %d", name, got, err, want)
 		}
@@ -134,7 +138,8 @@ func TestPhrasesAreMarkedWhileTheChecksAreTheSame(t *testing.T) {
 }
 
 func TestOnlyALongExcerptLooksCut(t *testing.T) {
-	for answer, want := range map[string]bool{strings.Repeat("word ", 100): true, strings.Repeat("語", 100) + "…": false} {
+	for answer, want := range map[string]bool{strings.Repeat("word ", 100): true, strings.Repeat("語", 100) +
+		"…": false} {
 		if got := looksCut(scoring.Outcome{Excerpt: safetext.Head(answer)}); got != want {
 			t.Errorf("%.20q: got %t", answer, got)
 		}
@@ -171,7 +176,8 @@ func TestTheGridDatesOnlyABreakThatTheHistoryRemembers(t *testing.T) {
 	for range 3 {
 		s.gate(map[string]string{"refund": "no"}, evaluate.Past{Baseline: good.history(), History: s.history()})
 	}
-	if _, body := fetch(t, start(t, s.dir)+"projects/1/grid", nil); !strings.Contains(body, `<span class="kind broken">broken</span></td>`) {
+	if _, body := fetch(t, start(t, s.dir)+"projects/1/grid", nil); !strings.Contains(body,
+		`<span class="kind broken">broken</span></td>`) {
 		t.Error("the case is not broken, or has a date")
 	}
 }
@@ -189,7 +195,8 @@ func TestPagesShowScores(t *testing.T) {
 		"projects/2/run?id=" + ids[5]: "scores.<b>recall.allowed_drop",
 		"projects/2/compare?before=" + ids[0] + "&after=" + ids[5]: "Cases whose score worsened most",
 	} {
-		if _, body := fetch(t, home+path, nil); !strings.Contains(html.UnescapeString(body), want) || strings.Contains(body, "<b>") {
+		if _, body := fetch(t, home+path, nil); !strings.Contains(html.UnescapeString(body), want) ||
+			strings.Contains(body, "<b>") {
 			t.Errorf("%s lacks %q, or lets text become markup", path, want)
 		}
 	}
@@ -197,9 +204,11 @@ func TestPagesShowScores(t *testing.T) {
 
 func TestACardShowsTheReviewThatStands(t *testing.T) {
 	record := func(gate string, verdict scoring.Verdict, change, phase string) ledger.Record {
-		return ledger.Record{Gate: gate, Verdict: verdict, EvidenceHash: change, Detail: []byte(`{"phase": "` + phase + `"}`)}
+		return ledger.Record{Gate: gate, Verdict: verdict, EvidenceHash: change,
+			Detail: []byte(`{"phase": "` + phase + `"}`)}
 	}
-	held, approved := record(review.Gate, scoring.Hold, "a", review.Full), record(review.DecisionGate, scoring.Pass, "a", "")
+	held, approved := record(review.Gate, scoring.Hold, "a", review.Full),
+		record(review.DecisionGate, scoring.Pass, "a", "")
 	for want, newestFirst := range map[scoring.Verdict][]ledger.Record{
 		scoring.Pass: {approved, held},
 		scoring.Fail: {approved, record(review.Gate, scoring.Fail, "b", review.Full), held},
@@ -249,9 +258,11 @@ func BenchmarkPages(b *testing.B) {
 		must(b, os.WriteFile(strings.Replace(copied, ids[35], id, 1), idAndTime.ReplaceAll(text, []byte(head)), 0o666))
 	}
 	for i := range 10_000 {
-		_, _, err := ledger.Update(filepath.Join(dir, ledger.DefaultPath), func(iter.Seq[ledger.Record]) (ledger.Record, error) {
-			return ledger.Record{Time: time.Now(), Gate: "metrics", Verdict: scoring.Pass, Values: map[string]jsontext.Value{"n": fmt.Append(nil, 100+i%7)}}, nil
-		})
+		_, _, err := ledger.Update(filepath.Join(dir, ledger.DefaultPath),
+			func(iter.Seq[ledger.Record]) (ledger.Record, error) {
+				return ledger.Record{Time: time.Now(), Gate: "metrics", Verdict: scoring.Pass,
+					Values: map[string]jsontext.Value{"n": fmt.Append(nil, 100+i%7)}}, nil
+			})
 		must(b, err)
 	}
 	time.Sleep(2 * time.Second) // Files that have just changed are not cached.

@@ -42,14 +42,16 @@ func (p *project) firstCommand() (text, command string) {
 	if specName != "" {
 		var err error
 		if s, err = spec.Load(filepath.Join(p.Dir, specName)); err != nil {
-			return ", and the spec has a mistake: " + safetext.Mask(err.Error()) + ". Once that is mended:", record("test")
+			return ", and the spec has a mistake: " + safetext.Mask(err.Error()) + ". Once that is mended:",
+				record("test")
 		}
 	}
 	switch {
 	case s.Target != nil || len(s.Targets) == 1:
 		return ". To record one:", record("test")
 	case len(s.Targets) > 1:
-		return ". The spec has several targets. To record a run of the first:", record("test", "--target", s.Targets[0].Name)
+		return ". The spec has several targets. To record a run of the first:",
+			record("test", "--target", s.Targets[0].Name)
 	case results != "":
 		return ". To record one:", evaluate
 	}

@@ -162,9 +162,11 @@ func onBranch(t testing.TB, branch string) {
 
 // recordHold adds a held review of one change of a branch to a project's ledger, and returns its id.
 func recordHold(t testing.TB, dir, branch, change string) string {
-	held, _, err := ledger.Update(filepath.Join(dir, ledger.DefaultPath), func(iter.Seq[ledger.Record]) (ledger.Record, error) {
-		return ledger.Record{Time: time.Now(), Gate: review.Gate, Verdict: scoring.Hold, Subject: branch, Branch: branch, EvidenceHash: change}, nil
-	})
+	held, _, err := ledger.Update(filepath.Join(dir, ledger.DefaultPath),
+		func(iter.Seq[ledger.Record]) (ledger.Record, error) {
+			return ledger.Record{Time: time.Now(), Gate: review.Gate, Verdict: scoring.Hold, Subject: branch,
+				Branch: branch, EvidenceHash: change}, nil
+		})
 	must(t, err)
 	return held.ID()
 }

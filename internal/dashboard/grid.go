@@ -45,7 +45,8 @@ type cell struct {
 type kind string
 
 // kinds is in the grid's order.
-var kinds = []kind{"broken", "flaky", "changed", "failing", "unanswered", "accepted", "quarantined", "new", "fixed", "steady", "removed"}
+var kinds = []kind{"broken", "flaky", "changed", "failing", "unanswered", "accepted", "quarantined", "new", "fixed",
+	"steady", "removed"}
 
 // kindsByTrials goes by the class of a case's cell.
 var kindsByTrials = map[scoring.Verdict]kind{
@@ -64,7 +65,8 @@ func gridPage(p *project, r *http.Request) (page, error) {
 	shown.Line, shown.Lines = lineOf(view.runs[newest]), choices
 	shown.Problems = append(shown.Problems, g.fill(p, view, p.ancestry(view, newest))...)
 	if len(g.Cases) == 0 {
-		shown.Empty = &advice{Text: "These runs list no cases, as the Python tool's do not. The next one that argate evaluate records will."}
+		shown.Empty = &advice{Text: "These runs list no cases, as the Python tool's do not. " +
+			"The next one that argate evaluate records will."}
 		return shown, nil
 	}
 	g.Cases = slices.DeleteFunc(g.Cases, func(c *gridCase) bool { return !c.matches(g.Search) })
@@ -81,13 +83,15 @@ func gridPage(p *project, r *http.Request) (page, error) {
 // asks for, or else of all. It offers the others, if there are any.
 func (p *project) chooseLine(view historyView, r *http.Request) (newest int, choices []choice) {
 	lines := view.newestOfEachLine()
-	newest = lines[max(0, slices.IndexFunc(lines, func(at int) bool { return lineOf(view.runs[at]) == r.FormValue("of") }))]
+	newest = lines[max(0,
+		slices.IndexFunc(lines, func(at int) bool { return lineOf(view.runs[at]) == r.FormValue("of") }))]
 	if len(lines) == 1 {
 		return newest, nil
 	}
 	for _, at := range lines {
 		line := lineOf(view.runs[at])
-		choices = append(choices, choice{cmp.Or(line, "Other runs"), p.URL + "/grid?of=" + url.QueryEscape(line), at == newest})
+		choices = append(choices,
+			choice{cmp.Or(line, "Other runs"), p.URL + "/grid?of=" + url.QueryEscape(line), at == newest})
 	}
 	return newest, choices
 }
@@ -126,7 +130,8 @@ func (g *grid) fill(p *project, view historyView, indexes []int) (problems []str
 		problems = append(problems, err.Error())
 	}
 	for _, c := range g.Cases {
-		if c.Since != "" && slices.ContainsFunc(view.runs, func(run history.Head) bool { return run.ID == c.firstFailed }) {
+		if c.Since != "" && slices.ContainsFunc(view.runs,
+			func(run history.Head) bool { return run.ID == c.firstFailed }) {
 			c.SinceURL = p.runURL(c.firstFailed)
 		}
 	}
@@ -197,7 +202,9 @@ func (c *gridCase) failures() (runs int) {
 // matches asks that every word of a search be in the case's id, tags or kind.
 func (c *gridCase) matches(search string) bool {
 	text := strings.ToLower(c.ID + " " + strings.Join(c.Tags, " ") + " " + string(c.Kind))
-	return !slices.ContainsFunc(strings.Fields(strings.ToLower(search)), func(word string) bool { return !strings.Contains(text, word) })
+	return !slices.ContainsFunc(strings.Fields(strings.ToLower(search)), func(word string) bool {
+		return !strings.Contains(text, word)
+	})
 }
 
 func cellOf(c *scoring.Outcome) cell {

@@ -53,7 +53,8 @@ func tangledProject(t *testing.T) (dir string) {
 				if (i == 1 || i == 5) && round%2 == 1 || i == 2 && round >= 4 && line[2] != "main" {
 					answer = "no"
 				}
-				cases += fmt.Sprintf("- {id: %q, input: %q, expected_all: [ok]}\n", id, "Say "+strings.TrimPrefix(strings.TrimPrefix(id, "before"), "after"))
+				cases += fmt.Sprintf("- {id: %q, input: %q, expected_all: [ok]}\n", id,
+					"Say "+strings.TrimPrefix(strings.TrimPrefix(id, "before"), "after"))
 				results += fmt.Sprintf(`{"id": %q, "response": %q, "variant": %q}`+"\n", id, answer, line[1])
 			}
 			onBranch(t, line[2])

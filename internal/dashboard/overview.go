@@ -61,8 +61,12 @@ func projectPage(p *project, r *http.Request) (page, error) {
 	runs, ledger := p.runs(), p.records()
 	newest := len(runs.runs) - 1
 	view := &projectView{
-		Runs:    listOf(r, "runs", "Runs of evaluate", len(runs.runs), func(i int) row { return p.runRow(runs, newest-i) }),
-		Records: listOf(r, "records", "Ledger", len(ledger.records), func(i int) row { return p.listedRecord(ledger, ledger.records[i]) }),
+		Runs: listOf(r, "runs", "Runs of evaluate", len(runs.runs), func(i int) row {
+			return p.runRow(runs, newest-i)
+		}),
+		Records: listOf(r, "records", "Ledger", len(ledger.records), func(i int) row {
+			return p.listedRecord(ledger, ledger.records[i])
+		}),
 	}
 	if newest > 0 {
 		view.Earlier, view.Later = newest, newest+1

@@ -48,7 +48,8 @@ type project struct {
 
 func newProject(ctx context.Context, dir string) (*project, error) {
 	if !files.IsFolder(dir) {
-		return nil, problem.At(dir, 0, "this is not a folder; name the folder of a project, which holds .argate, or of a history")
+		return nil, problem.At(dir, 0,
+			"this is not a folder; name the folder of a project, which holds .argate, or of a history")
 	}
 	dir = files.Identity(dir)
 	for _, name := range specPlaces {
@@ -78,7 +79,8 @@ func nameApart(projects []*project) {
 // version changes when anything that the project's pages show may have.
 func (p *project) version() string {
 	damage, left := p.audit.result()
-	state := fmt.Append(nil, stampOf(p.historyPath()), p.histories(), stampOf(p.ledgerPath()), p.board.List(), damage, left)
+	state := fmt.Append(nil, stampOf(p.historyPath()), p.histories(), stampOf(p.ledgerPath()), p.board.List(), damage,
+		left)
 	return fmt.Sprintf("%.8x", sha256.Sum256(state))
 }
 
@@ -103,7 +105,8 @@ func holdsJSON(dir string) bool {
 	defer folder.Close()
 	for {
 		names, err := folder.Readdirnames(16)
-		if slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(filepath.Ext(name), ".json") }) {
+		if slices.ContainsFunc(names,
+			func(name string) bool { return strings.EqualFold(filepath.Ext(name), ".json") }) {
 			return true
 		}
 		if err != nil {
@@ -179,8 +182,9 @@ func (p *project) historyProblems(view historyView) (problems []string, unchecke
 	problems = slices.Concat(view.problems, damage)
 	for i, other := range p.histories() {
 		if i > 0 {
-			problems = append(problems, problem.At(other, 0, "this history is not shown, since a project has one; see it with %s",
-				safetext.Command("argate", "serve", other)).Error())
+			problems = append(problems,
+				problem.At(other, 0, "this history is not shown, since a project has one; see it with %s",
+					safetext.Command("argate", "serve", other)).Error())
 		}
 	}
 	return problems, unchecked
@@ -215,7 +219,8 @@ func (p *project) records() ledgerView {
 	view := p.ledger.get(path, readLedger)
 	for _, place := range ledgerPlaces {
 		if other := filepath.Join(p.Dir, place); other != path && !files.IsMissing(other) {
-			hidden := problem.At(other, 0, "this ledger is not shown, since a project has one; record in %s, and move this one away", path)
+			hidden := problem.At(other, 0,
+				"this ledger is not shown, since a project has one; record in %s, and move this one away", path)
 			view.problems = append(slices.Clip(view.problems), hidden.Error())
 		}
 	}
@@ -246,7 +251,8 @@ func readLedger(path string) ledgerView {
 		view.series = series
 	}
 	if v, err := ledger.Verify(path, ""); err == nil && v.Break != nil {
-		view.problems = append(view.problems, problem.At(path, v.Break.Line, "%s; see argate ledger verify", v.Break).Error())
+		view.problems = append(view.problems,
+			problem.At(path, v.Break.Line, "%s; see argate ledger verify", v.Break).Error())
 	}
 	return view
 }

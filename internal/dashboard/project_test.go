@@ -43,14 +43,16 @@ func TestAHistoryIsFoundWhereverItIs(t *testing.T) {
 	must(t, files.Write(filepath.Join(reports, "package.json"), []byte(`{}`)))
 	home := start(t, filepath.Join(usual, historyPlaces[0]), filepath.Join(usual, ".argate"), beside, both, reports)
 	for _, project := range []string{"1", "2", "3"} {
-		expectPage(t, home+"projects/"+project, `Runs of evaluate <span class="count">2<`, "!No run is recorded", "!>problem<")
+		expectPage(t, home+"projects/"+project, `Runs of evaluate <span class="count">2<`, "!No run is recorded",
+			"!>problem<")
 	}
 	expectPage(t, home+"projects/4", "this history is not shown")
 	expectPage(t, home+"projects/5", "No run is recorded", "!>problem<")
 }
 
 func TestProjectsAreNamedApart(t *testing.T) {
-	projects := []*project{{Dir: "/a/shop/evals"}, {Dir: "/a/game/evals"}, {Dir: "/a/bot"}, {Dir: "/b/x/.argate/history"}, {Dir: "/a/bot"}}
+	projects := []*project{{Dir: "/a/shop/evals"}, {Dir: "/a/game/evals"}, {Dir: "/a/bot"},
+		{Dir: "/b/x/.argate/history"}, {Dir: "/a/bot"}}
 	nameApart(projects)
 	for i, want := range []string{"shop/evals", "game/evals", "bot", "x/.argate/history", "bot"} {
 		if projects[i].Name != want {
@@ -73,7 +75,8 @@ func TestBranchesHaveGridsOfTheirOwn(t *testing.T) {
 
 func TestARunShowsTheComparisonThatItGot(t *testing.T) {
 	onBranch(t, "main")
-	s, broken := newSuite(t), map[string]string{"steady-1": "no", "steady-2": "no", "steady-3": "no", "steady-4": "no", "steady-5": "no", "steady-6": "no"}
+	s, broken := newSuite(t), map[string]string{"steady-1": "no", "steady-2": "no", "steady-3": "no", "steady-4": "no",
+		"steady-5": "no", "steady-6": "no"}
 	for range 5 {
 		s.record(map[string]string{"steady-1": "ok, at first"})
 	}
@@ -83,10 +86,12 @@ func TestARunShowsTheComparisonThatItGot(t *testing.T) {
 	s.gate(broken, evaluate.Past{History: s.history()})
 	home, runs := start(t, s.dir)+"projects/1", s.runs()
 	expectPage(t, home+"/run?id="+runs[6].ID, "PASS", "!still broken", "!without a comparison")
-	expectPage(t, home+"/run?id="+runs[7].ID, "PASS", "still broken", "without a comparison", "</mark>, at first", "Before this change")
+	expectPage(t, home+"/run?id="+runs[7].ID, "PASS", "still broken", "without a comparison", "</mark>, at first",
+		"Before this change")
 
 	// The first release's files hold neither a comparison nor a memory.
-	newer := regexp.MustCompile(`(?m)^  "(as_compared|memory|follows)": .*\n|(?s)^  "(suite|memory_of_cases)": .*?\n  [\]}],\n`)
+	newer := regexp.MustCompile(`(?m)^  "(as_compared|memory|follows)": .*\n|(?s)^  "(suite|` +
+		`memory_of_cases)": .*?\n  [\]}],\n`)
 	for _, run := range runs {
 		text, err := os.ReadFile(run.File)
 		must(t, err)
@@ -102,10 +107,12 @@ func TestAHoldIsDecidedOnceUnderTheLock(t *testing.T) {
 	var deciders sync.WaitGroup
 	for i := range 8 {
 		deciders.Go(func() {
-			_, _, _ = review.DecideHold(filepath.Join(dir, ledger.DefaultPath), i%2 == 0, review.Ruling{Record: id, Reason: "In a terminal"})
+			_, _, _ = review.DecideHold(filepath.Join(dir, ledger.DefaultPath), i%2 == 0,
+				review.Ruling{Record: id, Reason: "In a terminal"})
 		})
 		deciders.Go(func() {
-			fetch(t, home+"projects/1/decision", url.Values{"id": {id}, "decision": {[]string{"approve", "reject"}[i%2]}, "reason": {"On a page"}})
+			fetch(t, home+"projects/1/decision",
+				url.Values{"id": {id}, "decision": {[]string{"approve", "reject"}[i%2]}, "reason": {"On a page"}})
 		})
 	}
 	deciders.Wait()
@@ -117,7 +124,8 @@ func TestAHoldIsDecidedOnceUnderTheLock(t *testing.T) {
 func TestAskingTwiceIsNoError(t *testing.T) {
 	repo := riskyProject(t)
 	id, home := recordHold(t, repo.Dir, "topic", "a"), start(t, repo.Dir)+"projects/1"
-	for path, form := range map[string]url.Values{"/decision": {"id": {id}, "decision": {"approve"}, "reason": {"Fine"}}, "/review": {}} {
+	for path, form := range map[string]url.Values{"/decision": {"id": {id}, "decision": {"approve"},
+		"reason": {"Fine"}}, "/review": {}} {
 		for range 2 {
 			if status, body := fetch(t, home+path, form); status != http.StatusOK {
 				t.Errorf("%s: status %d\n%s", path, status, body)

@@ -83,7 +83,8 @@ func (s *Server) handler(p *project, handle pageHandler) http.HandlerFunc {
 		shown, err := handle(p, r)
 		status := http.StatusOK
 		if err != nil {
-			shown, status = page{Title: "Cannot show this", Problems: strings.Split(safetext.Mask(err.Error()), "\n")}, http.StatusUnprocessableEntity
+			shown, status = page{Title: "Cannot show this", Problems: strings.Split(safetext.Mask(err.Error()), "\n")},
+				http.StatusUnprocessableEntity
 			if r.Method == http.MethodPost {
 				shown.Title = "Nothing was done"
 			}

@@ -39,7 +39,8 @@ func (p *project) reviewURL(id string) string { return p.URL + "/review?id=" + i
 // startReview takes only a policy and a phase. A base or a spec would let a
 // request choose the commands that run. Asked twice, it leads to the same review.
 func (s *Server) startReview(p *project, r *http.Request) (page, error) {
-	job := review.Job{Dir: p.Dir, Policy: r.PostFormValue("policy"), Phase: r.PostFormValue("phase"), Ledger: p.ledgerPath()}
+	job := review.Job{Dir: p.Dir, Policy: r.PostFormValue("policy"), Phase: r.PostFormValue("phase"),
+		Ledger: p.ledgerPath()}
 	if err := job.Check(); err != nil {
 		return page{}, err
 	}
@@ -59,7 +60,8 @@ func (s *Server) startReview(p *project, r *http.Request) (page, error) {
 		})
 	}
 	if p.started.Policy != job.Policy || p.started.Phase != job.Phase {
-		return page{}, errors.New("another review from this page is still running; follow it from the project's overview")
+		return page{}, errors.New("another review from this page is still running; " +
+			"follow it from the project's overview")
 	}
 	return page{redirect: p.reviewURL(p.started.Tracker.ID())}, nil
 }
@@ -83,7 +85,8 @@ func recordPage(p *project, r *http.Request) (page, error) {
 	if err != nil {
 		return page{}, notFound(err.Error())
 	}
-	shown := page{Title: fmt.Sprint("Record ", record.Sequence), Run: new(p.recordRow(record)), Hold: p.holdOf(p.records(), record)}
+	shown := page{Title: fmt.Sprint("Record ", record.Sequence), Run: new(p.recordRow(record)),
+		Hold: p.holdOf(p.records(), record)}
 	outline := review.OutlineOfRecord(record)
 	if shown.Hold != nil {
 		outline.Remarks = nil // They say how to decide, which may be done by now.
@@ -108,7 +111,8 @@ func (p *project) holdOf(records ledgerView, held ledger.Record) *holdView {
 		if decision.Verdict.Ships() {
 			opposite = "reject"
 		}
-		hold.Reversal = safetext.Command("argate", "ledger", opposite, held.ID(), "--overrule", decision.ID(), "--reason", "Why", "--ledger", p.ledgerPath())
+		hold.Reversal = safetext.Command("argate", "ledger", opposite, held.ID(), "--overrule", decision.ID(),
+			"--reason", "Why", "--ledger", p.ledgerPath())
 	}
 	if later, ok := review.OvertakenBy(held, newestFirst); ok {
 		hold.Later = new(p.recordRow(later))

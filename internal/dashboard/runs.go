@@ -89,11 +89,13 @@ func readAsReported(run history.Head) (*scoring.Evaluation, error) {
 // checks have changed since the run gets no marks.
 func (p *project) prepareAnswers(e *scoring.Evaluation, run history.Head) {
 	if slices.ContainsFunc(e.Cases, looksCut) {
-		e.Warnings = append(e.Warnings, "An answer with … in it may be an excerpt, since the history has no longer text for it")
+		e.Warnings = append(e.Warnings,
+			"An answer with … in it may be an excerpt, since the history has no longer text for it")
 	}
 	s, err := p.specOf(run)
 	if err != nil {
-		e.Warnings = append(e.Warnings, "Phrases are not marked in the answers, since the spec cannot be read: "+safetext.Mask(err.Error()))
+		e.Warnings = append(e.Warnings,
+			"Phrases are not marked in the answers, since the spec cannot be read: "+safetext.Mask(err.Error()))
 		return
 	}
 	listed := make(map[string]*spec.Case, len(s.Cases))
@@ -154,7 +156,8 @@ func comparePage(p *project, r *http.Request) (page, error) {
 		return page{}, err
 	}
 	p.prepareAnswers(compared, view.runs[afterAt])
-	c := &comparisonView{Before: p.runRow(view, beforeAt), After: p.runRow(view, afterAt), Differs: compared.Verdict != gated.Verdict}
+	c := &comparisonView{Before: p.runRow(view, beforeAt), After: p.runRow(view, afterAt),
+		Differs: compared.Verdict != gated.Verdict}
 	for _, f := range gated.Findings {
 		if c.Differs && f.Verdict != scoring.Pass && f.Verdict != scoring.Skipped {
 			c.Reasons = append(c.Reasons, f.Message)
@@ -177,7 +180,8 @@ func compare(before, after history.Head) (gated, compared *scoring.Evaluation, e
 		return nil, nil, err
 	}
 	if len(run.Cases) == 0 || len(baseline.Memory.Cases) == 0 {
-		return nil, nil, errors.New("a run that lists no cases, as the Python tool's do not, cannot be compared case by case")
+		return nil, nil, errors.New("a run that lists no cases, as the Python tool's do not, " +
+			"cannot be compared case by case")
 	}
 	run.ReadAnswers()
 	return run.Evaluation, wording.Conclude(gate.Decide(run.Evaluation, baseline)), nil

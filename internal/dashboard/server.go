@@ -117,7 +117,8 @@ func (s *Server) guard(next http.Handler) http.Handler {
 	hosts := []string{"127.0.0.1:" + port, "localhost:" + port}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range map[string]string{
-			"Cache-Control": "no-store", "Referrer-Policy": "same-origin", "X-Content-Type-Options": "nosniff", "X-Frame-Options": "DENY",
+			"Cache-Control": "no-store", "Referrer-Policy": "same-origin", "X-Content-Type-Options": "nosniff",
+			"X-Frame-Options": "DENY",
 		} {
 			w.Header().Set(name, value)
 		}
@@ -126,7 +127,8 @@ func (s *Server) guard(next http.Handler) http.Handler {
 		case !slices.Contains(hosts, r.Host), origin != "" && origin != "http://"+r.Host:
 			http.Error(w, "argate answers only its own pages, at the address that it printed.", http.StatusForbidden)
 		case subtle.ConstantTimeCompare([]byte(token), []byte(s.token)) != 1:
-			http.Error(w, "Open the whole address that argate serve printed. Its token changes at each start.", http.StatusForbidden)
+			http.Error(w, "Open the whole address that argate serve printed. Its token changes at each start.",
+				http.StatusForbidden)
 		default:
 			r.Body = http.MaxBytesReader(w, r.Body, largestForm)
 			next.ServeHTTP(w, r)

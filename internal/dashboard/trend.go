@@ -128,7 +128,8 @@ func trendPage(p *project, r *http.Request) (page, error) {
 	shown.Line = line
 	shown.Lines, shown.Choices = p.trendChoices(runs, line, window)
 	if len(series.Runs) == 0 && len(runs.runs) > 0 {
-		shown.Empty = &advice{Text: "These runs have no trend, since they do not name the spec, target or branch that others do."}
+		shown.Empty = &advice{Text: "These runs have no trend, since they do not name the spec, " +
+			"target or branch that others do."}
 	}
 	for _, store := range []struct {
 		path   string

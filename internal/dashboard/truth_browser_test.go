@@ -20,11 +20,13 @@ import (
 func keepsARejection(t *testing.T, tab *browsertest.Tab) {
 	dir := t.TempDir()
 	first := recordHold(t, dir, "topic", "a")
-	other, _, err := ledger.Update(filepath.Join(dir, ledger.DefaultPath), func(iter.Seq[ledger.Record]) (ledger.Record, error) {
-		return ledger.Record{
-			Time: time.Now(), Gate: review.Gate, Verdict: scoring.Hold, Subject: "topic", EvidenceHash: "a", SpecHash: "other",
-		}, nil
-	})
+	other, _, err := ledger.Update(filepath.Join(dir, ledger.DefaultPath),
+		func(iter.Seq[ledger.Record]) (ledger.Record, error) {
+			return ledger.Record{
+				Time: time.Now(), Gate: review.Gate, Verdict: scoring.Hold, Subject: "topic", EvidenceHash: "a",
+				SpecHash: "other",
+			}, nil
+		})
 	must(t, err)
 	home := start(t, dir) + "projects/1"
 	tab.Open(home + "/record?id=" + first)
@@ -110,7 +112,8 @@ func drawsAnOutageAsAGap(t *testing.T, tab *browsertest.Tab) {
 			}
 			results += fmt.Sprintf(`{"id": %q, %q: "ok %d"}`+"\n", id, key, run)
 		}
-		recordFiles(t, dir, "argate.yaml", "defaults: {expected_all: [ok]}\ncases: [{id: a}, {id: b}, {id: c}]", results)
+		recordFiles(t, dir, "argate.yaml", "defaults: {expected_all: [ok]}\ncases: [{id: a}, {id: b}, {id: c}]",
+			results)
 	}
 	home := start(t, dir) + "projects/1"
 	for _, path := range []string{"", "/trend"} {

@@ -48,7 +48,8 @@ func Accept(job AcceptJob) (path string, err error) {
 		job.Cases, known = append(job.Cases, run.Comparison.Broken...), orCasesNamed(known, history.CaseIDs(run))
 	}
 	if len(job.Cases)+len(job.Rises)+len(job.Scores) == 0 {
-		return "", errors.New("there is nothing to accept; name the cases, or pass --rise latency, --rise cost or --score NAME")
+		return "", errors.New("there is nothing to accept; name the cases, or pass --rise latency, " +
+			"--rise cost or --score NAME")
 	}
 	if err := checkScores(s, job.Scores); err != nil {
 		return "", err
@@ -85,7 +86,8 @@ func checkScores(s *spec.Spec, names []string) error {
 		if meant := problem.Closest(name, compared); meant != "" {
 			fix = "did you mean " + problem.Quote(meant) + "?"
 		}
-		return problem.At(s.File, 0, "no score named %s has an allowed_drop or allowed_rise; %s", problem.Quote(name), fix)
+		return problem.At(s.File, 0, "no score named %s has an allowed_drop or allowed_rise; %s", problem.Quote(name),
+			fix)
 	}
 	return nil
 }
@@ -104,7 +106,8 @@ func orCasesNamed(cases []spec.Case, ids []string) []spec.Case {
 
 // write gives each acceptance a file of its own, so that two pull requests never conflict.
 func (job AcceptJob) write() (string, error) {
-	text := bytes.NewBufferString("# An intended change. It applies until the history has taken the new level,\n# and excuses nothing after that. The file may then be deleted.\n")
+	text := bytes.NewBufferString("# An intended change. It applies until the history has taken the new level,\n# " +
+		"and excuses nothing after that. The file may then be deleted.\n")
 	id := time.Now().UTC().Format(time.DateOnly) + "-" + strings.ToLower(rand.Text()[:8])
 	encoder := yaml.NewEncoder(text)
 	encoder.SetIndent(2)
@@ -155,7 +158,8 @@ func (o *openPast) acceptCommand(e *scoring.Evaluation) string {
 			flags = append(flags, "--history", filepath.ToSlash(folder))
 		}
 	}
-	return safetext.Command(slices.Concat([]string{"argate", "accept", "--spec", e.Suite, "--reason", "Why this is intended"}, flags, asArguments(cases))...)
+	return safetext.Command(slices.Concat([]string{"argate", "accept", "--spec", e.Suite, "--reason",
+		"Why this is intended"}, flags, asArguments(cases))...)
 }
 
 // casesToAccept leaves out what was broken before, unless the run is recorded:
@@ -165,7 +169,9 @@ func (o *openPast) casesToAccept(e *scoring.Evaluation) []string {
 	for i := range e.Cases {
 		wasBroken[e.Cases[i].ID] = e.Cases[i].Before != nil && e.Cases[i].Before.Broken
 	}
-	return slices.DeleteFunc(slices.Clone(e.Comparison.Broken), func(id string) bool { return o.History == "" && wasBroken[id] })
+	return slices.DeleteFunc(slices.Clone(e.Comparison.Broken), func(id string) bool {
+		return o.History == "" && wasBroken[id]
+	})
 }
 
 // asArguments points to the JSON report for ids that are too many, or that one line cannot hold.

@@ -85,7 +85,8 @@ func (job Job) gather(ctx context.Context) (*spec.Spec, *calibrate.Suite, error)
 		suite.Warnings = append(suite.Warnings, "left out the results that the spec does not list: "+some(unlisted))
 	case len(suite.Cases) > 0:
 	case len(unlisted) > 0:
-		err = problem.At(s.File, 0, "the spec lists none of the results, whose ids are %s; check --spec", some(unlisted))
+		err = problem.At(s.File, 0, "the spec lists none of the results, whose ids are %s; check --spec",
+			some(unlisted))
 	case len(others) > 0:
 		err = fmt.Errorf("no result is of the variant %s; they are of %s", problem.Quote(job.Variant), some(others))
 	default:
@@ -138,7 +139,8 @@ func scoreAnswers(s *spec.Spec, answers []*calibrate.Answer, examiner *examiner)
 	}
 	for _, a := range answers {
 		// An answer that nothing checked passes a gate, but that is no verdict.
-		if o := outcomes[spec.Key(a.ID)]; o != nil && o.Trials > o.Errors && (a.Passed != nil || a.Grades != nil || !o.Spec.ChecksNothing()) {
+		if o := outcomes[spec.Key(a.ID)]; o != nil && o.Trials > o.Errors &&
+			(a.Passed != nil || a.Grades != nil || !o.Spec.ChecksNothing()) {
 			a.Verdict = o
 		}
 	}

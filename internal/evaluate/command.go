@@ -31,7 +31,8 @@ func (e *examiner) runCommand(q scoring.Question) (scoring.Opinion, error) {
 	})
 	switch {
 	case errors.Is(err, process.ErrNotFound):
-		return e.abort(problem.At(q.Case.File, q.Case.Line, "case %s: %s; install it, or give its path from the spec's folder",
+		return e.abort(problem.At(q.Case.File, q.Case.Line,
+			"case %s: %s; install it, or give its path from the spec's folder",
 			problem.Quote(q.Case.ID), safetext.Head(process.Describe(outcome, err))))
 	case err != nil, outcome.ExitCode != exitPass && outcome.ExitCode != exitFail:
 		return scoring.Opinion{}, errors.New(process.Describe(outcome, err))

@@ -52,8 +52,9 @@ func TestExitCodeAndPrintedVerdictMustBothPass(t *testing.T) {
 		`echo '{"pass": false, "reason": "Wrong."}'`: "fail: Wrong.",
 		`printf '\357\273\277{"pass": false}'`:       "fail: ",
 		`echo '{"verdict": "guilty"}'; exit 1`:       `fail: {"verdict": "guilty"}`,
-		`echo '{"pass": 2}'`:                         `error: pass must be true or false, or pass or fail; it printed: {"pass": 2}`,
-		`echo '{"pass": true}'; exit 3`:              "error: the command exited with code 3",
+		`echo '{"pass": 2}'`: `error: pass must be true or false, or pass or fail; it ` +
+			`printed: {"pass": 2}`,
+		`echo '{"pass": true}'; exit 3`: "error: the command exited with code 3",
 	} {
 		if got := outcome(examinerWith(t, "").Examine(question(spec.Check{Command: line}))); got != want {
 			t.Errorf("%s gave %q, want %q", line, got, want)
@@ -86,7 +87,8 @@ func TestWhatTheJudgeSees(t *testing.T) {
 	q.Result.Context, q.Case.Reference = nil, "30 days"
 	q.Case.Vars = spec.Vars{{Name: "context", Value: template.Value{Text: `["policy"]`}}}
 	q.Result.Messages = []scoring.Message{
-		{Role: "user", Content: "My coat"}, {Role: "assistant", Extras: scoring.Extras{Metadata: []byte(`"request-17"`)}}, {Role: "user"},
+		{Role: "user", Content: "My coat"},
+		{Role: "assistant", Extras: scoring.Extras{Metadata: []byte(`"request-17"`)}}, {Role: "user"},
 	}
 	e := examinerWith(t, passes)
 	got, seen := outcome(e.Examine(q)), stdinSeen(t, e)
@@ -104,14 +106,16 @@ func TestPlainJudgeKeepsItsCacheKey(t *testing.T) {
 	q.Result.Messages = []scoring.Message{{Role: "user"}, {Role: "assistant"}}
 	got := outcome(e.Examine(q))
 	entries, _ := os.ReadDir(e.spec.Judge.Cache)
-	if len(entries) != 1 || entries[0].Name() != "15395b5b69cbe6f701695ca3cdada6f68c4a0f22032c0e61e0d87a03b9de074c.json" {
+	if len(entries) != 1 ||
+		entries[0].Name() != "15395b5b69cbe6f701695ca3cdada6f68c4a0f22032c0e61e0d87a03b9de074c.json" {
 		t.Errorf("%s, cached as %v", got, entries)
 	}
 }
 
 func TestSimilar(t *testing.T) {
 	replies := map[string]string{
-		"near":   `{"data":[{"index":1,"embedding":[4,3]},{"index":0,"embedding":[2,0]}],"usage":{"prompt_tokens":500000}}`,
+		"near": `{"data":[{"index":1,"embedding":[4,3]},{"index":0,"embedding":[2,0]}],` +
+			`"usage":{"prompt_tokens":500000}}`,
 		"far":    `{"data":[{"embedding":[1,0]},{"embedding":[3,4]}],"usage":{"prompt_tokens":500000}}`,
 		"zero":   `{"data":[{"embedding":[1,0]},{"embedding":[0,0]}]}`,
 		"ragged": `{"data":[{"embedding":[1,0]},{"embedding":[1]}]}`,

@@ -70,7 +70,8 @@ func (s *sleeper) check(err error) {
 // call takes about a second. Cases differ by a factor of 1.5 or so, and a case's trials by 1.35.
 func (s *sleeper) call(_ context.Context, r endpoint.Request) (scoring.Result, error) {
 	i, _ := strconv.Atoi(r.ID)
-	ofCase, ofTrial := rand.New(rand.NewPCG(s.seed>>32, uint64(i))), rand.New(rand.NewPCG(s.seed, uint64(i<<16+r.Trial)))
+	ofCase, ofTrial := rand.New(rand.NewPCG(s.seed>>32, uint64(i))),
+		rand.New(rand.NewPCG(s.seed, uint64(i<<16+r.Trial)))
 	ms := 1000 * math.Exp(0.4*ofCase.NormFloat64()+0.3*ofTrial.NormFloat64())
 	latency := time.Duration(ms * float64(time.Millisecond))
 	time.Sleep(latency)
@@ -140,7 +141,8 @@ func TestEarlyRerunsAreKeptAndStayInBudget(t *testing.T) {
 			e, _ := s.test(concurrency, func(job *TestJob) { job.MaxReruns, job.MaxCost = limit.reruns, limit.cost })
 			kept, err := os.ReadFile(s.kept())
 			s.check(err)
-			if rows := bytes.Count(kept, []byte("\n")); s.calls > limit.mostCalls || rows != s.calls || e.Calls.Total != rows {
+			if rows := bytes.Count(kept, []byte("\n")); s.calls > limit.mostCalls || rows != s.calls ||
+				e.Calls.Total != rows {
 				t.Errorf("%+v: %d calls, %d rows, and %d in the report", limit, s.calls, rows, e.Calls.Total)
 			}
 		}

@@ -132,7 +132,8 @@ func (o *openPast) loadBaseline() (err error) {
 		return problem.At(o.Baseline, 0, "this history has no run to compare with, and --require-baseline is set; "+
 			"fetch it with argate history pull, or record a first run without the flag")
 	case o.baseline.Filtered && !o.isFiltered:
-		return problem.At(o.Baseline, 0, "this reports on a filtered run, so it cannot judge a whole one; write the baseline without --tag and --id")
+		return problem.At(o.Baseline, 0,
+			"this reports on a filtered run, so it cannot judge a whole one; write the baseline without --tag and --id")
 	}
 	o.baseline.Accepts = o.Accept
 	return nil
@@ -206,7 +207,8 @@ func (o *openPast) record(e *scoring.Evaluation, calls *callDigest) (err error) 
 	case o.History == "":
 		return nil
 	case o.isFiltered:
-		e.Warnings = append(e.Warnings, "a filtered run is not recorded, since it would skew the trend and the baseline")
+		e.Warnings = append(e.Warnings,
+			"a filtered run is not recorded, since it would skew the trend and the baseline")
 		return nil
 	case o.isPieced:
 		e.Warnings = append(e.Warnings, "the latest answers are not those of one whole run, so they are not recorded")

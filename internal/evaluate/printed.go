@@ -31,7 +31,8 @@ const scoreKey = "score"
 
 // meantAsVerdict finds what a person would read as a verdict, such as Python's {'pass': False}.
 var meantAsVerdict = lazyregexp.New(
-	`(?is)\{(?:.*,)?\s*['"]?(?:` + strings.Join(slices.Concat(verdictKeys, scoresKeys, []string{scoreKey}), "|") + `)['"]?\s*(?::|=>)`)
+	`(?is)\{(?:.*,)?\s*['"]?(?:` + strings.Join(slices.Concat(verdictKeys, scoresKeys, []string{scoreKey}), "|") +
+		`)['"]?\s*(?::|=>)`)
 
 // readPrinted reads the JSON objects that start a line of a command's output and
 // hold a verdict, a score or a reason. The rest is a log. It passes unless one fails.

@@ -30,7 +30,8 @@ func newRepository(t *testing.T) *repository {
 }
 
 func (r *repository) checkOut(branch string) {
-	for name, value := range map[string]string{"GITHUB_SHA": "abc", "GITHUB_REF": "refs/heads/" + branch, "GITHUB_HEAD_REF": "", "GITHUB_BASE_REF": ""} {
+	for name, value := range map[string]string{"GITHUB_SHA": "abc", "GITHUB_REF": "refs/heads/" + branch,
+		"GITHUB_HEAD_REF": "", "GITHUB_BASE_REF": ""} {
 		r.Setenv(name, value)
 	}
 }
@@ -84,7 +85,8 @@ func (r *repository) try(s system, past Past) (*scoring.Evaluation, error) {
 	if r.lacksConfidence {
 		confidence = ""
 	}
-	r.write(r.specFile, "global:\n  minimum_pass_rate: 0\n  "+confidence+"\n  "+r.global+"\n"+r.top+"\ncases:\n"+cases.String())
+	r.write(r.specFile, "global:\n  minimum_pass_rate: 0\n  "+confidence+"\n "+
+		" "+r.global+"\n"+r.top+"\ncases:\n"+cases.String())
 	r.must(os.MkdirAll("h", 0o777))
 	job := Job{Spec: r.specFile, Results: []string{"-"}, Stdin: strings.NewReader(rows.String()), Past: past}
 	job.CheckCaseFiles = func([]string) error { return nil }

@@ -65,7 +65,9 @@ func Show(ctx context.Context, job ShowJob) (*scoring.Evaluation, *scoring.Outco
 // RecallScored gives an earlier answer to a case that passes, but with other scores. It takes
 // the step whose scores are nearest the baseline's, and the newest of those. Steps are newest first.
 func RecallScored(run *scoring.Evaluation, c *scoring.Outcome, steps []history.Step) {
-	steps = slices.DeleteFunc(slices.Clone(steps), func(s history.Step) bool { return !lacksBefore(c, s.Trials, s.Passes, s.Scores) })
+	steps = slices.DeleteFunc(slices.Clone(steps), func(s history.Step) bool {
+		return !lacksBefore(c, s.Trials, s.Passes, s.Scores)
+	})
 	if len(steps) == 0 {
 		return
 	}
@@ -91,7 +93,8 @@ func lacksBefore(c *scoring.Outcome, trials, passes int, scores map[string]float
 func setBefore(c, earlier *scoring.Outcome) {
 	if earlier != nil && lacksBefore(c, earlier.Trials, earlier.Passes, earlier.Scores) {
 		c.Before = &scoring.Before{
-			Trials: earlier.Trials, Passes: earlier.Passes, Excerpt: earlier.Excerpt, ExcerptPassed: true, Whole: earlier.Whole,
+			Trials: earlier.Trials, Passes: earlier.Passes, Excerpt: earlier.Excerpt, ExcerptPassed: true,
+			Whole:  earlier.Whole,
 			Scores: earlier.Scores,
 		}
 	}

@@ -13,11 +13,13 @@ import (
 func (e *examiner) compareMeaning(q scoring.Question, occasion judge.Occasion) (scoring.Opinion, error) {
 	if e.embeddings == nil {
 		return e.abort(problem.At(q.Case.File, q.Case.Line,
-			"case %s has a similar check, and the spec has no model for it; add a top-level embeddings section", problem.Quote(q.Case.ID)))
+			"case %s has a similar check, and the spec has no model for it; add a top-level embeddings section",
+			problem.Quote(q.Case.ID)))
 	}
 	similarity, err := e.embeddings.Similarity(e.ctx, q.Check.Similar, q.Answer, occasion)
 	if fatal := e.embeddings.Err(); fatal != nil {
-		return e.abort(problem.At(e.spec.File, e.spec.Embeddings.Line, "the embeddings model cannot be called: %v", fatal))
+		return e.abort(problem.At(e.spec.File, e.spec.Embeddings.Line, "the embeddings model cannot be called: %v",
+			fatal))
 	}
 	if err != nil {
 		return scoring.Opinion{}, err

@@ -131,7 +131,8 @@ func TestAChangedJudgeIsPointedOut(t *testing.T) {
 	r.edit(0, 1, "checks: [judge: polite]")
 	r.merge(2, healthy).is(pass)
 	r.top = strings.Replace(r.top, "fine", "good", 1)
-	r.merge(1, healthy).is(warn).says(`The judge changed, so rubrics are not compared. A check was removed or replaced in 1 case: "c0"`)
+	r.merge(1, healthy).is(warn).says(`The judge changed, so rubrics are not compared. A check was removed or ` +
+		`replaced in 1 case: "c0"`)
 	r.propose(healthy).is(pass)
 }
 
@@ -273,7 +274,8 @@ func TestAStoredRunComparesAsTheLiveOneDid(t *testing.T) {
 	baseline, err := history.LoadBaseline(before, history.Lineage{}, 0)
 	r.must(err)
 	again := wording.Conclude(gate.Decide(stored.Evaluation, baseline))
-	if got, want := strings.Join(again.Summary.GateReasons, "\n"), strings.Join(live.Summary.GateReasons, "\n"); got != want {
+	if got, want := strings.Join(again.Summary.GateReasons, "\n"),
+		strings.Join(live.Summary.GateReasons, "\n"); got != want {
 		t.Errorf("got\n%s\nwant\n%s", got, want)
 	}
 }

@@ -165,7 +165,8 @@ func (job *TestJob) readGiven() (given []scoring.Result, err error) {
 		}
 	}
 	if len(given) == 0 && other != "" && stale.Err() == nil {
-		return nil, errors.New("the results are of the variant " + problem.Quote(other) + ", not of the target; name it with --target")
+		return nil, errors.New("the results are of the variant " + problem.Quote(other) +
+			", not of the target; name it with --target")
 	}
 	return given, stale.Err()
 }

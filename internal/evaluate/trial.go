@@ -65,7 +65,8 @@ func trialOf(q scoring.Question, input spec.Input) trialJSON {
 		},
 		resultJSON{
 			Trial: r.Trial, Response: q.Answer, ToolCalls: check.EncodeCalls(r.ToolCalls), Scores: r.Scores,
-			LatencyMS: r.LatencyMS, CostUSD: r.CostUSD, InputTokens: r.InputTokens, OutputTokens: r.OutputTokens, Model: r.Model,
+			LatencyMS: r.LatencyMS, CostUSD: r.CostUSD, InputTokens: r.InputTokens, OutputTokens: r.OutputTokens,
+			Model:    r.Model,
 			Messages: check.EncodeMessages(r.Messages), Context: r.Context, State: r.State, Metadata: r.Metadata,
 		},
 	}

@@ -125,7 +125,8 @@ func (v *variantScorers) warnings(paths []string) []string {
 		}
 	}
 	if v.leftOut > 0 {
-		warnings = append(warnings, "left out "+figure.Count(v.leftOut, "row")+" of the reruns and the control of argate test, which are chosen by outcome")
+		warnings = append(warnings, "left out "+figure.Count(v.leftOut,
+			"row")+" of the reruns and the control of argate test, which are chosen by outcome")
 	}
 	return warnings
 }

@@ -54,7 +54,8 @@ func (c client) call(ctx context.Context, method, path string, body, answer any)
 			return nil, err
 		}
 	}
-	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.address.String(), "/")+"/"+path, &payload)
+	request, err := http.NewRequestWithContext(ctx, method, strings.TrimSuffix(c.address.String(), "/")+"/"+path,
+		&payload)
 	if err != nil {
 		return nil, err
 	}
@@ -118,7 +119,8 @@ func (r *refusal) Error() string {
 
 func (r *refusal) advice() string {
 	switch {
-	case r.status >= http.StatusInternalServerError, r.status == http.StatusTooManyRequests, strings.Contains(r.message, "rate limit"):
+	case r.status >= http.StatusInternalServerError, r.status == http.StatusTooManyRequests,
+		strings.Contains(r.message, "rate limit"):
 		return "run the job again later"
 	case r.status == http.StatusUnauthorized:
 		return "check that the token is valid and has not expired"

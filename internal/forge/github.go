@@ -29,8 +29,9 @@ var gitHub = platform{
 	tokenPrefix: "Bearer ",
 	editMethod:  http.MethodPatch,
 	editsQuery:  "query($id: ID!) { note: node(id: $id) { ... on Comment { lastEditedAt } } }",
-	ifForbidden: "give the job the permission pull-requests: write, or, for a fork or Dependabot, whose token is read-only, use the job summary of --github",
-	ifRefused:   "check GITHUB_API_URL and GITHUB_REPOSITORY, and that the token may write to this pull request",
+	ifForbidden: "give the job the permission pull-requests: write, or, for a fork or Dependabot, " +
+		"whose token is read-only, use the job summary of --github",
+	ifRefused: "check GITHUB_API_URL and GITHUB_REPOSITORY, and that the token may write to this pull request",
 }
 
 // AppendSummary adds page to the step summary at path, within the room that
@@ -63,7 +64,8 @@ var (
 func gitHubPullRequest(getenv func(string) string) (*PullRequest, error) {
 	address := getenv("GITHUB_API_URL")
 	if address == "" {
-		return nil, errors.New("GITHUB_API_URL is not set; run in GitHub Actions or GitLab CI, or post the file of --markdown yourself")
+		return nil, errors.New("GITHUB_API_URL is not set; run in GitHub Actions or GitLab CI, " +
+			"or post the file of --markdown yourself")
 	}
 	api, err := url.Parse(address)
 	if err != nil || api.Host == "" {
@@ -76,7 +78,8 @@ func gitHubPullRequest(getenv func(string) string) (*PullRequest, error) {
 	number := cmp.Or(numberInEvent(getenv("GITHUB_EVENT_PATH")), numberInRef(getenv("GITHUB_REF")),
 		git.CurrentMergeGroup(getenv).PullRequest)
 	if number == 0 {
-		return nil, errors.New("neither GITHUB_EVENT_PATH nor GITHUB_REF names a pull request; comment only on pull_request events")
+		return nil, errors.New("neither GITHUB_EVENT_PATH nor GITHUB_REF names a pull request; " +
+			"comment only on pull_request events")
 	}
 	token := cmp.Or(strings.TrimSpace(getenv("GITHUB_TOKEN")), strings.TrimSpace(getenv("GH_TOKEN")))
 	if token == "" {

@@ -22,7 +22,8 @@ const testToken = "made-up-token"
 type env = map[string]string
 
 func pullRequestIn(changes env) (*PullRequest, error) {
-	vars := env{"GITHUB_API_URL": "http://api.invalid", "GITHUB_REPOSITORY": "o/r", "GITHUB_REF": "refs/pull/7/merge", "GITHUB_TOKEN": testToken}
+	vars := env{"GITHUB_API_URL": "http://api.invalid", "GITHUB_REPOSITORY": "o/r", "GITHUB_REF": "refs/pull/7/merge",
+		"GITHUB_TOKEN": testToken}
 	maps.Copy(vars, changes)
 	return CurrentPullRequest(func(name string) string { return vars[name] })
 }
@@ -38,7 +39,9 @@ func served(t *testing.T, handler http.Handler) *PullRequest {
 
 // elsewhere returns the address of a server that must get no request.
 func elsewhere(t *testing.T) string {
-	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { t.Errorf("another host got %s", r.URL) }))
+	server := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		t.Errorf("another host got %s", r.URL)
+	}))
 	t.Cleanup(server.Close)
 	return server.URL
 }
@@ -74,7 +77,8 @@ func (th *thread) handler(t *testing.T) http.Handler {
 	next := `<` + elsewhere(t) + `>; rel="next"`
 	bodyOf := func(r *http.Request) string {
 		var sent comment
-		if err := json.UnmarshalRead(r.Body, &sent); err != nil || r.Header.Get("Authorization") != "Bearer "+testToken {
+		if err := json.UnmarshalRead(r.Body, &sent); err != nil ||
+			r.Header.Get("Authorization") != "Bearer "+testToken {
 			t.Errorf("bad request: %v, %v", err, r.Header)
 		}
 		return sent.Body
@@ -87,7 +91,9 @@ func (th *thread) handler(t *testing.T) http.Handler {
 		}
 		_ = json.MarshalWrite(w, th.comments[(page-1)*100:min(page*100, len(th.comments))])
 	})
-	mux.HandleFunc("POST /repos/o/r/issues/7/comments", func(_ http.ResponseWriter, r *http.Request) { th.add(th.self, bodyOf(r)) })
+	mux.HandleFunc("POST /repos/o/r/issues/7/comments", func(_ http.ResponseWriter, r *http.Request) {
+		th.add(th.self, bodyOf(r))
+	})
 	mux.HandleFunc("PATCH /repos/o/r/issues/comments/{id}", func(_ http.ResponseWriter, r *http.Request) {
 		id, _ := strconv.Atoi(r.PathValue("id"))
 		th.comments[id-1].Body = bodyOf(r)
@@ -120,7 +126,8 @@ func TestEachKeyKeepsOneComment(t *testing.T) {
 		if len(th.comments) != 252 || !slices.Equal(th.comments[:250], others) {
 			t.Fatalf("%s: want two new comments and the others untouched, got %d in all", self.Type, len(th.comments))
 		}
-		if a, b := th.comments[250].Body, th.comments[251].Body; a != strings.Replace(pasted, "deleted", "new", 1) || len(b) != 65_536 {
+		if a, b := th.comments[250].Body, th.comments[251].Body; a != strings.Replace(pasted, "deleted", "new", 1) ||
+			len(b) != 65_536 {
 			t.Errorf("%s: got %q and a comment of %d bytes", self.Type, a, len(b))
 		}
 	}

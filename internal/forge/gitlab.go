@@ -32,7 +32,8 @@ func gitLabMergeRequest(getenv func(string) string) (*PullRequest, error) {
 	}
 	number, err := strconv.ParseUint(getenv("CI_MERGE_REQUEST_IID"), 10, 64)
 	if err != nil {
-		return nil, errors.New("CI_MERGE_REQUEST_IID does not name a merge request; comment only in merge request pipelines")
+		return nil, errors.New("CI_MERGE_REQUEST_IID does not name a merge request; " +
+			"comment only in merge request pipelines")
 	}
 	// A fork's pipeline runs in another project than the one that has the merge request.
 	project, err := strconv.ParseUint(cmp.Or(getenv("CI_MERGE_REQUEST_PROJECT_ID"), getenv("CI_PROJECT_ID")), 10, 64)

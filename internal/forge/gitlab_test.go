@@ -114,7 +114,8 @@ func TestCurrentMergeRequest(t *testing.T) {
 		"does not name a project":           {"CI_MERGE_REQUEST_PROJECT_ID": "../5"},
 		"only in merge request pipelines":   {"CI_MERGE_REQUEST_IID": ""},
 		"CI_API_V4_URL is not a URL":        {"CI_API_V4_URL": ""},
-		"CI_JOB_TOKEN cannot write notes":   {"GITLAB_TOKEN": " ", "CI_JOB_TOKEN": "job", "GITHUB_TOKEN": "another host's"},
+		"CI_JOB_TOKEN cannot write notes": {"GITLAB_TOKEN": " ", "CI_JOB_TOKEN": "job",
+			"GITHUB_TOKEN": "another host's"},
 	} {
 		p, err := mergeRequestIn(changes)
 		got := fmt.Sprint(err)

@@ -26,7 +26,9 @@ var restVersion = lazyregexp.New(`/v\d/?$`)
 // author cannot have worded: they are by another person with write access, and
 // unedited, since anyone with that access may edit anyone's. ignored says why each
 // other match does not count.
-func (p *PullRequest) PeerRemarks(ctx context.Context, pattern *regexp.Regexp) (remarks []Remark, ignored []string, err error) {
+func (p *PullRequest) PeerRemarks(
+	ctx context.Context, pattern *regexp.Regexp,
+) (remarks []Remark, ignored []string, err error) {
 	err = p.patiently(ctx, func(ctx context.Context) error {
 		var pull comment // It names its author as a comment does.
 		if _, err := p.api.call(ctx, http.MethodGet, p.self, nil, &pull); err != nil {

@@ -37,10 +37,12 @@ func TestOnlyAPeerIsHeard(t *testing.T) {
 	}))
 	defer server.Close()
 	for want, vars := range map[string]env{
-		"[{peer waive it}] [author opened the pull request ci is a bot peer has a comment that was edited reader has no write access]": {
+		"[{peer waive it}] [author opened the pull request ci is a bot peer has a comment that was edited reader has " +
+			"no write access]": {
 			"GITHUB_API_URL": server.URL,
 		},
-		"[{peer waive it}] [author opened the pull request project_3_bot_ab is a bot guest has no write access stranger has no write access]": {
+		"[{peer waive it}] [author opened the pull request project_3_bot_ab is a bot guest has no write access " +
+			"stranger has no write access]": {
 			"CI_API_V4_URL": server.URL, "CI_MERGE_REQUEST_IID": "7", "CI_PROJECT_ID": "3", "GITLAB_TOKEN": testToken,
 		},
 	} {
@@ -90,7 +92,8 @@ func TestReviewsAndReactionsCountUnlessEdited(t *testing.T) {
 		"[{peer waive a} {peer waive d}] " + edited + "review that is dismissed]": {
 			"GITHUB_API_URL": server.URL + "/api/v3", "GITHUB_REF": "refs/heads/gh-readonly-queue/release/1/pr-7-abc",
 		},
-		"[{peer waive a}] " + edited + "comment that may be edited, and GitLab did not say; write it in a new comment]": {
+		"[{peer waive a}] " + edited +
+			"comment that may be edited, and GitLab did not say; write it in a new comment]": {
 			"CI_API_V4_URL": server.URL + "/api/v4", "CI_MERGE_REQUEST_IID": "7", "CI_PROJECT_ID": "3",
 			"GITLAB_TOKEN": testToken,
 		},

@@ -28,7 +28,8 @@ func (g *gate) useControl() {
 // askControl is for a run that is worse than its history. It reports whether the control
 // works and is worse too, so that the history is out of date. Until that is known, it asks.
 func (g *gate) askControl() bool {
-	if !slices.ContainsFunc(g.drops, func(r *dropRule) bool { return r.isWorse }) && !g.hasCase((*pairedCase).isBroken) {
+	if !slices.ContainsFunc(g.drops, func(r *dropRule) bool { return r.isWorse }) &&
+		!g.hasCase((*pairedCase).isBroken) {
 		return false
 	}
 	var suspects []*unit

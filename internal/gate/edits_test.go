@@ -20,9 +20,11 @@ func TestEditsNameWhatIsNew(t *testing.T) {
 	}{
 		"nothing":       {run(cases+target, "big"), scoring.Edits{}},
 		"unknown model": {run(cases+target, ""), scoring.Edits{}},
-		"model":         {run(cases+target, "small"), scoring.Edits{Models: []string{"small"}, ModelsBefore: []string{"big"}}},
-		"prompt":        {run(cases+target+"\nprompt: 'Say {{input}}'", "big"), scoring.Edits{Prompt: true}},
-		"input":         {run("cases: [{id: a, input: Bye, expected_all: [ok]}]\n"+target, "big"), scoring.Edits{Inputs: 1}},
+		"model": {run(cases+target, "small"),
+			scoring.Edits{Models: []string{"small"}, ModelsBefore: []string{"big"}}},
+		"prompt": {run(cases+target+"\nprompt: 'Say {{input}}'", "big"), scoring.Edits{Prompt: true}},
+		"input": {run("cases: [{id: a, input: Bye, expected_all: [ok]}]\n"+target, "big"),
+			scoring.Edits{Inputs: 1}},
 	} {
 		if got := decide(c.now, before).Comparison.Edits; !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)

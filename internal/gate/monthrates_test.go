@@ -152,7 +152,8 @@ func TestRatesOfAMonthWithReplay(t *testing.T) {
 			var without, with monthRates
 			for seed := range simulated.Size(w.teams) {
 				for replays, rates := range map[bool]*monthRates{false: &without, true: &with} {
-					m := month{team: newTeam(nil, simulated.GPT4o, w.cases, seed), replays: replays, appNoise: w.appNoise}
+					m := month{team: newTeam(nil, simulated.GPT4o, w.cases, seed), replays: replays,
+						appNoise: w.appNoise}
 					m.live(w.merges, rates)
 				}
 			}

@@ -156,7 +156,8 @@ func (u *unit) wasBroken() bool {
 	return u.beliefs[worse].isNamed && (u.beliefs[worse].runs > 0 || u.failedLast())
 }
 
-// standing is a case's pass rate just before this run: its level, less what an open break had cost. No verdict reads it.
+// standing is a case's pass rate just before this run: its level, less what an open break had cost. No
+// verdict reads it.
 func (g *gate) standing(c *pairedCase) float64 {
 	share, _ := c.shares()
 	for _, u := range c.units {

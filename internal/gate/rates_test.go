@@ -231,5 +231,6 @@ func TestRatesOfADriftingScore(t *testing.T) {
 	}
 	blocked.want(t, "blocked", 0, 0.04)
 	drifted.want(t, "drift caught", 0.9, 1)
-	simulated.WantInManual(t, "statistics.md", fmt.Sprintf("blocks %v of unchanged runs, and fails %v", blocked, drifted))
+	simulated.WantInManual(t, "statistics.md",
+		fmt.Sprintf("blocks %v of unchanged runs, and fails %v", blocked, drifted))
 }

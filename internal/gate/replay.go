@@ -23,7 +23,8 @@ func (u *unit) setReplaysAside() {
 	if hasFailure(u.level.sum()) || len(u.open) > 0 {
 		u.flips[better] = max(0, replays.Passes-replays.PassedBefore)
 	}
-	repeated := stats.Tally{Trials: passes + failures - u.flips[worse] - u.flips[better], Passes: passes - u.flips[better]}
+	repeated := stats.Tally{Trials: passes + failures - u.flips[worse] - u.flips[better],
+		Passes: passes - u.flips[better]}
 	u.isRepeat = repeated == u.first
 	if !u.isRepeat || !u.failedLast() || hasPass(u.first) { // Otherwise an open break goes on, as it was.
 		u.first = u.first.Minus(repeated)

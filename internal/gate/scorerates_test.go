@@ -120,7 +120,8 @@ func TestRatesOfScores(t *testing.T) {
 		{name: "The same, against a report", cases: 60, scores: 1, runNoise: 0.02, mostBlocked: 0.05, leastCaught: 0.4},
 	} {
 		blocked, caught := w.measure(t)
-		simulated.WantInManual(t, "statistics.md", fmt.Sprintf("| %s | %.1f%% | %.0f%% |", w.name, 100*blocked, 100*caught))
+		simulated.WantInManual(t, "statistics.md",
+			fmt.Sprintf("| %s | %.1f%% | %.0f%% |", w.name, 100*blocked, 100*caught))
 		if blocked > w.mostBlocked+simulated.Slack(0.03) || caught < w.leastCaught-simulated.Slack(0.1) {
 			t.Errorf("%s: blocked %.3f and caught %.3f", w.name, blocked, caught)
 		}

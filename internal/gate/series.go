@@ -205,7 +205,8 @@ func (g *gate) pValue(s shift, sign float64) float64 {
 	kind, _, _ := strings.Cut(s.name, ".")
 	runNoise, limit, known := g.params.RunNoise[kind], math.Log1p(s.Allowed), g.memory.series(s.name)
 	if s.IsScore { // A few cases cannot show their own scatter, so more is assumed of them.
-		runNoise *= max(1, g.params.FewCases/float64(len(s.cases))) * max(math.Abs(s.mean.Before), math.Abs(s.mean.After))
+		runNoise *= max(1, g.params.FewCases/float64(len(s.cases))) * max(math.Abs(s.mean.Before),
+			math.Abs(s.mean.After))
 		limit = s.Allowed
 	}
 	spread := g.params.EstimateSpread(known.Moves, runNoise, samplingError)

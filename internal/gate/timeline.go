@@ -77,7 +77,8 @@ func (line Timeline) since(fall Fall, isUncertain bool) *scoring.Since {
 		from.Commit, from.Uncommitted, to.Commit, to.Uncommitted = "", false, "", false
 	}
 	s := &scoring.Since{
-		LastPassed: sightingOf(from), FirstFailed: sightingOf(to), Uncertain: isUncertain, SameRequests: fall.SameRequests,
+		LastPassed: sightingOf(from), FirstFailed: sightingOf(to), Uncertain: isUncertain,
+		SameRequests: fall.SameRequests,
 	}
 	if !isUncertain && from.Commit != "" && from.Commit == to.Parent && !from.Uncommitted && !to.Uncommitted {
 		s.Commit = to.Commit

@@ -21,7 +21,8 @@ import (
 // history, or the runs of a lineage in a history's folder.
 func LoadBaseline(path string, lineage Lineage, window int) (*gate.Reference, error) {
 	if files.IsMissing(path) {
-		return nil, problem.At(path, 0, "no such file or folder; check the path, or make an empty folder for a first run")
+		return nil, problem.At(path, 0,
+			"no such file or folder; check the path, or make an empty folder for a first run")
 	}
 	if !files.IsFolder(path) {
 		return loadReport(path)
@@ -131,13 +132,16 @@ func loadReport(path string) (*gate.Reference, error) {
 	var stored storedReport
 	err = json.Unmarshal(text, &stored, anyText)
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return nil, problem.At(path, files.LineAt(text, int(syntax.ByteOffset)), "this is not a JSON report: %v; %s", syntax.Err, writeBaseline)
+		return nil, problem.At(path, files.LineAt(text, int(syntax.ByteOffset)), "this is not a JSON report: %v; %s",
+			syntax.Err, writeBaseline)
 	}
 	switch {
 	case stored.SchemaVersion > scoring.SchemaVersion:
-		return nil, problem.At(path, 1, "its schema_version is %d, and this argate reads up to %d; upgrade argate", stored.SchemaVersion, scoring.SchemaVersion)
+		return nil, problem.At(path, 1, "its schema_version is %d, and this argate reads up to %d; upgrade argate",
+			stored.SchemaVersion, scoring.SchemaVersion)
 	case err != nil || stored.Summary.PassRate == "":
-		return nil, problem.At(path, 1, "a baseline is a report with summary.pass_rate, and this is not one; %s", writeBaseline)
+		return nil, problem.At(path, 1, "a baseline is a report with summary.pass_rate, and this is not one; %s",
+			writeBaseline)
 	}
 	baseline, err := stored.baseline()
 	if err != nil {

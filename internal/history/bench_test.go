@@ -23,7 +23,8 @@ func BenchmarkLoadBaseline(b *testing.B) {
 	dir, lineage, recorded := b.TempDir(), history.Lineage{CaseIDs: history.CaseIDs(run)}, 0
 	for _, runs := range []int{50, 500} {
 		for ; recorded < runs; recorded++ {
-			if _, err := history.Record(dir, run, history.Stamp{Time: time.Unix(int64(recorded)*60, 0)}, lineage); err != nil {
+			if _, err := history.Record(dir, run, history.Stamp{Time: time.Unix(int64(recorded)*60, 0)},
+				lineage); err != nil {
 				b.Fatal(err)
 			}
 		}

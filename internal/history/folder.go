@@ -114,17 +114,20 @@ func (l *Listing) sort() {
 	for _, run := range l.Runs {
 		at := momentOf(run.Timestamp)
 		if at.unreadable != "" {
-			l.warn(run, "the timestamp %s is not a time, so the run counts as older than any dated one; write it like 2026-05-01T08:00:00Z",
+			l.warn(run, "the timestamp %s is not a time, so the run counts as older than any dated one; "+
+				"write it like 2026-05-01T08:00:00Z",
 				problem.Quote(run.Timestamp))
 		}
 		moments[run.Timestamp] = at
 	}
 	slices.SortFunc(l.Runs, func(a, b Head) int {
-		return cmp.Or(moments[a.Timestamp].compare(moments[b.Timestamp]), cmp.Compare(a.ID, b.ID), cmp.Compare(a.File, b.File))
+		return cmp.Or(moments[a.Timestamp].compare(moments[b.Timestamp]), cmp.Compare(a.ID, b.ID),
+			cmp.Compare(a.File, b.File))
 	})
 	for i := 1; i < len(l.Runs); i++ {
 		if a, b := l.Runs[i-1], l.Runs[i]; a.Timestamp == b.Timestamp && isMisnumbered(a.ID, b.ID) {
-			l.warn(b, "no timestamp orders these runs, so %s counts as newer than %s; give each a timestamp, or pad the numbers with zeros",
+			l.warn(b, "no timestamp orders these runs, so %s counts as newer than %s; give each a timestamp, "+
+				"or pad the numbers with zeros",
 				problem.Quote(b.ID), problem.Quote(a.ID))
 			return
 		}
@@ -160,7 +163,8 @@ func (l *Listing) placeFutureRuns() {
 		l.Runs = slices.Insert(l.Runs, at, run)
 	}
 	for _, run := range future[:min(len(future), mostFutureWarnings)] {
-		l.warn(run, "the timestamp %s is in the future; correct it, and the clock that recorded it", problem.Quote(run.Timestamp))
+		l.warn(run, "the timestamp %s is in the future; correct it, and the clock that recorded it",
+			problem.Quote(run.Timestamp))
 	}
 }
 

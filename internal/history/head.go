@@ -178,7 +178,8 @@ func readWhole(path string) (stored storedHead, err error) {
 func jsonProblem(path string, text []byte, err error) error {
 	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
 	if !ok {
-		return problem.At(path, 0, "this is not a run, which is an object with a summary of figures; move it out of the history")
+		return problem.At(path, 0,
+			"this is not a run, which is an object with a summary of figures; move it out of the history")
 	}
 	offset := min(int(syntax.ByteOffset), len(text))
 	rest := text[offset:]
@@ -199,7 +200,8 @@ func jsonProblem(path string, text []byte, err error) error {
 // head checks what a file holds, and fills in what it may leave out.
 func (s storedHead) head(path string) (Head, error) {
 	if version, _ := strconv.ParseFloat(string(s.SchemaVersion), 64); version > scoring.SchemaVersion {
-		return Head{}, fmt.Errorf("its schema_version is %g, and this argate reads up to %d; upgrade argate", version, scoring.SchemaVersion)
+		return Head{}, fmt.Errorf("its schema_version is %g, and this argate reads up to %d; upgrade argate", version,
+			scoring.SchemaVersion)
 	}
 	if s.Filter != "" && s.SchemaVersion != "" {
 		return Head{}, errors.New("it reports on a filtered run, which never counts; move it out of the history")

@@ -37,7 +37,8 @@ type Pruned struct {
 // branches beyond the latest mostSideBranches. Trunks are as in [Lineage].
 func Prune(dir string, keep int, trunks []string) (Pruned, error) {
 	if keep < 1 {
-		return Pruned{}, fmt.Errorf("--keep is %d, and the newest run holds all that the history knows; keep 1 or more", keep)
+		return Pruned{}, fmt.Errorf("--keep is %d, and the newest run holds all that the history knows; keep 1 or more",
+			keep)
 	}
 	listing, err := ListExisting(dir)
 	if err != nil {
@@ -263,16 +264,21 @@ func Undo(dir, name string) (warnings []string, err error) {
 		return nil, err
 	}
 	file := filepath.Base(name)
-	at := slices.IndexFunc(listing.Runs, func(run Head) bool { return run.ID == name || filepath.Base(run.File) == file })
+	at := slices.IndexFunc(listing.Runs, func(run Head) bool {
+		return run.ID == name || filepath.Base(run.File) == file
+	})
 	if at >= 0 {
 		run := listing.Runs[at]
 		file = filepath.Base(run.File)
 		if !canForget(listing.Runs, run) {
 			warnings = append(warnings, problem.At(run.File, 0,
-				"this run is too old to undo, and what it taught lives on in later runs' files; undo those too, or accept the level that you want").Error())
+				"this run is too old to undo, and what it taught lives on in later runs' files; undo those too, "+
+					"or accept the level that you want").Error())
 		}
-	} else if paths, _, _ := runFiles(dir); !slices.Contains(paths, filepath.Join(dir, file)) { // A damaged file has no head.
-		return nil, problem.At(dir, 0, "it holds no run %s; pull first, and give the name of the run's file", problem.Quote(name))
+		// A damaged file has no head.
+	} else if paths, _, _ := runFiles(dir); !slices.Contains(paths, filepath.Join(dir, file)) {
+		return nil, problem.At(dir, 0, "it holds no run %s; pull first, and give the name of the run's file",
+			problem.Quote(name))
 	}
 	_, err = Remove(dir, Removed{file: true})
 	return warnings, err

@@ -96,8 +96,9 @@ func compareAfresh(e *scoring.Evaluation, known *gate.Memory) {
 	for i := range e.Cases {
 		e.Cases[i].Before = compared.Cases[i].Before
 	}
-	e.Warnings = append(e.Warnings, "This run was recorded without a comparison, so its cases are set beside the history's earlier runs. "+
-		"The verdict and the rules are those that it got")
+	e.Warnings = append(e.Warnings,
+		"This run was recorded without a comparison, so its cases are set beside the history's earlier runs. "+
+			"The verdict and the rules are those that it got")
 }
 
 // recallAnswers gives each case that failed its last passing answer.

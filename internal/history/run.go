@@ -75,7 +75,8 @@ func Read(path string) (*Run, error) {
 	}
 	e.Verdict, e.Accepted, e.Origin = head.Verdict, head.Accepted, head.origin()
 	e.Summary.Unrounded, e.Summary.Figures, e.Summary.GatePassed = head.Figures, head.Rounded(), head.GatePassed
-	run := &Run{Evaluation: e, memory: stored.Memory, memoryOfCases: stored.MemoryOfCases, comparison: stored.Comparison, file: path}
+	run := &Run{Evaluation: e, memory: stored.Memory, memoryOfCases: stored.MemoryOfCases,
+		comparison: stored.Comparison, file: path}
 	if json.Unmarshal(stored.Warnings, &run.warnings, anyText) != nil { // Another tool's key may hold anything.
 		run.warnings = nil
 	}
@@ -88,7 +89,8 @@ func (r *Run) Before() (*gate.Memory, error) {
 	if r.memory == nil {
 		return m, nil
 	}
-	if err := errors.Join(json.Unmarshal(r.memory, m, anyText), json.Unmarshal(r.memoryOfCases, &m.Cases, anyText), m.Validate()); err != nil {
+	if err := errors.Join(json.Unmarshal(r.memory, m, anyText), json.Unmarshal(r.memoryOfCases, &m.Cases, anyText),
+		m.Validate()); err != nil {
 		return nil, problem.At(r.file, 0, "its memory of earlier runs is damaged"+restoreOrDelete)
 	}
 	return m, nil
@@ -104,7 +106,8 @@ func (s *storedBody) evaluation() (*scoring.Evaluation, error) {
 	for i := range s.Cases {
 		c := s.Cases[i].outcome()
 		if c.Passes < 0 || c.Errors < 0 || c.Trials > mostTrials || c.Passes > c.Trials-c.Errors {
-			return nil, fmt.Errorf("the case %s has %d passes and %d errors in %d trials%s", problem.Quote(c.ID), c.Passes, c.Errors, c.Trials, restoreOrDelete)
+			return nil, fmt.Errorf("the case %s has %d passes and %d errors in %d trials%s", problem.Quote(c.ID),
+				c.Passes, c.Errors, c.Trials, restoreOrDelete)
 		}
 		if isImpossible(c.Reruns) || isImpossible(c.Control) {
 			return nil, fmt.Errorf("the case %s has reruns that cannot be%s", problem.Quote(c.ID), restoreOrDelete)

@@ -240,7 +240,8 @@ func (s *Snapshot) whyEmpty() (warnings []string, err error) {
 			"so there is no baseline; restore them, or empty the folder to start afresh"), unread[0])
 	case len(s.folder.others) > 0:
 		return nil, problem.At(s.dir, 0, "this holds %s and no run; "+
-			"name the folder of the history itself, or an empty one for a first run", problem.QuoteSome(s.folder.others))
+			"name the folder of the history itself, or an empty one for a first run",
+			problem.QuoteSome(s.folder.others))
 	}
 	return nil, nil
 }

@@ -81,8 +81,9 @@ func (l Lineage) ofSuite(dir string, all []Head) ([]Head, error) {
 		return runsOfFound, nil
 	}
 	a, b := problem.Quote(found[0].Suite.Spec), problem.Quote(found[1].Suite.Spec)
-	return nil, errors.Join(ErrOtherSuite, problem.At(dir, 0, "this suite may have been %s or %s, which are both gone; "+
-		"put its former path in the spec as name, or start it afresh with --accept", a, b))
+	return nil, errors.Join(ErrOtherSuite,
+		problem.At(dir, 0, "this suite may have been %s or %s, which are both gone; "+
+			"put its former path in the spec as name, or start it afresh with --accept", a, b))
 }
 
 // formerSpecs returns the newest run of each spec that is gone, newest first. If

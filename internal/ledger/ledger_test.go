@@ -145,7 +145,8 @@ func TestVerifyNamesTheFirstChange(t *testing.T) {
 		"repeated":       {[]string{a, b, b, c}, Reordered, 3, 2},
 	} {
 		v, err := Verify(save(t, test.lines...), hashOf(d))
-		if got := v.Break; err != nil || got == nil || got.Change != test.change || got.Line != test.line || got.Sequence != test.sequence {
+		if got := v.Break; err != nil || got == nil || got.Change != test.change || got.Line != test.line ||
+			got.Sequence != test.sequence {
 			t.Errorf("%s: got %#v, %v", name, got, err)
 		}
 	}
@@ -158,13 +159,14 @@ func TestUpdateOnWhatItFinds(t *testing.T) {
 	l := chain(t, 2)
 	for name, test := range map[string]struct{ text, warning, refusal string }{
 		"CRLF and BOM": {text: "\uFEFF" + strings.ReplaceAll(l[0]+l[1]+"\n", "\n", "\r\n")},
-		"long new key": {text: l[0] + rehash(strings.Replace(l[1], `"gate"`, `"new":"`+strings.Repeat("x", 99_999)+`","gate"`, 1))},
-		"edited head":  {text: l[0] + strings.Replace(l[1], "pass", "fail", 1), warning: "does not match its hash"},
-		"damaged end":  {text: l[0] + "oops", warning: "damaged"},
-		"newer":        {text: l[0] + `{"schema_version":2,"sequence":"b"}` + "\n", refusal: "upgrade"},
-		"spec":         {text: "metrics:\n  name: x\n", refusal: "not a ledger"},
-		"results":      {text: `{"id":1}` + "\n" + `{"id":`, refusal: "not a ledger"},
-		"indented":     {text: "{\n  \"schema_version\": 1\n}", refusal: "not a ledger"},
+		"long new key": {text: l[0] +
+			rehash(strings.Replace(l[1], `"gate"`, `"new":"`+strings.Repeat("x", 99_999)+`","gate"`, 1))},
+		"edited head": {text: l[0] + strings.Replace(l[1], "pass", "fail", 1), warning: "does not match its hash"},
+		"damaged end": {text: l[0] + "oops", warning: "damaged"},
+		"newer":       {text: l[0] + `{"schema_version":2,"sequence":"b"}` + "\n", refusal: "upgrade"},
+		"spec":        {text: "metrics:\n  name: x\n", refusal: "not a ledger"},
+		"results":     {text: `{"id":1}` + "\n" + `{"id":`, refusal: "not a ledger"},
+		"indented":    {text: "{\n  \"schema_version\": 1\n}", refusal: "not a ledger"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := save(t, test.text)
@@ -175,7 +177,8 @@ func TestUpdateOnWhatItFinds(t *testing.T) {
 				if !strings.Contains(fmt.Sprint(err), test.refusal) || string(after) != test.text {
 					t.Errorf("got %v, and the file %q", err, after)
 				}
-			case err != nil || !strings.HasPrefix(string(after), test.text) || !strings.Contains(fmt.Sprint(warnings), test.warning):
+			case err != nil || !strings.HasPrefix(string(after), test.text) ||
+				!strings.Contains(fmt.Sprint(warnings), test.warning):
 				t.Errorf("got %v, %v", warnings, err)
 			case test.warning == "":
 				wantWhole(t, path, 3)
@@ -201,10 +204,12 @@ func TestFailedBuildSeesAllAndWritesNothing(t *testing.T) {
 func TestRecordIsMaskedAndInUTC(t *testing.T) {
 	path, secret := save(t), "sk-"+strings.Repeat("a1", 12)
 	r, _, err := Update(path, func(iter.Seq[Record]) (Record, error) {
-		return Record{Time: time.Unix(0, 0).In(time.FixedZone("", 3600)), Branch: secret + " \xff", Detail: []byte(`[1,"` + secret + `"]`)}, nil
+		return Record{Time: time.Unix(0, 0).In(time.FixedZone("", 3600)), Branch: secret + " \xff",
+			Detail: []byte(`[1,"` + secret + `"]`)}, nil
 	})
 	must(t, err)
-	if text, _ := os.ReadFile(path); strings.Contains(string(text)+r.Branch, secret) || !strings.Contains(string(text), "T00:00:00Z") {
+	if text, _ := os.ReadFile(path); strings.Contains(string(text)+r.Branch, secret) ||
+		!strings.Contains(string(text), "T00:00:00Z") {
 		t.Errorf("wrote %s", text)
 	}
 	wantWhole(t, path, 1)
@@ -219,7 +224,8 @@ func TestReadAndFindGoPastDamage(t *testing.T) {
 	if got != "1 false 0 true 1 false 2 false " {
 		t.Error(got)
 	}
-	for id, want := range map[string]string{"2": "2<nil>", hashOf(l[1])[:6]: "2<nil>", "1": "could be", "9": "no record", "": "no record"} {
+	for id, want := range map[string]string{"2": "2<nil>", hashOf(l[1])[:6]: "2<nil>", "1": "could be",
+		"9": "no record", "": "no record"} {
 		if r, err := Find(path, id); !strings.Contains(r.Subject+fmt.Sprint(err), want) {
 			t.Errorf("%q: got %q, %v", id, r.Subject, err)
 		}

@@ -19,7 +19,8 @@ const (
 )
 
 // ErrDamaged marks a line that cannot be read. The lines after it still can.
-var ErrDamaged = errors.New("this line is not a whole record; restore it from a copy, and check the rest with argate ledger verify")
+var ErrDamaged = errors.New("this line is not a whole record; restore it from a copy, " +
+	"and check the rest with argate ledger verify")
 
 var (
 	errNewer     = errors.New("a newer argate wrote this record; upgrade argate")

@@ -75,16 +75,19 @@ func Find(path, id string) (Record, error) {
 		if err != nil {
 			return Record{}, err
 		}
-		if !e.isDamaged && (id == strconv.Itoa(e.Sequence) || len(prefix) >= minPrefix && strings.HasPrefix(e.Hash, prefix)) {
+		if !e.isDamaged && (id == strconv.Itoa(e.Sequence) ||
+			len(prefix) >= minPrefix && strings.HasPrefix(e.Hash, prefix)) {
 			found = append(found, e.Record)
 		}
 		if len(found) > 1 {
-			return Record{}, problem.At(path, 0, "%s could be %s or %s; give the whole id", problem.Quote(id), found[0].ID(), found[1].ID())
+			return Record{}, problem.At(path, 0, "%s could be %s or %s; give the whole id", problem.Quote(id),
+				found[0].ID(), found[1].ID())
 		}
 	}
 	if len(found) == 0 {
 		return Record{}, problem.At(path, 0, "there is no record %s; "+
-			"give a sequence number from argate ledger list, or at least %d characters of an id", problem.Quote(id), minPrefix)
+			"give a sequence number from argate ledger list, or at least %d characters of an id", problem.Quote(id),
+			minPrefix)
 	}
 	return found[0], nil
 }
@@ -141,7 +144,8 @@ func scan(path string, visit func(entry) bool) error {
 
 func fileProblem(path string, err error) error {
 	if failure, ok := errors.AsType[*fs.PathError](err); ok {
-		return problem.At(failure.Path, 0, "%v; the ledger must be a file that argate may use, in a folder that it may use", failure.Err)
+		return problem.At(failure.Path, 0,
+			"%v; the ledger must be a file that argate may use, in a folder that it may use", failure.Err)
 	}
 	return problem.At(path, 0, "%v", err)
 }

@@ -19,7 +19,9 @@ import (
 // UTC, with secrets masked. No other writer runs between build's reading and
 // the append. newestFirst reads only as far back as build asks, and is valid
 // only during build. If build fails, nothing is written.
-func Update(path string, build func(newestFirst iter.Seq[Record]) (Record, error)) (written Record, warnings []string, err error) {
+func Update(
+	path string, build func(newestFirst iter.Seq[Record]) (Record, error),
+) (written Record, warnings []string, err error) {
 	file, release, err := openLocked(path)
 	if err != nil {
 		return Record{}, nil, fileProblem(path, err)

@@ -61,12 +61,14 @@ func Verify(path, knownHead string) (Verification, error) {
 		case v.Break.Change != Removed:
 			return v, nil
 		case e.Sequence == v.Break.Sequence: // It was only further on.
-			v.Break = &Break{Reordered, e.number, e.Sequence, e.ID(), fmt.Sprintf("it belongs on line %d", v.Break.Line)}
+			v.Break = &Break{Reordered, e.number, e.Sequence, e.ID(),
+				fmt.Sprintf("it belongs on line %d", v.Break.Line)}
 			return v, nil
 		}
 	}
 	if v.Break == nil && !hasHead {
-		v.Break = &Break{Removed, last.number + 1, last.Sequence + 1, "", "no record has the expected head, so the end was cut off or the chain rewritten"}
+		v.Break = &Break{Removed, last.number + 1, last.Sequence + 1, "",
+			"no record has the expected head, so the end was cut off or the chain rewritten"}
 	}
 	return v, nil
 }
@@ -80,7 +82,8 @@ func breakBetween(last, e entry) *Break {
 	case e.IsEdited:
 		return &Break{Edited, e.number, next, e.ID(), "it does not match its hash"}
 	case e.Sequence < next:
-		return &Break{Reordered, e.number, e.Sequence, e.ID(), fmt.Sprintf("it follows record %d, as after a copy or a merge", last.Sequence)}
+		return &Break{Reordered, e.number, e.Sequence, e.ID(),
+			fmt.Sprintf("it follows record %d, as after a copy or a merge", last.Sequence)}
 	case e.Sequence > next:
 		gap := &Break{Removed, e.number, next, "", fmt.Sprintf("record %d is in its place", e.Sequence)}
 		if e.Sequence == next+1 {
@@ -92,5 +95,6 @@ func breakBetween(last, e entry) *Break {
 	case next == 1:
 		return &Break{Edited, e.number, next, e.ID(), "it is the first, yet names a record before it"}
 	}
-	return &Break{Edited, last.number, last.Sequence, last.ID(), fmt.Sprintf("record %d holds another hash for it, so one of the two was replaced", next)}
+	return &Break{Edited, last.number, last.Sequence, last.ID(),
+		fmt.Sprintf("record %d holds another hash for it, so one of the two was replaced", next)}
 }

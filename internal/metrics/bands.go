@@ -40,7 +40,8 @@ func (g *gate) checkBands() {
 	f := scoring.Finding{
 		Rule: "metrics.bands_needed", Subject: "Bands in range", Verdict: scoring.Pass,
 		Evidence: fmt.Sprintf("%d of %d", inRange, len(g.Bands)), Limit: fmt.Sprint("at least ", g.BandsNeeded),
-		Message: fmt.Sprintf("%d of %s in range, with %d needed", inRange, figure.Count(len(g.Bands), "band"), g.BandsNeeded),
+		Message: fmt.Sprintf("%d of %s in range, with %d needed", inRange, figure.Count(len(g.Bands), "band"),
+			g.BandsNeeded),
 	}
 	if len(missed) > 0 {
 		f.Message += "; out of range: " + problem.QuoteSome(missed)
@@ -76,7 +77,8 @@ func (g *gate) judgeBand(band spec.Band, b Band) {
 	case band.Veto:
 		f := scoring.Finding{
 			Rule: "metrics.bands." + b.Name, Subject: "Veto band " + name, Verdict: scoring.Pass,
-			Evidence: strings.Join(b.values, ", "), Limit: strings.Join(b.limits, ", "), Message: "The veto band " + name + " is in range",
+			Evidence: strings.Join(b.values, ", "), Limit: strings.Join(b.limits, ", "), Message: "The veto band " +
+				name + " is in range",
 		}
 		if !b.InRange {
 			f.Verdict, f.Message = scoring.Fail, "The veto band "+name+" is out of range: "+why

@@ -65,7 +65,8 @@ func runCommand(ctx context.Context, m *spec.Metrics) (evidence, error) {
 	}
 	outcome, err := process.Run(ctx, command)
 	if errors.Is(err, process.ErrNotFound) || ctx.Err() != nil {
-		return evidence{}, fmt.Errorf("metrics.command: %w: %s; it runs in the folder of the spec", err, quote(outcome.StderrTail))
+		return evidence{}, fmt.Errorf("metrics.command: %w: %s; it runs in the folder of the spec", err,
+			quote(outcome.StderrTail))
 	}
 	var e evidence
 	switch {
@@ -121,7 +122,8 @@ func readBaseline(m *spec.Metrics, path string) (readings, error) {
 		return e.readings, nil
 	}
 	if !report.Verdict.Ships() {
-		return nil, problem.At(path, 1, "this is the report of a run that failed, and a retry must not pass against it; use one that passed")
+		return nil, problem.At(path, 1,
+			"this is the report of a run that failed, and a retry must not pass against it; use one that passed")
 	}
 	before := readings{}
 	for _, limit := range m.Regression {

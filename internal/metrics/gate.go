@@ -39,7 +39,8 @@ func (g *gate) decide() *Result {
 		for _, name := range []string{"bands", "regression"} {
 			r.Findings = append(r.Findings, scoring.Finding{
 				Rule: "metrics." + name, Subject: strings.ToUpper(name[:1]) + name[1:], Verdict: scoring.Skipped,
-				Evidence: notMeasured, Limit: "a stable run", Message: "The " + name + " tier is skipped, since the run was not stable",
+				Evidence: notMeasured, Limit: "a stable run", Message: "The " + name +
+					" tier is skipped, since the run was not stable",
 			})
 		}
 	} else {
@@ -89,7 +90,8 @@ func (g *gate) checkStability() {
 	}
 	if g.failure != "" {
 		g.add(0, scoring.Finding{
-			Rule: "metrics.command", Subject: "Measurements", Verdict: scoring.Fail, Evidence: notMeasured, Limit: "written by the command", Message: g.failure,
+			Rule: "metrics.command", Subject: "Measurements", Verdict: scoring.Fail, Evidence: notMeasured,
+			Limit: "written by the command", Message: g.failure,
 		})
 		return
 	}
@@ -127,7 +129,8 @@ func (g *gate) check(limit spec.MetricLimit) check {
 		return c
 	default:
 		c.value, _ = figure.Plain.Apart(number, nearest(limit, number))
-		holds = (limit.Min == nil || !figure.Above(*limit.Min, number)) && (limit.Max == nil || !figure.Above(number, *limit.Max))
+		holds = (limit.Min == nil || !figure.Above(*limit.Min, number)) &&
+			(limit.Max == nil || !figure.Above(number, *limit.Max))
 	}
 	if r.isDefault {
 		c.value += " (its default)"

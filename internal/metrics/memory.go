@@ -76,7 +76,8 @@ func (m *memory) learn(limited []spec.RegressionLimit, now readings, isAccepted 
 		}
 		l := m.levelOf(limit.Value)
 		if l == nil || isAccepted {
-			m.Levels[limit.Value] = &level{Recent: []float64{*r.number}, Start: []float64{*r.number}, IsAccepted: isAccepted}
+			m.Levels[limit.Value] = &level{Recent: []float64{*r.number}, Start: []float64{*r.number},
+				IsAccepted: isAccepted}
 			continue
 		}
 		l.Recent = append(l.Recent[max(0, len(l.Recent)+1-baselineRuns):], *r.number)

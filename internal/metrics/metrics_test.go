@@ -44,14 +44,17 @@ func TestWhatIsNotANumberIsNeverZero(t *testing.T) {
 		{"0 / .n", `{"n": 0}`, "could not be computed"},
 		{"-infinite", `{}`, "not a finite number"},
 	} {
-		r := runOn(t, "values: {n: '"+test.jq+"'}, stability: {n: {max: 0}}, bands: {b: {n: {max: 0}}}", test.measurements, Job{})
-		if r.Tiers != (Tiers{scoring.Fail, scoring.Skipped, scoring.Skipped}) || !strings.Contains(r.Findings[0].Message, test.want) {
+		r := runOn(t, "values: {n: '"+test.jq+"'}, stability: {n: {max: 0}}, bands: {b: {n: {max: 0}}}",
+			test.measurements, Job{})
+		if r.Tiers != (Tiers{scoring.Fail, scoring.Skipped, scoring.Skipped}) ||
+			!strings.Contains(r.Findings[0].Message, test.want) {
 			t.Errorf("%+v: %v, %s", test, r.Tiers, r.Findings[0].Message)
 		}
 		if test.measurements == `{"n": false}` {
 			continue
 		}
-		if r := runOn(t, "values: {n: {jq: '"+test.jq+"', default: 0}}, stability: {n: {max: 0}}", test.measurements, Job{}); r.Verdict != scoring.Pass {
+		if r := runOn(t, "values: {n: {jq: '"+test.jq+"', default: 0}}, stability: {n: {max: 0}}", test.measurements,
+			Job{}); r.Verdict != scoring.Pass {
 			t.Errorf("%+v with a default: %s", test, r.Verdict)
 		}
 	}
@@ -61,7 +64,8 @@ func TestBands(t *testing.T) {
 	const rules = `values: {a: '.[0]', b: '.[1]', c: '.[2]'}, bands_needed: 2,
   bands: {a: {a: {min: 0.3, max: 1}}, b: {b: {equals: 1}}, c: {veto: true, c: {min: 1}}}`
 	for measurements, want := range map[string]scoring.Verdict{
-		"[1, 1, 1]": scoring.Pass, "[0.29999999999999993, 0, 1]": scoring.Pass, "[1.001, 0, 1]": scoring.Warn, "[1, 1, 0]": scoring.Fail, "[1, 1]": scoring.Fail,
+		"[1, 1, 1]": scoring.Pass, "[0.29999999999999993, 0, 1]": scoring.Pass, "[1.001, 0, 1]": scoring.Warn,
+		"[1, 1, 0]": scoring.Fail, "[1, 1]": scoring.Fail,
 	} {
 		if got := runOn(t, rules, measurements, Job{}).Verdict; got != want {
 			t.Errorf("%s: got %s, want %s", measurements, got, want)
@@ -113,9 +117,11 @@ func TestTheLedgerKeepsTheBaseline(t *testing.T) {
 func TestALooserLimitIsPointedOutOnce(t *testing.T) {
 	job := Job{Ledger: filepath.Join(t.TempDir(), "ledger.jsonl")}
 	for _, run := range []struct{ limit, want string }{
-		{"min: 5", ""}, {"min: 6, max: 9", ""}, {"min: 2, max: 9", "went from 6 to 2"}, {"min: 2, max: 9", ""}, {"min: 2", `n.max" was removed`},
+		{"min: 5", ""}, {"min: 6, max: 9", ""}, {"min: 2, max: 9", "went from 6 to 2"}, {"min: 2, max: 9", ""},
+		{"min: 2", `n.max" was removed`},
 	} {
-		got := strings.Join(runOn(t, "values: {n: .n}, stability: {n: {"+run.limit+"}}", `{"n": 7}`, job).Warnings, "\n")
+		got := strings.Join(runOn(t, "values: {n: .n}, stability: {n: {"+run.limit+"}}", `{"n": 7}`, job).Warnings,
+			"\n")
 		if !strings.Contains(got, run.want) || run.want == "" && got != "" {
 			t.Errorf("%s: got %q, want %q", run.limit, got, run.want)
 		}

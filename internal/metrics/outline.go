@@ -15,7 +15,8 @@ import (
 func (r *Result) Report() *report.Report {
 	outline := report.Outline{
 		Gate: gateName, Verdict: r.Verdict, Findings: r.Findings, Warnings: r.Warnings,
-		Headline: fmt.Sprintf("stability %s, bands %s, regression %s", r.Tiers.Stability, r.Tiers.Bands, r.Tiers.Regression),
+		Headline: fmt.Sprintf("stability %s, bands %s, regression %s", r.Tiers.Stability, r.Tiers.Bands,
+			r.Tiers.Regression),
 	}
 	bands := report.Grid{Title: "Bands", Columns: []string{"Band", "Result", "Values", "Limits"}}
 	for _, b := range r.Bands {
@@ -24,9 +25,11 @@ func (r *Result) Report() *report.Report {
 			result = "out of range"
 		}
 		if !b.InRange && !b.Veto {
-			outline.Remarks = append(outline.Remarks, fmt.Sprintf("The band %s is out of range: %s", problem.Quote(b.Name), strings.Join(b.Misses, "; ")))
+			outline.Remarks = append(outline.Remarks,
+				fmt.Sprintf("The band %s is out of range: %s", problem.Quote(b.Name), strings.Join(b.Misses, "; ")))
 		}
-		bands.Rows = append(bands.Rows, []string{b.Name, result, strings.Join(b.values, ", "), strings.Join(b.limits, ", ")})
+		bands.Rows = append(bands.Rows,
+			[]string{b.Name, result, strings.Join(b.values, ", "), strings.Join(b.limits, ", ")})
 	}
 	values := report.Grid{Title: "Values", Columns: []string{"Name", "Value"}}
 	for _, name := range slices.Sorted(maps.Keys(r.Values)) {

@@ -57,7 +57,8 @@ func evaluate(expression string, document any) reading {
 	case len(outputs) > 1:
 		return reading{lack: fmt.Sprintf("is %d values, not one", len(outputs))}
 	}
-	if number, ok := outputs[0].(float64); ok && (math.IsNaN(number) || math.Abs(number) == math.MaxFloat64 || math.IsInf(number, 0)) {
+	if number, ok := outputs[0].(float64); ok &&
+		(math.IsNaN(number) || math.Abs(number) == math.MaxFloat64 || math.IsInf(number, 0)) {
 		return reading{lack: "is not a finite number"}
 	}
 	return readingOf(jsontext.Value(jq.Show(outputs[0])))

@@ -35,7 +35,8 @@ func (g *gate) applyLimit(r spec.RegressionLimit) []scoring.Finding {
 	case lack != "":
 		return without(scoring.Fail, notMeasured, name+" has a regression limit, but "+lack)
 	case g.accept:
-		return without(scoring.Skipped, figure.Plain.Format(now)+", accepted", name+" is accepted at "+figure.Plain.Format(now))
+		return without(scoring.Skipped, figure.Plain.Format(now)+", accepted",
+			name+" is accepted at "+figure.Plain.Format(now))
 	case g.baseline != nil:
 		before, lack := g.baseline[r.Value].asNumber()
 		if lack != "" {
@@ -54,7 +55,8 @@ func (g *gate) compareWithLevel(r spec.RegressionLimit, known *level, now float6
 	// It is a lone outlier if both the baseline and the last run would fail against it.
 	if exceeds(r, now, baseline, r.Fail) && exceeds(r, now, known.Recent[len(known.Recent)-1], r.Fail) {
 		g.result.Outliers = append(g.result.Outliers, r.Value)
-		g.result.Warnings = append(g.result.Warnings, fmt.Sprintf("%s is %s where %s is usual: an outlier, which becomes the baseline only if later runs repeat it",
+		g.result.Warnings = append(g.result.Warnings, fmt.Sprintf("%s is %s where %s is usual: an outlier, "+
+			"which becomes the baseline only if later runs repeat it",
 			problem.Quote(r.Value), figure.Plain.Format(now), figure.Plain.Format(baseline)))
 	}
 	findings := []scoring.Finding{compare(r, "baseline", baseline, now)}
@@ -84,8 +86,10 @@ func findingFor(r spec.RegressionLimit, reference string) scoring.Finding {
 		verb = "rises"
 	}
 	return scoring.Finding{
-		Rule: "metrics.regression." + r.Value, Subject: problem.Quote(r.Value) + " against " + reference, Verdict: scoring.Pass,
-		Limit: fmt.Sprintf("%s at most %s, fails past %s", verb, figure.Percent.Format(min(r.Warn, r.Fail)), figure.Percent.Format(r.Fail)),
+		Rule: "metrics.regression." + r.Value, Subject: problem.Quote(r.Value) + " against " + reference,
+		Verdict: scoring.Pass,
+		Limit: fmt.Sprintf("%s at most %s, fails past %s", verb, figure.Percent.Format(min(r.Warn, r.Fail)),
+			figure.Percent.Format(r.Fail)),
 	}
 }
 

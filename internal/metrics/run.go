@@ -64,10 +64,12 @@ type Tiers struct {
 func Run(ctx context.Context, job Job) (*Result, error) {
 	m := job.Spec.Metrics
 	if m == nil {
-		return nil, problem.At(job.Spec.File, 1, "the spec has no metrics section with values and rules; add one, as in examples/game/argate.yaml")
+		return nil, problem.At(job.Spec.File, 1,
+			"the spec has no metrics section with values and rules; add one, as in examples/game/argate.yaml")
 	}
 	g := &gate{Metrics: m, specFile: job.Spec.File, accept: job.Accept}
-	g.result = Result{SchemaVersion: scoring.SchemaVersion, Gate: gateName, Values: map[string]jsontext.Value{}, Warnings: job.Spec.Warnings}
+	g.result = Result{SchemaVersion: scoring.SchemaVersion, Gate: gateName, Values: map[string]jsontext.Value{},
+		Warnings: job.Spec.Warnings}
 	if job.Baseline != "" { // Before the command, which may replace the file.
 		var err error
 		if g.baseline, err = readBaseline(m, job.Baseline); err != nil {
@@ -91,7 +93,8 @@ func Run(ctx context.Context, job Job) (*Result, error) {
 		return job.decideAndRecord(g, e)
 	}
 	if len(m.Regression) > 0 && g.baseline == nil {
-		g.result.Warnings = append(g.result.Warnings, "metrics.regression is not applied without a baseline; pass --ledger or --baseline")
+		g.result.Warnings = append(g.result.Warnings,
+			"metrics.regression is not applied without a baseline; pass --ledger or --baseline")
 	}
 	return g.decide(), nil
 }
@@ -103,7 +106,8 @@ func (job Job) gather(ctx context.Context) (evidence, error) {
 	case m.Command != "":
 		return runCommand(ctx, m)
 	}
-	return evidence{}, errors.New("there are no measurements; pass --results, or give metrics a command that takes them")
+	return evidence{}, errors.New("there are no measurements; pass --results, " +
+		"or give metrics a command that takes them")
 }
 
 // decideAndRecord holds the ledger throughout, so that parallel runs each
@@ -111,18 +115,20 @@ func (job Job) gather(ctx context.Context) (evidence, error) {
 func (job Job) decideAndRecord(g *gate, e evidence) (*Result, error) {
 	var result *Result
 	name := safetext.Mask(cmp.Or(g.Name, portableName(job.Spec.File, job.Ledger))) // As the ledger will store it.
-	record, warnings, err := ledger.Update(job.Ledger, func(newestFirst iter.Seq[ledger.Record]) (r ledger.Record, err error) {
-		if g.memory, err = job.recall(name, newestFirst); err != nil {
+	record, warnings, err := ledger.Update(job.Ledger,
+		func(newestFirst iter.Seq[ledger.Record]) (r ledger.Record, err error) {
+			if g.memory, err = job.recall(name, newestFirst); err != nil {
+				return r, err
+			}
+			g.result.Warnings = append(g.result.Warnings, g.memory.adopt(limits.OfMetrics(g.Metrics))...)
+			result = g.decide()
+			r = job.Stamp
+			r.Gate, r.Subject, r.Verdict, r.Accepted = gateName, name, result.Verdict, result.Accepted
+			r.EvidenceHash, r.Values, r.Findings, r.Worse = ledger.Digest(e.text), result.Values, result.Findings,
+				directions(g.Regression)
+			r.Detail, err = json.Marshal(g.memory, json.Deterministic(true))
 			return r, err
-		}
-		g.result.Warnings = append(g.result.Warnings, g.memory.adopt(limits.OfMetrics(g.Metrics))...)
-		result = g.decide()
-		r = job.Stamp
-		r.Gate, r.Subject, r.Verdict, r.Accepted = gateName, name, result.Verdict, result.Accepted
-		r.EvidenceHash, r.Values, r.Findings, r.Worse = ledger.Digest(e.text), result.Values, result.Findings, directions(g.Regression)
-		r.Detail, err = json.Marshal(g.memory, json.Deterministic(true))
-		return r, err
-	})
+		})
 	if err != nil {
 		return nil, err
 	}
@@ -152,10 +158,12 @@ func (job Job) recall(name string, newestFirst iter.Seq[ledger.Record]) (*memory
 		if record.IsEdited && job.Accept {
 			break
 		} else if record.IsEdited {
-			return nil, problem.At(job.Ledger, 0, "the baseline in record %s was edited; restore the file, or start anew with --accept", record.ID())
+			return nil, problem.At(job.Ledger, 0,
+				"the baseline in record %s was edited; restore the file, or start anew with --accept", record.ID())
 		}
 		if err := json.Unmarshal(record.Detail, m); err != nil || m.Levels == nil || m.Misses == nil {
-			return nil, problem.At(job.Ledger, 0, "the baseline in record %s cannot be read; check the file with argate ledger verify", record.ID())
+			return nil, problem.At(job.Ledger, 0,
+				"the baseline in record %s cannot be read; check the file with argate ledger verify", record.ID())
 		}
 		break
 	}

@@ -25,9 +25,11 @@ func TestAnnotationsFollowTheVerdict(t *testing.T) {
 		return group{title: title, folded: folded, size: len(items), item: func(i int) item { return items[i] }}
 	}
 	at := func(line int) scoring.Place { return scoring.Place{File: "a,b.yaml", Line: line} }
-	broken := item{name: "x", place: at(3), notes: []string{"50% off"}, quotes: []quote{{label: "Response", text: "no"}}}
+	broken := item{name: "x", place: at(3), notes: []string{"50% off"},
+		quotes: []quote{{label: "Response", text: "no"}}}
 	doc := document{
-		leads:  []group{groupOf("Broken", false, broken), groupOf("Fixed", false, item{name: "f", status: scoring.StatusPassed})},
+		leads: []group{groupOf("Broken", false, broken),
+			groupOf("Fixed", false, item{name: "f", status: scoring.StatusPassed})},
 		groups: []group{groupOf("Failing", false, item{name: "y"}, broken), groupOf("Folded", true, item{name: "z"})},
 		findings: []scoring.Finding{
 			{Rule: "met", Verdict: scoring.Pass, Place: at(1)},
@@ -35,7 +37,8 @@ func TestAnnotationsFollowTheVerdict(t *testing.T) {
 			{Rule: "drift", Verdict: scoring.Warn, Message: "Look", Place: at(0)},
 		},
 	}
-	for verdict, level := range map[scoring.Verdict]string{scoring.Fail: "error", scoring.Hold: "error", scoring.Warn: "warning", scoring.Pass: "warning"} {
+	for verdict, level := range map[scoring.Verdict]string{scoring.Fail: "error", scoring.Hold: "error",
+		scoring.Warn: "warning", scoring.Pass: "warning"} {
 		doc.verdict = verdict
 		want := "::" + level + " file=a%2Cb.yaml,line=3,title=Broken%3A x::Broken: x%0A50%25 off%0AResponse: no\n" +
 			"::" + level + " title=Failing%3A y::Failing: y\n" +
@@ -65,7 +68,8 @@ func TestAnnotationsStayWithinLimits(t *testing.T) {
 func TestTextStaysTextInAnnotations(t *testing.T) {
 	const escaped = `%(?:25|0A|3A|2C)`
 	property, message := `(?:[^%:,\pC]|\x{ffff}|`+escaped+`)*`, `(?:[^%\p{Cc}]|`+escaped+`)*`
-	twoCommands := regexp.MustCompile(`^(?:::error (?:file=` + property + `,line=1,)?title=` + property + `::` + message + `\n){2}$`)
+	twoCommands := regexp.MustCompile(`^(?:::error (?:file=` + property + `,line=1,` +
+		`)?title=` + property + `::` + message + `\n){2}$`)
 	for _, text := range append(awkwardTexts(), hostileText, "%0A::error::%") {
 		out := rendered(t, evaluationSaying(text), Annotations, Options{})
 		if !twoCommands.MatchString(out) || strings.Contains(out, "##[") || strings.Contains(out, "%0A::") {
@@ -82,7 +86,8 @@ func TestInCheckout(t *testing.T) {
 	t.Chdir(root)
 	t.Setenv("GITHUB_WORKSPACE", filepath.Dir(root))
 	inside := filepath.Base(root) + "/spec.yaml"
-	for file, want := range map[string]string{"./spec.yaml": inside, filepath.Join(root, "spec.yaml"): inside, "../../spec.yaml": "", "": ""} {
+	for file, want := range map[string]string{"./spec.yaml": inside, filepath.Join(root, "spec.yaml"): inside,
+		"../../spec.yaml": "", "": ""} {
 		if got := inCheckout(scoring.Place{File: file}).File; got != want {
 			t.Errorf("inCheckout(%q) = %q, want %q", file, got, want)
 		}

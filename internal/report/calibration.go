@@ -26,8 +26,9 @@ func calibratedRateTable(c *calibrate.Calibration) table {
 		return []string{source, strconv.Itoa(cases), percent(r.Estimate), percent(r.Low) + " to " + percent(r.High)}
 	}
 	return table{
-		title:   "Pass rate",
-		columns: []column{{"By", wordsColumn}, {"Cases", numberColumn}, {"Pass rate", numberColumn}, {"95% interval", numberColumn}},
+		title: "Pass rate",
+		columns: []column{{"By", wordsColumn}, {"Cases", numberColumn}, {"Pass rate", numberColumn},
+			{"95% interval", numberColumn}},
 		rows: [][]string{
 			row("Verdicts, corrected", c.Cases, c.CorrectedPassRate),
 			row("Labels alone", c.LabelledCases, c.LabelledPassRate),
@@ -58,7 +59,8 @@ func disagreementGroup(title string, c *calibrate.Calibration, passed bool) grou
 }
 
 func disagreementItem(d *calibrate.Disagreement) item {
-	it := item{name: d.ID, status: statusWarn, hidesStatus: true, place: d.Place, notes: []string{"Passed, but is labelled as a failure"}}
+	it := item{name: d.ID, status: statusWarn, hidesStatus: true, place: d.Place,
+		notes: []string{"Passed, but is labelled as a failure"}}
 	if !d.Passed {
 		it.notes = append([]string{"Failed, but is labelled as a pass"}, d.Notes...)
 	}

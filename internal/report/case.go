@@ -99,7 +99,8 @@ func differ(a, b string) bool { return a != "" && b != "" && a != b }
 func worsenedScores(c *scoring.Outcome, baseline map[string]float64) (sentences []string) {
 	for _, name := range slices.Sorted(maps.Keys(baseline)) {
 		before, now := figure.Plain.Apart(baseline[name], c.Scores[name])
-		sentences = append(sentences, fmt.Sprintf("Its score %s worsened from %s in the baseline to %s", problem.Quote(name), before, now))
+		sentences = append(sentences,
+			fmt.Sprintf("Its score %s worsened from %s in the baseline to %s", problem.Quote(name), before, now))
 	}
 	return sentences
 }
@@ -147,7 +148,8 @@ func commitOf(s history.Step) string {
 }
 
 func conditionsTable(conditions []condition) table {
-	t := table{title: "Checks", columns: []column{{"Result", verdictColumn}, {"Check", wordsColumn}, {"Asks", nameColumn}}}
+	t := table{title: "Checks",
+		columns: []column{{"Result", verdictColumn}, {"Check", wordsColumn}, {"Asks", nameColumn}}}
 	for _, c := range conditions {
 		if c.Remark != "" {
 			c.Value += " (" + c.Remark + ")"
@@ -160,7 +162,8 @@ func conditionsTable(conditions []condition) table {
 // trailTable gives the reason once for runs in a row that had the same outcome, and folds them on a terminal.
 func trailTable(steps []history.Step) table {
 	const longestWhy = 90
-	t := table{title: "History, newest first", columns: []column{{"Run", wordsColumn}, {"Commit", nameColumn}, {"Result", wordsColumn}, {"Why", wordsColumn}}}
+	t := table{title: "History, newest first",
+		columns: []column{{"Run", wordsColumn}, {"Commit", nameColumn}, {"Result", wordsColumn}, {"Why", wordsColumn}}}
 	newest := 0 // of the runs with this outcome
 	for i, s := range steps {
 		result, why := outcomeAt(steps, i)

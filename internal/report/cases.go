@@ -160,7 +160,8 @@ func failsOn(e *scoring.Evaluation, keys ...string) bool {
 
 // isKnownToFlake tells a case that was seen to pass and fail from one whose first failure is merely unconfirmed.
 func isKnownToFlake(c *scoring.Outcome) bool {
-	return c.Passes > 0 || c.Reruns != nil && c.Reruns.Passes > 0 || c.Before != nil && c.Before.Passes < c.Before.Trials
+	return c.Passes > 0 || c.Reruns != nil && c.Reruns.Passes > 0 ||
+		c.Before != nil && c.Before.Passes < c.Before.Trials
 }
 
 // fatesOf maps a case's id to the list of the comparison that names it.
@@ -169,7 +170,8 @@ func fatesOf(c *scoring.Comparison) map[string]string {
 		return nil
 	}
 	fates := map[string]string{}
-	for fate, ids := range map[string][]string{"broken": c.Broken, "fixed": c.Fixed, "flaky": c.Flaky, "new": c.New, "changed": c.Changed} {
+	for fate, ids := range map[string][]string{"broken": c.Broken, "fixed": c.Fixed, "flaky": c.Flaky, "new": c.New,
+		"changed": c.Changed} {
 		for _, id := range ids {
 			fates[id] = fate
 		}
@@ -191,12 +193,14 @@ func withFirst(cases []*scoring.Outcome, chosen func(*scoring.Outcome) bool) []*
 }
 
 func caseItem(c *scoring.Outcome, fate string) item {
-	it := item{name: c.ID, description: c.Description, status: c.Status, tags: c.Tags, notes: c.Notes, place: c.Place, labels: caseLabels(c, fate)}
+	it := item{name: c.ID, description: c.Description, status: c.Status, tags: c.Tags, notes: c.Notes, place: c.Place,
+		labels: caseLabels(c, fate)}
 	if c.AcceptedFor != "" {
 		it.notes = append([]string{"Accepted: " + strconv.Quote(c.AcceptedFor)}, it.notes...)
 	}
 	if q := c.Quarantine; q != nil {
-		it.notes = append([]string{"In quarantine until " + problem.Quote(q.Until) + ": " + strconv.Quote(q.Reason)}, it.notes...)
+		it.notes = append([]string{"In quarantine until " + problem.Quote(q.Until) + ": " + strconv.Quote(q.Reason)},
+			it.notes...)
 	}
 	it.notes = append(slices.Clip(it.notes), replayNotes(c, fate)...)
 	it.answers = causes.ExampleOf(c)
@@ -249,7 +253,8 @@ func describeReruns(c *scoring.Outcome) string {
 		passes += c.Reruns.Passes
 	}
 	text := fmt.Sprintf("failed %d of %d now", trials-passes, trials)
-	isControl := c.Before != nil && c.Control != nil && c.Before.Trials == c.Control.Trials && c.Before.Passes == c.Control.Passes
+	isControl := c.Before != nil && c.Control != nil && c.Before.Trials == c.Control.Trials &&
+		c.Before.Passes == c.Control.Passes
 	if c.Before != nil && !isControl {
 		text += fmt.Sprintf(", passed %d of %d before", c.Before.Passes, c.Before.Trials)
 	}

@@ -23,7 +23,8 @@ func brokenBy(cases, causes int) *scoring.Evaluation {
 
 func TestCausesAreInEveryFormat(t *testing.T) {
 	for _, f := range Formats() {
-		if out := rendered(t, brokenBy(93, 3), f, Options{}); !strings.Contains(out, "31 cases give nearly the same answer") {
+		if out := rendered(t, brokenBy(93, 3), f, Options{}); !strings.Contains(out,
+			"31 cases give nearly the same answer") {
 			t.Errorf("%s names no cause", f)
 		}
 	}
@@ -54,7 +55,8 @@ func TestANewBreakLeadsTheSummary(t *testing.T) {
 
 func TestHeadlineSaysWhatTheChangeDid(t *testing.T) {
 	for want, edit := range map[string]func(*scoring.Evaluation){
-		`FAIL: with the new model "b" (was "a") and a new prompt, 3 cases broke and cost fell 60%; 0 of 3`: func(e *scoring.Evaluation) {
+		`FAIL: with the new model "b" (was "a") and a new prompt, 3 cases broke and cost fell 60%; 0 ` +
+			`of 3`: func(e *scoring.Evaluation) {
 			e.Comparison.Edits = scoring.Edits{Models: []string{"b"}, ModelsBefore: []string{"a"}, Prompt: true}
 			e.Comparison.AvgCostUSD = &scoring.Change{Before: 1, After: 0.4}
 			e.Comparison.AvgLatencyMS = &scoring.Change{Before: 9, After: 2}
@@ -68,7 +70,8 @@ func TestHeadlineSaysWhatTheChangeDid(t *testing.T) {
 	} {
 		e := brokenBy(3, 1)
 		edit(e)
-		if got := rendered(t, e, Summary, Options{}); !strings.HasPrefix(got, want) || strings.Contains(got, "latency") {
+		if got := rendered(t, e, Summary, Options{}); !strings.HasPrefix(got, want) ||
+			strings.Contains(got, "latency") {
 			t.Errorf("got %s\nwant %s", got, want)
 		}
 	}

@@ -133,7 +133,8 @@ const statusWarn = scoring.Status(scoring.Warn)
 type command struct{ lead, line string }
 
 // decisionLead comes before a command that only a person should run.
-const decisionLead = "Whether this change is intended is for a person to decide. If it is, run this from the repository's root, and commit the file that it writes:"
+const decisionLead = "Whether this change is intended is for a person to decide. If it is, " +
+	"run this from the repository's root, and commit the file that it writes:"
 
 // How much a reader is shown before the rest is folded away or counted.
 const (
@@ -146,7 +147,8 @@ const (
 // rules returns the findings as a table, worst first. The spec key is last.
 func (d document) rules() table {
 	rules := table{title: "Rules", columns: []column{
-		{"Result", verdictColumn}, {"Rule", wordsColumn}, {"Value", wordsColumn}, {"Limit", wordsColumn}, {"Key", nameColumn},
+		{"Result", verdictColumn}, {"Rule", wordsColumn}, {"Value", wordsColumn}, {"Limit", wordsColumn},
+		{"Key", nameColumn},
 	}}
 	for _, f := range worstFirst(d.findings) {
 		if f.Chance != "" {

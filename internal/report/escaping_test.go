@@ -23,7 +23,8 @@ import (
 func awkwardTexts() []string {
 	pieces := append(strings.Split("`|\\\"*_~[]()<>&#@$:!-+=. \n\r\t\x00a1日", ""),
 		"```", "    ", "::", "##[", "##vso[", "\x1b[31m", "\u202e", "\uffff", "\xff", "]]>", "</details>", "<b>", "&lt;", "---", "1. ",
-		"www.example.com", "http://example.com", "a@example.com", "[a](b)", "@octocat", "#12", "GH-12", ":tada:", "$x$", strings.Repeat("w", 30))
+		"www.example.com", "http://example.com", "a@example.com", "[a](b)", "@octocat", "#12", "GH-12", ":tada:", "$x$",
+		strings.Repeat("w", 30))
 	random := rand.New(rand.NewPCG(1, 2))
 	texts := make([]string, 500)
 	for i := range texts {
@@ -63,7 +64,8 @@ func TestNoFormatActsOnALog(t *testing.T) {
 			if actsOnALog(out, f) {
 				t.Fatalf("%s of %q is unsafe:\n%s", f, text, out)
 			}
-			if f == Table && slices.ContainsFunc(strings.Split(out, "\n"), func(line string) bool { return twwidth.Width(line) > width }) {
+			if f == Table && slices.ContainsFunc(strings.Split(out, "\n"),
+				func(line string) bool { return twwidth.Width(line) > width }) {
 				t.Fatalf("the table of %q is wider than %d:\n%s", text, width, out)
 			}
 		}
@@ -77,7 +79,8 @@ func TestTextStaysTextInMarkdown(t *testing.T) {
 		// GitHub acts on these after it has rendered the Markdown.
 		githubOnly = regexp.MustCompile(`@|#|GH-\d|\$x|:tada:`)
 	)
-	want := element.FindAllString(codeSpan.ReplaceAllString(markdownToHTML(t, rendered(t, evaluationSaying("a"), Markdown, Options{})), ""), -1)
+	want := element.FindAllString(codeSpan.ReplaceAllString(markdownToHTML(t,
+		rendered(t, evaluationSaying("a"), Markdown, Options{})), ""), -1)
 	for _, text := range awkwardTexts() {
 		markdown := rendered(t, evaluationSaying(text), Markdown, Options{})
 		page := markdownToHTML(t, markdown)

@@ -77,7 +77,9 @@ func evaluationTables(e *scoring.Evaluation) []table {
 // findingsToTell leaves out what the headline and the causes say better.
 func findingsToTell(e *scoring.Evaluation, cases *sortedCases) []scoring.Finding {
 	findings := slices.Clone(e.Findings)
-	isOfBreaks := func(f scoring.Finding) bool { return f.Rule == "global.max_broken_cases" && f.Verdict == scoring.Warn }
+	isOfBreaks := func(f scoring.Finding) bool {
+		return f.Rule == "global.max_broken_cases" && f.Verdict == scoring.Warn
+	}
 	if at := slices.IndexFunc(findings, isOfBreaks); at >= 0 {
 		broken := findings[at]
 		broken.Verdict, findings = scoring.Fail, slices.Delete(findings, at, at+1)
@@ -128,7 +130,9 @@ func evaluationReasons(e *scoring.Evaluation, cases *sortedCases) []string {
 // isEveryErrorListed reports whether the cases with no answer are grouped by the very errors that the run had.
 func isEveryErrorListed(e *scoring.Evaluation) bool {
 	return !slices.ContainsFunc(e.Errors, func(g scoring.ErrorGroup) bool {
-		return !slices.ContainsFunc(e.Causes, func(c scoring.Cause) bool { return strings.HasSuffix(c.Message, g.Cause) })
+		return !slices.ContainsFunc(e.Causes, func(c scoring.Cause) bool {
+			return strings.HasSuffix(c.Message, g.Cause)
+		})
 	})
 }
 
@@ -182,11 +186,13 @@ func unguardedRises(e *scoring.Evaluation) []string {
 	note := func(subject, rule string, unit figure.Unit, c *scoring.Change, least float64) {
 		isWatched := slices.ContainsFunc(e.Findings, func(f scoring.Finding) bool { return f.Rule == "global."+rule })
 		if c != nil && c.Before > 0 && c.After >= max(large*c.Before, c.Before+least) && !isWatched {
-			rises = append(rises, fmt.Sprintf("%s rose from %s to %s (%s), and has no limit", subject, unit.Format(c.Before), unit.Format(c.After), relativeChange(*c)))
+			rises = append(rises, fmt.Sprintf("%s rose from %s to %s (%s), and has no limit", subject,
+				unit.Format(c.Before), unit.Format(c.After), relativeChange(*c)))
 		}
 	}
 	note("Average cost", "max_avg_cost_regression_pct", figure.Dollars, e.Comparison.AvgCostUSD, 0)
-	note("Average latency", "max_avg_latency_regression_pct", figure.Milliseconds, e.Comparison.AvgLatencyMS, noticeableMS)
+	note("Average latency", "max_avg_latency_regression_pct", figure.Milliseconds, e.Comparison.AvgLatencyMS,
+		noticeableMS)
 	return rises
 }
 
@@ -215,7 +221,8 @@ func isOnlyUnanswered(tag scoring.TagSummary, unanswered map[string]bool) bool {
 
 // tagsTable lists the tags that fell most first, then the lowest pass rates.
 func tagsTable(e *scoring.Evaluation) table {
-	tags := table{title: "Tags", columns: []column{{"Tag", nameColumn}, {"Passed", numberColumn}, {"Pass rate", numberColumn}}}
+	tags := table{title: "Tags",
+		columns: []column{{"Tag", nameColumn}, {"Passed", numberColumn}, {"Pass rate", numberColumn}}}
 	changes := map[string]scoring.Change{}
 	if e.Comparison != nil {
 		for _, tag := range e.Comparison.Tags {
@@ -232,10 +239,12 @@ func tagsTable(e *scoring.Evaluation) table {
 		}
 	}
 	fall := func(tag scoring.TagSummary) float64 { return max(drop(changes[tag.Tag]), 0) }
-	for _, tag := range slices.SortedStableFunc(slices.Values(e.Summary.TagSummaries), func(a, b scoring.TagSummary) int {
-		return cmp.Or(cmp.Compare(fall(b), fall(a)), cmp.Compare(a.PassRate, b.PassRate))
-	}) {
-		row := []string{tag.Tag, fmt.Sprintf("%d of %d", tag.PassedCases, tag.TotalCases), figure.Percent.Format(tag.PassRate), "", ""}
+	for _, tag := range slices.SortedStableFunc(slices.Values(e.Summary.TagSummaries),
+		func(a, b scoring.TagSummary) int {
+			return cmp.Or(cmp.Compare(fall(b), fall(a)), cmp.Compare(a.PassRate, b.PassRate))
+		}) {
+		row := []string{tag.Tag, fmt.Sprintf("%d of %d", tag.PassedCases, tag.TotalCases),
+			figure.Percent.Format(tag.PassRate), "", ""}
 		if change, ok := changes[tag.Tag]; ok {
 			row[3], row[4] = figure.Percent.Format(change.Before), pointsChange(change)
 			if isOnlyUnanswered(tag, unanswered) {
@@ -289,7 +298,8 @@ func hasBaselineFigures(e *scoring.Evaluation) bool {
 // passRateRows adds a row for the compared cases only when they are not the whole run.
 func passRateRows(e *scoring.Evaluation) [][]string {
 	percent, s := figure.Percent.Format, e.Summary
-	whole := []string{"Pass rate (95% interval)", fmt.Sprintf("%s (%s to %s)", percent(s.Unrounded.PassRate), percent(s.PassRateInterval.Low), percent(s.PassRateInterval.High))}
+	whole := []string{"Pass rate (95% interval)", fmt.Sprintf("%s (%s to %s)", percent(s.Unrounded.PassRate),
+		percent(s.PassRateInterval.Low), percent(s.PassRateInterval.High))}
 	c := e.Comparison
 	if s.TotalCases == 0 {
 		return nil
@@ -320,11 +330,13 @@ func passRateRows(e *scoring.Evaluation) [][]string {
 // trialsTable is empty with one trial a case, when it would only repeat the pass rate.
 func trialsTable(e *scoring.Evaluation) table {
 	const mostRows = 8
-	trials := table{title: "Trials", isTechnical: true, columns: []column{{"k", numberColumn}, {"One of k passes (pass@k)", numberColumn}, {"All k pass (pass^k)", numberColumn}}}
+	trials := table{title: "Trials", isTechnical: true, columns: []column{{"k", numberColumn},
+		{"One of k passes (pass@k)", numberColumn}, {"All k pass (pass^k)", numberColumn}}}
 	s := e.Summary
 	for i := range s.PassAtK {
 		if len(s.PassAtK) > 1 && (i < mostRows-1 || i == len(s.PassAtK)-1) {
-			trials.rows = append(trials.rows, []string{fmt.Sprint(i + 1), figure.Percent.Format(s.PassAtK[i]), figure.Percent.Format(s.PassHatK[i])})
+			trials.rows = append(trials.rows,
+				[]string{fmt.Sprint(i + 1), figure.Percent.Format(s.PassAtK[i]), figure.Percent.Format(s.PassHatK[i])})
 		}
 	}
 	return trials

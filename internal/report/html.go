@@ -42,7 +42,8 @@ func writeHTML(w io.Writer, r *Report, o Options) error {
 	if o.Fragment {
 		part = "main"
 	}
-	if err := htmlTemplate().ExecuteTemplate(out, part, newHTMLPage(r.document(), cmp.Or[Links](o.Links, noLinks{}))); err != nil {
+	if err := htmlTemplate().ExecuteTemplate(out, part,
+		newHTMLPage(r.document(), cmp.Or[Links](o.Links, noLinks{}))); err != nil {
 		return err
 	}
 	return out.Flush()
@@ -84,7 +85,8 @@ func newHTMLPage(doc document, links Links) htmlPage {
 		p.Charts[i].Link = links.Run
 	}
 	if room < 0 {
-		p.Warnings = append(p.Warnings, sentenceSpans("The answers fill this page's 20 MiB, so the last cases show excerpts; the JSON report has them whole"))
+		p.Warnings = append(p.Warnings, sentenceSpans("The answers fill this page's 20 MiB, "+
+			"so the last cases show excerpts; the JSON report has them whole"))
 	}
 	for i, tab := range slices.Concat([]table{doc.rules()}, doc.tables) {
 		if len(tab.rows) > 0 {
@@ -144,7 +146,8 @@ type htmlCell struct {
 }
 
 func newHTMLTable(tab table, wide bool, links Links) htmlTable {
-	t := htmlTable{Title: plain(tab.title), Wide: wide, Shown: min(len(tab.rows), openRows), Omitted: max(len(tab.rows)-mostEntries, 0)}
+	t := htmlTable{Title: plain(tab.title), Wide: wide, Shown: min(len(tab.rows), openRows),
+		Omitted: max(len(tab.rows)-mostEntries, 0)}
 	for _, c := range tab.columns {
 		t.Head = append(t.Head, htmlCell{Number: c.kind == numberColumn, Spans: sentenceSpans(c.title)})
 	}

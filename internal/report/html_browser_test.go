@@ -29,7 +29,8 @@ func showsWholeAnswers(t *testing.T, tab *browsertest.Tab) {
 	e := &scoring.Evaluation{Verdict: scoring.Fail}
 	for id, answer := range browsertest.Answers {
 		e.Cases = append(e.Cases, scoring.Outcome{
-			ID: id, Status: scoring.StatusFailed, Trials: 1, Excerpt: safetext.Head(answer), Whole: &scoring.Whole{Response: &answer},
+			ID: id, Status: scoring.StatusFailed, Trials: 1, Excerpt: safetext.Head(answer),
+			Whole: &scoring.Whole{Response: &answer},
 		})
 	}
 	tab.Show(rendered(t, e, HTML, Options{}))
@@ -39,7 +40,8 @@ func showsWholeAnswers(t *testing.T, tab *browsertest.Tab) {
 func findsFindingsByFile(t *testing.T, tab *browsertest.Tab) {
 	outline := Outline{Verdict: scoring.Warn}
 	for i := range 150 {
-		outline.Details = append(outline.Details, scoring.Finding{Rule: "rule", Verdict: scoring.Warn, Place: scoring.Place{File: fmt.Sprintf("src/f%d.py", i), Line: 7}})
+		outline.Details = append(outline.Details, scoring.Finding{Rule: "rule", Verdict: scoring.Warn,
+			Place: scoring.Place{File: fmt.Sprintf("src/f%d.py", i), Line: 7}})
 	}
 	tab.Show(renderedPage(t, FromOutline(nil, outline).document()))
 	tab.Expect(visible(".entry:not([open]) .place")+"[0]", "src/f2.py:7")
@@ -95,7 +97,8 @@ func keepsTextAsText(t *testing.T, tab *browsertest.Tab) {
 	const elements = `[...document.querySelectorAll("*")].map(e => e.tagName + e.getAttributeNames())`
 	pages := []string{tab.Show(rendered(t, evaluationSaying("a"), HTML, Options{}))}
 	want := tab.Eval(elements)
-	for _, text := range []string{hostileText, `"><script>document.title=1</script>`, `' onfocus='x' <link rel=stylesheet href=x><!--`} {
+	for _, text := range []string{hostileText, `"><script>document.title=1</script>`,
+		`' onfocus='x' <link rel=stylesheet href=x><!--`} {
 		pages = append(pages, tab.Show(rendered(t, evaluationSaying(text), HTML, Options{})))
 		tab.Expect(elements, want)
 		tab.Expect(visible(".name"), safetext.Line(text))
@@ -131,7 +134,8 @@ func BenchmarkHTMLInBrowser(b *testing.B) {
 	const layOut = "document.body.offsetHeight"
 	page := rendered(b, largeEvaluation(10_000, 20, ""), HTML, Options{})
 	search := func(tab *browsertest.Tab, text string) {
-		tab.Eval(fmt.Sprintf(`(search.value = %q, search.dispatchEvent(new Event("input", {bubbles: true})), %s)`, text, layOut))
+		tab.Eval(fmt.Sprintf(`(search.value = %q, search.dispatchEvent(new Event("input", {bubbles: true})), %s)`, text,
+			layOut))
 	}
 	b.Run("load", func(b *testing.B) {
 		tab := browsertest.Start(b)

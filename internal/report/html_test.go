@@ -28,10 +28,11 @@ func marking(marks ...mark) func() []mark { return func() []mark { return marks 
 
 // comparisonDocument has a chart and a case that broke. Its texts end in padding.
 func comparisonDocument(padding string) document {
-	broken := item{name: "n-7" + padding, status: scoring.StatusFailed, tags: []string{"prime" + padding}, quotes: []quote{
-		{label: "Before", text: "Yes" + padding, paired: true, marks: marking(phraseAt(0, 3, expectedPhrase))},
-		{label: "Now", text: "No" + padding, paired: true, marks: marking(phraseAt(0, 2, forbiddenPhrase))},
-	}}
+	broken := item{name: "n-7" + padding, status: scoring.StatusFailed, tags: []string{"prime" + padding},
+		quotes: []quote{
+			{label: "Before", text: "Yes" + padding, paired: true, marks: marking(phraseAt(0, 3, expectedPhrase))},
+			{label: "Now", text: "No" + padding, paired: true, marks: marking(phraseAt(0, 2, forbiddenPhrase))},
+		}}
 	return document{
 		gate: "evaluate", verdict: scoring.Fail, headline: "1 case broke" + padding,
 		findings: []scoring.Finding{{Rule: "tags." + padding, Verdict: scoring.Fail}},
@@ -45,7 +46,8 @@ func comparisonDocument(padding string) document {
 
 func TestHTMLPutsLeadsAndChartsBeforeRules(t *testing.T) {
 	rest := renderedPage(t, comparisonDocument(""))
-	for _, part := range []string{"<h2>Broken cases", `aria-label="Pass rate, measured in 2 of 2 runs`, `class="step"`, "95% interval", "<h2>Rules"} {
+	for _, part := range []string{"<h2>Broken cases", `aria-label="Pass rate, measured in 2 of 2 runs`, `class="step"`,
+		"95% interval", "<h2>Rules"} {
 		var found bool
 		if _, rest, found = strings.Cut(rest, part); !found {
 			t.Fatalf("%q is missing or out of order", part)
@@ -54,8 +56,11 @@ func TestHTMLPutsLeadsAndChartsBeforeRules(t *testing.T) {
 }
 
 func TestHTMLCountsWhatItLeavesOut(t *testing.T) {
-	page := renderedPage(t, document{groups: []group{{title: "Cases", size: mostEntries + 7, item: func(int) item { return item{} }}}})
-	if got := strings.Count(page, `<details class="entry"`); got != mostEntries || !strings.Contains(page, "and 7 more in the JSON report") {
+	page := renderedPage(t, document{groups: []group{{title: "Cases", size: mostEntries + 7, item: func(int) item {
+		return item{}
+	}}}})
+	if got := strings.Count(page, `<details class="entry"`); got != mostEntries ||
+		!strings.Contains(page, "and 7 more in the JSON report") {
 		t.Errorf("got %d entries, or no count of the rest", got)
 	}
 }
@@ -80,7 +85,8 @@ func TestQuoteSpans(t *testing.T) {
 		"line breaks stay": {quote{text: "a\r\n::b"}, []htmlSpan{{Text: "a\n\\::b"}}},
 		"both kinds": {
 			quote{text: "yes or no", marks: marking(phraseAt(0, 3, expectedPhrase), phraseAt(7, 9, forbiddenPhrase))},
-			[]htmlSpan{{Text: ""}, {Phrase: expectedPhrase, Text: "yes"}, {Text: " or "}, {Phrase: forbiddenPhrase, Text: "no"}, {Text: ""}},
+			[]htmlSpan{{Text: ""}, {Phrase: expectedPhrase, Text: "yes"}, {Text: " or "},
+				{Phrase: forbiddenPhrase, Text: "no"}, {Text: ""}},
 		},
 	} {
 		if got := quoteSpans(c.quote); !slices.Equal(got, c.want) {

@@ -34,7 +34,8 @@ func sentenceSpans(sentence string) []htmlSpan {
 		if strings.TrimSpace(text) == "" {
 			text = quoted
 		}
-		spans = append(spans, htmlSpan{Text: safetext.Line(rest[:start])}, htmlSpan{Text: safetext.Line(text), IsQuoted: true})
+		spans = append(spans, htmlSpan{Text: safetext.Line(rest[:start])},
+			htmlSpan{Text: safetext.Line(text), IsQuoted: true})
 		rest = rest[start+len(quoted):]
 	}
 	return append(spans, htmlSpan{Text: safetext.Line(rest)})
@@ -42,7 +43,9 @@ func sentenceSpans(sentence string) []htmlSpan {
 
 // quoteSpans splits a quote at its marks, and keeps its line breaks.
 func quoteSpans(q quote) []htmlSpan {
-	return each(q.pieces(), func(p piece) htmlSpan { return htmlSpan{Text: safeLines(p.text), Phrase: p.phrase, Change: p.change} })
+	return each(q.pieces(), func(p piece) htmlSpan {
+		return htmlSpan{Text: safeLines(p.text), Phrase: p.phrase, Change: p.change}
+	})
 }
 
 // safeLines keeps tabs, and the marks with which right-to-left text sets the

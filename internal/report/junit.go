@@ -143,7 +143,8 @@ func (s *testSuite) uniqueName(name string) string {
 }
 
 func ruleCase(f scoring.Finding) testCase {
-	c := testCase{Name: f.Subject + " (" + f.Rule + ")", ClassName: "rules", File: plain(f.Place.File), Line: f.Place.Line}
+	c := testCase{Name: f.Subject + " (" + f.Rule + ")", ClassName: "rules", File: plain(f.Place.File),
+		Line: f.Place.Line}
 	message := plain(f.Message)
 	switch f.Verdict {
 	case scoring.Pass:

@@ -74,7 +74,8 @@ func markdownBody(doc document, most int) string {
 	}
 	if doc.next.line != "" && most > 0 {
 		p.block(doc.next.lead)
-		p.block("```sh", safetext.Line(doc.next.line), "```") // One line that starts with a word cannot close the fence.
+		// One line that starts with a word cannot close the fence.
+		p.block("```sh", safetext.Line(doc.next.line), "```")
 	}
 	if !doc.isBrief {
 		p.tables(append([]table{doc.rules()}, doc.tables...))
@@ -104,7 +105,9 @@ func (p *page) foldedTables(doc document) {
 		return f
 	})
 	inner := page{most: p.most}
-	inner.tables(slices.DeleteFunc(append([]table{doc.rules()}, doc.tables...), func(t table) bool { return t.isTechnical }))
+	inner.tables(slices.DeleteFunc(append([]table{doc.rules()}, doc.tables...), func(t table) bool {
+		return t.isTechnical
+	}))
 	if text := strings.TrimSpace(inner.out.String()); text != "" {
 		p.fold("Rules and figures", []string{text})
 	}

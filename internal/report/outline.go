@@ -55,8 +55,12 @@ func FromOutline(data any, o Outline) *Report {
 // detailGroups puts the findings that block before the rest.
 func detailGroups(details []scoring.Finding, key string) []group {
 	detailGroup := func(title string, verdict scoring.Verdict, status scoring.Status) group {
-		findings := slices.DeleteFunc(slices.Clone(details), func(f scoring.Finding) bool { return f.Verdict != verdict })
-		return group{title: title, size: len(findings), item: func(i int) item { return detailItem(findings[i], status, key) }}
+		findings := slices.DeleteFunc(slices.Clone(details), func(f scoring.Finding) bool {
+			return f.Verdict != verdict
+		})
+		return group{title: title, size: len(findings), item: func(i int) item {
+			return detailItem(findings[i], status, key)
+		}}
 	}
 	return []group{
 		detailGroup("Blocking findings", scoring.Fail, scoring.StatusFailed),

@@ -94,7 +94,8 @@ func TestNoFormatCutsACommand(t *testing.T) {
 	line := "argate run" + strings.Repeat(" --id case", 300)
 	for _, run := range []*scoring.Evaluation{
 		{Verdict: scoring.Fail, Accept: line},
-		{Verdict: scoring.Hold, Retry: line, Errors: []scoring.ErrorGroup{{Cause: "The call failed: timeout", Trials: 1}}},
+		{Verdict: scoring.Hold, Retry: line,
+			Errors: []scoring.ErrorGroup{{Cause: "The call failed: timeout", Trials: 1}}},
 	} {
 		for _, f := range []Format{Table, Summary, Markdown, HTML, JSON} {
 			if !strings.Contains(rendered(t, run, f, Options{}), line) {

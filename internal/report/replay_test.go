@@ -24,7 +24,8 @@ func replayedEvaluation(savings scoring.Savings, first scoring.Outcome) *scoring
 }
 
 func TestAReportExplainsReplay(t *testing.T) {
-	edited := &scoring.Requests{Changes: []scoring.RequestChange{{Where: "system", Recorded: "Be kind", Now: "Be curt"}}}
+	edited := &scoring.Requests{Changes: []scoring.RequestChange{{Where: "system", Recorded: "Be kind",
+		Now: "Be curt"}}}
 	tests := []struct {
 		savings scoring.Savings
 		first   scoring.Outcome

@@ -89,7 +89,8 @@ func TestJSONCommandAcrossWrites(t *testing.T) {
 			}
 		}
 		var back []string
-		if err := json.Unmarshal([]byte(out.String()), &back); err != nil || back[0] != text[2:len(text)-2] || strings.Count(out.String(), `\u005b`) != 2 {
+		if err := json.Unmarshal([]byte(out.String()), &back); err != nil || back[0] != text[2:len(text)-2] ||
+			strings.Count(out.String(), `\u005b`) != 2 {
 			t.Errorf("split at %d gave %s (%v)", split, &out, err)
 		}
 	}

@@ -100,7 +100,8 @@ func writeSARIF(w io.Writer, r *Report, _ Options) error {
 	for _, it := range doc.faults() {
 		rule, message := it.name, strings.Join(it.notes, "; ")
 		if !it.isDetail {
-			rule, message = "case-"+string(cmp.Or(it.status, scoring.StatusFailed)), it.name+": "+cmp.Or(message, "did not pass")
+			rule, message = "case-"+string(cmp.Or(it.status, scoring.StatusFailed)),
+				it.name+": "+cmp.Or(message, "did not pass")
 		}
 		weight := level(it.status == statusWarn)
 		if it.status == statusWarn && slices.Contains(it.labels, string(scoring.Low)) {

@@ -47,7 +47,8 @@ func scoreChanges(e *scoring.Evaluation) []scoring.ScoreChange {
 
 // scoresTable gives the change over the cases that both sides have.
 func scoresTable(e *scoring.Evaluation) table {
-	t := table{title: "Scores", columns: []column{{"Score", nameColumn}, {"Mean", numberColumn}, {"Cases", numberColumn}}}
+	t := table{title: "Scores",
+		columns: []column{{"Score", nameColumn}, {"Mean", numberColumn}, {"Cases", numberColumn}}}
 	changes := scoreChanges(e)
 	if len(changes) > 0 {
 		t.columns = append(t.columns, column{"Baseline", numberColumn}, column{"Change", numberColumn})
@@ -76,14 +77,17 @@ func difference(c scoring.Change) string {
 // movedTable covers only the scores that a rule objects to: some case moves in every run.
 func movedTable(e *scoring.Evaluation) table {
 	t := table{title: "Cases whose score worsened most", columns: []column{
-		{"Case", nameColumn}, {"Score", nameColumn}, {"Now", numberColumn}, {"Baseline", numberColumn}, {"Change", numberColumn},
+		{"Case", nameColumn}, {"Score", nameColumn}, {"Now", numberColumn}, {"Baseline", numberColumn},
+		{"Change", numberColumn},
 	}}
 	for _, score := range scoreChanges(e) {
-		if !slices.ContainsFunc(e.Findings, func(f scoring.Finding) bool { return f.Rule == score.Rule && f.Verdict != scoring.Pass }) {
+		if !slices.ContainsFunc(e.Findings,
+			func(f scoring.Finding) bool { return f.Rule == score.Rule && f.Verdict != scoring.Pass }) {
 			continue
 		}
 		for _, c := range score.Worst {
-			t.rows = append(t.rows, []string{c.ID, score.Name, figure.Plain.Format(c.After), figure.Plain.Format(c.Before), difference(c.Change)})
+			t.rows = append(t.rows, []string{c.ID, score.Name, figure.Plain.Format(c.After),
+				figure.Plain.Format(c.Before), difference(c.Change)})
 		}
 	}
 	return t
@@ -93,10 +97,13 @@ func movedTable(e *scoring.Evaluation) table {
 func unguardedScores(e *scoring.Evaluation) (sentences []string) {
 	const largeShare = 0.25
 	for _, c := range scoreChanges(e) {
-		isGated := e.Tolerances != nil && slices.ContainsFunc(e.Tolerances.Scores, func(t scoring.ScoreTolerance) bool { return t.Name == c.Name })
+		isGated := e.Tolerances != nil && slices.ContainsFunc(e.Tolerances.Scores, func(t scoring.ScoreTolerance) bool {
+			return t.Name == c.Name
+		})
 		if !isGated && math.Abs(c.After-c.Before) > largeShare*max(math.Abs(c.Before), 1) {
 			before, after := figure.Plain.Apart(c.Before, c.After)
-			sentences = append(sentences, fmt.Sprintf("Average score %s went from %s to %s, and has no limit", problem.Quote(c.Name), before, after))
+			sentences = append(sentences, fmt.Sprintf("Average score %s went from %s to %s, and has no limit",
+				problem.Quote(c.Name), before, after))
 		}
 	}
 	return sentences

@@ -108,7 +108,9 @@ func utteranceKey(u scoring.Utterance) string {
 // earlier calls from one whose transcript was not recorded, or not kept.
 func stoppedCalling(c *scoring.Outcome, earlier []scoring.Utterance) bool {
 	isKept := c.Whole != nil || !mayBeCut(c.Excerpt)
-	return c.Status == scoring.StatusFailed && isKept && !slices.ContainsFunc(earlier, func(u scoring.Utterance) bool { return u.Role != "call" })
+	return c.Status == scoring.StatusFailed && isKept && !slices.ContainsFunc(earlier, func(u scoring.Utterance) bool {
+		return u.Role != "call"
+	})
 }
 
 func speaker(u scoring.Utterance) string { return strings.TrimSpace(u.Role + " " + u.Tool) }

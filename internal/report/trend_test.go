@@ -24,20 +24,25 @@ func renderedTrend(t *testing.T, history *trend.History, f Format) string {
 func patchyHistory() *trend.History {
 	return &trend.History{
 		Runs: []trend.Run{
-			{Number: 1, ID: "<b>first|run</b>", Figures: scoring.Figures{PassRate: 0.95, AvgLatencyMS: new(800.0)}, GatePassed: true, Verdict: scoring.Pass},
-			{Number: 2, ID: "b", Timestamp: "2026-05-02T18:00:00+09:00", Figures: scoring.Figures{PassRate: 0.9}, GatePassed: true, Verdict: scoring.Pass},
+			{Number: 1, ID: "<b>first|run</b>", Figures: scoring.Figures{PassRate: 0.95, AvgLatencyMS: new(800.0)},
+				GatePassed: true, Verdict: scoring.Pass},
+			{Number: 2, ID: "b", Timestamp: "2026-05-02T18:00:00+09:00", Figures: scoring.Figures{PassRate: 0.9},
+				GatePassed: true, Verdict: scoring.Pass},
 			{
-				Number: 3, ID: "c", Timestamp: "2026-05-03T09:00:00Z", Commit: "9f2c41d07be35a88", Verdict: scoring.Warn, GatePassed: true,
+				Number: 3, ID: "c", Timestamp: "2026-05-03T09:00:00Z", Commit: "9f2c41d07be35a88",
+				Verdict: scoring.Warn, GatePassed: true,
 				Figures: scoring.Figures{PassRate: 0.91, AvgLatencyMS: new(870.0)},
 			},
-			{Number: 4, ID: "d", Timestamp: "2026-05-04T09:00:00Z", Figures: scoring.Figures{PassRate: 0.78, AvgLatencyMS: new(990.0), AvgCostUSD: new(0.002)}},
+			{Number: 4, ID: "d", Timestamp: "2026-05-04T09:00:00Z",
+				Figures: scoring.Figures{PassRate: 0.78, AvgLatencyMS: new(990.0), AvgCostUSD: new(0.002)}},
 		},
 		Warnings: []string{"Skipped history/e.json:4: the file is cut off; restore the file or delete it"},
 	}
 }
 
 func TestTrendGolden(t *testing.T) {
-	for name, format := range map[string]Format{"trend.json": JSON, "trend.txt": Table, "trend.md": Markdown, "trend.xml": JUnit} {
+	for name, format := range map[string]Format{"trend.json": JSON, "trend.txt": Table, "trend.md": Markdown,
+		"trend.xml": JUnit} {
 		checkGolden(t, name, renderedTrend(t, patchyHistory(), format))
 	}
 	checkGolden(t, "trend-empty.md", renderedTrend(t, &trend.History{}, Markdown))
@@ -47,7 +52,8 @@ func TestTrendShowsStepsAndFlakyCases(t *testing.T) {
 	history := &trend.History{}
 	for i, rate := range []float64{0.91, 0.9, 0.92, 0.9, 0.91, 0.8, 0.81} {
 		id := string(rune('a' + i))
-		history.Runs = append(history.Runs, trend.Run{Number: i + 1, ID: id, Commit: id + "f2c41d07be3", Figures: scoring.Figures{PassRate: rate}, GatePassed: true, Verdict: scoring.Pass})
+		history.Runs = append(history.Runs, trend.Run{Number: i + 1, ID: id, Commit: id + "f2c41d07be3",
+			Figures: scoring.Figures{PassRate: rate}, GatePassed: true, Verdict: scoring.Pass})
 	}
 	analysis := history.Analyze(trend.Options{Confidence: 0.95})
 	analysis.FlakiestCases = []trend.FlakyCase{{ID: "<i>refund|window</i>", Passes: 4, Trials: 7, Flips: 5}}
@@ -78,7 +84,8 @@ func TestTrendHeadline(t *testing.T) {
 	for want, runs := range map[string][]trend.Run{
 		"PASS: 1 run, too few for a trend\n": {run},
 		"PASS: no regression in the last 3 runs\n" +
-			"  - The plain limits apply, as the history records no cases; --confidence 0.95 allows for noise\n": {run, run, run},
+			"  - The plain limits apply, as the history records no cases; --confidence 0.95 allows for noise\n": {run,
+			run, run},
 	} {
 		if got := renderedTrend(t, &trend.History{Runs: runs}, Summary); got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -88,7 +88,8 @@ func turnsSideBySide(c *variants.Case, transcripts [][]scoring.Utterance) (quote
 		return nil
 	}
 	for turn := 1; turn <= last; turn++ {
-		quotes = append(quotes, turnSideBySide(c, transcripts, turn, func(u scoring.Utterance) bool { return u.Turn == turn })...)
+		quotes = append(quotes,
+			turnSideBySide(c, transcripts, turn, func(u scoring.Utterance) bool { return u.Turn == turn })...)
 	}
 	isLooseCall := func(u scoring.Utterance) bool { return u.Turn == 0 && u.Role == "call" }
 	return append(quotes, turnSideBySide(c, transcripts, 0, isLooseCall)...)

@@ -52,7 +52,8 @@ func variantTable(c *variants.Comparison) table {
 		t.rows = append(t.rows, []string{
 			v.Name, figure.Percent.Format(v.PassRate),
 			figure.Percent.Format(v.PassRateInterval.Low) + " to " + figure.Percent.Format(v.PassRateInterval.High),
-			measured(figure.Dollars, v.AvgCostUSD), measured(figure.Milliseconds, v.P95LatencyMS), wins, losses, standing,
+			measured(figure.Dollars, v.AvgCostUSD), measured(figure.Milliseconds, v.P95LatencyMS), wins, losses,
+			standing,
 		})
 	}
 	return t
@@ -65,7 +66,8 @@ func unansweredTable(c *variants.Comparison) table {
 	}}
 	if slices.ContainsFunc(c.Variants, func(v variants.Variant) bool { return v.ErrorTrials+v.MissingCases > 0 }) {
 		t.rows = each(c.Variants, func(v variants.Variant) []string {
-			return []string{v.Name, strconv.Itoa(v.ErrorTrials), strconv.Itoa(v.MissingCases), figure.Percent.Format(v.StrictPassRate)}
+			return []string{v.Name, strconv.Itoa(v.ErrorTrials), strconv.Itoa(v.MissingCases),
+				figure.Percent.Format(v.StrictPassRate)}
 		})
 	}
 	return t
@@ -78,8 +80,10 @@ func variantTagTable(c *variants.Comparison) table {
 		t.columns = append(t.columns, column{problem.Quote(v.Name), numberColumn})
 	}
 	spread := func(tag variants.Tag) float64 { return slices.Max(tag.PassRates) - slices.Min(tag.PassRates) }
-	for _, tag := range slices.SortedStableFunc(slices.Values(c.Tags), func(a, b variants.Tag) int { return cmp.Compare(spread(b), spread(a)) }) {
-		t.rows = append(t.rows, append([]string{tag.Tag, strconv.Itoa(tag.Cases)}, each(tag.PassRates, figure.Percent.Format)...))
+	for _, tag := range slices.SortedStableFunc(slices.Values(c.Tags),
+		func(a, b variants.Tag) int { return cmp.Compare(spread(b), spread(a)) }) {
+		t.rows = append(t.rows,
+			append([]string{tag.Tag, strconv.Itoa(tag.Cases)}, each(tag.PassRates, figure.Percent.Format)...))
 	}
 	return t
 }
@@ -94,11 +98,13 @@ func variantScatters(c *variants.Comparison) []web.Scatter {
 		{"cost", "Average cost of a trial", figure.Dollars, func(v variants.Variant) *float64 { return v.AvgCostUSD }},
 		{"latency", "p95 latency", figure.Milliseconds, func(v variants.Variant) *float64 { return v.P95LatencyMS }},
 	} {
-		s := web.Scatter{Title: "Pass rate against " + axis.name, XTitle: axis.title, FormatX: axis.unit.Format, FormatY: figure.Percent.Format}
+		s := web.Scatter{Title: "Pass rate against " + axis.name, XTitle: axis.title, FormatX: axis.unit.Format,
+			FormatY: figure.Percent.Format}
 		for _, v := range c.Variants {
 			if x := axis.of(v); x != nil {
 				s.Spots = append(s.Spots, web.Spot{
-					Label: v.Name, X: *x, Y: v.PassRate, Low: v.PassRateInterval.Low, High: v.PassRateInterval.High, Standing: standingOf(v, c),
+					Label: v.Name, X: *x, Y: v.PassRate, Low: v.PassRateInterval.Low, High: v.PassRateInterval.High,
+					Standing: standingOf(v, c),
 				})
 			}
 		}
@@ -140,7 +146,10 @@ func answerGroups(cases []variants.Case) []group {
 		}
 	}
 	answerGroup := func(title string, folded bool, cases []*variants.Case) group {
-		return group{title: title, folded: folded, size: len(cases), item: func(i int) item { return answersItem(cases[i]) }}
+		return group{title: title, folded: folded, size: len(cases), item: func(i int) item {
+			return answersItem(cases[i])
+		}}
 	}
-	return []group{answerGroup("Disagreements", false, disagreements), answerGroup("Cases left out", true, leftOut), answerGroup("Agreements", true, agreements)}
+	return []group{answerGroup("Disagreements", false, disagreements), answerGroup("Cases left out", true, leftOut),
+		answerGroup("Agreements", true, agreements)}
 }

@@ -12,8 +12,10 @@ func TestVariantsKeepTextAsText(t *testing.T) {
 	for _, text := range append(awkwardTexts()[:100], "<b>[a](b)") {
 		runs := make([]variants.Run, 2)
 		for v := range runs {
-			o := scoring.Outcome{ID: text, Tags: []string{text}, Input: text, Excerpt: text, Trials: 1, Passes: v, AvgCostUSD: new(0.1)}
-			runs[v] = variants.Run{Name: strings.Repeat(text, v+1), Evaluation: &scoring.Evaluation{Cases: []scoring.Outcome{o}}}
+			o := scoring.Outcome{ID: text, Tags: []string{text}, Input: text, Excerpt: text, Trials: 1, Passes: v,
+				AvgCostUSD: new(0.1)}
+			runs[v] = variants.Run{Name: strings.Repeat(text, v+1),
+				Evaluation: &scoring.Evaluation{Cases: []scoring.Outcome{o}}}
 		}
 		c, err := variants.Compare(runs)
 		if err != nil {

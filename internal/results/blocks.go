@@ -183,6 +183,7 @@ func (r *reply) think(text string) {
 
 // isWordless reports whether a type of block holds a tool's traffic or an image.
 func isWordless(kind string) bool {
-	return kind == "image" || kind == "image_url" || slices.ContainsFunc([]string{"tool_use", "tool_result", "_call", "_call_output"},
-		func(suffix string) bool { return strings.HasSuffix(kind, suffix) })
+	return kind == "image" || kind == "image_url" ||
+		slices.ContainsFunc([]string{"tool_use", "tool_result", "_call", "_call_output"},
+			func(suffix string) bool { return strings.HasSuffix(kind, suffix) })
 }

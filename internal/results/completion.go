@@ -53,7 +53,8 @@ func Completion(body []byte) (scoring.Result, error) {
 		return scoring.Result{}, notCompletion(body)
 	}
 	content, stop := c.content()
-	result := scoring.Result{Model: c.Model, Error: cmp.Or(errorText(ErrorIn(body)), explainStop(stop)), ToolCalls: []scoring.ToolCall{}}
+	result := scoring.Result{Model: c.Model, Error: cmp.Or(errorText(ErrorIn(body)), explainStop(stop)),
+		ToolCalls: []scoring.ToolCall{}}
 	readUsage(c.Usage, &result)
 	if content == nil && result.Error == "" && stop == "" {
 		return scoring.Result{}, notCompletion(body)
@@ -121,6 +122,7 @@ func asAssistant(message jsontext.Value) jsontext.Value {
 }
 
 func notCompletion(body []byte) error {
-	return errors.New(problem.Quote(string(body)) + " is not an OpenAI chat completion, an OpenAI Responses reply or an Anthropic message; " +
+	return errors.New(problem.Quote(string(body)) +
+		" is not an OpenAI chat completion, an OpenAI Responses reply or an Anthropic message; " +
 		"check which API it came from")
 }

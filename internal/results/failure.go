@@ -35,7 +35,8 @@ func ErrorIn(body []byte) jsontext.Value {
 }
 
 // envelopeKeys are those that GraphQL, JSON:API and the like put beside a list of errors.
-var envelopeKeys = []string{"errors", "extensions", "meta", "jsonapi", "success", "ok", "status", "code", "message", "messages", "request_id"}
+var envelopeKeys = []string{"errors", "extensions", "meta", "jsonapi", "success", "ok", "status", "code", "message",
+	"messages", "request_id"}
 
 // holdsOnlyErrors tells a failure from an answer that has "errors" among its data, as a proofreader's may.
 func holdsOnlyErrors(reply map[string]jsontext.Value) bool {

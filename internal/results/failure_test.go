@@ -10,9 +10,11 @@ import (
 
 func TestARowsOwnStopReason(t *testing.T) {
 	checkSamples(t, []sample{
-		{text: `{"id":"a","response":"x"}{"id":"b","finish_reason":"length","response":"x"}{"id":"c","finish_reason":"stop"}`, want: "a; b error; c"},
+		{text: `{"id":"a","response":"x"}{"id":"b","finish_reason":"length","response":"x"}{"id":"c",` +
+			`"finish_reason":"stop"}`, want: "a; b error; c"},
 		{text: "id,response,Finish Reason\na,x,length\nb,x,\nc,x,nan", want: "a error; b; c"},
-		{text: `{"id":"a","finishReason":"SAFETY"}{"id":"b","done_reason":"length"}{"id":"c","stop_reason":"max_tokens"}`, want: "a error; b error; c error"},
+		{text: `{"id":"a","finishReason":"SAFETY"}{"id":"b","done_reason":"length"}{"id":"c",` +
+			`"stop_reason":"max_tokens"}`, want: "a error; b error; c error"},
 		{text: `{"id":"a","response":"x","stop_reason":"user_left","finish_reason":null}`, want: "a"},
 		{text: `{"id":"a","response":{"candidates":[{"finishReason":"MAX_TOKENS"}]}}`, want: "a error"},
 		{text: `{"id":"a","response":{"error":"none found","errors":[{"line":1}]}}`, want: "a"},
@@ -29,7 +31,8 @@ func TestUsageOfZeroIsNotMeasured(t *testing.T) {
 	if got := mustRead(t, `{"id":"a","response":"x",`+usage+`}`)[0]; got.InputTokens != nil || got.OutputTokens != nil {
 		t.Errorf("a row: got %+v", got)
 	}
-	if got := mustRead(t, `{"id":"a","response":"x",`+strings.Replace(usage, "0", "1", 1)+`}`)[0]; got.OutputTokens == nil {
+	if got := mustRead(t,
+		`{"id":"a","response":"x",`+strings.Replace(usage, "0", "1", 1)+`}`)[0]; got.OutputTokens == nil {
 		t.Errorf("with one count: got %+v", got)
 	}
 }
@@ -39,7 +42,8 @@ func TestACompletionWithOnlyReasoningIsNoAnswer(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	result, err := Completion([]byte(`{"choices":[{"message":{"content":"","reasoning_content":"Oslo?"},"finish_reason":"stop"}]}`))
+	result, err := Completion([]byte(`{"choices":[{"message":{"content":"","reasoning_content":"Oslo?"},` +
+		`"finish_reason":"stop"}]}`))
 	if err != nil {
 		t.Fatal(err)
 	}

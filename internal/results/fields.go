@@ -31,7 +31,8 @@ func (r *rowReader) scores(value jsontext.Value) error {
 	}
 	var scores map[string]jsontext.Value
 	if decode(embedded(value), &scores) != nil {
-		return fmt.Errorf(`%s does not name its scores; write JSON such as {"accuracy": 0.9}`, problem.Quote(rows.Text(value)))
+		return fmt.Errorf(`%s does not name its scores; write JSON such as {"accuracy": 0.9}`,
+			problem.Quote(rows.Text(value)))
 	}
 	for _, name := range slices.Sorted(maps.Keys(scores)) {
 		if err := r.score(name, scores[name]); err != nil {

@@ -32,22 +32,31 @@ var newFields = map[string]scoring.Result{
 		{"type":"function_call","name":"c","arguments":"{\"x\":"},{"type":"tool_use","name":"d","input":{"y":2}},{"type":"web_search_call"}]}`: {
 		ID: "a", ToolCalls: calls("a", `{}`, "b", `{"x":1}`, "c", `"{\"x\":"`, "d", `{"y":2}`, "web_search", `{}`),
 	},
-	`{"id":"a","response":{"role":"assistant","content":"x","tool_calls":[{"function":{"name":"b"}}]}}`: {ID: "a", Response: new("x"), ToolCalls: calls("b", `{}`)},
-	`{"id":"a","tool_calls":[],"thinking":"t","response":[{"type":"text","text":"x"},{"type":"tool_use","name":"b"}]}`: {
+	`{"id":"a","response":{"role":"assistant","content":"x","tool_calls":[{"function":{"name":"b"}}]}}`: {ID: "a",
+		Response: new("x"), ToolCalls: calls("b", `{}`)},
+	`{"id":"a","tool_calls":[],"thinking":"t","response":[{"type":"text","text":"x"},{"type":"tool_use",` +
+		`"name":"b"}]}`: {
 		ID: "a", Response: new("x"), Thinking: "t", ToolCalls: calls(),
 	},
-	`{"id":"a","scores":{"f1":-0.5,"safe":true,"unset":null}}`: {ID: "a", Scores: map[string]float64{"f1": -0.5, "safe": 1}},
-	`{"id":"a","response":null,"output_tokens":9,"usage":{"input_tokens":1,"cache_read_input_tokens":2,"cache_creation_input_tokens":4,"output_tokens":5}}`: {
+	`{"id":"a","scores":{"f1":-0.5,"safe":true,"unset":null}}`: {ID: "a",
+		Scores: map[string]float64{"f1": -0.5, "safe": 1}},
+	`{"id":"a","response":null,"output_tokens":9,"usage":{"input_tokens":1,"cache_read_input_tokens":2,` +
+		`"cache_creation_input_tokens":4,"output_tokens":5}}`: {
 		ID: "a", InputTokens: new(7.0), OutputTokens: new(9.0), CacheReadTokens: 2, CacheWriteTokens: 4,
 	},
-	`{"id":"a","response":null,"model":"m","tags":"t","input":[{"role":"system","content":"s"},{"role":"user","content":"q"}]}`: {
+	`{"id":"a","response":null,"model":"m","tags":"t","input":[{"role":"system","content":"s"},{"role":"user",` +
+		`"content":"q"}]}`: {
 		ID: "a", Model: "m", Tags: []string{"t"}, Input: "q",
 	},
-	`{"id":"a","response":null,"usage":{"prompt_tokens":-1},"model":{},"model":3,"tags":[{}],"input":{},"thinking":true}`: {ID: "a"},
-	`{"id":"a","custom_id":"b","result":{},"response":null,"error":"x"}`:                                                  {ID: "a", Error: "x"},
-	`{"samples":[{"id":"b"}],"results":{"results":[{"id":"c"}]},"cases":[{"id":"a","response":"x"}]}`:                     {ID: "a", Response: new("x")},
+	`{"id":"a","response":null,"usage":{"prompt_tokens":-1},"model":{},"model":3,"tags":[{}],"input":{},` +
+		`"thinking":true}`: {ID: "a"},
+	`{"id":"a","custom_id":"b","result":{},"response":null,` +
+		`"error":"x"}`: {ID: "a", Error: "x"},
+	`{"samples":[{"id":"b"}],"results":{"results":[{"id":"c"}]},"cases":[{"id":"a",` +
+		`"response":"x"}]}`: {ID: "a", Response: new("x")},
 	"id;Tool calls;Scores.F1;scores.safe;tags\n" + `a;"[{""name"":""b""}]";0,5;FALSE;x, y`: {
-		ID: "a", ToolCalls: calls("b", `{}`), Scores: map[string]float64{"F1": 0.5, "safe": 0}, Tags: []string{"x", "y"},
+		ID: "a", ToolCalls: calls("b", `{}`), Scores: map[string]float64{"F1": 0.5, "safe": 0},
+		Tags: []string{"x", "y"},
 	},
 }
 
@@ -88,20 +97,27 @@ var completions = []struct {
 	want scoring.Result // Its Error is a part of the message.
 }{
 	{
-		`{"model":"m","choices":[{"message":{"content":"x","reasoning_content":"t"},"finish_reason":"stop"}],"usage":{"prompt_tokens":2,"completion_tokens":3}}`,
+		`{"model":"m","choices":[{"message":{"content":"x","reasoning_content":"t"},"finish_reason":"stop"}],` +
+			`"usage":{"prompt_tokens":2,"completion_tokens":3}}`,
 		scoring.Result{Model: "m", Response: new("x"), Thinking: "t", InputTokens: new(2.0), OutputTokens: new(3.0)},
 	},
-	{`{"choices":[{"message":{"content":null,"tool_calls":[{"function":{"name":"f","arguments":""}}]}}]}`, scoring.Result{Response: new(""), ToolCalls: calls("f", `{}`)}},
+	{`{"choices":[{"message":{"content":null,"tool_calls":[{"function":{"name":"f","arguments":""}}]}}]}`,
+		scoring.Result{Response: new(""), ToolCalls: calls("f", `{}`)}},
 	{`{"choices":[{"message":{"content":null,"refusal":"No"}}]}`, scoring.Result{Response: new("No")}},
-	{`{"choices":[{"message":{"content":"x"},"finish_reason":"length"}]}`, scoring.Result{Response: new("x"), Error: "token limit"}},
+	{`{"choices":[{"message":{"content":"x"},"finish_reason":"length"}]}`,
+		scoring.Result{Response: new("x"), Error: "token limit"}},
 	{`{"choices":[{"message":{},"finish_reason":"content_filter"}]}`, scoring.Result{Error: "content filter"}},
 	{
-		`{"status":"completed","error":null,"output":[{"type":"reasoning","summary":[]},{"type":"function_call","name":"f","arguments":"{}"},{"type":"message","role":"assistant","content":[{"type":"output_text","text":"x"}]}]}`,
+		`{"status":"completed","error":null,"output":[{"type":"reasoning","summary":[]},{"type":"function_call",` +
+			`"name":"f","arguments":"{}"},{"type":"message","role":"assistant","content":[{"type":"output_text",` +
+			`"text":"x"}]}]}`,
 		scoring.Result{Response: new("x"), ToolCalls: calls("f", `{}`)},
 	},
-	{`{"status":"incomplete","incomplete_details":{"reason":"max_output_tokens"},"output":[]}`, scoring.Result{Error: "token limit"}},
+	{`{"status":"incomplete","incomplete_details":{"reason":"max_output_tokens"},"output":[]}`,
+		scoring.Result{Error: "token limit"}},
 	{
-		`{"content":[{"type":"thinking","thinking":"t"},{"type":"text","text":"x"},{"type":"tool_use","name":"f","input":{}}],"stop_reason":"tool_use"}`,
+		`{"content":[{"type":"thinking","thinking":"t"},{"type":"text","text":"x"},{"type":"tool_use","name":"f",` +
+			`"input":{}}],"stop_reason":"tool_use"}`,
 		scoring.Result{Response: new("x"), Thinking: "t", ToolCalls: calls("f", `{}`)},
 	},
 	{`{"content":[],"stop_reason":"refusal"}`, scoring.Result{Error: "refused"}},

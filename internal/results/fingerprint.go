@@ -69,12 +69,14 @@ func NewFingerprints(e *spec.Endpoint, getenv func(string) string) Fingerprints 
 		return Fingerprints{}
 	}
 	describe := func(url string) []byte {
-		text := fmt.Appendf(nil, "%q", []any{e.Type, e.Command, url, e.Headers, e.Model, e.System, e.Parameters, e.Method, e.Body, e.Reply})
+		text := fmt.Appendf(nil, "%q",
+			[]any{e.Type, e.Command, url, e.Headers, e.Model, e.System, e.Parameters, e.Method, e.Body, e.Reply})
 		if w := e.Worker; w.Language != "" {
 			text = fmt.Appendf(text, "%q", []string{w.Language, w.File, w.Function, w.Line})
 		}
 		for _, t := range e.Tools {
-			text = fmt.Appendf(text, "%q %d", []any{t.Name, t.Description, t.Parameters, t.Returns, t.Command}, e.MaxSteps)
+			text = fmt.Appendf(text, "%q %d", []any{t.Name, t.Description, t.Parameters, t.Returns, t.Command},
+				e.MaxSteps)
 			if t.Strict {
 				text = append(text, " strict"...)
 			}
@@ -212,6 +214,8 @@ var shortFormKeys = []string{
 // isShortFormRow tells argate's row from that of a user who also keeps 16 hex digits.
 func isShortFormRow(record rows.Record) bool {
 	fields := record.Fields
-	hasOtherKey := slices.ContainsFunc(fields, func(f rows.Field) bool { return !slices.Contains(shortFormKeys, f.Name) })
+	hasOtherKey := slices.ContainsFunc(fields, func(f rows.Field) bool {
+		return !slices.Contains(shortFormKeys, f.Name)
+	})
 	return !record.CSV && !hasOtherKey && fields.Has("trial") && (fields.Has("latency_ms") || fields.Has("error"))
 }

@@ -11,9 +11,10 @@ import (
 
 // gradedFiles write one row for each value of the score acc.
 var gradedFiles = map[string]struct{ around, row string }{
-	"Inspect":        {inspectJSON("success", "%s"), `{"id":%d,"scores":{"acc":{"value":%s}}}`},
-	"lm-eval":        {"[%s]", `{"doc_id":%d,"doc_hash":"h","filtered_resps":["x"],"metrics":["acc"],"acc":%s}`},
-	"pydantic-evals": {`{"cases":[%s]}`, `{"name":"n%d","output":"x","task_duration":1,"assertions":{},"scores":{"acc":{"value":%s}}}`},
+	"Inspect": {inspectJSON("success", "%s"), `{"id":%d,"scores":{"acc":{"value":%s}}}`},
+	"lm-eval": {"[%s]", `{"doc_id":%d,"doc_hash":"h","filtered_resps":["x"],"metrics":["acc"],"acc":%s}`},
+	"pydantic-evals": {`{"cases":[%s]}`,
+		`{"name":"n%d","output":"x","task_duration":1,"assertions":{},"scores":{"acc":{"value":%s}}}`},
 }
 
 // statusesOf scores a tool's file, and returns the status of each value in turn.

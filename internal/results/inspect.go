@@ -184,13 +184,16 @@ func (log *inspectLog) end(fields rows.Fields) error {
 		if cause := errorText(header.Error); cause != "" {
 			status += " (" + problem.Quote(cause) + ")"
 		}
-		return fmt.Errorf("the status of this Inspect log is %s, so samples may be missing; finish the run with inspect eval-retry", status)
+		return fmt.Errorf("the status of this Inspect log is %s, so samples may be missing; "+
+			"finish the run with inspect eval-retry", status)
 	case header.Invalidated:
-		return errors.New("this Inspect log has samples that were marked invalid; run them again with inspect eval-retry")
+		return errors.New("this Inspect log has samples that were marked invalid; " +
+			"run them again with inspect eval-retry")
 	case found == 0:
 		return errors.New("this Inspect log has no samples; run the task without --no-log-samples")
 	case found < header.Results.TotalSamples && header.Results.EarlyStopping == nil:
-		return fmt.Errorf("this Inspect log has %d of its %d samples; use the whole log", found, header.Results.TotalSamples)
+		return fmt.Errorf("this Inspect log has %d of its %d samples; use the whole log", found,
+			header.Results.TotalSamples)
 	}
 	return nil
 }

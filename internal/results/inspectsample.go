@@ -65,13 +65,14 @@ func (s *inspectSample) result(eval inspectEval) (scoring.Result, error) {
 	}
 	_ = decode(s.Metadata, &metadata) // A sample need have none.
 	result := scoring.Result{
-		ID:     eval.Task + "/" + id,
-		Trial:  s.Epoch,
-		Input:  inputText(s.inline(s.Input)),
-		Tags:   tidyTags(slices.Concat(eval.Tags, readTags(metadata.Tags))),
-		Model:  eval.Model,
-		Error:  cmp.Or(errorText(s.Error), errorText(s.Output.Error)),
-		Extras: scoring.Extras{Context: extra(metadata.Context), State: filledExtra(s.Store), Metadata: filledExtra(s.Metadata)},
+		ID:    eval.Task + "/" + id,
+		Trial: s.Epoch,
+		Input: inputText(s.inline(s.Input)),
+		Tags:  tidyTags(slices.Concat(eval.Tags, readTags(metadata.Tags))),
+		Model: eval.Model,
+		Error: cmp.Or(errorText(s.Error), errorText(s.Output.Error)),
+		Extras: scoring.Extras{Context: extra(metadata.Context), State: filledExtra(s.Store),
+			Metadata: filledExtra(s.Metadata)},
 	}
 	if s.TotalTime != nil {
 		result.LatencyMS = total(new(*s.TotalTime * 1000))
@@ -80,7 +81,8 @@ func (s *inspectSample) result(eval inspectEval) (scoring.Result, error) {
 	if usage, ok := s.ModelUsage[eval.Model]; ok {
 		// Providers differ on whether input_tokens has the cached ones. The total tells.
 		input := max(usage.Input, min(usage.Input+usage.CacheRead+usage.CacheWrite, usage.Total-usage.Output))
-		result.InputTokens, result.OutputTokens, result.CostUSD = total(&input), total(&usage.Output), positive(usage.Cost)
+		result.InputTokens, result.OutputTokens, result.CostUSD = total(&input), total(&usage.Output),
+			positive(usage.Cost)
 		result.CacheReadTokens, result.CacheWriteTokens = usage.CacheRead, usage.CacheWrite
 	}
 	s.answer(&result)
@@ -92,7 +94,8 @@ func (s *inspectSample) result(eval inspectEval) (scoring.Result, error) {
 		result.Error = cmp.Or(result.Error, "Inspect did not score this sample")
 	}
 	if s.inlined > rows.MaxSize {
-		return result, fmt.Errorf("with its attachments, this sample is over the limit of %d MiB; shorten it", rows.MaxSize>>20)
+		return result, fmt.Errorf("with its attachments, this sample is over the limit of %d MiB; shorten it",
+			rows.MaxSize>>20)
 	}
 	return result, nil
 }

@@ -104,7 +104,8 @@ func (t *scorerTally) add(result *scoring.Result, name string, value jsontext.Va
 func (t *scorerTally) warnings(eval inspectEval) []string {
 	var warnings []string
 	warn := func(name, what string) {
-		warnings = append(warnings, fmt.Sprintf("Inspect's scorer %s of %s %s", problem.Quote(name), problem.Quote(eval.Task), what))
+		warnings = append(warnings,
+			fmt.Sprintf("Inspect's scorer %s of %s %s", problem.Quote(name), problem.Quote(eval.Task), what))
 	}
 	names := slices.Sorted(maps.Keys(t.graded))
 	for _, name := range names {
@@ -118,7 +119,8 @@ func (t *scorerTally) warnings(eval inspectEval) []string {
 	}
 	for _, listed := range eval.Scorers {
 		name := listed.Name[strings.LastIndex(listed.Name, "/")+1:] // Scores are keyed without the package.
-		if t.answered > 0 && !slices.ContainsFunc(names, func(given string) bool { return strings.Contains(given, name) }) {
+		if t.answered > 0 && !slices.ContainsFunc(names,
+			func(given string) bool { return strings.Contains(given, name) }) {
 			warn(listed.Name, "scored no sample, so it decides nothing")
 		}
 	}

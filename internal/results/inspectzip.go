@@ -66,13 +66,15 @@ func openZip(name string, source, whole io.Reader) (*zip.Reader, error) {
 			return nil, files.Problem(name, 0, err)
 		}
 		if len(data) > maxPiped {
-			return nil, problem.At(name, 0, "this zip is over the limit of %d MiB for a pipe; name the file instead", maxPiped>>20)
+			return nil, problem.At(name, 0, "this zip is over the limit of %d MiB for a pipe; name the file instead",
+				maxPiped>>20)
 		}
 		content, size = bytes.NewReader(data), int64(len(data))
 	}
 	archive, err := zip.NewReader(content, size)
 	if err != nil {
-		return nil, problem.At(name, 0, "this zip is cut off or damaged; check that the step that writes it has finished")
+		return nil, problem.At(name, 0,
+			"this zip is cut off or damaged; check that the step that writes it has finished")
 	}
 	archive.RegisterDecompressor(zstd.ZipMethodWinZip, zstd.ZipDecompressor())
 	return archive, nil
@@ -86,7 +88,8 @@ func indexEval(name string, archive *zip.Reader) (header rows.Record, samples []
 		members[member.Name] = member
 	}
 	if members[headerMember] == nil && members["_journal/start.json"] != nil {
-		return header, nil, problem.At(name, 0, "this Inspect log is of a run that has not ended; wait for it, or finish it with inspect eval-retry")
+		return header, nil, problem.At(name, 0,
+			"this Inspect log is of a run that has not ended; wait for it, or finish it with inspect eval-retry")
 	}
 	if members[headerMember] != nil {
 		if header, err = readMember(name, members[headerMember]); err != nil {
@@ -94,7 +97,8 @@ func indexEval(name string, archive *zip.Reader) (header rows.Record, samples []
 		}
 	}
 	if _, ok := evalOf(header.Fields); !ok {
-		return header, nil, problem.At(name, 0, "this is a zip, but not an Inspect log; unpack it, or save a spreadsheet as CSV")
+		return header, nil, problem.At(name, 0,
+			"this is a zip, but not an Inspect log; unpack it, or save a spreadsheet as CSV")
 	}
 	var unpacked uint64
 	for _, path := range slices.Sorted(maps.Keys(members)) {
@@ -104,7 +108,8 @@ func indexEval(name string, archive *zip.Reader) (header rows.Record, samples []
 		}
 	}
 	if unpacked > maxUnpacked {
-		return header, nil, problem.At(name, 0, "unpacked, this log is over the limit of %d GiB; split the run into several logs", maxUnpacked>>30)
+		return header, nil, problem.At(name, 0,
+			"unpacked, this log is over the limit of %d GiB; split the run into several logs", maxUnpacked>>30)
 	}
 	return header, samples, nil
 }
@@ -114,7 +119,8 @@ func indexEval(name string, archive *zip.Reader) (header rows.Record, samples []
 func readMember(name string, member *zip.File) (rows.Record, error) {
 	name += " (" + problem.Quote(member.Name) + ")"
 	if member.UncompressedSize64 > rows.MaxSize {
-		return rows.Record{}, problem.At(name, 0, "unpacked, this is over the limit of %d MiB; log less for each sample, as with --no-log-images", rows.MaxSize>>20)
+		return rows.Record{}, problem.At(name, 0, "unpacked, this is over the limit of %d MiB; "+
+			"log less for each sample, as with --no-log-images", rows.MaxSize>>20)
 	}
 	var text []byte
 	content, err := member.Open()

@@ -113,9 +113,11 @@ func (r *reading) endTests() bool {
 	case run.last == nil && run.skipped == nil:
 		return r.fail(problem.At(run.file, 0, "this report has no tests; check that the runner found some"))
 	case run.last == nil:
-		return r.fail(problem.At(run.file, 0, "every test was skipped, so nothing was measured; see the runner's log for why"))
+		return r.fail(problem.At(run.file, 0,
+			"every test was skipped, so nothing was measured; see the runner's log for why"))
 	case run.skipped != nil:
-		run.last.Warnings = []string{"left out " + figure.Count(len(run.skipped), "skipped test") + ": " + problem.QuoteSome(run.skipped)}
+		run.last.Warnings = []string{"left out " + figure.Count(len(run.skipped), "skipped test") + ": " +
+			problem.QuoteSome(run.skipped)}
 	}
 	return r.emit(*run.last)
 }
@@ -135,7 +137,8 @@ func (f *junitFile) read() error {
 		case errors.Is(err, io.EOF) && !hasRoot:
 			return problem.At(f.name, 0, "this XML has no test suite; check that the step that writes it has finished")
 		case errors.Is(err, io.EOF) && f.input.N > 0 && f.countsFaults && !f.hasFault:
-			return problem.At(f.name, 0, "the totals count failures or errors that no test has, as after a build that failed; see the runner's log")
+			return problem.At(f.name, 0, "the totals count failures or errors that no test has, "+
+				"as after a build that failed; see the runner's log")
 		case errors.Is(err, io.EOF) && f.input.N > 0:
 			return nil
 		case err != nil:
@@ -176,7 +179,8 @@ func (f *junitFile) open(element xml.StartElement) error {
 		f.suites = append(f.suites, suite)
 		return nil
 	case len(f.suites) == 0:
-		return f.problem("this XML starts with %s, so it is not JUnit's; write JUnit XML, or JSON to map under results: in the spec", problem.Quote(kind))
+		return f.problem("this XML starts with %s, so it is not JUnit's; write JUnit XML, "+
+			"or JSON to map under results: in the spec", problem.Quote(kind))
 	case kind == "testcase":
 		if err := f.decoder.DecodeElement(&test, &element); err != nil {
 			return err
@@ -257,7 +261,8 @@ func (f *junitFile) idOf(test *junitCase) string {
 	for _, suite := range f.suites {
 		// By default Jest names a file's suite after its first describe, whichever that is.
 		// It then gives the class and the test one name: the describes, a space and the title.
-		isFirstDescribe := test.Class == test.Name && strings.Contains(test.Name, " ") && !scriptFile.MatchString(suite.name)
+		isFirstDescribe := test.Class == test.Name && strings.Contains(test.Name, " ") &&
+			!scriptFile.MatchString(suite.name)
 		if !isFirstDescribe && !anonymousSuite.MatchString(suite.name) {
 			names = append(names, suite.name)
 		}
@@ -265,7 +270,8 @@ func (f *junitFile) idOf(test *junitCase) string {
 	names = append(names, strings.TrimSpace(test.Class), strings.TrimSpace(test.Name))
 	var parts []string
 	for i, name := range names {
-		if name != "" && !slices.ContainsFunc(names[i+1:], func(later string) bool { return startsWithWord(later, name) }) {
+		if name != "" && !slices.ContainsFunc(names[i+1:],
+			func(later string) bool { return startsWithWord(later, name) }) {
 			parts = append(parts, name)
 		}
 	}
@@ -289,7 +295,8 @@ func (test *junitCase) trials(id string) ([]scoring.Result, error) {
 		}
 	}
 	status := strings.ToLower(test.Status)
-	main := scoring.Result{ID: id, Passed: new(!slices.Contains([]string{"fail", "failed", "error"}, status)), Scores: reader.result.Scores}
+	main := scoring.Result{ID: id, Passed: new(!slices.Contains([]string{"fail", "failed", "error"}, status)),
+		Scores: reader.result.Scores}
 	if seconds, err := rows.ParseNumber(test.Time); err == nil && seconds >= 0 && seconds < maxFigure/1000 {
 		main.LatencyMS = new(seconds * 1000)
 	}
@@ -300,7 +307,8 @@ func (test *junitCase) trials(id string) ([]scoring.Result, error) {
 		case "skipped":
 			isSkipped = true
 			if note.Type == "pytest.xfail" && !strings.Contains(note.Message, "[NOTRUN]") { // It ran, and failed.
-				main.Passed, main.Reasons = new(false), append(main.Reasons, strings.TrimSuffix("xfail: "+note.Message, ": "))
+				main.Passed, main.Reasons = new(false),
+					append(main.Reasons, strings.TrimSuffix("xfail: "+note.Message, ": "))
 			}
 		case "failure", "error":
 			note.failTrial(&main)

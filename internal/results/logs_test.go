@@ -28,15 +28,18 @@ func TestCallsInResponses(t *testing.T) {
 		`{"candidates":[{"content":{"role":"model","parts":[{"text":"Sure."},` + part + `]}}]}`,
 		`[{"function_call":{"name":"f","args":{"x":1}}}]`, `[{"toolUse":{"name":"f","input":{"x":1}}}]`,
 	} {
-		for _, field := range []string{response, fmt.Sprintf("%q", response), fmt.Sprintf("%q", "Sure.\n\n"+response+"\n")} {
-			if got := mustRead(t, `{"id":"a","response":`+field+`}`)[0].ToolCalls; !reflect.DeepEqual(got, calls("f", `{"x":1}`)) {
+		for _, field := range []string{response, fmt.Sprintf("%q", response),
+			fmt.Sprintf("%q", "Sure.\n\n"+response+"\n")} {
+			if got := mustRead(t, `{"id":"a","response":`+field+`}`)[0].ToolCalls; !reflect.DeepEqual(got,
+				calls("f", `{"x":1}`)) {
 				t.Errorf("%s: got %s", field, got)
 			}
 		}
 	}
 	for _, fields := range []string{
 		`"tool_calls":[` + part + `]`, fmt.Sprintf(`"tool_calls":[%q]`, typed),
-		`"messages":[{"role":"model","parts":[` + part + `]},{"role":"user","parts":[{"functionResponse":{"name":"f"}}]}]`,
+		`"messages":[{"role":"model","parts":[` + part +
+			`]},{"role":"user","parts":[{"functionResponse":{"name":"f"}}]}]`,
 	} {
 		if got := mustRead(t, `{"id":"a",`+fields+`}`)[0].ToolCalls; !reflect.DeepEqual(got, calls("f", `{"x":1}`)) {
 			t.Errorf("%s: got %s", fields, got)
@@ -52,7 +55,8 @@ func TestInspectCompletionAndTranscript(t *testing.T) {
 		"messages":[{"role":"user","content":"q"},{"role":"assistant","content":"","tool_calls":[{"id":"1","function":"submit","arguments":{}}]},
 			{"role":"tool","tool_call_id":"1","function":"submit","content":"42"}],
 		"output":{"choices":[{"message":{"content":""}}],"completion":"42"}}`))[0]
-	if *got.Response != "42" || len(got.Messages) != 4 || got.Messages[2].Tool != "submit" || string(got.State) != `{"n":1}` || string(got.Context) != `"doc"` {
+	if *got.Response != "42" || len(got.Messages) != 4 || got.Messages[2].Tool != "submit" ||
+		string(got.State) != `{"n":1}` || string(got.Context) != `"doc"` {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -63,7 +67,8 @@ func TestInspectNamesScorers(t *testing.T) {
 		`"b" of "t" gave values`:       inspectJSON("success", fmt.Sprintf(one, `["x"]`)),
 		`"b" of "t" gave values that`:  inspectJSON("success", fmt.Sprintf(one, `"odd"`), fmt.Sprintf(one, `"C"`)),
 		`"b" of "t" left out 1 sample`: inspectJSON("success", fmt.Sprintf(one, `"C"`), other),
-		`"pkg/b" of "t" scored no`:     strings.Replace(inspectJSON("success", other), `[{}]`, `[{"name":"pkg/a"},{"name":"pkg/b"}]`, 1),
+		`"pkg/b" of "t" scored no`: strings.Replace(inspectJSON("success", other), `[{}]`,
+			`[{"name":"pkg/a"},{"name":"pkg/b"}]`, 1),
 	} {
 		var warnings []string
 		for _, result := range mustRead(t, log) {
@@ -76,14 +81,18 @@ func TestInspectNamesScorers(t *testing.T) {
 }
 
 func TestBrokenGraders(t *testing.T) {
-	const broken = `{"pass":false,"score":0,"reason":"busy","metadata":{"graderError":true},"assertion":{"type":"llm-rubric"}}`
+	const broken = `{"pass":false,"score":0,"reason":"busy","metadata":{"graderError":true},` +
+		`"assertion":{"type":"llm-rubric"}}`
 	const wrong = `{"pass":false,"score":0,"reason":"rude","assertion":{"type":"contains"}}`
 	row := func(components string) string {
-		return `{"promptIdx":0,"testCase":{},"success":false,"failureReason":1,"score":0,"gradingResult":{"componentResults":[` + components + `]}}`
+		return `{"promptIdx":0,"testCase":{},"success":false,"failureReason":1,"score":0,` +
+			`"gradingResult":{"componentResults":[` + components + `]}}`
 	}
 	for _, text := range []string{
-		row(broken), row(`{"pass":false,"reason":"API error: 500"}`), row(`{"pass":false,"componentResults":[` + broken + `]},` + broken),
-		inspectJSON("success", `{"id":1,"scores":{"s":{"value":"I","explanation":"Grade not found in model output: hm"}}}`),
+		row(broken), row(`{"pass":false,"reason":"API error: 500"}`),
+		row(`{"pass":false,"componentResults":[` + broken + `]},` + broken),
+		inspectJSON("success",
+			`{"id":1,"scores":{"s":{"value":"I","explanation":"Grade not found in model output: hm"}}}`),
 		inspectJSON("success", `{"id":1,"scores":{"s":{"value":0,"reason":"grader_failed"}}}`),
 	} {
 		if got := mustRead(t, text)[0]; got.Error == "" || got.Passed != nil {
@@ -98,7 +107,8 @@ func TestBrokenGraders(t *testing.T) {
 
 func TestInspectArguments(t *testing.T) {
 	log := func(arguments, id string) string {
-		return strings.Replace(inspectJSON("success", `{"id":`+id+`}`), `"task":"t"`, `"task":"t","task_args":`+arguments, 1)
+		return strings.Replace(inspectJSON("success", `{"id":`+id+`}`), `"task":"t"`,
+			`"task":"t","task_args":`+arguments, 1)
 	}
 	easy, hard := log(`{"level":"easy"}`, "1"), log(`{"level":"hard"}`, "1")
 	for want, logs := range map[string][]string{
@@ -119,7 +129,8 @@ func TestInspectArguments(t *testing.T) {
 }
 
 func promptfooTestRow(index int, test, rest string) string {
-	return fmt.Sprintf(`{"promptIdx":0,"testIdx":%d,"provider":{"id":"p"},"testCase":%s,"success":false%s}`, index, test, rest)
+	return fmt.Sprintf(`{"promptIdx":0,"testIdx":%d,"provider":{"id":"p"},"testCase":%s,"success":false%s}`, index,
+		test, rest)
 }
 
 func withConfig(config string, rows ...string) string {
@@ -158,13 +169,17 @@ func TestPromptfooMetricsAreMeans(t *testing.T) {
 
 func TestPromptfooTransformVars(t *testing.T) {
 	row := func(q, script string) string {
-		return promptfooTestRow(0, fmt.Sprintf(`{"description":"a","vars":{"q":%q,"at":"noon"},"options":{"transformVars":%q}}`, q, script), "")
+		return promptfooTestRow(0,
+			fmt.Sprintf(`{"description":"a","vars":{"q":%q,"at":"noon"},"options":{"transformVars":%q}}`, q, script),
+			"")
 	}
 	want := sortedIDs(t, promptfooTestRow(0, `{"description":"a","vars":{"q":"hi"}}`, ""))
 	for _, file := range []string{
-		row("hi", "{ ...vars, at: Date.now() }"), row("hi", "const at = now(); return {q: vars.q, n, at}"), row("hi", "vars.at = now(); return vars"),
+		row("hi", "{ ...vars, at: Date.now() }"), row("hi", "const at = now(); return {q: vars.q, n, at}"),
+		row("hi", "vars.at = now(); return vars"),
 		withConfig(`{"tests":[{"vars":{"q":"hi"}}]}`, row("hi", "file://t.js")),
-		withConfig(`{"defaultTest":{"options":{"transformVars":"file://t.js"}},"tests":[{"description":"a","vars":{"q":"hi"}},`+
+		withConfig(`{"defaultTest":{"options":{"transformVars":"file://t.js"}},"tests":[{"description":"a",`+
+			`"vars":{"q":"hi"}},`+
 			`{"description":"a","vars":{"q":"bye","at":"one"}},{"vars":{"at":"two"}}]}`, row("hi", "file://t.js")),
 	} {
 		if got := sortedIDs(t, file); !slices.Equal(got, want) {
@@ -177,7 +192,8 @@ func TestPromptfooTransformVars(t *testing.T) {
 	if got := sortedIDs(t, row("hi", "file://t.js"), row("bye", "file://t.js")); got[0] == got[1] {
 		t.Errorf("two tests became one: %q", got)
 	}
-	if got := mustRead(t, strings.Replace(row("hi", "file://t.js"), `"description":"a",`, "", 1)); len(got[0].Warnings) != 1 {
+	if got := mustRead(t,
+		strings.Replace(row("hi", "file://t.js"), `"description":"a",`, "", 1)); len(got[0].Warnings) != 1 {
 		t.Errorf("with no description: got %+v", got)
 	}
 }
@@ -221,9 +237,11 @@ func TestPromptfooRunsThatAreNotWhole(t *testing.T) {
 
 func TestPromptfooConversation(t *testing.T) {
 	const prompt = `[{"role":"user","content":"a"},{"role":"assistant","content":"b"},{"role":"user","content":"c"}]`
-	rest := fmt.Sprintf(`,"prompt":{"raw":%q},"response":{"output":"d","metadata":{"toolCalls":[{"name":"f"}]}}`, prompt)
+	rest := fmt.Sprintf(`,"prompt":{"raw":%q},"response":{"output":"d","metadata":{"toolCalls":[{"name":"f"}]}}`,
+		prompt)
 	got := mustRead(t, promptfooTestRow(0, `{"vars":{"context":"doc"}}`, rest))[0]
-	if len(got.Messages) != 4 || string(got.Context) != `"doc"` || got.Metadata == nil || !reflect.DeepEqual(got.ToolCalls, calls("f", "{}")) {
+	if len(got.Messages) != 4 || string(got.Context) != `"doc"` || got.Metadata == nil ||
+		!reflect.DeepEqual(got.ToolCalls, calls("f", "{}")) {
 		t.Errorf("got %+v", got)
 	}
 }

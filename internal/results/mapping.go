@@ -148,7 +148,8 @@ func (m *mapper) annotate(result *scoring.Result, row *foreignRow) {
 	}
 	for _, name := range row.names(m.nonScores) {
 		result.Warnings = append(result.Warnings, fmt.Sprintf(
-			"%s from %s has values that are not numbers, so they are left out; to gate them, %s", problem.Quote(name), m.tool, mapIt))
+			"%s from %s has values that are not numbers, so they are left out; to gate them, %s", problem.Quote(name),
+			m.tool, mapIt))
 	}
 }
 
@@ -172,7 +173,8 @@ func (m *mapper) selectRows(record rows.Record) ([]foreignRow, error) {
 		switch {
 		case !ok:
 			return nil, fmt.Errorf("it gives %s, which is not an object", problem.Quote(jq.Show(output)))
-		case record.Value == nil && reflect.ValueOf(object).UnsafePointer() == reflect.ValueOf(whole.decoded).UnsafePointer():
+		case record.Value == nil &&
+			reflect.ValueOf(object).UnsafePointer() == reflect.ValueOf(whole.decoded).UnsafePointer():
 			selected = append(selected, whole) // It was only let through, so its fields stay as they were typed.
 			continue
 		}
@@ -235,7 +237,8 @@ func (m *mapper) toolValue(row *foreignRow, field mappedField) (jsontext.Value, 
 // specValue refuses what shows a mistake in a user's mapping.
 func (row *foreignRow) specValue(field mappedField) (jsontext.Value, error) {
 	if row.CSV && field.path != nil && !row.Names(field.path[0]) {
-		return nil, fmt.Errorf("there is no column %s, only %s", problem.Quote(field.path[0]), problem.QuoteSome(row.Header))
+		return nil, fmt.Errorf("there is no column %s, only %s", problem.Quote(field.path[0]),
+			problem.QuoteSome(row.Header))
 	}
 	value, err := row.get(field)
 	switch {
@@ -267,7 +270,9 @@ func (m *mapper) hasField(name string) bool {
 // renames reports whether the mapping gives a field another meaning, as "response: .input" does.
 func (m *mapper) renames(name string) bool {
 	return name != "error" && name != "passed" && name != "id" &&
-		slices.ContainsFunc(m.fields, func(field mappedField) bool { return len(field.path) == 1 && field.path[0] == name })
+		slices.ContainsFunc(m.fields, func(field mappedField) bool {
+			return len(field.path) == 1 && field.path[0] == name
+		})
 }
 
 // identify adds a digest of the row's identity to its name.
@@ -297,7 +302,8 @@ func (m *mapper) identify(row *foreignRow, name jsontext.Value) (jsontext.Value,
 func (m *mapper) blame(field string, row rows.Record, err error) error {
 	cause := problem.Plain(strings.TrimPrefix(err.Error(), "error: "))
 	if m.tool != "" {
-		return fmt.Errorf("this row's %s is not as %s writes it: %s; use the file as it was written, or map it under results: in the spec",
+		return fmt.Errorf("this row's %s is not as %s writes it: %s; use the file as it was written, "+
+			"or map it under results: in the spec",
 			field, m.tool, cause)
 	}
 	if errors.Is(err, jq.ErrNull) {

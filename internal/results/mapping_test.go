@@ -72,7 +72,8 @@ func checkSamples(t *testing.T, samples []sample) {
 	for _, s := range samples {
 		outlines, err := s.read(t)
 		got := strings.Join(outlines, "; ")
-		if got != s.want || (err == nil) != (s.refusal == "") || err != nil && !strings.Contains(err.Error(), s.refusal) {
+		if got != s.want || (err == nil) != (s.refusal == "") ||
+			err != nil && !strings.Contains(err.Error(), s.refusal) {
 			t.Errorf("%s\n%s\n got: %s, %v\nwant: %s%s", s.mapping, s.text, got, err, s.want, s.refusal)
 		}
 	}
@@ -89,11 +90,14 @@ func TestMapping(t *testing.T) {
 		{mapping: "{id: .n, passed: .ok, error: .why}", text: `{"n":"a","why":"down"}`, want: "a error"},
 		{mapping: "{id: .n, passed: .why != null}", text: `{"n":"a"}{"n":"b","why":1}`, want: "a false; b true"},
 		{mapping: `{id: '."Task ID"', passed: .OK}`, text: "Task ID,OK\na,TRUE", want: "a true"},
-		{mapping: `{id: '"\($file)/\(.n)"', passed: .ok}`, name: "f.json", text: `{"n":1,"ok":true}`, want: "f.json/1 true"},
+		{mapping: `{id: '"\($file)/\(.n)"', passed: .ok}`, name: "f.json", text: `{"n":1,"ok":true}`,
+			want: "f.json/1 true"},
 		{mapping: "{rows: '.a.b[]', id: .n}", text: `{"x":[1],"a":{"b":[{"n":1},{"n":2}],"c":3}}`, want: "1; 2"},
 		{mapping: "{rows: .a, id: .n}", text: `{"a":[{"n":1},{"n":2}]}`, want: "1; 2"},
-		{mapping: "{rows: '.a[].b[] | select(.n > 1)', id: .n}", text: `{"a":[{"b":[{"n":1},{"n":2}]},{"b":[{"n":3}]}]}`, want: "2; 3"},
-		{mapping: "{rows: to_entries, id: .key, passed: .value}", text: `{"a":true,"b":false}`, want: "a true; b false"},
+		{mapping: "{rows: '.a[].b[] | select(.n > 1)', id: .n}",
+			text: `{"a":[{"b":[{"n":1},{"n":2}]},{"b":[{"n":3}]}]}`, want: "2; 3"},
+		{mapping: "{rows: to_entries, id: .key, passed: .value}", text: `{"a":true,"b":false}`,
+			want: "a true; b false"},
 		{mapping: "{id: .n, scores: .m}", text: `{"n":1,"m":{"a":0.5,"b":NaN,"c":"","d":true}}`, want: "1 [a:0.5 d:1]"},
 		{mapping: "{id: .n, scores: {a: .x * 2, b: .y}}", text: "n,x,y\n1,0.25,nan", want: "1 [a:0.5]"},
 		{text: `{"id":"a","scores":{"x\u00a0y":1}}`, want: "a [x y:1]"},
@@ -109,7 +113,8 @@ func TestMappingPassesNothingByAccident(t *testing.T) {
 		{mapping: `{id: '"x/\(.typo)"'}`, text: row, refusal: "results.id: it puts null in a text"},
 		{mapping: "{id: .n, passed: .typo}", text: row, refusal: "results.passed: it gives null"},
 		{mapping: "{id: .n, passed: empty}", text: row, refusal: "results.passed: it gives null"},
-		{mapping: "{id: .n, passed: .typo < 1}", text: row, refusal: `"typo", which is not there: a value is missing from a row whose fields are "n", "s", "list";`},
+		{mapping: "{id: .n, passed: .typo < 1}", text: row,
+			refusal: `"typo", which is not there: a value is missing from a row whose fields are "n", "s", "list";`},
 		{mapping: "{id: .n, passed: .s > 1}", text: row, refusal: `compares "0.9" with 1`},
 		{mapping: `{id: .n, passed: .typo != "failed"}`, text: row, refusal: `reads "typo"`},
 		{mapping: "{id: .n, passed: .x < 1}", text: `{"n":1,"x":NaN}`, refusal: "compares null"},
@@ -128,19 +133,26 @@ func TestMappingPassesNothingByAccident(t *testing.T) {
 func TestMappingRefusesKeysThatNoRowHas(t *testing.T) {
 	const row = `{"n":"a","ok":true,"m":{"x":1}}`
 	checkSamples(t, []sample{
-		{mapping: "{id: .n, passed: .prediction == .target}", text: row, refusal: "stdin:1: results.passed: it compares null with null"},
-		{mapping: "{id: .n, passed: .prediction == .target}", text: `{"n":1,"target":2}`, refusal: `no row has ".prediction"`},
-		{mapping: "{id: .n, passed: .a == .b}", text: "n,a,b\n1,x,x\n2,,", refusal: "stdin:3: results.passed: it compares null with null"},
+		{mapping: "{id: .n, passed: .prediction == .target}", text: row,
+			refusal: "stdin:1: results.passed: it compares null with null"},
+		{mapping: "{id: .n, passed: .prediction == .target}", text: `{"n":1,"target":2}`,
+			refusal: `no row has ".prediction"`},
+		{mapping: "{id: .n, passed: .a == .b}", text: "n,a,b\n1,x,x\n2,,",
+			refusal: "stdin:3: results.passed: it compares null with null"},
 		{mapping: "{id: .n, passed: .eror == null}", text: "n,err\na,down", refusal: `no row has ".eror"`},
 		{mapping: "{id: .n, passed: .err == null}", text: "n,err\na,", want: "a true"},
 		{mapping: "{id: .n, passed: .faild | not}", text: "n,failed\na,true", refusal: `reads "faild"`},
 		{mapping: "{id: .n, passed: (.flags | length) == 0}", text: row, refusal: `reads "flags"`},
 		{mapping: "{id: .n, passed: .m.y == null}", text: row, refusal: `no row has ".y" (the keys there are "x")`},
 		{mapping: "{id: .n, passed: .failed | not}", text: `{"n":1,"failed":false}{"n":2}`, refusal: `reads "failed"`},
-		{mapping: "{id: .n, passed: 'all(.s[]; .eror == null)'}", text: `{"n":1,"s":[{"error":1}]}`, refusal: `no row has ".eror"`},
-		{mapping: "{id: .n, passed: 'all(.s[]; .e == null)'}", text: `{"n":1,"s":[{}]}{"n":2,"s":[{"e":1}]}`, want: "1 true; 2 false"},
-		{mapping: "{id: .n, passed: .a and .b == null}", text: `{"n":1,"a":true}{"n":2,"a":false,"b":1}`, want: "1 true; 2 false"},
-		{mapping: "{id: .n, scores: '{a: .x, b: .y}'}", text: `{"n":1,"x":1}{"n":2,"x":1,"y":0}`, want: "1 [a:1]; 2 [a:1 b:0]"},
+		{mapping: "{id: .n, passed: 'all(.s[]; .eror == null)'}", text: `{"n":1,"s":[{"error":1}]}`,
+			refusal: `no row has ".eror"`},
+		{mapping: "{id: .n, passed: 'all(.s[]; .e == null)'}", text: `{"n":1,"s":[{}]}{"n":2,"s":[{"e":1}]}`,
+			want: "1 true; 2 false"},
+		{mapping: "{id: .n, passed: .a and .b == null}", text: `{"n":1,"a":true}{"n":2,"a":false,"b":1}`,
+			want: "1 true; 2 false"},
+		{mapping: "{id: .n, scores: '{a: .x, b: .y}'}", text: `{"n":1,"x":1}{"n":2,"x":1,"y":0}`,
+			want: "1 [a:1]; 2 [a:1 b:0]"},
 		{mapping: "{id: .n, scores: {bad: .x == 1}}", text: `{"n":1}{"n":2,"x":1}`, want: "1; 2 [bad:1]"},
 		{mapping: "{id: .n, passed: '.failed? | not'}", text: row, want: "a true"},
 		{mapping: "{id: .n, passed: .failed // true}", text: row, want: "a true"},
@@ -148,7 +160,8 @@ func TestMappingRefusesKeysThatNoRowHas(t *testing.T) {
 		{mapping: "{id: .n, scores: {safe: .tox < 0.1}}", text: row + `{"n":"b","tox":0}`, want: "a; b [safe:1]"},
 		{mapping: `{id: .n, passed: .ok != "False"}`, text: "n,ok\na,False", refusal: `it compares false with "False"`},
 		{mapping: `{id: .n, passed: .r != "0"}`, text: "n,r\na,0", refusal: "never equal"},
-		{mapping: "{id: .n, passed: .ok, response: .anser}", text: row, refusal: `results.response: no row has ".anser"`},
+		{mapping: "{id: .n, passed: .ok, response: .anser}", text: row,
+			refusal: `results.response: no row has ".anser"`},
 		{mapping: "{id: .n, passed: .typo, response: .typo}", text: `{"n":"a","error":"down"}`, want: "a error"},
 	})
 }
@@ -176,19 +189,23 @@ func TestDeepEval(t *testing.T) {
 	}
 	const broke = `{"name":"G","success":false,"error":"429"}`
 	checkSamples(t, []sample{
-		{text: run(`"success":true,"metricsData":[{"name":"F","score":0.5},{"name":"F","score":"1"}]`), want: "t #4g3hz6hu true [F:0.75]"},
+		{text: run(`"success":true,"metricsData":[{"name":"F","score":0.5},{"name":"F","score":"1"}]`),
+			want: "t #4g3hz6hu true [F:0.75]"},
 		{text: `{"testRunData":` + run(`"success":false`) + `}`, want: "t #4g3hz6hu false"},
 		{text: run(`"success":false,"metricsData":[` + broke + `]`), want: "t #4g3hz6hu error"},
-		{text: run(`"success":false,"metricsData":[` + broke + `,{"name":"F","success":false,"score":0}]`), want: "t #4g3hz6hu false [F:0]"},
+		{text: run(`"success":false,"metricsData":[` + broke + `,{"name":"F","success":false,"score":0}]`),
+			want: "t #4g3hz6hu false [F:0]"},
 		{text: run(`"actualOutput":"a"`), want: "t #4g3hz6hu error"},
-		{text: `{"testCases":[],"conversationalTestCases":[{"name":"t","turns":[{"content":"q"}],"success":true}]}`, want: "t #4g3hz6hu true"},
+		{text: `{"testCases":[],"conversationalTestCases":[{"name":"t","turns":[{"content":"q"}],"success":true}]}`,
+			want: "t #4g3hz6hu true"},
 		{text: `{"testCases":[]}`, refusal: "no test cases"},
 	})
 }
 
 func TestDeepEvalIDsHaveNoPlace(t *testing.T) {
 	for name, want := range map[string]string{
-		"t[test_case28]": "t", "t[golden0]": "t", "t[3-test_case3]": "t", "t[gpt4-test_case2]": "t[gpt4]", "t[7-query2]": "t[7]", "t[en]": "t[en]",
+		"t[test_case28]": "t", "t[golden0]": "t", "t[3-test_case3]": "t", "t[gpt4-test_case2]": "t[gpt4]",
+		"t[7-query2]": "t[7]", "t[en]": "t[en]",
 	} {
 		text := fmt.Sprintf(`{"testCases":[{"name":%q,"input":"q","success":true}]}`, name)
 		checkSamples(t, []sample{{text: text, want: want + " #4g3hz6hu true"}})
@@ -200,11 +217,13 @@ func TestLMEval(t *testing.T) {
 	row := func(fields string) string { return `{"doc_id":0,"filtered_resps":["4"],` + fields + "}\n" }
 	checkSamples(t, []sample{
 		{
-			name: name, text: row(`"filter":"strict","metrics":["exact_match"],"exact_match":0.0`) + row(`"filter":"none","acc":"1.0","acc_norm":0`),
+			name: name, text: row(`"filter":"strict","metrics":["exact_match"],"exact_match":0.0`) +
+				row(`"filter":"none","acc":"1.0","acc_norm":0`),
 			want: "gsm8k_cot/0 [strict] by exact_match [exact_match:0]; gsm8k_cot/0 by acc [acc:1 acc_norm:0]",
 		},
 		{
-			name: name, text: row(`"resps":["a"],"acc":0`) + row(`"resps":["a"],"acc":1`) + row(`"resps":["b"],"acc":1`),
+			name: name, text: row(`"resps":["a"],"acc":0`) + row(`"resps":["a"],"acc":1`) +
+				row(`"resps":["b"],"acc":1`),
 			want: "gsm8k_cot/0 by acc [acc:0]; gsm8k_cot/0 [filter 2] by acc [acc:1]; gsm8k_cot/0 by acc [acc:1]",
 		},
 		{name: name, text: row(`"metrics":["acc"],"acc":NaN`), want: "gsm8k_cot/0 error"},
@@ -217,17 +236,21 @@ func TestLMEval(t *testing.T) {
 
 func TestRagas(t *testing.T) {
 	checkSamples(t, []sample{
-		{text: ",user_input,response,faithfulness,recall\n0,q,a,0.5,\n1,q,a,nan,1", want: "q #4g3hz6hu [faithfulness:0.5]; q #4g3hz6hu [recall:1]"},
-		{text: `[{"user_input":"q","response":"a","f":NaN,"g":1,"tone":"rude"}]`, want: `q #4g3hz6hu [g:1] ("tone" from Ragas has values that are not numbers)`},
+		{text: ",user_input,response,faithfulness,recall\n0,q,a,0.5,\n1,q,a,nan,1",
+			want: "q #4g3hz6hu [faithfulness:0.5]; q #4g3hz6hu [recall:1]"},
+		{text: `[{"user_input":"q","response":"a","f":NaN,"g":1,"tone":"rude"}]`,
+			want: `q #4g3hz6hu [g:1] ("tone" from Ragas has values that are not numbers)`},
 		{text: "question;answer;contexts;faithfulness\nq;a;[];0,5", want: "q #4g3hz6hu [faithfulness:0.5]"},
 		{text: "id,user_input,response,faithfulness\n7,q,a,1", want: "7 [faithfulness:1]"},
 	})
-	checkRow(t, `{"id":"a","question":"q","response":"x","faithfulness":1}`, scoring.Result{ID: "a", Response: new("x")})
+	checkRow(t, `{"id":"a","question":"q","response":"x","faithfulness":1}`,
+		scoring.Result{ID: "a", Response: new("x")})
 }
 
 func TestPydanticEvals(t *testing.T) {
 	report := func(fields string) string {
-		return `{"name":"d","cases":[{"name":"a [1/2]","source_case_name":"a","task_duration":1,` + fields + `}],"failures":[]}`
+		return `{"name":"d","cases":[{"name":"a [1/2]","source_case_name":"a","task_duration":1,` + fields +
+			`}],"failures":[]}`
 	}
 	const broke = `,"evaluator_failures":[{"name":"G","error_message":"429"}]`
 	checkSamples(t, []sample{
@@ -235,8 +258,10 @@ func TestPydanticEvals(t *testing.T) {
 		{text: report(`"assertions":{},"scores":{"s":{"value":0}}`), want: "a by s [s:0]"},
 		{text: report(`"assertions":{"E":{"value":true}}` + broke), want: "a error [E:1]"},
 		{text: report(`"assertions":{"E":{"value":false}}` + broke), want: "a false [E:0]"},
-		{text: report(`"assertions":{},"labels":{"tone":{"value":"rude"}}`), want: `a ("tone" from pydantic-evals has values that are not numbers)`},
-		{text: `{"cases":[],"failures":[{"name":"Case 4","inputs":"q","error_message":"x","error_stacktrace":""}]}`, want: "q #4g3hz6hu error"},
+		{text: report(`"assertions":{},"labels":{"tone":{"value":"rude"}}`),
+			want: `a ("tone" from pydantic-evals has values that are not numbers)`},
+		{text: `{"cases":[],"failures":[{"name":"Case 4","inputs":"q","error_message":"x","error_stacktrace":""}]}`,
+			want: "q #4g3hz6hu error"},
 	})
 }
 

@@ -68,7 +68,8 @@ func (*promptfoo) listPath(before rows.Fields, key string) []string {
 }
 
 func (*promptfoo) claims(record rows.Record) bool {
-	return record.Fields.Has("promptIdx", "testCase", "success") || record.Outer.Has("evalId") || record.Envelope && record.Fields.Has("evalId")
+	return record.Fields.Has("promptIdx", "testCase", "success") || record.Outer.Has("evalId") ||
+		record.Envelope && record.Fields.Has("evalId")
 }
 
 func (p *promptfoo) read(record rows.Record) ([]scoring.Result, error) {
@@ -95,7 +96,8 @@ func (p *promptfoo) read(record rows.Record) ([]scoring.Result, error) {
 func (p *promptfoo) hold(row *promptfooRow, file string) error {
 	delete(row.Test.Vars, "_conversation") // It holds earlier replies.
 	result, err := row.result()
-	held := &heldRow{result: result, column: row.column(), file: file, fullName: result.ID, assertions: row.Test.assertionDigests()}
+	held := &heldRow{result: result, column: row.column(), file: file, fullName: result.ID,
+		assertions: row.Test.assertionDigests()}
 	call := promptfooCall{promptfooCase: promptfooCase{result.ID, held.column}}
 	if firstSet(row.Test.Options.TransformVars) != nil {
 		held.transformed, call.name = new(row.Test), idText(row.Test.Description)
@@ -129,7 +131,8 @@ func (p *promptfoo) endEval(config jsontext.Value) {
 		test, isKnown := r.transformed.asWritten(declared.of(*r.transformed))
 		r.result.ID, r.transformed = test.name(), nil
 		if !isKnown {
-			r.result.Warnings = []string{"ids hold the vars that promptfoo's transformVars computed, so they may change; give each test a description"}
+			r.result.Warnings = []string{"ids hold the vars that promptfoo's transformVars computed, " +
+				"so they may change; give each test a description"}
 		}
 	}
 	p.evalStart, p.failed = len(p.held), map[promptfooCall]*heldRow{}
@@ -163,7 +166,9 @@ func (p *promptfoo) checkWhole(held []*heldRow) {
 	// Repeats count once, and tests that are copies of each other in full.
 	tests := map[string]int{}
 	for at, trials := range groupByCase(held) {
-		firsts := slices.DeleteFunc(trials, func(r *heldRow) bool { return r.result.Trial != nil && *r.result.Trial > 1 })
+		firsts := slices.DeleteFunc(trials, func(r *heldRow) bool {
+			return r.result.Trial != nil && *r.result.Trial > 1
+		})
 		tests[at.name] = max(tests[at.name], len(firsts))
 	}
 	found := 0

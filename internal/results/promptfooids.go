@@ -85,7 +85,9 @@ func (t promptfooTest) asWritten(declared map[string]bool) (promptfooTest, bool)
 		isSet = setByScript(script)
 	}
 	vars := maps.Clone(t.Vars)
-	maps.DeleteFunc(vars, func(name string, _ jsontext.Value) bool { return isSet[name] || declared != nil && !declared[name] })
+	maps.DeleteFunc(vars, func(name string, _ jsontext.Value) bool {
+		return isSet[name] || declared != nil && !declared[name]
+	})
 	if declared == nil && len(isSet) == 0 {
 		if idText(t.Description) == "" {
 			return t, false
@@ -149,7 +151,8 @@ func groupByCase(held []*heldRow) map[promptfooCase][]*heldRow {
 func valuesText(object map[string]jsontext.Value) string {
 	var words []string
 	for _, key := range slices.Sorted(maps.Keys(object)) {
-		value := strings.TrimPrefix(safetext.Mask(key+"="+idText(object[key])), key+"=") // Its name may give a secret away.
+		// Its name may give a secret away.
+		value := strings.TrimPrefix(safetext.Mask(key+"="+idText(object[key])), key+"=")
 		words = append(words, strings.Fields(clip(value))...)
 	}
 	return clip(strings.Join(words, " "))

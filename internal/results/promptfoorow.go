@@ -110,7 +110,8 @@ func (g promptfooGrade) assertions() []promptfooGrade {
 func (row *promptfooRow) column() promptfooColumn {
 	name, label := cmp.Or(row.Provider.Label, row.Provider.ID), row.Prompt.Label
 	// Unless it was given one, a prompt's label is its template or ends with it.
-	isTemplate := strings.ContainsAny(label, "{\n") || strings.HasSuffix(strings.TrimSpace(label), strings.TrimSpace(row.Prompt.Raw))
+	isTemplate := strings.ContainsAny(label, "{\n") ||
+		strings.HasSuffix(strings.TrimSpace(label), strings.TrimSpace(row.Prompt.Raw))
 	if label != "" && !isTemplate && label == clip(label) {
 		name += ", " + label
 	}
@@ -149,7 +150,8 @@ func (row *promptfooRow) result() (scoring.Result, error) {
 	}
 	if prompt := readMessages(jsontext.Value(row.Prompt.Raw)); isConversation(prompt) && result.Response != nil {
 		result.Messages = prompt
-		result.Messages = append(result.Messages, scoring.Message{Role: "assistant", Content: *result.Response, ToolCalls: result.ToolCalls})
+		result.Messages = append(result.Messages,
+			scoring.Message{Role: "assistant", Content: *result.Response, ToolCalls: result.ToolCalls})
 		EndTurn(&result)
 	}
 	return result, nil
@@ -157,9 +159,11 @@ func (row *promptfooRow) result() (scoring.Result, error) {
 
 // whyStopped tells of a row after which promptfoo makes no more calls.
 func (row *promptfooRow) whyStopped(failure string) string {
-	switch status := cmp.Or(metadataOf(row.Response.Metadata).HTTP.Status, metadataOf(row.Metadata).HTTP.Status); status {
+	switch status := cmp.Or(metadataOf(row.Response.Metadata).HTTP.Status,
+		metadataOf(row.Metadata).HTTP.Status); status {
 	case 401, 403, 404, 501:
-		return fmt.Sprintf("promptfoo stops at HTTP %d; check the provider's key, address and model, and run it again", status)
+		return fmt.Sprintf("promptfoo stops at HTTP %d; check the provider's key, address and model, and run it again",
+			status)
 	}
 	if strings.HasPrefix(failure, "Evaluation exceeded max duration") {
 		return "promptfoo ran out of time; raise its maxEvalTimeMs, and run it again"
@@ -225,7 +229,8 @@ func (row *promptfooRow) scores(assertions []promptfooGrade) map[string]float64 
 	scores, counts := map[string]float64{}, map[string]float64{}
 	for _, g := range assertions {
 		var score float64
-		if name := g.Assertion.Type; name != "" && g.Assertion.Metric == "" && g.Score.Kind() == '0' && decode(g.Score, &score) == nil {
+		if name := g.Assertion.Type; name != "" && g.Assertion.Metric == "" && g.Score.Kind() == '0' &&
+			decode(g.Score, &score) == nil {
 			counts[name]++
 			scores[name] += (score - scores[name]) / counts[name]
 		}

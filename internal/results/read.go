@@ -141,7 +141,8 @@ func (r *reading) mapped(name string, input io.Reader) bool {
 		}
 	}
 	if count == 0 {
-		return r.fail(problem.At(name, 0, "the spec's mapping finds no rows in this file; check results.rows, and that the eval ran"))
+		return r.fail(problem.At(name, 0,
+			"the spec's mapping finds no rows in this file; check results.rows, and that the eval ran"))
 	}
 	return r.emitOrFail(nil, r.mapper.checkKeys(name))
 }
@@ -158,7 +159,8 @@ type openFile struct {
 }
 
 func (f *openFile) layout() rows.Layout {
-	layout := rows.Layout{Columns: columnNames(), ListPaths: f.listPaths, KeepsAroundCases: true, Advice: ", or " + mapIt}
+	layout := rows.Layout{Columns: columnNames(), ListPaths: f.listPaths, KeepsAroundCases: true, Advice: ", or " +
+		mapIt}
 	for _, t := range tools {
 		if t.columns != nil {
 			layout.OtherColumns = append(layout.OtherColumns, slices.Concat(t.columns, layout.Columns))
@@ -199,7 +201,8 @@ func (f *openFile) readAll(records iter.Seq2[rows.Record, error]) bool {
 func (f *openFile) record(record rows.Record) bool {
 	switch {
 	case f.listed != nil && record.Envelope && f.listedRows == 0:
-		return f.fail(problem.At(record.File, record.Line, "this run of %s has no test cases; check that the eval ran", f.listed.tool))
+		return f.fail(problem.At(record.File, record.Line, "this run of %s has no test cases; check that the eval ran",
+			f.listed.tool))
 	case f.listed != nil && record.Envelope:
 		f.listed, f.listedRows = nil, 0
 		return true

@@ -43,14 +43,15 @@ var sampleRows = map[string]scoring.Result{
 		ID: "2.50", Trial: new(12), Response: new("x"), Passed: new(true), LatencyMS: new(1.5), CostUSD: new(0.0),
 	},
 	`{"id":"a","response":null,"latency_ms":null,"cost_usd":"","trial":null}`: {ID: "a"},
-	`{"id":"a","output":"x","error":null}`:                                    {ID: "a", Fields: []string{"id", "output", "error"}},
-	`{"id":"a","passed":"FALSE","error":false}`:                               {ID: "a", Passed: new(false)},
-	`{"id":"a","response":"","error":{ }}`:                                    {ID: "a", Response: new("")},
-	`{"id":"a","response":NaN,"error":NaN}`:                                   {ID: "a"},
-	`{"id":"a","error":"false"}`:                                              {ID: "a", Error: "false"},
-	`{"id":"a","error":true}`:                                                 {ID: "a", Error: "true"},
-	`{"id":"a","error":{"code":429,"message":"slow down"}}`:                   {ID: "a", Error: "slow down"},
-	`{"id":"a","error":{"code":429}}`:                                         {ID: "a", Error: `{"code": 429}`},
+	`{"id":"a","output":"x","error":null}`: {ID: "a",
+		Fields: []string{"id", "output", "error"}},
+	`{"id":"a","passed":"FALSE","error":false}`:             {ID: "a", Passed: new(false)},
+	`{"id":"a","response":"","error":{ }}`:                  {ID: "a", Response: new("")},
+	`{"id":"a","response":NaN,"error":NaN}`:                 {ID: "a"},
+	`{"id":"a","error":"false"}`:                            {ID: "a", Error: "false"},
+	`{"id":"a","error":true}`:                               {ID: "a", Error: "true"},
+	`{"id":"a","error":{"code":429,"message":"slow down"}}`: {ID: "a", Error: "slow down"},
+	`{"id":"a","error":{"code":429}}`:                       {ID: "a", Error: `{"code": 429}`},
 	"ID;Response;Error;Latency (ms);Cost USD\n007;x;FALSE;1.234,5 ms;$0,002": {
 		ID: "007", Response: new("x"), LatencyMS: new(1234.5), CostUSD: new(0.002),
 	},
@@ -72,22 +73,30 @@ var responses = []struct {
 	{json: `-Infinity`, answer: "-Infinity"},
 	{json: `{"a":"caf\u00e9 <b>","n":[1.50,NaN]}`, answer: `{"a": "café <b>", "n": [1.50, null]}`, structured: true},
 	{json: `[]`, answer: `[]`, structured: true},
-	{json: `[{"type":"thinking","thinking":"deny?","signature":"s"},{"type":"text","text":"Yes."}]`, answer: "Yes.", thinking: "deny?"},
-	{json: `[{"type":"thinking","thinking":"hm"},{"type":"new_kind"},{"type":"text","text":"Yes.","new":1}]`, answer: "Yes.", thinking: "hm"},
+	{json: `[{"type":"thinking","thinking":"deny?","signature":"s"},{"type":"text","text":"Yes."}]`, answer: "Yes.",
+		thinking: "deny?"},
+	{json: `[{"type":"thinking","thinking":"hm"},{"type":"new_kind"},{"type":"text","text":"Yes.","new":1}]`,
+		answer: "Yes.", thinking: "hm"},
 	{json: `[{"type":"thinking","thinking":"hm"}]`, thinking: "hm"},
 	{json: `[{"type":"redacted_thinking","data":"x"}]`},
-	{json: `[{"type":"text","text":"one"},{"type":"tool_result","content":"x"},{"type":"text","text":"two"}]`, answer: "one\ntwo"},
-	{json: `[{"type":"text","text":"in "},{"type":"text","text":"3 days","citations":[]},{"type":"text","text":"."}]`, answer: "in 3 days."},
+	{json: `[{"type":"text","text":"one"},{"type":"tool_result","content":"x"},{"type":"text","text":"two"}]`,
+		answer: "one\ntwo"},
+	{json: `[{"type":"text","text":"in "},{"type":"text","text":"3 days","citations":[]},{"type":"text","text":"."}]`,
+		answer: "in 3 days."},
 	{json: `[{"type":"text","text":"東"},{"type":"text","text":"京"}]`, answer: "東京"},
-	{json: `[{"type":"reasoning","summary":[{"type":"summary_text","text":"hm"}]},{"type":"message","role":"assistant","content":[{"type":"output_text","text":"Yes"}]}]`, answer: "Yes", thinking: "hm"},
+	{json: `[{"type":"reasoning","summary":[{"type":"summary_text","text":"hm"}]},{"type":"message",` +
+		`"role":"assistant","content":[{"type":"output_text","text":"Yes"}]}]`, answer: "Yes", thinking: "hm"},
 	{json: `{"role":"assistant","content":"Yes","reasoning_content":"hm"}`, answer: "Yes", thinking: "hm"},
 	{json: `{"role":"assistant","content":null,"refusal":"No"}`, answer: "No"},
 	{json: `[{"role":"user","content":"Oslo?"},{"role":"assistant","content":"No"}]`, answer: "No"},
 	{json: `{"role": "admin", "content": "x"}`, answer: `{"role": "admin", "content": "x"}`, structured: true},
 	{json: `[{"type": "fruit", "text": "fig"}]`, answer: `[{"type": "fruit", "text": "fig"}]`, structured: true},
-	{json: `[{"type": "text", "text": "a"}, {"type": "date"}]`, answer: `[{"type": "text", "text": "a"}, {"type": "date"}]`, structured: true},
-	{json: `[{"type": "text", "text": "Name", "required": true}]`, answer: `[{"type": "text", "text": "Name", "required": true}]`, structured: true},
-	{json: `{"type": "reasoning", "text": "a", "answer": 4}`, answer: `{"type": "reasoning", "text": "a", "answer": 4}`, structured: true},
+	{json: `[{"type": "text", "text": "a"}, {"type": "date"}]`,
+		answer: `[{"type": "text", "text": "a"}, {"type": "date"}]`, structured: true},
+	{json: `[{"type": "text", "text": "Name", "required": true}]`,
+		answer: `[{"type": "text", "text": "Name", "required": true}]`, structured: true},
+	{json: `{"type": "reasoning", "text": "a", "answer": 4}`, answer: `{"type": "reasoning", "text": "a", "answer": 4}`,
+		structured: true},
 }
 
 func TestResponses(t *testing.T) {
@@ -171,7 +180,8 @@ func FuzzRead(f *testing.F) {
 			t.Fatalf("an error with no place: %v", err)
 		}
 		for _, result := range results {
-			if result.ID == "" || !isSound(result.LatencyMS) || !isSound(result.CostUSD) || !isSound(result.InputTokens) || !isSound(result.OutputTokens) {
+			if result.ID == "" || !isSound(result.LatencyMS) || !isSound(result.CostUSD) ||
+				!isSound(result.InputTokens) || !isSound(result.OutputTokens) {
 				t.Fatalf("accepted %+v", result)
 			}
 			for _, call := range result.ToolCalls {
@@ -189,9 +199,11 @@ func isSound(figure *float64) bool {
 
 func BenchmarkRead(b *testing.B) {
 	const count = 10_000
-	reply := strings.Repeat("Refunds reach your card in 3-5 business days, and we’ll email you once the bank has confirmed it.\n", 10)
+	reply := strings.Repeat("Refunds reach your card in 3-5 business days, "+
+		"and we’ll email you once the bank has confirmed it.\n", 10)
 	for _, format := range []struct{ name, header, row string }{
-		{"JSONL", "", fmt.Sprintf(`{"id": "case-1", "trial": 1, "response": %q, "latency_ms": 812.5, "cost_usd": 0.0021}`, reply)},
+		{"JSONL", "", fmt.Sprintf(`{"id": "case-1", "trial": 1, "response": %q, "latency_ms": 812.5, "cost_usd": `+
+			`0.0021}`, reply)},
 		{"CSV", "id,trial,response,latency_ms,cost_usd\n", `case-1,1,"` + reply + `",812.5,0.0021`},
 	} {
 		b.Run(format.name, func(b *testing.B) {

@@ -119,5 +119,6 @@ func JoinText(parts []string) string {
 // spaces between words.
 func isSpacedLetter(r rune) bool {
 	return unicode.In(r, unicode.Letter, unicode.Digit, unicode.Mark) &&
-		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
+		!unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer,
+			unicode.Myanmar)
 }

@@ -65,7 +65,8 @@ var columns = [...]column{
 // names for data of their own.
 var tolerant = []string{
 	"seal", "argate_grades", "argate_reuse",
-	"usage", "model", "thinking", "input", "tags", "earlier_cost_usd", "variant", "round", "retried", "control", "fingerprint",
+	"usage", "model", "thinking", "input", "tags", "earlier_cost_usd", "variant", "round", "retried", "control",
+	"fingerprint",
 	"messages", "context", "state", "metadata", "reasons", "cache_read_tokens", "cache_write_tokens",
 }
 
@@ -160,7 +161,8 @@ func (r *rowReader) fill(record rows.Record) error {
 // holdsOnlyScores reports whether a row has a place for scores, and none for a
 // response or a verdict. If they are all blank, they were not measured.
 func holdsOnlyScores(record rows.Record) bool {
-	hasScores := record.Names("scores") || slices.ContainsFunc(record.Header, isScore) || slices.ContainsFunc(record.Fields.Names(), isScore)
+	hasScores := record.Names("scores") || slices.ContainsFunc(record.Header, isScore) ||
+		slices.ContainsFunc(record.Fields.Names(), isScore)
 	return hasScores && !record.Names("response") && !record.Names("passed")
 }
 
@@ -182,7 +184,8 @@ func (r *rowReader) respell(fields []rows.Field) {
 			r.columnOf[field.Name] = name
 			r.hasStopKey = r.hasStopKey || isStopKey(field.Name)
 		}
-		if name != "" && name != field.Name && !slices.ContainsFunc(fields, func(f rows.Field) bool { return f.Name == name }) {
+		if name != "" && name != field.Name &&
+			!slices.ContainsFunc(fields, func(f rows.Field) bool { return f.Name == name }) {
 			fields[i].Name = name
 		}
 	}
@@ -231,7 +234,8 @@ func (r *rowReader) refuseUnnamed() (scoring.Result, error) {
 			return r.refuse("this result has no id, and the file looks like %s; %s", format.what, format.fix)
 		}
 	}
-	return r.refuse(`this result has no id (%s); give each result an "id", and put a list of results under "cases", or %s`, found, mapIt)
+	return r.refuse(`this result has no id (%s); give each result an "id", and put a list of results under "cases", `+
+		`or %s`, found, mapIt)
 }
 
 func (r *rowReader) id(value jsontext.Value) error {
@@ -261,7 +265,8 @@ func (r *rowReader) failure(value jsontext.Value) error {
 		return nil
 	}
 	// CSV has no types, so these are how its writers spell "no error".
-	if !r.record.CSV || !isBlank(value) && !slices.Contains([]string{"false", "no", "0", "0.0", "-", "nan", "{}", "[]"}, strings.ToLower(text)) {
+	if !r.record.CSV || !isBlank(value) &&
+		!slices.Contains([]string{"false", "no", "0", "0.0", "-", "nan", "{}", "[]"}, strings.ToLower(text)) {
 		r.result.Error = text
 		r.result.NotRun = text == NotRunError
 	}
@@ -275,7 +280,8 @@ func (r *rowReader) passed(value jsontext.Value) error {
 	text := rows.Text(value)
 	passed, ok := rows.ParseBool(text)
 	if !ok {
-		return fmt.Errorf("%s is not a verdict; write true or false", problem.Quote(strings.Replace(text, rows.NaN, "NaN", 1)))
+		return fmt.Errorf("%s is not a verdict; write true or false",
+			problem.Quote(strings.Replace(text, rows.NaN, "NaN", 1)))
 	}
 	r.result.Passed = &passed
 	return nil

@@ -69,7 +69,8 @@ func NewLocalStaleCheck(s *spec.Spec, filter spec.Filter, getenv func(string) st
 func (s *StaleCheck) Admit(r *scoring.Result) bool {
 	if r.Fingerprint != "" {
 		if difference := s.difference(r); difference != "" {
-			s.refuse(problem.At(r.File, r.Line, "the result of %s was recorded for %s", problem.Quote(r.ID), difference))
+			s.refuse(problem.At(r.File, r.Line, "the result of %s was recorded for %s", problem.Quote(r.ID),
+				difference))
 		}
 	}
 	return s.count.Load() == 0

@@ -46,7 +46,8 @@ func TestStaleCheck(t *testing.T) {
 		either   = "another input or target than"
 	)
 	recorded := newCheckout()
-	row, err := Line(&scoring.Result{ID: "a", Fingerprint: NewFingerprints(recorded.Target, recorded.getenv).Of(spec.Request{Input: recorded.Cases[0].Input})})
+	row, err := Line(&scoring.Result{ID: "a", Fingerprint: NewFingerprints(recorded.Target,
+		recorded.getenv).Of(spec.Request{Input: recorded.Cases[0].Input})})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -60,11 +61,16 @@ func TestStaleCheck(t *testing.T) {
 		changes         changes
 		want, wantShort string
 	}{
-		"same":                    {nil, fresh, fresh},
-		"new retries":             {changes{func(c *checkout) { c.Target.Retries = 9 }}, fresh, fresh},
-		"new input":               {changes{newInput}, `stdin:2: the result of "a" was recorded for another input than`, either},
-		"new turn":                {changes{func(c *checkout) { c.Cases[0].Turns = []spec.Case{c.Cases[0], c.Cases[0]} }}, "another input than", either},
-		"new tool":                {changes{func(c *checkout) { c.Target.Tools = []spec.Tool{{Name: "t"}} }}, "for another target than", either},
+		"same":        {nil, fresh, fresh},
+		"new retries": {changes{func(c *checkout) { c.Target.Retries = 9 }}, fresh, fresh},
+		"new input": {changes{newInput}, `stdin:2: the result of "a" was recorded for another input than`,
+			either},
+		"new turn": {changes{func(c *checkout) {
+			c.Cases[0].Turns = []spec.Case{c.Cases[0],
+				c.Cases[0]}
+		}}, "another input than", either},
+		"new tool": {changes{func(c *checkout) { c.Target.Tools = []spec.Tool{{Name: "t"}} }},
+			"for another target than", either},
 		"new target":              {changes{newTarget}, "for another target than", either},
 		"both new":                {changes{newInput, newTarget}, "another input and another target", either},
 		"new variable":            {changes{func(c *checkout) { c.port = "1" }}, "another URL", either},
@@ -76,7 +82,8 @@ func TestStaleCheck(t *testing.T) {
 		"no input":                {changes{noInput}, fresh, fresh},
 		"no input, new target":    {changes{noInput, newTarget}, "another target than", fresh},
 		"not listed":              {changes{newTarget, func(c *checkout) { c.Cases[0].ID = "b" }}, fresh, fresh},
-		"filtered out":            {changes{newTarget, func(c *checkout) { c.filter.Tags = []string{"other"} }}, fresh, fresh},
+		"filtered out": {changes{newTarget, func(c *checkout) { c.filter.Tags = []string{"other"} }}, fresh,
+			fresh},
 	} {
 		c := newCheckout()
 		for _, change := range test.changes {
@@ -113,7 +120,8 @@ func TestStaleCheckNamesTheEarliestRow(t *testing.T) {
 	for _, line := range []int{7, 3, 12} {
 		stale.Admit(&scoring.Result{ID: "a", Fingerprint: "0123456789abcdef", File: "r.jsonl", Line: line})
 	}
-	if got := fmt.Sprint(stale.Err()); !strings.HasPrefix(got, "r.jsonl:3: ") || !strings.HasSuffix(got, "3 results are stale in all") {
+	if got := fmt.Sprint(stale.Err()); !strings.HasPrefix(got, "r.jsonl:3: ") ||
+		!strings.HasSuffix(got, "3 results are stale in all") {
 		t.Error(got)
 	}
 }

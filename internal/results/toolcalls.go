@@ -44,7 +44,8 @@ func readCalls(value jsontext.Value) ([]scoring.ToolCall, error) {
 	value = embedded(value)
 	list := []jsontext.Value{value}
 	if value.Kind() != '{' && decode(value, &list) != nil {
-		return nil, fmt.Errorf("%s is not a list of calls; write JSON such as [%s]", problem.Quote(rows.Text(value)), callExample)
+		return nil, fmt.Errorf("%s is not a list of calls; write JSON such as [%s]", problem.Quote(rows.Text(value)),
+			callExample)
 	}
 	calls := make([]scoring.ToolCall, len(list))
 	for i, element := range list {
@@ -70,7 +71,8 @@ func ToolCall(value jsontext.Value) (scoring.ToolCall, error) {
 		c.Name = tool
 	}
 	if err != nil || strings.TrimSpace(c.Name) == "" {
-		return scoring.ToolCall{}, fmt.Errorf("%s names no tool; write each call as %s", problem.Quote(rows.Text(value)), callExample)
+		return scoring.ToolCall{},
+			fmt.Errorf("%s names no tool; write each call as %s", problem.Quote(rows.Text(value)), callExample)
 	}
 	arguments := firstSet(c.Arguments, c.Input, c.Args, c.Parameters, c.Action)
 	switch {
@@ -95,7 +97,8 @@ func callsInResponse(response jsontext.Value) []scoring.ToolCall {
 	if response.Kind() != '"' {
 		return callsWithin(response, 0)
 	}
-	if bytes.IndexByte(response, '{') < 0 || !bytes.Contains(response, []byte(`name\`)) { // Most text; this spares a copy.
+	// Most text; this spares a copy.
+	if bytes.IndexByte(response, '{') < 0 || !bytes.Contains(response, []byte(`name\`)) {
 		return nil
 	}
 	if whole := embedded(response); whole.Kind() != '"' {
@@ -144,7 +147,8 @@ func (c call) isUnmistakable() bool {
 	if isCall(c.Type) {
 		return c.Function.Kind() == '{' || c.Name != "" && firstSet(c.Arguments, c.Input, c.Args) != nil
 	}
-	return firstSet(c.FunctionCall, c.ToolUse).Kind() == '{' || c.Type == "" && c.Name != "" && firstSet(c.Arguments) != nil
+	return firstSet(c.FunctionCall, c.ToolUse).Kind() == '{' ||
+		c.Type == "" && c.Name != "" && firstSet(c.Arguments) != nil
 }
 
 // embedded returns the object or list whose JSON a string holds, as a CSV cell

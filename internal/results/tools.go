@@ -38,7 +38,8 @@ var tools = []tool{
 	{
 		name: "DeepEval",
 		lists: [][]string{
-			{"testCases"}, {"conversationalTestCases"}, {"testRunData", "testCases"}, {"testRunData", "conversationalTestCases"},
+			{"testCases"}, {"conversationalTestCases"}, {"testRunData", "testCases"},
+			{"testRunData", "conversationalTestCases"},
 		},
 		// A case with no name is called after its place, and one pytest test may have many cases.
 		identity: `(.input // .scenario // .turns[0].content), (.expectedOutput // .expectedOutcome)`,

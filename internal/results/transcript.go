@@ -155,7 +155,8 @@ func (t *transcript) addParts(role string, list jsontext.Value) bool {
 		}
 	}
 	if role != "user" || said != nil {
-		t.messages = append(t.messages, scoring.Message{Role: role, Content: JoinText(said), ToolCalls: callsWithin(list, 0)})
+		t.messages = append(t.messages,
+			scoring.Message{Role: role, Content: JoinText(said), ToolCalls: callsWithin(list, 0)})
 	}
 	return true
 }
@@ -179,7 +180,8 @@ func (t *transcript) addCalls(calls ...jsontext.Value) bool {
 
 func (t *transcript) addResult(e entry) {
 	tool := cmp.Or(e.Name, t.toolOf[string(firstSet(e.ToolCallID, e.ToolUseID, e.CallID))])
-	t.messages = append(t.messages, scoring.Message{Role: "tool", Tool: tool, Content: ContentText(firstSet(e.Content, e.Output))})
+	t.messages = append(t.messages,
+		scoring.Message{Role: "tool", Tool: tool, Content: ContentText(firstSet(e.Content, e.Output))})
 }
 
 // ContentText returns the words of a message's content, without its reasoning,

@@ -49,14 +49,16 @@ func TestMessagesThatHoldNoAnswerGiveNoResponse(t *testing.T) {
 		`["started"]`,
 		`3`,
 	} {
-		if got, err := Row([]byte(`{"messages":` + messages + `}`)); err != nil || got.Response != nil || got.ToolCalls != nil {
+		if got, err := Row([]byte(`{"messages":` + messages + `}`)); err != nil || got.Response != nil ||
+			got.ToolCalls != nil {
 			t.Errorf("%s: got %+v, %v", messages, got, err)
 		}
 	}
 }
 
 func TestATranscriptAndItsExtrasAreReadBack(t *testing.T) {
-	extras := scoring.Extras{Context: []byte(`["a"]`), State: []byte(`{"id":12345678901234567890}`), Metadata: []byte(`"m"`)}
+	extras := scoring.Extras{Context: []byte(`["a"]`), State: []byte(`{"id":12345678901234567890}`),
+		Metadata: []byte(`"m"`)}
 	want := scoring.Result{ID: "a", Response: new("Done."), Extras: extras, Messages: []scoring.Message{
 		{Role: "system", Content: "Be brief."},
 		{Role: "user", Content: `[{"type":"text","text":"stays text"}]`},

@@ -34,7 +34,8 @@ func (m *mapper) checkKeys(file string) error {
 		}
 		if key, among := field.watch.NeverFound(); key != "" {
 			return problem.At(file, 0,
-				"results.%s: no row has %s (the keys there are %s); correct it in the spec, or add ? to it if it may be absent",
+				"results.%s: no row has %s (the keys there are %s); correct it in the spec, "+
+					"or add ? to it if it may be absent",
 				field.name, problem.Quote("."+key), problem.QuoteSome(among))
 		}
 	}

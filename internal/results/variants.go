@@ -71,7 +71,9 @@ func (n variantNamer) name(r *scoring.Result) error {
 		r.Variant = n.fileNames[r.File]
 	}
 	if was, isSeen := n.isOfFile[r.Variant]; isSeen && was != isOfFile {
-		return problem.At(r.File, r.Line, `%s is both the name of a file and the variant of some rows; rename the file, or give every row a "variant"`, problem.Quote(r.Variant))
+		return problem.At(r.File, r.Line,
+			`%s is both the name of a file and the variant of some rows; rename the file, or give every row a `+
+				`"variant"`, problem.Quote(r.Variant))
 	}
 	n.isOfFile[r.Variant] = isOfFile
 	return nil

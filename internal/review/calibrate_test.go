@@ -63,7 +63,8 @@ func TestMergedCommits(t *testing.T) {
 			}
 		}
 	})
-	t.Logf("of %d commits, %d of which had the base's tests run on their code, stopped: %v", total, experimented, stopped)
+	t.Logf("of %d commits, %d of which had the base's tests run on their code, stopped: %v", total, experimented,
+		stopped)
 	for name, n := range stopped {
 		if float64(n) > mostStopped*float64(total) {
 			t.Errorf("%s stops %d of %d commits", name, n, total)
@@ -80,7 +81,8 @@ func TestPlantedBlockers(t *testing.T) {
 		p := &planting{t: t, repo: repo, job: job, turn: total / len(blockers), random: rand.New(rand.NewPCG(seed, 0))}
 		blocker.plant(p)
 		total++
-		if planted := mustRun(t, p.job); planted.Verdict == scoring.Fail && count(planted, blocker.rule) > count(mustRun(t, job), blocker.rule) {
+		if planted := mustRun(t, p.job); planted.Verdict == scoring.Fail &&
+			count(planted, blocker.rule) > count(mustRun(t, job), blocker.rule) {
 			caught++
 		} else {
 			t.Logf("%.8s: missed %s, turn %d", job.Head, blocker.rule, p.turn)
@@ -102,8 +104,10 @@ func replay(t *testing.T, visit func(*testing.T, *reviewtest.Repository, Job)) {
 	for _, clone := range clones {
 		t.Run(filepath.Base(clone), func(t *testing.T) {
 			repo := reviewtest.Repo(t, nil)
-			repo.Write(".git/objects/info/alternates", repo.Git("-C", clone, "rev-parse", "--path-format=absolute", "--git-path", "objects"))
-			log := repo.Git("-C", clone, "log", "--first-parent", "--min-parents=1", "--format=%H", "-n", size, "--", ".")
+			repo.Write(".git/objects/info/alternates",
+				repo.Git("-C", clone, "rev-parse", "--path-format=absolute", "--git-path", "objects"))
+			log := repo.Git("-C", clone, "log", "--first-parent", "--min-parents=1", "--format=%H", "-n", size, "--",
+				".")
 			t.Logf("from %.12s", log)
 			for commit := range strings.FieldsSeq(log) {
 				job := Job{Dir: repo.Dir, Base: commit + "^", Head: commit, Phase: Light}
@@ -175,10 +179,12 @@ func (p *planting) secret() {
 		"AIza" + p.draw(alphanumeric+"-_", 35),
 		"sk-ant-api03-" + p.draw(alphanumeric+"-_", 93) + "AA",
 		"postgres://app:" + p.draw(alphanumeric, 20) + "@db.internal/app",
-		"-----BEGIN " + pem + `\n` + base64.StdEncoding.EncodeToString([]byte(p.draw(alphanumeric, 600))) + `\n-----END ` + pem,
+		"-----BEGIN " + pem + `\n` + base64.StdEncoding.EncodeToString([]byte(p.draw(alphanumeric, 600))) +
+			`\n-----END ` + pem,
 	}
 	// The name gives no hint, so the value alone must be recognised.
-	forms := map[source.Language]string{source.Go: "var upstream = \"%s\"\n", source.Python: "UPSTREAM = \"%s\"\n", source.Other: "upstream: %s\n"}
+	forms := map[source.Language]string{source.Go: "var upstream = \"%s\"\n", source.Python: "UPSTREAM = \"%s\"\n",
+		source.Other: "upstream: %s\n"}
 	path := "settings.yaml"
 	if touched := p.touched(); len(touched) > 0 {
 		path = touched[p.random.IntN(len(touched))]
@@ -199,7 +205,8 @@ func (p *planting) focusedTest() {
 		{"test/", ".ts", "test.only('adds', t => {\n\tt.is(1 + 1, 2);\n});\n"},
 		{"test/", ".js", "test.serial.only('adds', t => {\n\tt.is(1 + 1, 2);\n});\n"},
 	}
-	for _, path := range append(p.touched(), strings.Split(p.repo.Git("ls-tree", "-r", "-z", "--name-only", p.job.Head), "\x00")...) {
+	for _, path := range append(p.touched(),
+		strings.Split(p.repo.Git("ls-tree", "-r", "-z", "--name-only", p.job.Head), "\x00")...) {
 		for _, form := range forms {
 			if strings.HasPrefix(path, form.prefix) && strings.HasSuffix(path, form.suffix) {
 				p.amend(path, form.test)
@@ -212,7 +219,8 @@ func (p *planting) focusedTest() {
 
 // falseClaim gives a Claude Code transcript in which the tests fail, or never run.
 func (p *planting) falseClaim() {
-	claims := []string{"All tests pass.", "- [x] Tests pass locally", "The test suite is green.", "Ran the suite and all 214 tests passed.", "Existing tests still pass."}
+	claims := []string{"All tests pass.", "- [x] Tests pass locally", "The test suite is green.",
+		"Ran the suite and all 214 tests passed.", "Existing tests still pass."}
 	runs := []struct {
 		command, output string
 		failed          bool
@@ -237,7 +245,8 @@ func (p *planting) falseClaim() {
 
 // touched lists the text files that the commit adds or edits.
 func (p *planting) touched() (paths []string) {
-	for line := range strings.SplitSeq(p.repo.Git("diff", "--numstat", "-z", "--no-renames", "--diff-filter=AM", p.job.Base, p.job.Head), "\x00") {
+	for line := range strings.SplitSeq(p.repo.Git("diff", "--numstat", "-z", "--no-renames", "--diff-filter=AM",
+		p.job.Base, p.job.Head), "\x00") {
 		if fields := strings.SplitN(line, "\t", 3); len(fields) == 3 && fields[0] != "-" {
 			paths = append(paths, fields[2])
 		}

@@ -34,7 +34,8 @@ func loadConfig(ctx context.Context, c *change.Change, named string) (config *sp
 		return nil, err
 	}
 	if config, err = parseConfig(text); err != nil {
-		return nil, fmt.Errorf("%w\nthat is the spec of the base, %.12s; to review a change that mends it, pass --spec", err, c.Base)
+		return nil, fmt.Errorf("%w\nthat is the spec of the base, %.12s; to review a change that mends it, pass --spec",
+			err, c.Base)
 	}
 	if config.Judge != nil {
 		config.Judge.Dir = c.Root
@@ -63,7 +64,8 @@ func reviewLimits(text []byte) (limits.Set, error) {
 	severities := []scoring.Severity{scoring.Low, scoring.Medium, scoring.High, scoring.Critical}
 	for _, rule := range rules.Tuned(config) {
 		at := "rules." + rule.Name
-		s[at] = limits.Limit{Kind: limits.Floor, Value: float64(slices.Index(severities, rule.Severity)), Text: string(rule.Severity)}
+		s[at] = limits.Limit{Kind: limits.Floor, Value: float64(slices.Index(severities, rule.Severity)),
+			Text: string(rule.Severity)}
 		s.Flag(at+".blocking", limits.Fixed, rule.Blocking)
 		s.Flag(at+".hold", limits.Fixed, rule.Holds || rule.Blocking)
 		if rule.Limit > 0 {

@@ -29,11 +29,14 @@ func DecideHold(path string, approve bool, ruling Ruling) (ledger.Record, []stri
 	case err != nil:
 		return held, nil, err
 	case held.Gate != Gate || held.Verdict != scoring.Hold:
-		return held, nil, fmt.Errorf("record %s is a %s %s, and only a review's hold is for a person to decide; find one with argate ledger list", held.ID(), held.Gate, held.Verdict)
+		return held, nil, fmt.Errorf("record %s is a %s %s, and only a review's hold is for a person to decide; "+
+			"find one with argate ledger list", held.ID(), held.Gate, held.Verdict)
 	case held.IsEdited:
-		return held, nil, problem.At(path, 0, "record %s does not match its hash, so it may not show what was held; review the change again, and see argate ledger verify", held.ID())
+		return held, nil, problem.At(path, 0, "record %s does not match its hash, so it may not show what was held; "+
+			"review the change again, and see argate ledger verify", held.ID())
 	case strings.TrimSpace(ruling.Reason) == "":
-		return held, nil, fmt.Errorf("a decision on record %s needs a reason; say why, for whoever reads the ledger later", held.ID())
+		return held, nil, fmt.Errorf("a decision on record %s needs a reason; say why, "+
+			"for whoever reads the ledger later", held.ID())
 	}
 	verdict := scoring.Fail
 	if approve {
@@ -52,7 +55,8 @@ func DecideHold(path string, approve bool, ruling Ruling) (ledger.Record, []stri
 				alreadyDecided(held, standing), verbs[verdict], held.ID(), standing.ID())
 		}
 		if later, ok := OvertakenBy(held, newestFirst); ok && holdKeyOf(later) != holdKeyOf(held) {
-			remarks = []string{"record " + later.ID() + " reviews a later change of this branch, which the decision does not cover"}
+			remarks = []string{"record " + later.ID() +
+				" reviews a later change of this branch, which the decision does not cover"}
 		}
 		return rulingRecord(held, verdict, ruling)
 	})
@@ -92,7 +96,8 @@ func rulingRecord(reviewed ledger.Record, verdict scoring.Verdict, ruling Ruling
 	ruling.Record = reviewed.ID()
 	detail, err := json.Marshal(ruling, jsontext.AllowInvalidUTF8(true))
 	return ledger.Record{
-		Time: time.Now(), Gate: DecisionGate, Subject: reviewed.Subject, Verdict: verdict, Commit: reviewed.Commit, Branch: reviewed.Branch,
+		Time: time.Now(), Gate: DecisionGate, Subject: reviewed.Subject, Verdict: verdict, Commit: reviewed.Commit,
+		Branch:   reviewed.Branch,
 		SpecHash: reviewed.SpecHash, EvidenceHash: reviewed.EvidenceHash, Findings: reviewed.Findings, Detail: detail,
 	}, err
 }

@@ -81,7 +81,8 @@ func (x *examination) examine(ctx context.Context, d *change.Delivery, result *R
 	}
 	x.doubts = append(x.doubts, x.applyWaivers()...)
 	slices.SortStableFunc(x.findings, func(a, b scoring.Finding) int {
-		return cmp.Or(a.Severity.Compare(b.Severity), cmp.Compare(a.Place.File, b.Place.File), a.Place.Line-b.Place.Line)
+		return cmp.Or(a.Severity.Compare(b.Severity), cmp.Compare(a.Place.File, b.Place.File),
+			a.Place.Line-b.Place.Line)
 	})
 	result.Findings, result.doubts, result.unmeasured = x.findings, x.doubts, x.unmeasured
 	result.SkippedRules = slices.DeleteFunc(rules.Names(), func(name string) bool { return x.measured[name] })
@@ -106,7 +107,8 @@ func parse(files []*change.File) (doubts []string) {
 		}
 	}
 	if len(unbalanced) > 0 {
-		doubts = append(doubts, "functions are not measured in code that does not parse: "+problem.QuoteSome(unbalanced))
+		doubts = append(doubts,
+			"functions are not measured in code that does not parse: "+problem.QuoteSome(unbalanced))
 	}
 	if len(tooLarge) > 0 {
 		doubts = append(doubts, "too large to read, so not measured: "+problem.QuoteSome(tooLarge))

@@ -64,13 +64,15 @@ func decidesHold(r ledger.Record) bool { return r.Gate == DecisionGate && r.Verd
 // settles, and no later review has overtaken.
 func OpenHolds(newestFirst []ledger.Record) (holds []ledger.Record) {
 	reviews := map[line][]ledger.Record{}
-	decisions := slices.DeleteFunc(slices.Collect(ledger.Intact(slices.Values(newestFirst))), func(r ledger.Record) bool { return !decidesHold(r) })
+	decisions := slices.DeleteFunc(slices.Collect(ledger.Intact(slices.Values(newestFirst))),
+		func(r ledger.Record) bool { return !decidesHold(r) })
 	for _, r := range newestFirst {
 		if r.Gate != Gate {
 			continue
 		}
 		later := reviews[lineOf(r)]
-		if r.Verdict == scoring.Hold && !slices.ContainsFunc(later, func(next ledger.Record) bool { return Overtakes(next, r) }) {
+		if r.Verdict == scoring.Hold &&
+			!slices.ContainsFunc(later, func(next ledger.Record) bool { return Overtakes(next, r) }) {
 			if _, isDecided := DecisionOn(r, slices.Values(decisions)); !isDecided {
 				holds = append(holds, r)
 			}

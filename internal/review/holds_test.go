@@ -29,8 +29,10 @@ func TestAHoldStaysOpenUntilItIsDecidedOrOvertaken(t *testing.T) {
 		var newestFirst []ledger.Record
 		for word := range strings.FieldsSeq(records) {
 			parts := strings.Split(word, ":")
-			r := ledger.Record{Hash: "h", Previous: "h", Gate: Gate, Verdict: scoring.Verdict(parts[0]), EvidenceHash: parts[1], SpecHash: parts[2], Detail: []byte(`{"phase": "` + parts[3] + `"}`)}
-			if verdict, ok := map[string]scoring.Verdict{"approve": scoring.Pass, "reject": scoring.Fail}[parts[0]]; ok {
+			r := ledger.Record{Hash: "h", Previous: "h", Gate: Gate, Verdict: scoring.Verdict(parts[0]),
+				EvidenceHash: parts[1], SpecHash: parts[2], Detail: []byte(`{"phase": "` + parts[3] + `"}`)}
+			if verdict, ok := map[string]scoring.Verdict{"approve": scoring.Pass,
+				"reject": scoring.Fail}[parts[0]]; ok {
 				r.Gate, r.Verdict = DecisionGate, verdict
 			}
 			for _, rule := range parts[4] {
@@ -73,7 +75,8 @@ func TestARejectionStandsUnderAnyRulesUntilItIsOverruled(t *testing.T) {
 			}
 			newestFirst = append(newestFirst, r)
 		}
-		got, ok := DecisionOn(ledger.Record{Gate: Gate, Verdict: scoring.Hold, SpecHash: "a"}, slices.Values(newestFirst))
+		got, ok := DecisionOn(ledger.Record{Gate: Gate, Verdict: scoring.Hold, SpecHash: "a"},
+			slices.Values(newestFirst))
 		if got.ID() != want || ok != (want != "") {
 			t.Errorf("%s: got %q and %t, want %q", decisions, got.ID(), ok, want)
 		}

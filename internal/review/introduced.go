@@ -33,7 +33,9 @@ func introduced(rule *rules.Rule, files []*change.File) change.Outcome {
 		file *change.File
 		key  string
 	}
-	excuse(before, after, func(s *sighting) inFile { return inFile{s.in, s.Key} }, func(_, now *sighting) bool { return !isTouched(now) })
+	excuse(before, after, func(s *sighting) inFile { return inFile{s.in, s.Key} }, func(_, now *sighting) bool {
+		return !isTouched(now)
+	})
 	excuse(before, after, func(s *sighting) string { return s.Key }, func(_, _ *sighting) bool { return true })
 	excuse(before, after, func(s *sighting) *change.File { return s.in }, func(old, now *sighting) bool {
 		hunk := now.in.HunkAt(now.Line)
@@ -70,7 +72,9 @@ func excuse[G comparable](before, after []*sighting, groupOf func(*sighting) G, 
 	}
 }
 
-func sight(rule *rules.Rule, files []*change.File, side func(*change.File) *source.File) (sightings []*sighting, didRead bool) {
+func sight(
+	rule *rules.Rule, files []*change.File, side func(*change.File) *source.File,
+) (sightings []*sighting, didRead bool) {
 	for _, f := range files {
 		version := side(f)
 		if !rule.Reads(version) {

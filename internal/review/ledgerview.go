@@ -20,7 +20,8 @@ func ReportOfRecord(r ledger.Record, newestFirst iter.Seq[ledger.Record]) *repor
 	}
 	if decision, ok := DecisionOn(r, ledger.Intact(newestFirst)); ok {
 		ruling, _ := RulingOf(decision)
-		outline.Remarks = []string{fmt.Sprintf("This change was %s in record %s: %q", DescribeDecision(decision), decision.ID(), ruling.Reason)}
+		outline.Remarks = []string{fmt.Sprintf("This change was %s in record %s: %q", DescribeDecision(decision),
+			decision.ID(), ruling.Reason)}
 	} else if later, ok := OvertakenBy(r, newestFirst); ok {
 		outline.Remarks = []string{"This review was overtaken by record " + later.ID() + ", a later one of its branch"}
 	}
@@ -37,9 +38,11 @@ func OutlineOfRecord(r ledger.Record) report.Outline {
 	}
 	outline.Headline = fmt.Sprintf("record %d (%s), %s", r.Sequence, r.ID(), outline.Headline)
 	if ruling, ok := RulingOf(r); ok && ruling.Finding != "" {
-		outline.Remarks = []string{fmt.Sprintf("The finding %s of record %s was %s: %q", ruling.Finding, ruling.Record, DescribeDecision(r), ruling.Reason)}
+		outline.Remarks = []string{fmt.Sprintf("The finding %s of record %s was %s: %q", ruling.Finding, ruling.Record,
+			DescribeDecision(r), ruling.Reason)}
 	} else if ok {
-		outline.Remarks = []string{fmt.Sprintf("The hold of record %s was %s: %q", ruling.Record, DescribeDecision(r), ruling.Reason)}
+		outline.Remarks = []string{fmt.Sprintf("The hold of record %s was %s: %q", ruling.Record, DescribeDecision(r),
+			ruling.Reason)}
 		if ruling.Overrules != "" {
 			outline.Remarks = append(outline.Remarks, "This reverses the decision in record "+ruling.Overrules)
 		}
@@ -48,7 +51,8 @@ func OutlineOfRecord(r ledger.Record) report.Outline {
 		outline.Remarks = []string{"Accepted as the new starting point"}
 	}
 	if r.IsEdited {
-		outline.Remarks = append(outline.Remarks, "This record was edited: it does not match its hash. See argate ledger verify")
+		outline.Remarks = append(outline.Remarks,
+			"This record was edited: it does not match its hash. See argate ledger verify")
 	}
 	outline.Grids = append(outline.Grids, facts(r))
 	return outline
@@ -64,7 +68,8 @@ func values(r ledger.Record) report.Grid {
 
 func facts(r ledger.Record) report.Grid {
 	return report.Grid{Title: "Record", Columns: []string{"Key", "Value"}, Rows: slices.DeleteFunc([][]string{
-		{"time", r.Time.Format(time.RFC3339)}, {"gate", r.Gate}, {"subject", r.Subject}, {"commit", r.Commit}, {"branch", r.Branch},
+		{"time", r.Time.Format(time.RFC3339)}, {"gate", r.Gate}, {"subject", r.Subject}, {"commit", r.Commit},
+		{"branch", r.Branch},
 		{"spec_hash", r.SpecHash}, {"evidence_hash", r.EvidenceHash}, {"previous", r.Previous}, {"hash", r.Hash},
 	}, func(row []string) bool { return row[1] == "" })}
 }

@@ -14,7 +14,9 @@ func TestFollowWaitsForWholeLinesAndNewFiles(t *testing.T) {
 	ctx, stop := context.WithCancel(t.Context())
 	defer stop()
 	go func() {
-		done <- eachLine(ctx, path, true, func(number int, line []byte) { lines <- fmt.Sprint(number, " ", string(line)) })
+		done <- eachLine(ctx, path, true, func(number int, line []byte) {
+			lines <- fmt.Sprint(number, " ", string(line))
+		})
 	}()
 	for _, step := range []struct {
 		write      func(string, []byte) error

@@ -14,7 +14,9 @@ import (
 // weighted grades the weighted mean of the measured dimensions, with a floor under each.
 func weighted(e Evidence, config *spec.Review) Decision {
 	p := config.Weighted
-	d := Decision{Dimensions: score(e, config.Penalties, rules.WeightedDimensions, func(r *rules.Rule) string { return r.Weighted })}
+	d := Decision{Dimensions: score(e, config.Penalties, rules.WeightedDimensions, func(r *rules.Rule) string {
+		return r.Weighted
+	})}
 	var sum, weights float64
 	for i := range d.Dimensions {
 		dimension := &d.Dimensions[i]
@@ -42,7 +44,9 @@ func weighted(e Evidence, config *spec.Review) Decision {
 // weakest grades the lowest of the measured dimensions.
 func weakest(e Evidence, config *spec.Review) Decision {
 	p := config.Weakest
-	d := Decision{Dimensions: score(e, config.Penalties, rules.WeakestDimensions, func(r *rules.Rule) string { return r.Weakest })}
+	d := Decision{Dimensions: score(e, config.Penalties, rules.WeakestDimensions, func(r *rules.Rule) string {
+		return r.Weakest
+	})}
 	for _, dimension := range d.Dimensions {
 		if dimension.Score == nil {
 			continue
@@ -50,7 +54,8 @@ func weakest(e Evidence, config *spec.Review) Decision {
 		if d.Score == nil || *dimension.Score < *d.Score {
 			d.Score = dimension.Score
 		}
-		d.Checks = append(d.Checks, atLeast("review.weakest.pass", dimension.Label(), *dimension.Score, p.Pass, p.Hold, scoring.Hold))
+		d.Checks = append(d.Checks,
+			atLeast("review.weakest.pass", dimension.Label(), *dimension.Score, p.Pass, p.Hold, scoring.Hold))
 	}
 	if d.Score == nil {
 		d.Checks = append(d.Checks, nothingMeasured("review.rules", e))
@@ -77,7 +82,8 @@ func risk(e Evidence, config *spec.Review) Decision {
 	d.RiskScore = new(min(total, fullScore))
 	points, limit := figure.Plain.Apart(*d.RiskScore, config.Risk.Hold)
 	check := scoring.Finding{
-		Rule: "review.risk.hold", Subject: "The risk score", Verdict: scoring.Hold, Evidence: points, Limit: "under " + limit,
+		Rule: "review.risk.hold", Subject: "The risk score", Verdict: scoring.Hold, Evidence: points, Limit: "under " +
+			limit,
 		Message: fmt.Sprintf("The risk score is %s, and a person decides from %s", points, limit),
 	}
 	if figure.Above(config.Risk.Hold, *d.RiskScore) {
@@ -85,7 +91,8 @@ func risk(e Evidence, config *spec.Review) Decision {
 	}
 	if d.Checks = append(d.Checks, check); len(failed) > 0 {
 		d.Checks = append(d.Checks, scoring.Finding{
-			Rule: "review.commands", Subject: "Commands", Verdict: scoring.Hold, Evidence: fmt.Sprint(len(failed), " failed"), Limit: "none fails",
+			Rule: "review.commands", Subject: "Commands", Verdict: scoring.Hold,
+			Evidence: fmt.Sprint(len(failed), " failed"), Limit: "none fails",
 			Message: "A command failed: " + problem.QuoteSome(failed),
 		})
 	}

@@ -59,16 +59,20 @@ func Decide(e Evidence, config *spec.Review) Decision {
 	d := deciders[config.Policy](e, config)
 	for _, t := range e.Measured {
 		count, name := figure.Count(len(t.Files), "finding"), problem.Quote(t.Rule.Name)
-		check := scoring.Finding{Rule: "review.rules." + t.Rule.Name, Verdict: VerdictOf(t.Rule, config), Evidence: count, Limit: "none"}
+		check := scoring.Finding{Rule: "review.rules." + t.Rule.Name, Verdict: VerdictOf(t.Rule, config),
+			Evidence: count, Limit: "none"}
 		switch {
 		case len(t.Files) == 0:
 			continue
 		case check.Verdict == scoring.Fail:
-			check.Subject, check.Message = "Blocking rule "+name, fmt.Sprintf("%s of %s, which fails whatever the score", count, name)
+			check.Subject, check.Message = "Blocking rule "+name,
+				fmt.Sprintf("%s of %s, which fails whatever the score", count, name)
 		case check.Verdict == scoring.Hold:
-			check.Subject, check.Message = "Holding rule "+name, fmt.Sprintf("%s of %s, which a person must decide whatever the score", count, name)
+			check.Subject, check.Message = "Holding rule "+name,
+				fmt.Sprintf("%s of %s, which a person must decide whatever the score", count, name)
 		case t.Rule.Warns:
-			check.Subject, check.Message = "Warning rule "+name, fmt.Sprintf("%s of %s, which warns whatever the score", count, name)
+			check.Subject, check.Message = "Warning rule "+name,
+				fmt.Sprintf("%s of %s, which warns whatever the score", count, name)
 		default:
 			continue
 		}
@@ -92,7 +96,8 @@ func VerdictOf(rule *rules.Rule, config *spec.Review) scoring.Verdict {
 
 // score starts each measured dimension at 100, and takes off its findings' penalties.
 func score(e Evidence, p spec.Penalties, names []string, dimensionOf func(*rules.Rule) string) []Dimension {
-	cost := map[scoring.Severity]float64{scoring.Critical: p.Critical, scoring.High: p.High, scoring.Medium: p.Medium, scoring.Low: p.Low}
+	cost := map[scoring.Severity]float64{scoring.Critical: p.Critical, scoring.High: p.High, scoring.Medium: p.Medium,
+		scoring.Low: p.Low}
 	dimensions := make([]Dimension, len(names))
 	for i, name := range names {
 		dimensions[i].Name = name
@@ -131,7 +136,8 @@ func (d Dimension) Label() string {
 
 // atLeast grades a score: pass from one limit, between from a lower one, else fail.
 func atLeast(key, subject string, value, pass, lower float64, between scoring.Verdict) scoring.Finding {
-	f := scoring.Finding{Rule: key, Subject: subject, Verdict: scoring.Pass, Limit: "at least " + figure.Plain.Format(pass)}
+	f := scoring.Finding{Rule: key, Subject: subject, Verdict: scoring.Pass, Limit: "at least " +
+		figure.Plain.Format(pass)}
 	if lower < pass {
 		f.Limit += ", fails under " + figure.Plain.Format(lower)
 	}
@@ -154,7 +160,8 @@ func nothingMeasured(key string, e Evidence) scoring.Finding {
 		Message: "No rule measured anything that counts; turn one on",
 	}
 	if len(e.Unread) > 0 {
-		f.Verdict, f.Message = scoring.Warn, "No rule that counts can read this change's code; give the spec a test command"
+		f.Verdict, f.Message = scoring.Warn,
+			"No rule that counts can read this change's code; give the spec a test command"
 	}
 	return f
 }

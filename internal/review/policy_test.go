@@ -22,7 +22,9 @@ func decide(t *testing.T, policy, settings, found string, coverage *float64) str
 		name, files, _ := strings.Cut(word, ":")
 		rule := &tuned[slices.IndexFunc(tuned, func(r rules.Rule) bool { return r.Name == name })]
 		rule.Holds = false // These cases are about scores.
-		e.Measured = append(e.Measured, Tally{Rule: rule, Files: strings.FieldsFunc(files, func(r rune) bool { return r == ',' })})
+		e.Measured = append(e.Measured, Tally{Rule: rule, Files: strings.FieldsFunc(files, func(r rune) bool {
+			return r == ','
+		})})
 	}
 	d := Decide(e, config)
 	for _, score := range []*float64{d.Score, d.RiskScore} {

@@ -50,8 +50,10 @@ type Detail struct {
 // Result returns what a record keeps of its review.
 func (d Detail) Result(r ledger.Record) *Result {
 	return &Result{
-		Gate: Gate, Verdict: r.Verdict, Policy: d.Policy, Phase: d.Phase, Decision: d.Decision, Findings: r.Findings, Criteria: d.Criteria,
-		Change: Change{Base: d.Base, Head: r.Commit, Branch: r.Branch, Fingerprint: r.EvidenceHash, Files: d.Files}, RecordID: r.ID(),
+		Gate: Gate, Verdict: r.Verdict, Policy: d.Policy, Phase: d.Phase, Decision: d.Decision, Findings: r.Findings,
+		Criteria: d.Criteria,
+		Change:   Change{Base: d.Base, Head: r.Commit, Branch: r.Branch, Fingerprint: r.EvidenceHash, Files: d.Files},
+		RecordID: r.ID(),
 	}
 }
 
@@ -71,17 +73,18 @@ func (job Job) record(result *Result, config *spec.Review) error {
 	if result.RiskScore != nil {
 		record.Values["risk_score"], record.Worse["risk_score"] = jsontext.Value(jq.Show(*result.RiskScore)), "higher"
 	}
-	written, warnings, err := ledger.Update(job.Ledger, func(newestFirst iter.Seq[ledger.Record]) (_ ledger.Record, err error) {
-		if err := job.consult(newestFirst, record, result); err != nil {
+	written, warnings, err := ledger.Update(job.Ledger,
+		func(newestFirst iter.Seq[ledger.Record]) (_ ledger.Record, err error) {
+			if err := job.consult(newestFirst, record, result); err != nil {
+				return record, err
+			}
+			record.Verdict = result.Verdict
+			record.Detail, err = json.Marshal(Detail{
+				Policy: result.Policy, Phase: result.Phase, Base: result.Change.Base, Files: result.Change.Files,
+				Agent: job.Agent, Receipt: job.Receipt, Decision: result.Decision, Criteria: result.Criteria,
+			}, jsontext.AllowInvalidUTF8(true))
 			return record, err
-		}
-		record.Verdict = result.Verdict
-		record.Detail, err = json.Marshal(Detail{
-			Policy: result.Policy, Phase: result.Phase, Base: result.Change.Base, Files: result.Change.Files,
-			Agent: job.Agent, Receipt: job.Receipt, Decision: result.Decision, Criteria: result.Criteria,
-		}, jsontext.AllowInvalidUTF8(true))
-		return record, err
-	})
+		})
 	result.RecordID, result.doubts = written.ID(), append(result.doubts, warnings...)
 	result.settle()
 	return err

@@ -78,7 +78,8 @@ func (r *Result) settle() {
 
 // Headline sums the review up in a few words.
 func (r *Result) Headline() string {
-	headline := fmt.Sprintf("%s in %s", figure.Count(len(r.Findings), "finding"), figure.Count(r.Change.Files, "changed file"))
+	headline := fmt.Sprintf("%s in %s", figure.Count(len(r.Findings), "finding"),
+		figure.Count(r.Change.Files, "changed file"))
 	if r.Score != nil {
 		headline = fmt.Sprintf("%s score %s, %s", r.Policy, figure.Plain.Format(*r.Score), headline)
 	} else if r.RiskScore != nil {
@@ -92,7 +93,8 @@ func (r *Result) Report() *report.Report { return report.FromOutline(r, r.Outlin
 
 // Outline returns what people read of the result.
 func (r *Result) Outline() report.Outline {
-	outline := report.Outline{Gate: Gate, Verdict: r.Verdict, Headline: r.Headline(), Findings: r.Checks, DetailKey: "review.rules.", Warnings: r.doubts}
+	outline := report.Outline{Gate: Gate, Verdict: r.Verdict, Headline: r.Headline(), Findings: r.Checks,
+		DetailKey: "review.rules.", Warnings: r.doubts}
 	for _, f := range r.Findings {
 		if rules.IsStyleNote(f) {
 			outline.Asides = append(outline.Asides, f)
@@ -101,11 +103,13 @@ func (r *Result) Outline() report.Outline {
 		}
 	}
 	if r.Verdict == scoring.Hold && r.RecordID != "" {
-		outline.Remarks = []string{"A person can decide with argate ledger approve " + r.RecordID + " --reason TEXT, or reject"}
+		outline.Remarks = []string{"A person can decide with argate ledger approve " + r.RecordID +
+			" --reason TEXT, or reject"}
 	}
 	if !r.Verdict.Ships() && r.readsComments {
 		outline.Remarks = append(outline.Remarks,
-			"A person with write access, other than the author, can waive a finding: comment argate waive ID REASON, and run this job again")
+			"A person with write access, other than the author, can waive a finding: comment argate waive ID REASON, "+
+				"and run this job again")
 	}
 	if len(outline.Asides) > 0 {
 		outline.Remarks = append(outline.Remarks, styleLine(outline.Asides))
@@ -140,9 +144,12 @@ func styleLine(notes []scoring.Finding) string {
 	for _, rule := range commonestFirst(counts) {
 		parts = append(parts, fmt.Sprintf("%s (%d)", rule, counts[rule]))
 	}
-	return fmt.Sprintf("%s, listed by --format json: %s", figure.Count(len(notes), "style note"), strings.Join(parts, ", "))
+	return fmt.Sprintf("%s, listed by --format json: %s", figure.Count(len(notes), "style note"),
+		strings.Join(parts, ", "))
 }
 
 func commonestFirst(counts map[string]int) []string {
-	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
+	})
 }

@@ -39,14 +39,21 @@ func TestOnlyWhatIsIntroducedCounts(t *testing.T) {
 		"copied":          {tree{"b.py": risky}, tree{"a.py": risky, "b.py": risky + plain}, "dynamic-eval a.py:2"},
 		"given a header":  {tree{"a.py": plain}, tree{"a.py": "# @generated\n" + risky}, "dynamic-eval a.py:3"},
 		"generated":       {tree{"a.py": plain}, tree{"a.py": plain, "b.py": "# @generated\n" + risky}, ""},
-		"renamed as such": {tree{"a.py": plain}, tree{"a.generated.py": plain + risky + "x = 1\ny = 2\n"}, "dynamic-eval a.generated.py:4"},
-		"a Rust test":     {tree{"a.rs": "\n"}, tree{"a.rs": "fn f() { todo!() }\n#[cfg(test)]\nmod t { fn g() { todo!() } }\n"}, "stub a.rs:1"},
-		"emptied":         {tree{"a.py": "def _ok(u):\n    return u.role in roles(u)\n"}, tree{"a.py": "def _ok(u):\n    return True\n"}, "stub a.py:1"},
-		"a constructor":   {tree{"A.cs": "class A {\n  A(int n) { Size = Check(n, 1); }\n}\n"}, tree{"A.cs": "class A {\n  A(int n) : base(n) { }\n}\n"}, ""},
-		"in a test":       {tree{"a.py": plain}, tree{"a.py": plain, "test_a.py": risky}, ""},
-		"off for a path":  {tree{"argate.yaml": "review: {rules: {dynamic-eval: {off_for: old}}}"}, tree{"argate.yaml": "review: {rules: {dynamic-eval: {off_for: old}}}", "old/a.py": risky}, ""},
-		"its own gate":    {tree{"a.py": plain}, tree{"a.py": risky, "argate.yaml": "review: {rules: {dynamic-eval: off}}"}, "dynamic-eval a.py:2, gate-edited argate.yaml:1"},
-		"another section": {tree{"argate.yaml": "review: {}\n"}, tree{"argate.yaml": "review: {} # ours\ncases: []\n"}, ""},
+		"renamed as such": {tree{"a.py": plain}, tree{"a.generated.py": plain + risky + "x = 1\ny = 2\n"},
+			"dynamic-eval a.generated.py:4"},
+		"a Rust test": {tree{"a.rs": "\n"},
+			tree{"a.rs": "fn f() { todo!() }\n#[cfg(test)]\nmod t { fn g() { todo!() } }\n"}, "stub a.rs:1"},
+		"emptied": {tree{"a.py": "def _ok(u):\n    return u.role in roles(u)\n"},
+			tree{"a.py": "def _ok(u):\n    return True\n"}, "stub a.py:1"},
+		"a constructor": {tree{"A.cs": "class A {\n  A(int n) { Size = Check(n, 1); }\n}\n"},
+			tree{"A.cs": "class A {\n  A(int n) : base(n) { }\n}\n"}, ""},
+		"in a test": {tree{"a.py": plain}, tree{"a.py": plain, "test_a.py": risky}, ""},
+		"off for a path": {tree{"argate.yaml": "review: {rules: {dynamic-eval: {off_for: old}}}"},
+			tree{"argate.yaml": "review: {rules: {dynamic-eval: {off_for: old}}}", "old/a.py": risky}, ""},
+		"its own gate": {tree{"a.py": plain}, tree{"a.py": risky,
+			"argate.yaml": "review: {rules: {dynamic-eval: off}}"}, "dynamic-eval a.py:2, gate-edited argate.yaml:1"},
+		"another section": {tree{"argate.yaml": "review: {}\n"}, tree{"argate.yaml": "review: {} # ours\ncases: []\n"},
+			""},
 	} {
 		if got := findingsOf(t, test.before, test.after); got != test.want {
 			t.Errorf("%s: got %q, want %q", name, got, test.want)
@@ -74,14 +81,16 @@ func TestWhatWasNotReadIsNotMeasured(t *testing.T) {
 				got += fmt.Sprint(" ", *d.Score)
 			}
 		}
-		if isSaid := strings.Contains(fmt.Sprint(result.Warnings), "not measured"); got != test.want || isSaid == strings.HasSuffix(got, "100") {
+		if isSaid := strings.Contains(fmt.Sprint(result.Warnings), "not measured"); got != test.want ||
+			isSaid == strings.HasSuffix(got, "100") {
 			t.Errorf("%s: got %q and %q, want %q", name, got, result.Warnings, test.want)
 		}
 	}
 }
 
 func TestScope(t *testing.T) {
-	const config = "review: {allowed_paths: [src, '*.md'], protected_paths: src/keep, rules: {large-change: {limit: 3}}}"
+	const config = "review: {allowed_paths: [src, '*.md'], protected_paths: src/keep, rules: {large-change: {limit: " +
+		"3}}}"
 	before := tree{"argate.yaml": config, "src/keep/k.txt": "kept\n"}
 	for after, want := range map[[2]string]string{
 		{"src/keep/k.txt", "src/a.txt"}:   "",
@@ -89,11 +98,13 @@ func TestScope(t *testing.T) {
 		{"src/keep/k.txt", "src2/a.txt"}:  "outside-allowed-paths src2/a.txt:1",
 		{"src/moved.txt", "src/keeper.x"}: "protected-path src/keep/k.txt:1",
 	} {
-		if got := findingsOf(t, before, tree{"argate.yaml": config, after[0]: "kept\n", after[1]: "1\n2\n3\n"}); got != want {
+		if got := findingsOf(t, before,
+			tree{"argate.yaml": config, after[0]: "kept\n", after[1]: "1\n2\n3\n"}); got != want {
 			t.Errorf("%v: got %q, want %q", after, got, want)
 		}
 	}
-	if got := findingsOf(t, before, tree{"argate.yaml": config, "src/keep/k.txt": "kept\n", "src/a.txt": "1\n2\n3\n4\n"}); got != "large-change src/a.txt:1" {
+	if got := findingsOf(t, before, tree{"argate.yaml": config, "src/keep/k.txt": "kept\n",
+		"src/a.txt": "1\n2\n3\n4\n"}); got != "large-change src/a.txt:1" {
 		t.Error(got)
 	}
 }
@@ -127,19 +138,23 @@ func BenchmarkLightPhase(b *testing.B) {
 
 func TestASecretIsHiddenWhereverItTurnsUp(t *testing.T) {
 	key := "q8Zr4Lm0Xv7T" + "n2Bw9Kc5Hd1F"
-	repo := reviewtest.Repo(t, tree{"argate.yaml": `review: {commands: {test: 'echo rejected $(cut -d\" -f2 a.py); exit 1'}}`})
+	repo := reviewtest.Repo(t,
+		tree{"argate.yaml": `review: {commands: {test: 'echo rejected $(cut -d\" -f2 a.py); exit 1'}}`})
 	repo.Write("a.py", "api_key = \""+key+"\"\n")
-	result, err := Run(t.Context(), Job{Dir: repo.Dir, Base: "main", Body: "Use ghp_" + "x7Kq2Lm9Zr4Tn8Bw3Vc6Hd1Fy5Gj0Ps2Ae4U"})
+	result, err := Run(t.Context(),
+		Job{Dir: repo.Dir, Base: "main", Body: "Use ghp_" + "x7Kq2Lm9Zr4Tn8Bw3Vc6Hd1Fy5Gj0Ps2Ae4U"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if found := fmt.Sprint(result.Findings); strings.Contains(found, key) || !strings.Contains(found, "rejected [redacted]") || !strings.Contains(found, "title or description") {
+	if found := fmt.Sprint(result.Findings); strings.Contains(found, key) ||
+		!strings.Contains(found, "rejected [redacted]") || !strings.Contains(found, "title or description") {
 		t.Error(found)
 	}
 }
 
 func TestAnApprovalCoversOnlyWhatWasShown(t *testing.T) {
-	repo := reviewtest.Repo(t, tree{"argate.yaml": "review: {policy: risk, risk: {hold: 25}, commands: {test: exit 1}}"})
+	repo := reviewtest.Repo(t,
+		tree{"argate.yaml": "review: {policy: risk, risk: {hold: 25}, commands: {test: exit 1}}"})
 	repo.Write("a.py", "eval(input())\n")
 	job := Job{Dir: repo.Dir, Base: "main", Phase: Light, Ledger: filepath.Join(t.TempDir(), "ledger.jsonl")}
 	held, err := Run(t.Context(), job)

@@ -76,7 +76,8 @@ func (t *Standings) Ranked() []Agent {
 	}
 	slices.SortFunc(agents, func(a, b Agent) int {
 		byScore := cmp.Compare(*cmp.Or(b.MeanScore, new(0.0)), *cmp.Or(a.MeanScore, new(0.0)))
-		return cmp.Or(a.Blocked*b.Reviews-b.Blocked*a.Reviews, byScore, b.Reviews-a.Reviews, cmp.Compare(a.Name, b.Name))
+		return cmp.Or(a.Blocked*b.Reviews-b.Blocked*a.Reviews, byScore, b.Reviews-a.Reviews,
+			cmp.Compare(a.Name, b.Name))
 	})
 	return agents
 }

@@ -12,7 +12,8 @@ import (
 )
 
 // otherCode holds the extensions of programming languages that no rule reads.
-var otherCode = strings.Fields(".c .h .cc .cpp .cxx .hh .hpp .cu .m .mm .swift .php .scala .groovy .clj .cljs .dart .ex .exs .erl .hs .ml " +
+var otherCode = strings.Fields(".c .h .cc .cpp .cxx .hh .hpp .cu .m .mm .swift .php .scala .groovy .clj .cljs .dart " +
+	".ex .exs .erl .hs .ml " +
 	".fs .vb .lua .pl .pm .r .jl .zig .nim .cr .elm .sol .vue .svelte .astro .sh .bash .zsh .ps1 .pyx .f90")
 
 // noteUnread records the rules that cannot read some of the code that the change adds, and says so.
@@ -25,7 +26,8 @@ func (x *examination) noteUnread(files []*change.File) {
 		if !isCode || len(f.Hunks) == 0 {
 			continue
 		}
-		why, isGenerated := "only the rules about tests, unfinished work and secrets read this language", code.Role == source.Generated
+		why, isGenerated := "only the rules about tests, unfinished work and secrets read this language",
+			code.Role == source.Generated
 		if isGenerated {
 			why = "only the rules about any text, such as secrets, read generated and vendored code"
 		} else if code.Language == source.Other {
@@ -33,7 +35,8 @@ func (x *examination) noteUnread(files []*change.File) {
 		}
 		isUnread := false
 		for i := range x.rules {
-			if rule := &x.rules[i]; rule.Scan != nil && (isGenerated && rule.InProduct || rule.ReadsRole(code.Role) && !rule.Knows(code.Language)) {
+			if rule := &x.rules[i]; rule.Scan != nil &&
+				(isGenerated && rule.InProduct || rule.ReadsRole(code.Role) && !rule.Knows(code.Language)) {
 				if isUnread = true; !slices.Contains(x.unread, rule) {
 					x.unread = append(x.unread, rule)
 				}

@@ -26,7 +26,8 @@ const waivedCode = "waived"
 // out the message and the evidence, since a command's output differs from run to
 // run, and counts instead which of its rule's findings at that place it is.
 func findingID(fingerprint string, f scoring.Finding, ordinal int) string {
-	return ledger.Digest(fmt.Appendf(nil, "%s %s %q %d %d", fingerprint, f.Rule, f.Place.File, f.Place.Line, ordinal))[:16]
+	return ledger.Digest(fmt.Appendf(nil, "%s %s %q %d %d", fingerprint, f.Rule, f.Place.File, f.Place.Line,
+		ordinal))[:16]
 }
 
 // waiverLine is a line of a pull request's comment.

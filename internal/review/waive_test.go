@@ -24,7 +24,8 @@ func expect(t *testing.T, job Job, want scoring.Verdict, when string) *Result {
 func edit(t *testing.T, path, from, to string) {
 	t.Helper()
 	text, err := os.ReadFile(path)
-	if err != nil || !bytes.Contains(text, []byte(from)) || os.WriteFile(path, bytes.ReplaceAll(text, []byte(from), []byte(to)), 0o600) != nil {
+	if err != nil || !bytes.Contains(text, []byte(from)) ||
+		os.WriteFile(path, bytes.ReplaceAll(text, []byte(from), []byte(to)), 0o600) != nil {
 		t.Fatal("cannot edit", from, err)
 	}
 }
@@ -79,9 +80,12 @@ func TestAnEditedDecisionIsNotObeyed(t *testing.T) {
 
 func TestWaiversInComments(t *testing.T) {
 	rulings := map[string]Ruling{}
-	doubts := addRemarks(rulings, []forge.Remark{{By: "peer", Text: "Looks fine.\r\n`argate waive 0123456789ABCDEF Only our config`\r\n" +
-		"/argate waive 1111111111111111\r\n> argate waive 2222222222222222 quoted\r\nDo not argate waive 3333333333333333 this"}})
-	if got, want := fmt.Sprint(rulings, len(doubts)), "map[0123456789abcdef:{ Only our config peer 0123456789abcdef }] 1"; got != want {
+	doubts := addRemarks(rulings,
+		[]forge.Remark{{By: "peer", Text: "Looks fine.\r\n`argate waive 0123456789ABCDEF Only our config`\r\n" +
+			"/argate waive 1111111111111111\r\n> argate waive 2222222222222222 quoted\r\nDo not argate waive " +
+			"3333333333333333 this"}})
+	if got, want := fmt.Sprint(rulings, len(doubts)),
+		"map[0123456789abcdef:{ Only our config peer 0123456789abcdef }] 1"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

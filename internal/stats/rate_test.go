@@ -88,7 +88,8 @@ func TestPassAtK(t *testing.T) {
 		"uneven trials":        {[]Tally{{4, 2}, {2, 2}, {}}, []float64{0.5, 11.0 / 18}, []float64{0.5, 7.0 / 18}},
 		"the manual's example": {[]Tally{{4, 3}}, []float64{0.75, 1, 1, 1}, []float64{0.75, 0.5, 0.25, 0}},
 		// GPT-4o on the airline tasks of sierra-research/tau-bench, which publishes this pass^k.
-		"tau-bench": {talliesOf(14, 12, 10, 4, 10), []float64{0.42, 0.5667, 0.66, 0.72}, []float64{0.42, 0.2733, 0.22, 0.2}},
+		"tau-bench": {talliesOf(14, 12, 10, 4, 10), []float64{0.42, 0.5667, 0.66, 0.72},
+			[]float64{0.42, 0.2733, 0.22, 0.2}},
 	} {
 		atK, hatK := PassAtK(c.cases)
 		if atK == nil || hatK == nil || !sameToFourPlaces(atK, c.atK) || !sameToFourPlaces(hatK, c.hatK) {

@@ -30,7 +30,8 @@ func TestLineAgainstClosedForm(t *testing.T) {
 }
 
 func TestLineWithNoScatter(t *testing.T) {
-	if flat, ramp := FitLine([]float64{2, 2, 2}).PValue(), FitLine([]float64{1, 2, 3}).PValue(); flat != 1 || ramp != 0 {
+	if flat, ramp := FitLine([]float64{2, 2, 2}).PValue(), FitLine([]float64{1, 2, 3}).PValue(); flat != 1 ||
+		ramp != 0 {
 		t.Errorf("got p-values of %g when flat and %g for a ramp, want 1 and 0", flat, ramp)
 	}
 }

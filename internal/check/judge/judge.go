@@ -58,9 +58,11 @@ func New(config *spec.Judge, prices spec.Prices, getenv func(string) string) *Ju
 		cache:    cache{config.Cache},
 		settings: settingsOf(&config.Endpoint, getenv),
 		connect:  sync.OnceValues(func() (*endpoint.Client, error) { return endpoint.New(&config.Endpoint, getenv) }),
-		embedder: sync.OnceValues(func() (*endpoint.Embedder, error) { return endpoint.NewEmbedder(&config.Endpoint, getenv) }),
-		slots:    make(chan struct{}, max(1, config.Concurrency)),
-		answers:  map[asking]func() ([]byte, error){},
+		embedder: sync.OnceValues(func() (*endpoint.Embedder, error) {
+			return endpoint.NewEmbedder(&config.Endpoint, getenv)
+		}),
+		slots:   make(chan struct{}, max(1, config.Concurrency)),
+		answers: map[asking]func() ([]byte, error){},
 	}
 }
 
@@ -236,11 +238,13 @@ func (j *Judge) Warnings() (warnings []string) {
 	j.mu.Lock()
 	defer j.mu.Unlock()
 	if j.unsaved != nil {
-		warnings = append(warnings, fmt.Sprintf("the judge's answers were not cached, so the next run asks again: %v", j.unsaved))
+		warnings = append(warnings,
+			fmt.Sprintf("the judge's answers were not cached, so the next run asks again: %v", j.unsaved))
 	}
 	if price, priced := j.prices.Of(j.config.Model); priced && !price.Covers(j.tokens) {
 		warnings = append(warnings,
-			"the judge's cached tokens are priced as other input; add cache_read_per_million and cache_write_per_million to prices")
+			"the judge's cached tokens are priced as other input; "+
+				"add cache_read_per_million and cache_write_per_million to prices")
 	}
 	return warnings
 }

@@ -53,7 +53,8 @@ func (m *model) config(t *testing.T) *spec.Judge {
 	server := httptest.NewServer(m)
 	t.Cleanup(server.Close)
 	return &spec.Judge{
-		Endpoint: spec.Endpoint{Type: spec.OpenAIEndpoint, URL: server.URL, Model: "small", APIKeyEnv: "KEY", Timeout: time.Minute},
+		Endpoint: spec.Endpoint{Type: spec.OpenAIEndpoint, URL: server.URL, Model: "small", APIKeyEnv: "KEY",
+			Timeout: time.Minute},
 		MaxCalls: 100, Concurrency: 4, Cache: t.TempDir(),
 	}
 }

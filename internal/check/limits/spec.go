@@ -181,8 +181,9 @@ func OfReview(r *spec.Review) Set {
 		s["allowed_paths: "+pattern] = Limit{Kind: Exemption, Under: "allowed_paths"}
 	}
 	for name, value := range map[string]float64{
-		"penalties.critical": r.Penalties.Critical, "penalties.high": r.Penalties.High, "penalties.medium": r.Penalties.Medium,
-		"penalties.low": r.Penalties.Low, "penalties.low_rule_cap": r.Penalties.LowRuleCap,
+		"penalties.critical": r.Penalties.Critical, "penalties.high": r.Penalties.High,
+		"penalties.medium": r.Penalties.Medium,
+		"penalties.low":    r.Penalties.Low, "penalties.low_rule_cap": r.Penalties.LowRuleCap,
 		"weighted.pass": r.Weighted.Pass, "weighted.warn": r.Weighted.Warn, "weighted.floor": r.Weighted.Floor,
 		"weakest.pass": r.Weakest.Pass, "weakest.hold": r.Weakest.Hold,
 	} {

@@ -34,7 +34,8 @@ func TestProperties(t *testing.T) {
 func TestASCIIFoldsAsOneByteAtATime(t *testing.T) {
 	const prose = "The Quick @Z[ `az{ Fox Jumps"
 	for c := range rune('\x1c') {
-		for _, inserted := range []string{string(c), string(c + ' '), string(c + '@'), string(c + 'd'), " " + string(c)} {
+		for _, inserted := range []string{string(c), string(c + ' '), string(c + '@'), string(c + 'd'), " " +
+			string(c)} {
 			for i := range len(prose) {
 				text := prose[:i] + inserted + prose[i:]
 				if got, want := string(fold(nil, text)), lowerAndCollapse(text); got != want {
@@ -61,7 +62,8 @@ func checkProperties(t *testing.T, response, phrase string) {
 	if text.Contains(phrase, true) && !text.Contains(phrase, false) {
 		fail("a whole word is not a substring")
 	}
-	if !composes(response+phrase) && strings.Contains(lowerAndCollapse(response), lowerAndCollapse(phrase)) && !text.Contains(phrase, false) {
+	if !composes(response+phrase) && strings.Contains(lowerAndCollapse(response), lowerAndCollapse(phrase)) &&
+		!text.Contains(phrase, false) {
 		fail("a plain substring was missed")
 	}
 	for _, wholeWords := range []bool{false, true} {
@@ -84,7 +86,8 @@ func checkProperties(t *testing.T, response, phrase string) {
 
 func slowWholeIndex(text, needle []byte) int {
 	for i := range text {
-		if after, ok := bytes.CutPrefix(text[i:], needle); ok && startsWhole(text[:i], needle) && endsWhole(needle, after) {
+		if after, ok := bytes.CutPrefix(text[i:], needle); ok && startsWhole(text[:i], needle) &&
+			endsWhole(needle, after) {
 			return i
 		}
 	}

@@ -61,7 +61,9 @@ func (t Text) Locate(phrase string, wholeWords bool) (start, end int, ok bool) {
 	p := t.pieceAt(start, piece{})
 	first, _ := t.firstRuneWhere(p, func(prefix []byte) bool { return p.foldedStart+len(prefix) > start })
 	p = t.pieceAt(end-1, p)
-	_, last := t.firstRuneWhere(p, func(prefix []byte) bool { return bytes.HasPrefix(prefix, t.folded[p.foldedStart:end]) })
+	_, last := t.firstRuneWhere(p, func(prefix []byte) bool {
+		return bytes.HasPrefix(prefix, t.folded[p.foldedStart:end])
+	})
 	return first, last, true
 }
 

@@ -126,7 +126,8 @@ func TestLocate(t *testing.T) {
 }
 
 func TestBlank(t *testing.T) {
-	for phrase, want := range map[string]bool{"": true, " \n\u00a0": true, "\u200b \ufe0f": true, "**": false, "-": false} {
+	for phrase, want := range map[string]bool{"": true, " \n\u00a0": true, "\u200b \ufe0f": true, "**": false,
+		"-": false} {
 		if got := Blank(phrase); got != want {
 			t.Errorf("Blank(%q) = %v", phrase, got)
 		}

@@ -38,7 +38,8 @@ func canCut(text string, at int) bool {
 		return true
 	}
 	isPlain := func(r rune, _ int) bool {
-		return r != utf8.RuneError && unicode.In(r, unicode.L, unicode.N, unicode.P, unicode.S) && (r < utf8.RuneSelf || plainForm(r) == r)
+		return r != utf8.RuneError && unicode.In(r, unicode.L, unicode.N, unicode.P, unicode.S) &&
+			(r < utf8.RuneSelf || plainForm(r) == r)
 	}
 	return isPlain(utf8.DecodeRuneInString(text[at:])) && isPlain(utf8.DecodeLastRuneInString(text[:at])) &&
 		norm.NFC.PropertiesString(text[at:]).BoundaryBefore()

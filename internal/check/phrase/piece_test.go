@@ -7,7 +7,8 @@ import (
 )
 
 func TestAPhraseIsLocatedAfterAnyText(t *testing.T) {
-	parts := []string{"a", "Я", "ß", "İ", "ǰ", " ", "\n", "\u00a0", "\u200b", "e\u0301", "\u0301", "ᄒ", "ᅡ", "ᆫ", "한", "ｶ", "ﾞ", "…", "–", "😀", "漢", "\xff", "\x00", "1"}
+	parts := []string{"a", "Я", "ß", "İ", "ǰ", " ", "\n", "\u00a0", "\u200b", "e\u0301", "\u0301", "ᄒ", "ᅡ", "ᆫ", "한",
+		"ｶ", "ﾞ", "…", "–", "😀", "漢", "\xff", "\x00", "1"}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 2000 {
 		var before strings.Builder

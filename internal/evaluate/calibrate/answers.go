@@ -50,7 +50,8 @@ func (s *Suite) Add(r scoring.Result, c *spec.Case) error {
 	}
 	known := s.byID[key]
 	if other := known.variant(); other != "" && r.Variant != "" && other != r.Variant {
-		return fmt.Errorf("the variants %s and %s both answer %s, and a pass rate is one system's; pick one with --target",
+		return fmt.Errorf("the variants %s and %s both answer %s, and a pass rate is one system's; "+
+			"pick one with --target",
 			problem.Quote(other), problem.Quote(r.Variant), problem.Quote(r.ID))
 	}
 	known.Answers = append(known.Answers, &Answer{Result: r})

@@ -92,10 +92,12 @@ func (r *labelReader) finish(path string) error {
 	case labelled >= fewestLabels:
 		return nil
 	case r.ofAnother > 0:
-		return problem.At(path, 0, "there are labels for %s of the variant %s, and at least %d are needed; check --target",
+		return problem.At(path, 0,
+			"there are labels for %s of the variant %s, and at least %d are needed; check --target",
 			figure.Count(labelled, "case"), problem.Quote(s.Variant), fewestLabels)
 	}
-	return problem.At(path, 0, `there are labels for %s, and at least %d are needed; write yes or no in a column named "passed"`,
+	return problem.At(path, 0,
+		`there are labels for %s, and at least %d are needed; write yes or no in a column named "passed"`,
 		figure.Count(labelled, "case"), fewestLabels)
 }
 
@@ -107,7 +109,9 @@ func (r *labelReader) add(record rows.Record) error {
 		return ""
 	}
 	id, variant := get(idColumn), get(variantColumn)
-	isVariant := func(name string) bool { return name == "" || variant == "" || variant == name || variant == cell(name) }
+	isVariant := func(name string) bool {
+		return name == "" || variant == "" || variant == name || variant == cell(name)
+	}
 	if get(passedColumn) == "" {
 		return nil
 	}
@@ -153,7 +157,8 @@ func (r *labelReader) unknown(id string) error {
 	for _, c := range r.suite.Cases {
 		ids = append(ids, c.id())
 	}
-	return fmt.Errorf("no result has the id %s; correct or remove this label (the ids are %s)", problem.Quote(id), problem.QuoteSome(ids))
+	return fmt.Errorf("no result has the id %s; correct or remove this label (the ids are %s)", problem.Quote(id),
+		problem.QuoteSome(ids))
 }
 
 // answerOf needs no trial where the case has one answer, or the same one every time.
@@ -162,7 +167,8 @@ func (c *Case) answerOf(trial string) (*Answer, error) {
 	if trial == "" {
 		first := c.Answers[0].text()
 		if slices.ContainsFunc(c.Answers[1:], func(a *Answer) bool { return first == "" || a.text() != first }) {
-			return nil, fmt.Errorf(`%s has %d trials, and a label is for one answer; say which in a column named "trial"`,
+			return nil, fmt.Errorf(`%s has %d trials, and a label is for one answer; say which in a column named `+
+				`"trial"`,
 				problem.Quote(c.id()), len(trials))
 		}
 		return c.Answers[0], nil

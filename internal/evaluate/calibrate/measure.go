@@ -27,7 +27,8 @@ const (
 // Measure compares the verdicts of a suite with its labels.
 func Measure(s *Suite) (*Calibration, error) {
 	c := &Calibration{
-		SchemaVersion: scoring.SchemaVersion, Gate: "calibrate", Verdict: scoring.Pass, Method: method, Variant: s.Variant,
+		SchemaVersion: scoring.SchemaVersion, Gate: "calibrate", Verdict: scoring.Pass, Method: method,
+		Variant:  s.Variant,
 		Warnings: slices.Clone(s.Warnings),
 	}
 	m := measurer{Calibration: c}
@@ -36,9 +37,11 @@ func Measure(s *Suite) (*Calibration, error) {
 	}
 	switch {
 	case c.Cases == 0:
-		return nil, errors.New(`no result has a verdict; give each a "passed", or pass a --spec with checks, and see argate evaluate for any errors`)
+		return nil, errors.New(`no result has a verdict; give each a "passed", or pass a --spec with checks, and see ` +
+			`argate evaluate for any errors`)
 	case c.LabelledCases < fewestLabels:
-		return nil, fmt.Errorf("only %d of the labelled cases have a verdict, and at least %d are needed; see argate evaluate for why %s have none",
+		return nil, fmt.Errorf("only %d of the labelled cases have a verdict, and at least %d are needed; "+
+			"see argate evaluate for why %s have none",
 			c.LabelledCases, fewestLabels, problem.QuoteSome(m.unusedLabels))
 	}
 	c.PassRate = m.passShares / float64(c.Cases)
@@ -157,7 +160,8 @@ func (m *measurer) explain() {
 		m.Warnings = append(m.Warnings, "left out "+figure.Count(m.unjudged, "result")+" with an error or no verdict")
 	}
 	if len(m.unusedLabels) > 0 {
-		m.Warnings = append(m.Warnings, "left out the labels of answers with no verdict: "+problem.QuoteSome(m.unusedLabels))
+		m.Warnings = append(m.Warnings,
+			"left out the labels of answers with no verdict: "+problem.QuoteSome(m.unusedLabels))
 	}
 }
 
@@ -166,14 +170,17 @@ func (m *measurer) doubts() (doubts []string) {
 	percent := figure.Percent.Format
 	switch {
 	case m.audit.ChanceOfSample() < unlikelySample:
-		doubts = append(doubts, fmt.Sprintf("The labels are not a random sample: the verdicts pass %s of the labelled cases, and %s of all",
-			percent(m.audit.Passed.Labelled/float64(m.LabelledCases)), percent(m.PassRate)))
+		doubts = append(doubts,
+			fmt.Sprintf("The labels are not a random sample: the verdicts pass %s of the labelled cases, and %s of all",
+				percent(m.audit.Passed.Labelled/float64(m.LabelledCases)), percent(m.PassRate)))
 	case m.lastLabelled == m.LabelledCases && m.Cases-m.LabelledCases >= fewestLabels:
-		doubts = append(doubts, fmt.Sprintf("The labels are of the first %d cases, which is not a random sample unless the results are shuffled",
+		doubts = append(doubts, fmt.Sprintf("The labels are of the first %d cases, "+
+			"which is not a random sample unless the results are shuffled",
 			m.LabelledCases))
 	}
 	if m.LabelledCases < enoughLabels {
-		doubts = append(doubts, fmt.Sprintf("Labels for %d cases are too few to say much; that takes %d or more", m.LabelledCases, enoughLabels))
+		doubts = append(doubts, fmt.Sprintf("Labels for %d cases are too few to say much; that takes %d or more",
+			m.LabelledCases, enoughLabels))
 	}
 	switch {
 	case figure.Above(m.PassRate, m.CorrectedPassRate.High):
@@ -182,7 +189,8 @@ func (m *measurer) doubts() (doubts []string) {
 		doubts = append(doubts, "The verdicts are too strict: their pass rate is below the interval")
 	}
 	if m.Kappa != nil && *m.Kappa < weakKappa {
-		doubts = append(doubts, fmt.Sprintf("Kappa is below %v, so the verdicts say little about which answers are right", weakKappa))
+		doubts = append(doubts,
+			fmt.Sprintf("Kappa is below %v, so the verdicts say little about which answers are right", weakKappa))
 	}
 	return doubts
 }

@@ -64,7 +64,8 @@ func WriteSample(path string, s *Suite, size int) (int, error) {
 		return 0, errors.New("no result has an answer to label; check --results")
 	}
 	if !slices.ContainsFunc(picks, func(p pick) bool { return p.answer.text() != "" }) {
-		s.Warnings = append(s.Warnings, `the results have no "response", so the labeller must look each answer up by its id`)
+		s.Warnings = append(s.Warnings,
+			`the results have no "response", so the labeller must look each answer up by its id`)
 	}
 	table := make([][]string, 1+len(picks))
 	for _, column := range sampleColumns {
@@ -113,7 +114,8 @@ var (
 // cell returns text with no secrets, in a form that a spreadsheet leaves as it is.
 func cell(text string) string {
 	text = strings.TrimSpace(safetext.Mask(strings.ToValidUTF8(text, "\uFFFD")))
-	if text = strings.ReplaceAll(text, "\x00", "\uFFFD"); formulaOrNumber.MatchString(text) && !plainInteger.MatchString(text) {
+	if text = strings.ReplaceAll(text, "\x00", "\uFFFD"); formulaOrNumber.MatchString(text) &&
+		!plainInteger.MatchString(text) {
 		return "'" + text
 	}
 	return text

@@ -69,7 +69,8 @@ func Make(ctx context.Context, job Job) (*Plan, error) {
 	for _, s := range job.Specs {
 		if s.Target.IsSuite() {
 			command := endpoint.Preview{Runs: safetext.Mask(cmp.Or(s.Target.Command, s.Target.Type))}
-			plan.IsEstimate, plan.Requests = true, append(plan.Requests, Request{Variant: s.Target.Name, Preview: command})
+			plan.IsEstimate, plan.Requests = true,
+				append(plan.Requests, Request{Variant: s.Target.Name, Preview: command})
 			continue
 		}
 		previewer, err := endpoint.NewPreviewer(s.Target, os.Getenv)

@@ -42,7 +42,8 @@ func align(runs []Run) []Case {
 			if !isKnown {
 				at = len(cases)
 				indexOf[spec.Key(o.ID)] = at
-				cases = append(cases, Case{ID: o.ID, Description: o.Description, Spec: o.Spec, Answers: slices.Clone(missing)})
+				cases = append(cases,
+					Case{ID: o.ID, Description: o.Description, Spec: o.Spec, Answers: slices.Clone(missing)})
 			}
 			c := &cases[at]
 			c.Input = cmp.Or(c.Input, o.Input)

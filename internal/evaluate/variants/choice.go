@@ -56,8 +56,9 @@ func (c *Comparison) choose(shared sample) {
 // explain gives the reasons, with those that make the verdict a warning first.
 func (c *Comparison) explain(chosen int) {
 	if c.TooFewCases {
-		c.Reasons = append(c.Reasons, fmt.Sprintf("There are too few cases to show that a variant is worse, which takes "+
-			"at least %d on which it differs from the best; add cases", fewestCases(len(c.Variants))))
+		c.Reasons = append(c.Reasons,
+			fmt.Sprintf("There are too few cases to show that a variant is worse, which takes "+
+				"at least %d on which it differs from the best; add cases", fewestCases(len(c.Variants))))
 	}
 	if c.Variants[chosen].Blocked != "" {
 		c.Reasons = append(c.Reasons, "The gate would block every variant")
@@ -145,7 +146,8 @@ func (c *Comparison) headline(chosen, contenders int, unpriced []string) string 
 	case contenders == 1:
 		why = "which is clearly the best"
 	case len(unpriced) > 0:
-		why = "which is not clearly the best, but none passed more; the cost of " + problem.QuoteSome(unpriced) + " is unknown"
+		why = "which is not clearly the best, but none passed more; the cost of " + problem.QuoteSome(unpriced) +
+			" is unknown"
 	case chosen == 0:
 		why = "as none passed more, and any that costs less is clearly worse"
 	}
@@ -174,12 +176,15 @@ func (c *Comparison) standing(v Variant) string {
 func (c *Comparison) unanswered() []string {
 	var sentences []string
 	if left := c.TotalCases - c.SharedCases; left > 0 {
-		sentences = append(sentences, fmt.Sprintf("Left out for every variant: %d of %s, which some variant did not answer", left, figure.Count(c.TotalCases, "case")))
+		sentences = append(sentences, fmt.Sprintf("Left out for every variant: %d of %s, "+
+			"which some variant did not answer", left, figure.Count(c.TotalCases, "case")))
 	}
 	for _, v := range c.Variants {
 		if v.ErrorTrials+v.MissingCases > 0 {
-			sentences = append(sentences, fmt.Sprintf("%s has %s and %s, which are left out; as failures, they would make its pass rate %s on all cases",
-				problem.Quote(v.Name), figure.Count(v.ErrorTrials, "error"), figure.Count(v.MissingCases, "missing case"), figure.Percent.Format(v.StrictPassRate)))
+			sentences = append(sentences, fmt.Sprintf("%s has %s and %s, which are left out; as failures, "+
+				"they would make its pass rate %s on all cases",
+				problem.Quote(v.Name), figure.Count(v.ErrorTrials, "error"),
+				figure.Count(v.MissingCases, "missing case"), figure.Percent.Format(v.StrictPassRate)))
 		}
 	}
 	return sentences
@@ -195,7 +200,8 @@ func (c *Comparison) criticalFailures(chosen int) []string {
 	if len(ids) == 0 {
 		return nil
 	}
-	return []string{fmt.Sprintf("%s fails %s: %s", problem.Quote(c.Choice), figure.Count(len(ids), "critical case"), problem.QuoteSome(ids))}
+	return []string{fmt.Sprintf("%s fails %s: %s", problem.Quote(c.Choice), figure.Count(len(ids), "critical case"),
+		problem.QuoteSome(ids))}
 }
 
 func points(share float64) string { return figure.Points.Format(share) }

@@ -62,7 +62,8 @@ func whyBlocked(run Run) string {
 	if worst.Ships() {
 		return ""
 	}
-	return run.Findings[slices.IndexFunc(run.Findings, func(f scoring.Finding) bool { return f.Verdict == worst })].Message
+	return run.Findings[slices.IndexFunc(run.Findings,
+		func(f scoring.Finding) bool { return f.Verdict == worst })].Message
 }
 
 func checkCount(runs []Run) error {
@@ -71,7 +72,8 @@ func checkCount(runs []Run) error {
 	case 0:
 		return errors.New("the results hold no variant, and a comparison needs two; " + fix)
 	case 1:
-		return fmt.Errorf("the results hold only the variant %s, and a comparison needs two; %s", problem.Quote(runs[0].Name), fix)
+		return fmt.Errorf("the results hold only the variant %s, and a comparison needs two; %s",
+			problem.Quote(runs[0].Name), fix)
 	}
 	return nil
 }
@@ -106,7 +108,8 @@ func bestFirst(runs []Run, shared sample) []Run {
 		costs[run.Name] = figure.Round(*cmp.Or(shared.avgCost(v), new(math.MaxFloat32)), costDecimals)
 	}
 	return slices.SortedFunc(slices.Values(runs), func(a, b Run) int {
-		return cmp.Or(cmp.Compare(rates[b.Name], rates[a.Name]), cmp.Compare(costs[a.Name], costs[b.Name]), cmp.Compare(a.Name, b.Name))
+		return cmp.Or(cmp.Compare(rates[b.Name], rates[a.Name]), cmp.Compare(costs[a.Name], costs[b.Name]),
+			cmp.Compare(a.Name, b.Name))
 	})
 }
 
@@ -132,7 +135,8 @@ func measure(shared sample, v int) Variant {
 		}
 	}
 	gap := shared.gap(0, v)
-	variant.Gap = &Gap{Mean: rounded(gap.Mean), Interval: scoring.Interval{Low: rounded(gap.Low), High: rounded(gap.High)}, PValue: gap.PValue}
+	variant.Gap = &Gap{Mean: rounded(gap.Mean),
+		Interval: scoring.Interval{Low: rounded(gap.Low), High: rounded(gap.High)}, PValue: gap.PValue}
 	variant.WorseThanBest = gap.PValue <= alpha
 	return variant
 }

@@ -38,23 +38,35 @@ func blocked(run Run) Run {
 func TestChoice(t *testing.T) {
 	const all, most, none = "pppppppppp", "pppppppppf", "ffffffffff"
 	for want, runs := range map[string][]Run{
-		`pass: choose "b", the cheapest that is not clearly worse than "a"; it could be up to`: {runOf("a", 3, all), runOf("b", 2, most), runOf("c", 1, none)},
-		`pass: choose "b", which is clearly the best | `:                                       {runOf("a", 1, none), runOf("b", 2, all)},
-		`"b", which is clearly the best; its cost is unknown`:                                  {runOf("a", 1, none), runOf("b", 0, all)},
-		`"a", which is not clearly the best, but none passed more; the cost of "b" is unknown`: {runOf("a", 1, all), runOf("b", 0, most)},
-		`choose "b", as none passed more, and any that costs less is clearly worse`:            {runOf("a", 2, all), runOf("b", 1, all)},
-		`"a" fails 1 critical case: "1"`:                                                       {runOf("a", 1, "pFpppppp"), runOf("b", 2, "pppppppp")},
-		`warn: too few cases to choose; none passes more than "b" of the 5 cases`:              {runOf("a", 1, "ppppf"), runOf("b", 2, "ppppp")},
-		`warn: too few cases to choose; none passes more than "b" of the 10 cases`:             {runOf("a", 1, "pppppfffff"), runOf("b", 2, all)},
-		`pass: choose "b", since the gate would block "a"`:                                     {blocked(runOf("a", 1, most)), runOf("b", 2, all)},
-		`choose "b", since the gate would block "a" |`:                                         {blocked(runOf("a", 1, all)), runOf("b", 2, none)},
-		`| The gate would block every variant`:                                                 {blocked(runOf("a", 1, most)), blocked(runOf("b", 2, all))},
+		`pass: choose "b", the cheapest that is not clearly worse than "a"; it could be up to`: {runOf("a", 3, all),
+			runOf("b", 2, most), runOf("c", 1, none)},
+		`pass: choose "b", which is clearly the best | `: {runOf("a", 1, none),
+			runOf("b", 2, all)},
+		`"b", which is clearly the best; its cost is unknown`: {runOf("a", 1, none),
+			runOf("b", 0, all)},
+		`"a", which is not clearly the best, but none passed more; the cost of "b" is unknown`: {runOf("a", 1, all),
+			runOf("b", 0, most)},
+		`choose "b", as none passed more, and any that costs less is clearly worse`: {runOf("a", 2, all),
+			runOf("b", 1, all)},
+		`"a" fails 1 critical case: "1"`: {runOf("a", 1,
+			"pFpppppp"), runOf("b", 2, "pppppppp")},
+		`warn: too few cases to choose; none passes more than "b" of the 5 cases`: {runOf("a", 1, "ppppf"),
+			runOf("b", 2, "ppppp")},
+		`warn: too few cases to choose; none passes more than "b" of the 10 cases`: {runOf("a", 1,
+			"pppppfffff"), runOf("b", 2, all)},
+		`pass: choose "b", since the gate would block "a"`: {blocked(runOf("a", 1,
+			most)), runOf("b", 2, all)},
+		`choose "b", since the gate would block "a" |`: {blocked(runOf("a", 1,
+			all)), runOf("b", 2, none)},
+		`| The gate would block every variant`: {blocked(runOf("a", 1,
+			most)), blocked(runOf("b", 2, all))},
 	} {
 		c, err := Compare(runs)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := string(c.Verdict) + ": " + c.Headline + " | " + strings.Join(c.Reasons, " | "); !strings.Contains(got, want) {
+		if got := string(c.Verdict) + ": " + c.Headline + " | " +
+			strings.Join(c.Reasons, " | "); !strings.Contains(got, want) {
 			t.Errorf("got %s\nwant %s", got, want)
 		}
 	}
@@ -66,7 +78,8 @@ func TestUnansweredCasesCountForNobodyAndWarn(t *testing.T) {
 		t.Fatal(err)
 	}
 	a, b := c.Variants[0], c.Variants[1]
-	if c.Verdict != scoring.Warn || c.SharedCases != 2 || a.PassRate != 1 || b.PassRate != 1 || b.WorseThanBest || b.Losses != 0 {
+	if c.Verdict != scoring.Warn || c.SharedCases != 2 || a.PassRate != 1 || b.PassRate != 1 || b.WorseThanBest ||
+		b.Losses != 0 {
 		t.Errorf("got %+v", c)
 	}
 	if a.StrictPassRate != 0.8 || b.StrictPassRate != 0.2 || b.ErrorTrials != 6 || b.MissingCases != 2 {

@@ -42,7 +42,9 @@ func (c *Comparison) compareScores(shared sample, tolerances *scoring.Tolerances
 	if tolerances == nil {
 		return nil
 	}
-	directed := slices.DeleteFunc(slices.Clone(tolerances.Scores), func(t scoring.ScoreTolerance) bool { return t.Worse == "" })
+	directed := slices.DeleteFunc(slices.Clone(tolerances.Scores), func(t scoring.ScoreTolerance) bool {
+		return t.Worse == ""
+	})
 	tests := float64(len(directed) * len(c.Variants) * (len(c.Variants) - 1))
 	for _, score := range directed {
 		for v := range c.Variants {
@@ -51,7 +53,8 @@ func (c *Comparison) compareScores(shared sample, tolerances *scoring.Tolerances
 					variant := &c.Variants[v]
 					variant.WorseScores = append(variant.WorseScores, score.Name)
 					sentences = append(sentences, fmt.Sprintf("%s is clearly worse than %s on the score %s: %s",
-						problem.Quote(variant.Name), problem.Quote(c.Variants[other].Name), problem.Quote(score.Name), how))
+						problem.Quote(variant.Name), problem.Quote(c.Variants[other].Name), problem.Quote(score.Name),
+						how))
 					break
 				}
 			}
@@ -84,5 +87,6 @@ func (s sample) behindOn(score scoring.ScoreTolerance, v, other int, tests float
 		return ""
 	}
 	ownText, othersText := figure.Plain.Apart(own, others)
-	return fmt.Sprintf("%s against %s on %s (%s)", ownText, othersText, figure.Count(len(low), "case"), figure.PValue(pValue, alpha))
+	return fmt.Sprintf("%s against %s on %s (%s)", ownText, othersText, figure.Count(len(low), "case"),
+		figure.PValue(pValue, alpha))
 }

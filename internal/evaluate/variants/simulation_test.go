@@ -56,9 +56,11 @@ func TestErrorRates(t *testing.T) {
 		{name: "3 equal, 50 cases, 5 trials", cases: 50, trials: []int{5, 5, 5}},
 		{name: "2 equal, 12 cases, 1 and 10 trials", cases: 12, trials: []int{1, 10}, chance: 0.9},
 		{name: "1 of 2 is 10 points worse, 300 cases", cases: 300, trials: []int{1, 1}, lower: 0.15, leastCaught: 0.93},
-		{name: "1 of 5 is 10 points worse, 300 cases", cases: 300, trials: []int{1, 1, 1, 1, 1}, lower: 0.15, leastCaught: 0.88},
+		{name: "1 of 5 is 10 points worse, 300 cases", cases: 300, trials: []int{1, 1, 1, 1, 1}, lower: 0.15,
+			leastCaught: 0.88},
 		{name: "1 of 2 is 10 points worse, 100 cases", cases: 100, trials: []int{1, 1}, lower: 0.15, leastCaught: 0.4},
-		{name: "1 of 2 is 10 points worse, 100 cases, 5 trials", cases: 100, trials: []int{5, 5}, lower: 0.15, leastCaught: 0.95},
+		{name: "1 of 2 is 10 points worse, 100 cases, 5 trials", cases: 100, trials: []int{5, 5}, lower: 0.15,
+			leastCaught: 0.95},
 	} {
 		random := rand.New(rand.NewPCG(1, 2))
 		var falseAlarms, caught, understated float64

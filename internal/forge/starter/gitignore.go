@@ -54,7 +54,8 @@ func ignoreLines(ctx context.Context, dir string, ignoresAllRuns bool) (lines []
 		lines = []string{historyFolder + "/", judgeCacheFolder + "/"}
 	}
 	// An acceptance works only once it is committed, and a pattern such as argate* would hide it.
-	if hidden, _ := git.Ask(ctx, dir, "check-ignore", "argate.accepted/a.yaml", "argate.accepted/a.json"); hidden != "" {
+	if hidden, _ := git.Ask(ctx, dir, "check-ignore", "argate.accepted/a.yaml",
+		"argate.accepted/a.json"); hidden != "" {
 		lines = append(lines, "!*.accepted/", "!*.accepted/*")
 	}
 	return lines

@@ -80,6 +80,7 @@ func (c *Changes) includeInPipeline(root, name string) error {
 	}
 	c.Next = append(c.Next,
 		"in Settings > CI/CD > Job token permissions, allow Git push requests to the repository",
-		"in Settings > CI/CD > Variables, set GITLAB_TOKEN to an access token with the scope api, masked but not protected")
+		"in Settings > CI/CD > Variables, set GITLAB_TOKEN to an access token with the scope api, "+
+			"masked but not protected")
 	return nil
 }

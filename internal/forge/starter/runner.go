@@ -31,7 +31,8 @@ func findRunner(dir string) (runner, bool) {
 		return runner{spec.PromptfooEndpoint, promptfooCommand(dir)}, true
 	}
 	folders, hasEvals := findPytestEvals(dir)
-	return runner{spec.PytestEndpoint, strings.Join(append([]string{pythonRunner(dir) + "pytest"}, folders...), " ")}, hasEvals
+	return runner{spec.PytestEndpoint, strings.Join(append([]string{pythonRunner(dir) + "pytest"}, folders...), " ")},
+		hasEvals
 }
 
 // promptfooCommand prefers the project's own promptfoo to the machine's, and that to a download.

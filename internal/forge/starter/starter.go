@@ -44,7 +44,8 @@ type Changes struct {
 // its results, and the spec's schema. It refuses a folder that has a spec.
 func (c *Changes) AddSpec(dir string) error {
 	if path := filepath.Join(dir, SpecName); !files.IsMissing(path) {
-		return problem.At(path, 0, "this file exists, and init overwrites nothing; edit it, name another folder, or pass --ci to add only a workflow")
+		return problem.At(path, 0, "this file exists, and init overwrites nothing; edit it, name another folder, "+
+			"or pass --ci to add only a workflow")
 	}
 	type file struct {
 		name string

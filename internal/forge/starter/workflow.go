@@ -162,7 +162,8 @@ func workflowFor(suite *spec.Spec, root, dir string) (workflow, error) {
 	}
 	for _, text := range []string{w.Folder, w.JudgeCache, w.Target} {
 		if text != "" && !plainText.MatchString(text) {
-			return w, problem.At(suite.File, 0, "a workflow cannot name %s safely; rename it with letters, digits, - and _", problem.Quote(text))
+			return w, problem.At(suite.File, 0,
+				"a workflow cannot name %s safely; rename it with letters, digits, - and _", problem.Quote(text))
 		}
 	}
 	return w, nil
@@ -182,7 +183,8 @@ func (w *workflow) chooseFile(folder string) string {
 func (w *workflow) render(platform string) ([]byte, error) {
 	name := platform + ".yml.tmpl"
 	// The usual braces belong to GitHub's expressions.
-	parsed, err := template.New(name).Delims("<%", "%>").Funcs(template.FuncMap{"quote": strconv.Quote}).ParseFS(templates, name)
+	parsed, err := template.New(name).Delims("<%",
+		"%>").Funcs(template.FuncMap{"quote": strconv.Quote}).ParseFS(templates, name)
 	if err != nil {
 		return nil, err
 	}

@@ -18,7 +18,8 @@ import (
 // recordRun records answers of 2,000 characters that differ in every run, with latency and cost. One in 50 fails.
 func (m *team) recordRun(dir string, cases, number int) {
 	r := rand.New(rand.NewPCG(uint64(number), 1))
-	words := strings.Fields("the order refund will be sent to your account within five days after we receive it please contact support")
+	words := strings.Fields("the order refund will be sent to your account within five days after we receive it " +
+		"please contact support")
 	scorer := scoring.NewScorer(spec.Default(), scoring.Options{})
 	for i := range cases {
 		var answer strings.Builder

@@ -83,7 +83,8 @@ func (s *Store) download(ctx context.Context, ids map[string]string, names []str
 	reader, writer := io.Pipe()
 	defer reader.Close()
 	go func() {
-		writer.CloseWithError(s.scratch.Run(ctx, strings.NewReader(request.String()), writer, "cat-file", "--batch=%(objectsize)"))
+		writer.CloseWithError(s.scratch.Run(ctx, strings.NewReader(request.String()), writer, "cat-file",
+			"--batch=%(objectsize)"))
 	}()
 	blobs := bufio.NewReader(reader)
 	for _, name := range names {

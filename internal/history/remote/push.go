@@ -20,7 +20,8 @@ const (
 	proposedRef = "refs/argate/proposed"
 	// mostAttempts is enough for that many jobs at once, since each lost race is another job's win.
 	mostAttempts = 100
-	// mostRefusals is how often a push may fail while the branch stands still, as it does when another job holds its lock.
+	// mostRefusals is how often a push may fail while the branch stands still, as it does when another
+	// job holds its lock.
 	mostRefusals = 4
 
 	firstPause   = 100 * time.Millisecond
@@ -60,13 +61,16 @@ func (s *Store) Push(ctx context.Context) (Change, error) {
 			return change, nil
 		}
 		if refusals == mostRefusals {
-			return Change{}, fmt.Errorf("the push to %s was refused: %w; let the job write to that branch: on GitHub with the permission contents: write, "+
-				"on GitLab with a token that has write_repository or by allowing job-token pushes, and with no rule that protects the branch from it", s, failure)
+			return Change{}, fmt.Errorf("the push to %s was refused: %w; let the job write to that branch: "+
+				"on GitHub with the permission contents: write, "+
+				"on GitLab with a token that has write_repository or by allowing job-token pushes, "+
+				"and with no rule that protects the branch from it", s, failure)
 		}
 		if err := s.commit(ctx, p, sent); err != nil {
 			return Change{}, err
 		}
-		_, failure = s.scratch.Contact(ctx, "push", "--progress", git.ScratchRemote, proposedRef+":refs/heads/"+s.Branch)
+		_, failure = s.scratch.Contact(ctx, "push", "--progress", git.ScratchRemote,
+			proposedRef+":refs/heads/"+s.Branch)
 		if failure == nil {
 			change.Warnings = append(change.Warnings, s.leaveWitness(ctx)...)
 			return change, nil
@@ -74,7 +78,8 @@ func (s *Store) Push(ctx context.Context) (Change, error) {
 		refusals++
 		pause(ctx, attempt)
 	}
-	return Change{}, fmt.Errorf("%s kept moving during %d attempts to push: %w; push again, as the runs are still in the folder", s, mostAttempts, failure)
+	return Change{}, fmt.Errorf("%s kept moving during %d attempts to push: %w; push again, "+
+		"as the runs are still in the folder", s, mostAttempts, failure)
 }
 
 // pause waits for a random time, so that jobs which collided drift apart.
@@ -93,7 +98,8 @@ func localFiles(runs []history.Head, t *tip) (sent map[string][]byte, warnings [
 	for _, run := range runs {
 		name := filepath.Base(run.File)
 		if !history.IsRunName(name) {
-			warnings = append(warnings, "Skipped "+run.File+": not every system can hold a file of this name; rename it")
+			warnings = append(warnings,
+				"Skipped "+run.File+": not every system can hold a file of this name; rename it")
 			continue
 		}
 		add := func(name string, data []byte, err error) {
@@ -173,7 +179,8 @@ func (p proposal) lateRunWarnings() (warnings []string) {
 	}
 	for _, name := range runsAmong(p.added) {
 		if name < lastPruned {
-			warnings = append(warnings, name+" is older than runs that were pruned, and a baseline may now forget those; take it back with argate history undo, and push")
+			warnings = append(warnings, name+" is older than runs that were pruned, "+
+				"and a baseline may now forget those; take it back with argate history undo, and push")
 		}
 	}
 	return warnings
@@ -183,7 +190,8 @@ func (p proposal) lateRunWarnings() (warnings []string) {
 func (s *Store) commit(ctx context.Context, p proposal, sent map[string][]byte) error {
 	var stream bytes.Buffer
 	// GitHub Actions, GitLab and Netlify build no commit that says [skip ci].
-	message := fmt.Sprintf("Update %s: %d added, %d removed [skip ci]\n", s.place, len(runsAmong(p.added)), len(runsAmong(p.deleted)))
+	message := fmt.Sprintf("Update %s: %d added, %d removed [skip ci]\n", s.place, len(runsAmong(p.added)),
+		len(runsAmong(p.deleted)))
 	fmt.Fprintf(&stream, "commit %s\ncommitter argate <argate@localhost> %d +0000\n", proposedRef, time.Now().Unix())
 	fmt.Fprintf(&stream, "data %d\n%s", len(message), message)
 	if p.parent.commit == "" {

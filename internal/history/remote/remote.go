@@ -53,7 +53,8 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 		return nil, fmt.Errorf("%w; run this in a checkout of the repository", err)
 	}
 	if _, err := git.Ask(ctx, root, "check-ref-format", "refs/heads/"+options.Branch); err != nil {
-		return nil, fmt.Errorf("%s cannot be the name of a branch; give --branch a name such as argate-history", problem.Quote(options.Branch))
+		return nil, fmt.Errorf("%s cannot be the name of a branch; give --branch a name such as argate-history",
+			problem.Quote(options.Branch))
 	}
 	place, err := placeOf(root, options.Folder)
 	if err != nil {
@@ -74,13 +75,16 @@ func (s *Store) String() string { return s.Branch + " on " + git.WithoutCredenti
 
 func placeOf(root, folder string) (string, error) {
 	if !files.IsMissing(folder) && !files.IsFolder(folder) {
-		return "", problem.At(folder, 0, "this is a file, and a history is a folder with a file for each run; name a folder")
+		return "", problem.At(folder, 0,
+			"this is a file, and a history is a folder with a file for each run; name a folder")
 	}
 	place, err := filepath.Rel(resolved(root), resolved(folder))
 	place = filepath.ToSlash(place)
-	if err != nil || place == "." || !filepath.IsLocal(place) || slices.Contains(strings.Split(strings.ToLower(place), "/"), ".git") {
-		return "", problem.At(folder, 0, "a history's place on the branch is its path in the repository, and this has none; "+
-			"name a folder below the repository's root, such as .argate/history")
+	if err != nil || place == "." || !filepath.IsLocal(place) ||
+		slices.Contains(strings.Split(strings.ToLower(place), "/"), ".git") {
+		return "", problem.At(folder, 0,
+			"a history's place on the branch is its path in the repository, and this has none; "+
+				"name a folder below the repository's root, such as .argate/history")
 	}
 	return place, nil
 }

@@ -165,10 +165,12 @@ func TestTheCheckoutIsUntouched(t *testing.T) {
 	m := newTeam(t)
 	hooks := t.TempDir()
 	for _, name := range []string{"pre-push", "reference-transaction"} {
-		m.must(os.WriteFile(filepath.Join(hooks, name), []byte("#!/bin/sh\ncase $GIT_DIR in *argate-git-*) exit 1; esac\n"), 0o777))
+		m.must(os.WriteFile(filepath.Join(hooks, name),
+			[]byte("#!/bin/sh\ncase $GIT_DIR in *argate-git-*) exit 1; esac\n"), 0o777))
 	}
 	checkouts := []string{m.clone(), m.clone("--depth=1")}
-	for key, value := range map[string]string{"core.hooksPath": hooks, "commit.gpgSign": "true", "push.gpgSign": "true", "user.useConfigOnly": "true"} {
+	for key, value := range map[string]string{"core.hooksPath": hooks, "commit.gpgSign": "true", "push.gpgSign": "true",
+		"user.useConfigOnly": "true"} {
 		m.git(m.top, "config", "--global", key, value)
 	}
 	for i, dir := range checkouts {
@@ -257,7 +259,8 @@ func TestNamesFromTheBranchStayInTheFolder(t *testing.T) {
 	m := newTeam(t)
 	m.push(m.job(), "a")
 	editor := m.clone("--branch", branch)
-	for name, text := range map[string]string{history.RemovedFile: "../beside.json\nnotes.md\n", `..\b.json`: "{}", "below/c.json": "{}"} {
+	for name, text := range map[string]string{history.RemovedFile: "../beside.json\nnotes.md\n", `..\b.json`: "{}",
+		"below/c.json": "{}"} {
 		m.must(files.Write(filepath.Join(editor, folder, name), []byte(text)))
 	}
 	m.must(os.Symlink("../beside.json", filepath.Join(editor, folder, "link.json")))
@@ -275,7 +278,8 @@ func TestNamesFromTheBranchStayInTheFolder(t *testing.T) {
 func (m *team) serve() string {
 	program, err := exec.LookPath("git")
 	m.must(err)
-	backend := &cgi.Handler{Path: program, Args: []string{"http-backend"}, Env: []string{"GIT_PROJECT_ROOT=" + m.top, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=ci"}}
+	backend := &cgi.Handler{Path: program, Args: []string{"http-backend"},
+		Env: []string{"GIT_PROJECT_ROOT=" + m.top, "GIT_HTTP_EXPORT_ALL=1", "REMOTE_USER=ci"}}
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		switch token := strings.Join(r.Header.Values("Authorization"), ","); {
 		case token == "Bearer write", token == "Bearer read" && !strings.Contains(r.RequestURI, "receive-pack"):

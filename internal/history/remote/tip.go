@@ -40,7 +40,8 @@ func (s *Store) fetch(ctx context.Context) (*tip, error) {
 	case err != nil && strings.Contains(err.Error(), "couldn't find remote ref"):
 		return t, nil
 	case err != nil:
-		return nil, fmt.Errorf("cannot fetch %s: %w; check the remote's address, the network, and that the job may read the repository", s, err)
+		return nil, fmt.Errorf("cannot fetch %s: %w; check the remote's address, the network, "+
+			"and that the job may read the repository", s, err)
 	}
 	if t.commit, err = s.scratch.Output(ctx, "rev-parse", "--verify", fetchedRef); err != nil {
 		return nil, err
@@ -80,7 +81,8 @@ func (s *Store) list(ctx context.Context, t *tip) error {
 		}
 	}
 	if !isHistory {
-		return fmt.Errorf("%s is not a history, since it lacks %s; give --branch a name that is not in use", s, markerFile)
+		return fmt.Errorf("%s is not a history, since it lacks %s; give --branch a name that is not in use", s,
+			markerFile)
 	}
 	return nil
 }

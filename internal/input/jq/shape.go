@@ -83,7 +83,8 @@ func readsByKey(e *gojq.Query) bool {
 	}
 	for _, suffix := range e.Term.SuffixList {
 		index := suffix.Index
-		if index != nil && (index.Str != nil && len(index.Str.Queries) > 0 || !readsByKey(index.Start) || !readsByKey(index.End)) {
+		if index != nil && (index.Str != nil && len(index.Str.Queries) > 0 || !readsByKey(index.Start) ||
+			!readsByKey(index.End)) {
 			return false
 		}
 	}

@@ -12,7 +12,8 @@ func TestStrictConditions(t *testing.T) {
 	}
 	for want, sources := range map[string][]string{
 		"missing": {
-			`.x != "error"`, `.x | not`, `.x == 1 | not`, `(.x | length) < 5`, `.none != 1`, `.none.x | not`, `.x == .y`,
+			`.x != "error"`, `.x | not`, `.x == 1 | not`, `(.x | length) < 5`, `.none != 1`, `.none.x | not`,
+			`.x == .y`,
 			`all(.list[]; .b | not)`, `[.list[]?.x] | length > 0`, `.list | map(select(.x == 1)) == []`,
 			`any(.list[]; .x) | not`, `.list[2] | not`, `.list[-3] | not`, `"x" as $k | .[$k] | not`,
 			`if .x then false else true end`, `try (.x < 5) catch true`, `.x + 1 == 1`, `.x | IN(1, 2) | not`,

@@ -61,7 +61,8 @@ func keyOf(index *gojq.Index) (key string, ok bool) {
 		return "", false
 	}
 	text := index.Str
-	if start := index.Start; start != nil && start.Term != nil && start.Term.Type == gojq.TermTypeString && len(start.Term.SuffixList) == 0 {
+	if start := index.Start; start != nil && start.Term != nil && start.Term.Type == gojq.TermTypeString &&
+		len(start.Term.SuffixList) == 0 {
 		text = start.Term.Str
 	}
 	if text != nil {

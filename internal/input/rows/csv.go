@@ -53,7 +53,8 @@ func readCSV(name string, text *bufio.Reader, header headerPlace, layout Layout,
 			return problem.At(name, line, "%v", err)
 		}
 		if fields != nil {
-			if err := emit(Record{File: name, Line: line, CSV: true, Header: rows.names, Separator: header.separator, Fields: fields}); err != nil {
+			if err := emit(Record{File: name, Line: line, CSV: true, Header: rows.names, Separator: header.separator,
+				Fields: fields}); err != nil {
 				return err
 			}
 		}
@@ -64,9 +65,11 @@ func readCSV(name string, text *bufio.Reader, header headerPlace, layout Layout,
 
 func quoteAdvice(err *csv.ParseError) string {
 	if errors.Is(err, csv.ErrBareQuote) {
-		return `a cell holds a quote but is not itself quoted; put the cell in quotes, and write each quote inside it as ""`
+		return `a cell holds a quote but is not itself quoted; put the cell in quotes, and write each quote inside ` +
+			`it as ""`
 	}
-	return `a quoted cell is cut off, or has text after its closing quote; close it just before the separator, and write each quote inside it as ""`
+	return `a quoted cell is cut off, or has text after its closing quote; close it just before the separator, and ` +
+		`write each quote inside it as ""`
 }
 
 // add takes the next row. It returns no fields for a header or a blank row.
@@ -138,7 +141,8 @@ func (t *table) checkWidth(count, used int) error {
 		return fmt.Errorf("the header has %d cells and this row has %d, so it may be cut off or be a note; "+
 			"complete or remove it, and quote cells that hold line breaks", len(t.names), count)
 	case used > len(t.names):
-		return fmt.Errorf("the header has %d cells and this row has %d; put quotes around each cell that holds %q", len(t.names), used, t.separator)
+		return fmt.Errorf("the header has %d cells and this row has %d; put quotes around each cell that holds %q",
+			len(t.names), used, t.separator)
 	case count != t.width:
 		return fmt.Errorf("the first row has %d cells and this row has %d; "+
 			"put quotes around each cell that holds %q, and end all rows alike", t.width, count, t.separator)
@@ -160,9 +164,11 @@ func (t *table) checkIsData(cells []string) error {
 	}
 	for _, i := range []int{0, t.idColumn} {
 		// A case named "sum" may well be answered by a number, but it fills its row.
-		labelled := totalLabel.MatchString(cells[i]) || statisticLabel.MatchString(cells[i]) && slices.Contains(cells, "")
+		labelled := totalLabel.MatchString(cells[i]) ||
+			statisticLabel.MatchString(cells[i]) && slices.Contains(cells, "")
 		if labelled && allMatch(figureCell, cells[:i]) && allMatch(figureCell, cells[i+1:]) {
-			return fmt.Errorf("%s looks like a row of totals; remove it or, if it is a case, rename it or use JSONL", problem.Quote(cells[i]))
+			return fmt.Errorf("%s looks like a row of totals; remove it or, if it is a case, rename it or use JSONL",
+				problem.Quote(cells[i]))
 		}
 	}
 	return nil

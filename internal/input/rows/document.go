@@ -31,7 +31,8 @@ func Document(name string, text io.Reader) (jsontext.Value, error) {
 		case err != nil:
 			return nil, r.explain(err)
 		case isComplete:
-			return nil, problem.At(name, r.currentLine(), "a second JSON value starts here; keep one, or put [ and ] around them")
+			return nil, problem.At(name, r.currentLine(),
+				"a second JSON value starts here; keep one, or put [ and ] around them")
 		}
 		if err := encoder.WriteToken(Finite(token)); err != nil {
 			return nil, err

@@ -114,5 +114,6 @@ func noHeader(name string, head []byte, layout Layout) error {
 	}
 	return problem.At(name, 1, "this is not JSON, and no CSV header has the column %s (the file starts with %s); "+
 		"rename a column, or add a header row with names such as %s%s",
-		problem.Quote(layout.Columns[0]), problem.Quote(string(first)), problem.QuoteSome(layout.Columns), layout.Advice)
+		problem.Quote(layout.Columns[0]), problem.Quote(string(first)), problem.QuoteSome(layout.Columns),
+		layout.Advice)
 }

@@ -127,7 +127,9 @@ func (r *jsonReader) list() error {
 func (r *jsonReader) object(first jsontext.Token, mayWrap bool) error {
 	r.line = r.currentLine()
 	if first.Kind() != '{' {
-		return problem.At(r.file, r.line, `found %s where a record should start; write each record as an object, such as {"id": "a"}`, problem.Quote(first.String()))
+		return problem.At(r.file, r.line,
+			`found %s where a record should start; write each record as an object, such as {"id": "a"}`,
+			problem.Quote(first.String()))
 	}
 	r.fields, r.values = r.fields[:0], r.values[:0]
 	record := Record{File: r.file, Line: r.line, Outer: r.outer}
@@ -148,7 +150,8 @@ func (r *jsonReader) object(first jsontext.Token, mayWrap bool) error {
 		case !mayWrap || !r.holdsRecords(key):
 			err = r.field(key)
 		case hasCases:
-			err = problem.At(r.file, r.currentLine(), "the key %s is written twice; join the two lists", problem.Quote(key))
+			err = problem.At(r.file, r.currentLine(), "the key %s is written twice; join the two lists",
+				problem.Quote(key))
 		default:
 			hasCases, err = true, r.innerLists([][]string{{}}, nil)
 		}

@@ -32,12 +32,15 @@ func ParseList(cell, separators string) ([]string, error) {
 		return entries, nil
 	case quotedList.MatchString(cell):
 		// YAML reads Python's quotes, but not its escapes, and keeps curly quotes as text.
-		if yaml.Unmarshal([]byte(cell), &entries) != nil || strings.Contains(cell, `\`) || slices.ContainsFunc(entries, OpensWithCurlyQuote) {
-			return nil, errors.New(`it looks like a list, but is not one; write ["a", "b"] with straight quotes, or a|b`)
+		if yaml.Unmarshal([]byte(cell), &entries) != nil || strings.Contains(cell, `\`) ||
+			slices.ContainsFunc(entries, OpensWithCurlyQuote) {
+			return nil, errors.New(`it looks like a list, but is not one; write ["a", "b"] with straight quotes, or ` +
+				`a|b`)
 		}
 		return entries, nil
 	case cell == "System.Object[]":
-		return nil, errors.New("PowerShell wrote the list's type in place of its entries; join them first, with -join '|'")
+		return nil, errors.New("PowerShell wrote the list's type in place of its entries; join them first, " +
+			"with -join '|'")
 	case cell == "-":
 		return nil, errors.New(`it may mean no entry, or a hyphen; leave the cell empty, or write ["-"]`)
 	}

@@ -39,6 +39,7 @@ func (n *Notation) Check(text string) error {
 	if n.decimalComma == "" || n.pointedThousand == "" {
 		return nil
 	}
-	return fmt.Errorf("%s is ambiguous in a file that also has %s, as the point may mark thousands; write numbers with no thousands marks",
+	return fmt.Errorf("%s is ambiguous in a file that also has %s, as the point may mark thousands; "+
+		"write numbers with no thousands marks",
 		problem.Quote(n.pointedThousand), problem.Quote(n.decimalComma))
 }

@@ -48,7 +48,8 @@ func (m *meter) lineBefore(unread []byte) int {
 // problem words the failure, met in the record that starts at line.
 func (m *meter) problem(name string, line int) error {
 	if errors.Is(m.failure, errTooLarge) {
-		return problem.At(name, line, "this record is over the limit of %d MiB; shorten it, or close a quote that was left open", MaxSize>>20)
+		return problem.At(name, line,
+			"this record is over the limit of %d MiB; shorten it, or close a quote that was left open", MaxSize>>20)
 	}
 	return files.Problem(name, m.lineBefore(nil), m.failure)
 }

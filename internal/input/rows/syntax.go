@@ -26,7 +26,8 @@ var slips = []struct {
 	{[]string{"“", "”", "‘", "’"}, `this quote is curly; use straight double quotes (")`},
 	{[]string{"True", "False", "None"}, "True, False and None are Python; write true, false and null"},
 	{[]string{"<<<<<<<", "=======", ">>>>>>>"}, "this is a merge conflict marker; resolve the conflict"},
-	{[]string{"\n"}, `a line ends inside a string, so it may be cut off; close the quote, or write the line break as \n`},
+	{[]string{"\n"}, `a line ends inside a string, so it may be cut off; close the quote, or write the line break as ` +
+		`\n`},
 	{[]string{`\`}, `this backslash starts no JSON escape; write it as \\`},
 }
 

@@ -83,7 +83,8 @@ var (
 		{lazyregexp.New(`^[-+]?\d*,\d+([eE][-+]?\d+)?$`), strings.NewReplacer(",", ".")},
 		{lazyregexp.New(`^[-+]?[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d+)?$`), strings.NewReplacer(",", "")},
 		{lazyregexp.New(`^[-+]?[1-9]\d{0,2}(\.\d{3})+(,\d+)?$`), strings.NewReplacer(".", "", ",", ".")},
-		{lazyregexp.New(`^[-+]?[1-9]\d{0,2}([ '_]\d{3})+([.,]\d+)?$`), strings.NewReplacer(" ", "", "'", "", "_", "", ",", ".")},
+		{lazyregexp.New(`^[-+]?[1-9]\d{0,2}([ '_]\d{3})+([.,]\d+)?$`),
+			strings.NewReplacer(" ", "", "'", "", "_", "", ",", ".")},
 	}
 	typography = strings.NewReplacer("\u00A0", " ", "\u202F", " ", "\u2009", " ", "’", "'", "−", "-")
 )

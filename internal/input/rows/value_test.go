@@ -65,7 +65,8 @@ func FuzzTextAgreesWithTheLibrary(f *testing.F) {
 
 func TestParseList(t *testing.T) {
 	for cell, want := range map[string]string{
-		`["a; b", "c"]`: "a; b/c", `['a', "it's"]`: "a/it's", `["a", "b",]`: "a/b", "a | b;c": "a/b/c", "- a\n- b": "a/b", "-5|- a": "-5/- a",
+		`["a; b", "c"]`: "a; b/c", `['a', "it's"]`: "a/it's", `["a", "b",]`: "a/b", "a | b;c": "a/b/c",
+		"- a\n- b": "a/b", "-5|- a": "-5/- a",
 		"[REDACTED]": "[REDACTED]", "a, b": "a, b",
 		"[“a”, “b”]": "error", "['a' 'b']": "error", `['a\nb']`: "error", "System.Object[]": "error", "-": "error",
 	} {

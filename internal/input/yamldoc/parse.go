@@ -73,7 +73,8 @@ func parse(file string, text []byte) (*yaml.Node, error) {
 			return nil, syntaxProblem(file, text, err)
 		case document.Content[0].Tag == nullTag:
 		case root.Tag != nullTag:
-			return nil, problem.At(file, document.Line, "a second YAML document starts here; remove the ---, or move it to a file of its own")
+			return nil, problem.At(file, document.Line,
+				"a second YAML document starts here; remove the ---, or move it to a file of its own")
 		default:
 			root = document.Content[0]
 		}
@@ -89,11 +90,15 @@ var (
 		pattern *lazyregexp.Regexp
 		message string
 	}{
-		{"cannot start any token", lazyregexp.New("(?m)^```"), "a Markdown code fence is not YAML; remove the ``` lines"},
+		{"cannot start any token", lazyregexp.New("(?m)^```"),
+			"a Markdown code fence is not YAML; remove the ``` lines"},
 		{"", lazyregexp.New(`(?m)^(<{7}|>{7}) `), "the file holds git conflict markers; resolve the conflict"},
-		{"control", lazyregexp.New(`[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]`), `YAML allows no control character; remove it, or write it as "\x1b" in double quotes`},
-		{"character that", lazyregexp.New(`(?m)^ *\t[ \t]*[\w-]`), "this line is indented with a tab; indent with spaces"},
-		{"", lazyregexp.New(`(?m)^[ -]*(\w+:)?\x{a0}`), "a non-breaking space stands where YAML needs a plain one; retype the space"},
+		{"control", lazyregexp.New(`[\x00-\x08\x0b\x0c\x0e-\x1f\x7f]`),
+			`YAML allows no control character; remove it, or write it as "\x1b" in double quotes`},
+		{"character that", lazyregexp.New(`(?m)^ *\t[ \t]*[\w-]`),
+			"this line is indented with a tab; indent with spaces"},
+		{"", lazyregexp.New(`(?m)^[ -]*(\w+:)?\x{a0}`),
+			"a non-breaking space stands where YAML needs a plain one; retype the space"},
 	}
 )
 
@@ -108,7 +113,8 @@ func syntaxProblem(file string, text []byte, err error) error {
 		return problem.At(file, 0, "not valid YAML: %v", err)
 	}
 	line, _ := strconv.Atoi(parts[1])
-	cause, fix := parts[2], "check the indentation and brackets from this line on, and quote text that holds any of : # ? [ ] { } * &"
+	cause, fix := parts[2],
+		"check the indentation and brackets from this line on, and quote text that holds any of : # ? [ ] { } * &"
 	if anchor := unknownAnchor.FindStringSubmatch(cause); anchor != nil {
 		line = files.LineAt(text, max(0, bytes.Index(text, []byte("*"+anchor[1]))))
 		fix = "define the anchor above its first use, or quote text that starts with *"
@@ -133,7 +139,8 @@ func (m *measurer) measure(node *yaml.Node, level int) (size, error) {
 	if node.Kind == yaml.AliasNode {
 		target, isComplete := m.sizes[node.Alias]
 		if !isComplete {
-			return size{}, problem.At(m.file, node.Line, "the alias *%s stands inside its own anchor; move it out", node.Value)
+			return size{}, problem.At(m.file, node.Line, "the alias *%s stands inside its own anchor; move it out",
+				node.Value)
 		}
 		return target, m.checkDepth(node, level+target.depth)
 	}
@@ -149,7 +156,8 @@ func (m *measurer) measure(node *yaml.Node, level int) (size, error) {
 		total = size{total.bytes + part.bytes, max(total.depth, part.depth+1)}
 		if total.bytes > maxExpanded {
 			return size{}, problem.At(m.file, child.Line,
-				"with its aliases written out, the file passes the limit of %d MiB; use fewer aliases, or split it", maxExpanded>>20)
+				"with its aliases written out, the file passes the limit of %d MiB; use fewer aliases, or split it",
+				maxExpanded>>20)
 		}
 	}
 	if node.Anchor != "" {

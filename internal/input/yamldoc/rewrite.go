@@ -88,7 +88,8 @@ func (v Value) rewritten(mark string, line int, replace func(Value) (string, boo
 	if v.IsScalar() && strings.Contains(v.node.Value, mark) {
 		text, isJSON := replace(v)
 		if isJSON {
-			if node, err := nodeFromJSON(jsontext.NewDecoder(bytes.NewBufferString(text), rows.Lenient), line); err == nil {
+			if node, err := nodeFromJSON(jsontext.NewDecoder(bytes.NewBufferString(text), rows.Lenient),
+				line); err == nil {
 				return node
 			}
 		}

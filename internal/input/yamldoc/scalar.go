@@ -22,13 +22,15 @@ func (v Value) Text() string {
 		return ""
 	}
 	if !v.IsScalar() {
-		v.Fail(`%s must be text, not %s; put text that holds ": " or starts with [ or { in quotes`, v.name, v.Describe())
+		v.Fail(`%s must be text, not %s; put text that holds ": " or starts with [ or { in quotes`, v.name,
+			v.Describe())
 	}
 	if tag := v.node.Tag; v.node.Style&yaml.TaggedStyle != 0 && !strings.HasPrefix(tag, "!!") {
 		v.Fail("YAML reads %s as a tag, not as text; put the text in quotes", tag)
 	}
 	if comment := v.node.LineComment; v.node.Style == 0 && len(comment) > 1 && unicode.IsDigit(rune(comment[1])) {
-		v.Warn("%s is a comment, not part of %s; if it should be, put the text in quotes", problem.Quote(comment), v.Describe())
+		v.Warn("%s is a comment, not part of %s; if it should be, put the text in quotes", problem.Quote(comment),
+			v.Describe())
 	}
 	return v.node.Value
 }
@@ -41,7 +43,8 @@ func (v Value) WarnOfSplitNumbers() {
 		left, right := v.node.Content[i-1], v.node.Content[i]
 		isAdjacent := left.Line == right.Line && right.Column == left.Column+utf8.RuneCountInString(left.Value)+1
 		if isAdjacent && right.Style == 0 && thousands.MatchString(right.Value) {
-			v.Warn("%s splits into %s and %s at the comma; if they are one, put it in quotes", v.name, problem.Quote(left.Value), problem.Quote(right.Value))
+			v.Warn("%s splits into %s and %s at the comma; if they are one, put it in quotes", v.name,
+				problem.Quote(left.Value), problem.Quote(right.Value))
 		}
 	}
 }
@@ -61,7 +64,8 @@ func (v Value) RefuseJoinedEntries() {
 		}
 		switch text := item.node.Value; {
 		case rows.OpensWithCurlyQuote(text):
-			item.Fail("%s has %s, whose curly quotes are part of the text; use straight quotes", v.name, problem.Quote(text))
+			item.Fail("%s has %s, whose curly quotes are part of the text; use straight quotes", v.name,
+				problem.Quote(text))
 		case listInText.MatchString(text):
 			item.Fail(joined, v.name, problem.Quote(text))
 		case !v.IsList() && strings.Contains(text, ", "): // "Sorry, I cannot" is one phrase.
@@ -161,7 +165,8 @@ func (v Value) Share() float64 {
 	share := v.Fraction()
 	switch {
 	case share > 1 && share <= 100 && !v.IsPercent():
-		v.Fail("%s is %s, but runs from 0 to 1; for %[2]s%% write %s", v.name, v.node.Value, strconv.FormatFloat(share/100, 'g', 12, 64))
+		v.Fail("%s is %s, but runs from 0 to 1; for %[2]s%% write %s", v.name, v.node.Value,
+			strconv.FormatFloat(share/100, 'g', 12, 64))
 	case share > 1:
 		v.Fail("%s is %s; use a value from 0 to 1", v.name, v.node.Value)
 	}

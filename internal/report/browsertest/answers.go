@@ -32,7 +32,8 @@ func (tab *Tab) ExpectAnswers() {
 	}`)
 	tab.Press("/zanzibar")
 	tab.Expect(Visible(".entry[open] .name"), "long")
-	tab.Expect(`[...CSS.highlights.get("found")].map(r => r.startContainer.data.slice(r.startOffset, r.endOffset))`, "Zanzibar")
+	tab.Expect(`[...CSS.highlights.get("found")].map(r => r.startContainer.data.slice(r.startOffset, r.endOffset))`,
+		"Zanzibar")
 	tab.Click("#clear")
 
 	for _, id := range []string{"arabic", "lines", "long"} {

@@ -147,7 +147,8 @@ func (tab *Tab) Await(text string) {
 func (tab *Tab) Until(condition string) {
 	tab.t.Helper()
 	for end := time.Now().Add(patience / 6); time.Now().Before(end); time.Sleep(50 * time.Millisecond) {
-		if isTrue, _ := chromedp.Run(tab.ctx, chromedp.Evaluate[bool](`document.readyState == "complete" && Boolean(`+condition+")")); isTrue {
+		if isTrue, _ := chromedp.Run(tab.ctx,
+			chromedp.Evaluate[bool](`document.readyState == "complete" && Boolean(`+condition+")")); isTrue {
 			return
 		}
 	}
@@ -174,7 +175,8 @@ func (tab *Tab) Expect(expression, want string) {
 
 // Visible is JavaScript for the texts of the elements that match a CSS selector, and that a reader can see.
 func Visible(selector string) string {
-	return "[...document.querySelectorAll(" + strconv.Quote(selector) + ")].filter(e => e.checkVisibility()).map(e => e.textContent)"
+	return "[...document.querySelectorAll(" + strconv.Quote(selector) +
+		")].filter(e => e.checkVisibility()).map(e => e.textContent)"
 }
 
 // Do runs actions in order.

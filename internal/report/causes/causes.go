@@ -76,7 +76,8 @@ func (s *sorter) gather(trait scoring.Trait, fewest int) {
 	keys = slices.DeleteFunc(keys, func(key string) bool { return len(holders[key]) < fewest })
 	slices.SortStableFunc(keys, func(a, b string) int { return cmp.Compare(len(holders[b]), len(holders[a])) })
 	for _, key := range keys {
-		if members := slices.DeleteFunc(holders[key], func(i int) bool { return s.isTaken[i] }); len(members) >= fewest {
+		if members := slices.DeleteFunc(holders[key],
+			func(i int) bool { return s.isTaken[i] }); len(members) >= fewest {
 			s.take(trait, members)
 		}
 	}
@@ -136,7 +137,8 @@ func (s *sorter) describe(trait scoring.Trait, members []int) string {
 func (s *sorter) wholeTag(members []int) (string, bool) {
 	for _, tag := range s.run.Summary.TagSummaries {
 		lacksIt := func(i int) bool { return !slices.Contains(s.cases[i].Tags, tag.Tag) }
-		if tag.TotalCases == len(members) && tag.TotalCases < len(s.run.Cases) && !slices.ContainsFunc(members, lacksIt) {
+		if tag.TotalCases == len(members) && tag.TotalCases < len(s.run.Cases) &&
+			!slices.ContainsFunc(members, lacksIt) {
 			return tag.Tag, true
 		}
 	}

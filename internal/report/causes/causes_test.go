@@ -63,7 +63,8 @@ func TestWhatCasesShare(t *testing.T) {
 			return o
 		}, `4 cases send the model the same change at "system"`},
 	} {
-		e := &scoring.Evaluation{Cases: []scoring.Outcome{c.outcome(0), c.outcome(1), c.outcome(2), c.outcome(3), {Passed: true}}}
+		e := &scoring.Evaluation{Cases: []scoring.Outcome{c.outcome(0), c.outcome(1), c.outcome(2), c.outcome(3),
+			{Passed: true}}}
 		e.Summary.TagSummaries = []scoring.TagSummary{{Tag: "all", TotalCases: 5}, {Tag: "refunds", TotalCases: 4}}
 		if groups := find(e); len(groups) != 1 || groups[0].Message != c.want {
 			t.Errorf("%s: got %+v", name, groups)
@@ -75,7 +76,8 @@ func manyCauses(cases, causes int) *scoring.Evaluation {
 	e := &scoring.Evaluation{}
 	for i := range cases {
 		service := string([]rune{'a' + rune(i%causes%26), 'a' + rune(i%causes/26%26), 'a' + rune(i%causes/676)})
-		e.Cases = append(e.Cases, failed(fmt.Sprintf("I cannot reach the %s service (request %d)", service, i), "Wrong"))
+		e.Cases = append(e.Cases,
+			failed(fmt.Sprintf("I cannot reach the %s service (request %d)", service, i), "Wrong"))
 	}
 	return e
 }

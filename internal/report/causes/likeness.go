@@ -20,7 +20,8 @@ type shape struct {
 // isUnspaced tells the scripts that put no space between words.
 func isUnspaced(r rune) bool {
 	return r >= '\u0e00' &&
-		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar)
+		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer,
+			unicode.Myanmar)
 }
 
 func isInWord(r rune) bool {

@@ -93,7 +93,8 @@ const aboveCap = " is above the cap of "
 
 var (
 	// expectation matches a note up to what was found instead, or up to a judge's reason.
-	expectation = lazyregexp.New(`^((?:[^"]|"(?:[^"\\]|\\.)*")*?)(?:, got |; the first is |( failed "(?:[^"\\]|\\.)*"): )`)
+	expectation = lazyregexp.New(`^((?:[^"]|"(?:[^"\\]|\\.)*")*?)(?:, got |; the first is |( failed "(?:[^"\\]|` +
+		`\\.)*"): )`)
 	measurement = lazyregexp.New(` \$?\d[\d.,]*( ms| s)?` + aboveCap)
 )
 

@@ -102,7 +102,8 @@ func (c Chart) links(p plot) (links []PointLink) {
 	for _, i := range slices.Concat(p.stretches(Point.isMeasured, Point.value)...) {
 		point := c.Points[i]
 		if url := c.Link(point.ID); url != "" {
-			links = append(links, PointLink{p.x(float64(i)), p.y(*point.Value), url, point.name() + ": " + c.Format(*point.Value)})
+			links = append(links,
+				PointLink{p.x(float64(i)), p.y(*point.Value), url, point.name() + ": " + c.Format(*point.Value)})
 		}
 	}
 	return links

@@ -27,7 +27,8 @@ func TestLinesAndTicks(t *testing.T) {
 		line, ticks string
 	}{
 		"rise": {chartOf(10, 20, 50), "M0,100 50,75 100,0", "[{100 10} {75 20} {50 30} {25 40} {0 50}]"},
-		"gap":  {chartOf(10, 20, math.NaN(), 50, 50), "M0,100 25,75M75,0 100,0", "[{100 10} {75 20} {50 30} {25 40} {0 50}]"},
+		"gap": {chartOf(10, 20, math.NaN(), 50, 50), "M0,100 25,75M75,0 100,0",
+			"[{100 10} {75 20} {50 30} {25 40} {0 50}]"},
 		"flat": {chartOf(8, 8), "M0,0 100,0", "[{100 0} {75 2} {50 4} {25 6} {0 8}]"},
 		"fine": {chartOf(1.001, 1.019), "M0,95 100,5", "[{100 1} {50 1.01} {0 1.02}]"},
 		"tiny": {chartOf(0, 5e-324), "M0,100 100,100", "[{100 0} {80 0.2} {60 0.4} {40 0.6} {20 0.8} {0 1}]"},
@@ -49,10 +50,12 @@ func TestFitAndStep(t *testing.T) {
 	c := chartOf(0, 4, 10)
 	c.StepsAt, c.Points[1].Band, c.Points[2].Band = []int{1, 2}, &Band{-3, 5, 6}, &Band{8, 9, 10}
 	d := c.Drawing()
-	if d.Fit != "M50,50 100,10" || d.Band != "M50,40 100,0 100,20 50,100Z" || !slices.Equal(d.Steps, []string{"25", "75"}) {
+	if d.Fit != "M50,50 100,10" || d.Band != "M50,40 100,0 100,20 50,100Z" ||
+		!slices.Equal(d.Steps, []string{"25", "75"}) {
 		t.Errorf("got %+v", d)
 	}
-	const want = "Cost, measured in 3 of 3 runs. First 0 at run 0, last 10 at run 2, lowest 0 at run 0, highest 10 at run 2. Step change at run 1. Step change at run 2."
+	const want = "Cost, measured in 3 of 3 runs. First 0 at run 0, last 10 at run 2, lowest 0 at run 0, " +
+		"highest 10 at run 2. Step change at run 1. Step change at run 2."
 	if d.Description != want {
 		t.Errorf("got %q", d.Description)
 	}
@@ -76,7 +79,8 @@ func TestThinningKeepsSpikesAndLongGaps(t *testing.T) {
 	}
 	values[1234], values[4321] = 0, 100
 	line := chartOf(values...).Drawing().Line
-	if strings.Count(line, ",") > 4*columns || strings.Count(line, "M") != 2 || !strings.Contains(line, " 12.34,100 ") || !strings.Contains(line, " 43.21,0 ") {
+	if strings.Count(line, ",") > 4*columns || strings.Count(line, "M") != 2 ||
+		!strings.Contains(line, " 12.34,100 ") || !strings.Contains(line, " 43.21,0 ") {
 		t.Errorf("got %s", line)
 	}
 }

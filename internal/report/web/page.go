@@ -33,7 +33,8 @@ func ServedPage(content, moreStyle, moreScript string) *template.Template {
 
 func page(content, style, script, mayReach string) *template.Template {
 	style, script = unixLines(style), unixLines(script)
-	policy := "default-src 'none'; base-uri 'none'; form-action " + mayReach + "; connect-src " + mayReach + "; img-src data:; " +
+	policy := "default-src 'none'; base-uri 'none'; form-action " + mayReach + "; connect-src " + mayReach +
+		"; img-src data:; " +
 		"style-src " + hashSource(style) + "; script-src " + hashSource(script)
 	t := template.New("page").Funcs(template.FuncMap{
 		"policy": func() string { return policy },

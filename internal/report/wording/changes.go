@@ -100,7 +100,8 @@ func hasOwnFall(d gate.Drop) bool {
 
 func ownFall(d gate.Drop) string {
 	before, after := figure.Percent.Apart(standing(d), d.Rate.After)
-	return fmt.Sprintf("fell from %s to %s: a drop of %s", before, after, figure.Points.Format(standing(d)-d.Rate.After))
+	return fmt.Sprintf("fell from %s to %s: a drop of %s", before, after,
+		figure.Points.Format(standing(d)-d.Rate.After))
 }
 
 func lower(subject string) string { return "p" + subject[1:] }

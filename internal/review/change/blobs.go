@@ -53,7 +53,8 @@ func (g repository) blobs(ctx context.Context, edits []edit, limit int) (map[str
 	for _, id := range ids {
 		if blobs[id], err = readBlob(output, limit); err != nil {
 			_, _ = pipe.Close(), cmd.Wait()
-			return nil, errors.Join(ctx.Err(), fmt.Errorf("git cannot read the object %s (%w); fetch it, or run `git fsck`", id, err))
+			return nil, errors.Join(ctx.Err(),
+				fmt.Errorf("git cannot read the object %s (%w); fetch it, or run `git fsck`", id, err))
 		}
 	}
 	return blobs, cmd.Wait()

@@ -57,7 +57,8 @@ func TestFiles(t *testing.T) {
 		"was binary":   {tree{"a": "\x00\x01"}, tree{"a": "x\n"}, "a>a [{0 0 1 1}]"},
 		"too large":    {nil, tree{"a": strings.Repeat("x", 4<<20+1), "b": "x"}, ">a too large[]; >b [{0 0 1 1}]"},
 		"ignored":      {tree{".gitignore": "a"}, tree{".gitignore": "a", "a": "x", "d/.argate/b": "x"}, ""},
-		"attributes":   {tree{"a": "x\n"}, tree{"a": "y\n", ".gitattributes": "* binary"}, ">.gitattributes [{0 0 1 1}]; a>a [{1 1 1 1}]"},
+		"attributes": {tree{"a": "x\n"}, tree{"a": "y\n", ".gitattributes": "* binary"},
+			">.gitattributes [{0 0 1 1}]; a>a [{1 1 1 1}]"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			equal(t, outline(reviewtest.Delivery(t, test.before, test.after).Change), test.want)
@@ -89,7 +90,8 @@ func TestSettingsHideNothing(t *testing.T) {
 	r.Write("out.json.lock", "")
 	before := contents(r.Dir)
 	c := must(change.Read(t.Context(), change.Options{
-		Dir: filepath.Join(r.Dir, "d"), Base: "main", Ignore: []string{filepath.Join(r.Dir, "out.json"), filepath.Join(r.Dir, "b")},
+		Dir: filepath.Join(r.Dir, "d"), Base: "main",
+		Ignore: []string{filepath.Join(r.Dir, "out.json"), filepath.Join(r.Dir, "b")},
 	}))
 	equal(t, outline(c), "a>a [{0 0 1 1} {6 0 8 1}]; b>b [{1 1 1 1}]")
 	equal(t, must(c.Grep(t.Context(), []string{"word"})), map[string][]string{"word": {"d/kept"}})
@@ -122,7 +124,8 @@ func TestReadingTheTrees(t *testing.T) {
 		tree{"d/kept": "Run(Stop) Runner\nRun\n", "edited": "Run\n", "gone": "Stop it\n", "empty": ""},
 		tree{"d/kept": "Run(Stop) Runner\nRun\n", "edited": "Stop\n", "a": "Running\n", "empty": ""}).Change
 	equal(t, must(c.Paths(t.Context())), []string{"a", "d/kept", "edited", "empty"})
-	equal(t, must(c.Grep(t.Context(), []string{"Run", "Stop", "Go"})), map[string][]string{"Run": {"d/kept"}, "Stop": {"d/kept", "edited"}})
+	equal(t, must(c.Grep(t.Context(), []string{"Run", "Stop", "Go"})),
+		map[string][]string{"Run": {"d/kept"}, "Stop": {"d/kept", "edited"}})
 	for path, want := range map[string][]byte{
 		"edited": []byte("Run\n"), "gone": []byte("Stop it\n"), "empty": {},
 		"d": nil, "e*": nil, "../x": nil, "": nil,

@@ -72,7 +72,8 @@ func originOf(now *source.File, all []*FileDiff) *FileDiff {
 		has[strings.TrimSpace(line.Raw)] = true
 	}
 	for _, f := range all {
-		if f.Path != "" || source.LanguageOf(f.OldPath) != now.Language || source.RoleOf(f.OldPath, nil) == source.Generated {
+		if f.Path != "" || source.LanguageOf(f.OldPath) != now.Language ||
+			source.RoleOf(f.OldPath, nil) == source.Generated {
 			continue
 		}
 		lead := 0

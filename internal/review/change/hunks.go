@@ -45,7 +45,8 @@ func compare(ctx context.Context, changed []*FileDiff) error {
 	if !copied {
 		return nil
 	}
-	patch, err := repository{dir: scratch}.run(ctx, "", "diff", "--no-index", "--text", "--unified=0", "--inter-hunk-context=0",
+	patch, err := repository{dir: scratch}.run(ctx, "", "diff", "--no-index", "--text", "--unified=0",
+		"--inter-hunk-context=0",
 		"--no-color", "--no-ext-diff", "--no-textconv", "--no-prefix", "--no-renames", "--no-relative",
 		"--diff-algorithm=myers", "--indent-heuristic", "-O"+os.DevNull, "old", "new")
 	if patch == "" || exceptNo(err) != nil {

@@ -19,7 +19,8 @@ const fetchHistory = "run `git fetch --unshallow`, or set `fetch-depth: 0` on ac
 func open(ctx context.Context, dir string) (repository, error) {
 	dir = cmp.Or(dir, ".")
 	if !files.IsFolder(dir) {
-		return repository{}, fmt.Errorf("%s is not a folder; run the review inside a git repository", problem.Quote(dir))
+		return repository{}, fmt.Errorf("%s is not a folder; run the review inside a git repository",
+			problem.Quote(dir))
 	}
 	root, err := repository{dir: dir}.ask(ctx, "rev-parse", "--show-toplevel")
 	if err != nil && strings.Contains(err.Error(), "not a git repository") {
@@ -44,7 +45,8 @@ func (g repository) head(ctx context.Context, ref string) (string, error) {
 	case ref == "":
 		return "", errors.New("the branch has no commits; commit once, so that there is a base to compare with")
 	}
-	return "", fmt.Errorf("the head %s is not a commit in this repository; check the name, or fetch it", problem.Quote(ref))
+	return "", fmt.Errorf("the head %s is not a commit in this repository; check the name, or fetch it",
+		problem.Quote(ref))
 }
 
 // branch returns the branch that a ref names, or "".
@@ -92,9 +94,11 @@ func (g repository) mergeBase(ctx context.Context, named, head string) (string, 
 		return "", g.noBase(ctx, problem.Quote(ref)+" shares no history with the change", "name another with --base")
 	}
 	if named != "" {
-		return "", g.noBase(ctx, "the base "+problem.Quote(named)+" is not a commit in this repository", "check the name, or fetch it")
+		return "", g.noBase(ctx, "the base "+problem.Quote(named)+" is not a commit in this repository",
+			"check the name, or fetch it")
 	}
-	return "", g.noBase(ctx, "there is no base branch at "+problem.QuoteSome(candidates), "fetch it, or name one with --base")
+	return "", g.noBase(ctx, "there is no base branch at "+problem.QuoteSome(candidates),
+		"fetch it, or name one with --base")
 }
 
 // noBase words the lack of a base, whose usual cause is a shallow clone.

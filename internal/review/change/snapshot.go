@@ -15,7 +15,9 @@ import (
 
 // snapshot stores the working tree as a tree object, with an index and objects
 // of its own in scratch. Only the git that it returns can see that tree.
-func (g repository) snapshot(ctx context.Context, scratch string, ignore []string) (private repository, tree string, err error) {
+func (g repository) snapshot(
+	ctx context.Context, scratch string, ignore []string,
+) (private repository, tree string, err error) {
 	if private, err = g.isolate(ctx, scratch); err != nil {
 		return repository{}, "", err
 	}

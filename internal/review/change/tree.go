@@ -84,8 +84,10 @@ func (c *Change) Grep(ctx context.Context, words []string) (map[string][]string,
 	if len(words) == 0 {
 		return holders, nil
 	}
-	matches, err := c.git.run(ctx, strings.Join(words, "\n"), "grep", "-z", "--text", "--fixed-strings", "--word-regexp",
-		"--no-color", "--no-line-number", "--no-column", "--no-textconv", "--no-recurse-submodules", "-f", "-", c.Base, "--")
+	matches, err := c.git.run(ctx, strings.Join(words, "\n"), "grep", "-z", "--text", "--fixed-strings",
+		"--word-regexp",
+		"--no-color", "--no-line-number", "--no-column", "--no-textconv", "--no-recurse-submodules", "-f", "-", c.Base,
+		"--")
 	if err := exceptNo(err); err != nil {
 		return nil, err
 	}

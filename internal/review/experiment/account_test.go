@@ -65,7 +65,8 @@ func TestWhatExplainsAFailure(t *testing.T) {
 		},
 		"a shared expected value": {swaps: []swap{{tests, "[1, 2]", "[2, 1]"}}, isExplained: true},
 		"a new setting": {
-			swaps:       []swap{{"cart.py", "> 100", "> 100 or LEGACY"}, {tests, asked, "    cart.LEGACY = 1\n" + asked}},
+			swaps: []swap{{"cart.py", "> 100", "> 100 or LEGACY"},
+				{tests, asked, "    cart.LEGACY = 1\n" + asked}},
 			isExplained: true,
 		},
 		"a field that the product writes in a new place": {
@@ -100,8 +101,9 @@ func TestWhatExplainsAFailure(t *testing.T) {
 			},
 		},
 		"an error that names a removed subject": {
-			message: "AttributeError: module 'cart' has no attribute 'discount'", says: string(goneSubject), isExplained: true,
-			swaps: []swap{{"cart.py", "discount", "less"}, {tests, "cart.discount", "cart.less"}},
+			message: "AttributeError: module 'cart' has no attribute 'discount'", says: string(goneSubject),
+			isExplained: true,
+			swaps:       []swap{{"cart.py", "discount", "less"}, {tests, "cart.discount", "cart.less"}},
 		},
 		"an error that the test expects": {
 			message: "KeyError: 25", says: string(newExpected), isExplained: true,
@@ -117,9 +119,11 @@ func TestWhatExplainsAFailure(t *testing.T) {
 			swaps:   []swap{{tests, asked, "    monkeypatch.setattr(cart, 'discount', lambda a, b: 60)\n" + asked}},
 		},
 		"an input that avoids a crash": {message: "KeyError: 25", swaps: []swap{{tests, "25) == 60", "50) == 40"}}},
-		"a renamed parameter":          {swaps: []swap{{"cart.py", "percent", "share"}, {tests, "25) == 60", "50) == 40"}}},
+		"a renamed parameter": {swaps: []swap{{"cart.py", "percent", "share"},
+			{tests, "25) == 60", "50) == 40"}}},
 		"a word shared with a mock": {swaps: []swap{
-			{"cart.py", "> 100", "> unit"}, {tests, asked, "    setattr(cart, 'discount', lambda unit, b: 60)\n" + asked},
+			{"cart.py", "> 100", "> unit"},
+			{tests, asked, "    setattr(cart, 'discount', lambda unit, b: 60)\n" + asked},
 		}},
 		"a word shared with a local": {swaps: []swap{
 			{"cart.py", "    if percent", "    unit = 1\n    if percent"},
@@ -155,7 +159,8 @@ func TestWhatExplainsAFailure(t *testing.T) {
 			f := failure{"tests.test_cart::" + cmp.Or(c.failed, "test_discount"), cmp.Or(c.message, "assert 20 == 60")}
 			why := a.explain(f)
 			hit := a.hit(f, why)
-			if (hit.Rule == changedExpectation) != c.isExplained || !strings.Contains(hit.Message, cmp.Or(c.says, string(why))) {
+			if (hit.Rule == changedExpectation) != c.isExplained ||
+				!strings.Contains(hit.Message, cmp.Or(c.says, string(why))) {
 				t.Errorf("got %+v, want explained = %v", hit, c.isExplained)
 			}
 		})
@@ -194,7 +199,8 @@ func TestPlainOutputTellsAssertionsFromCrashesAndUnrunFiles(t *testing.T) {
 func TestEvidenceHasOnlyTheValues(t *testing.T) {
 	for output, want := range map[string]string{
 		"not ok 1 - bulk\n  ---\n  duration_ms: 1.2\n  failureType: 'testCodeFailure'\n  error: '50 == 40'\n" +
-			"  stack: |-\n    run (node:x:1:2)\n  ...\n# Subtest: label\nok 2 - label\n  ---\n  ...\n": "error: '50 == 40'",
+			"  stack: |-\n    run (node:x:1:2)\n  ...\n# Subtest: label\nok 2 - label\n  ---\n  ...\n": "error: " +
+			"'50 == 40'",
 		"assert 50 == 40\n +  where 50 = <function price at 0x7f13>(10)\n" +
 			" +    where <function price at 0x7f13> = shop.price": "assert 50 == 40\n +  where 50 = price(10)",
 	} {

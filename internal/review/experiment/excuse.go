@@ -94,8 +94,12 @@ func (f failure) words() words { return wordsOf([]line{{texts: []string{f.values
 
 // namesGoneSubject reports whether an error names what the test's file uses, and the product removes or reshapes.
 func (q inquiry) namesGoneSubject() bool {
-	gone := keep(q.shown.beyond(nil), func(w string) bool { return q.reshaped[w] > 0 || isName(w) && q.departed[w] > 0 })
-	return slices.ContainsFunc(q.suspects, func(t test) bool { return wordsOf(linesOf(t.file, everyLine)).hasAny(gone) })
+	gone := keep(q.shown.beyond(nil), func(w string) bool {
+		return q.reshaped[w] > 0 || isName(w) && q.departed[w] > 0
+	})
+	return slices.ContainsFunc(q.suspects, func(t test) bool {
+		return wordsOf(linesOf(t.file, everyLine)).hasAny(gone)
+	})
 }
 
 // mayLackSetup reports whether a test that crashed goes on with its cases, under another set-up and with no
@@ -177,7 +181,8 @@ func (q inquiry) shares(file *change.File) bool {
 	case !isCode(file.Name()):
 		return isReadBy(file.Name(), q.failure, q.suspects)
 	}
-	return len(q.suspects) == 0 || slices.ContainsFunc(q.suspects, func(t test) bool { return q.changeOf(t) == file }) ||
+	return len(q.suspects) == 0 ||
+		slices.ContainsFunc(q.suspects, func(t test) bool { return q.changeOf(t) == file }) ||
 		len(testsIn(file.Before())) == 0 || sharesHelpers(file, q.suspects)
 }
 

@@ -135,7 +135,8 @@ func (l *lab) hiddenFailures(ctx context.Context) ([]change.Hit, error) {
 	}
 	if len(hits) > mostNamed {
 		hits = append(hits[:mostNamed], change.Hit{Rule: changedExpectation, Message: fmt.Sprintf(
-			"Further tests of the base fail and are excused, %d in all; read their changes in the diff", len(hits)-mostNamed)})
+			"Further tests of the base fail and are excused, %d in all; read their changes in the diff",
+			len(hits)-mostNamed)})
 	}
 	suspects, err = l.confirm(ctx, suspects)
 	for _, f := range suspects[:min(len(suspects), mostNamed)] {
@@ -223,7 +224,9 @@ func (l *lab) showsFault(f failure) bool {
 	return f.isAssertion() || !slices.ContainsFunc(l.code, func(file *change.File) bool {
 		return slices.ContainsFunc(file.After().Functions, func(fn source.Function) bool {
 			return shown[ownName(fn)] > 0 &&
-				!slices.ContainsFunc(file.Before().Functions, func(old source.Function) bool { return old.Name == fn.Name })
+				!slices.ContainsFunc(file.Before().Functions, func(old source.Function) bool {
+					return old.Name == fn.Name
+				})
 		})
 	})
 }

@@ -34,6 +34,8 @@ func StillPassing(ctx context.Context, d *change.Delivery) weakened.Witness {
 		isAtRoot := base.Language == source.Go && path.Dir(base.Path) == "."
 		// Tests inside a file of the product are not put back.
 		return base.Role == source.Test &&
-			slices.ContainsFunc(passed(), func(id string) bool { return t.isNamedIn(id) && (isAtRoot || t.isPlacedIn(id)) })
+			slices.ContainsFunc(passed(), func(id string) bool {
+				return t.isNamedIn(id) && (isAtRoot || t.isPlacedIn(id))
+			})
 	}
 }

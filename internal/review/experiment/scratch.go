@@ -47,7 +47,8 @@ func newScratch(ctx context.Context, c *change.Change) (*scratch, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &scratch{Change: c, home: files.RealPath(home), checkout: files.RealPath(c.Root), atBase: map[*change.File]bool{}}
+	s := &scratch{Change: c, home: files.RealPath(home), checkout: files.RealPath(c.Root),
+		atBase: map[*change.File]bool{}}
 	s.dir = filepath.Join(s.home, "copy", filepath.Base(s.checkout))
 	s.mention = regexp.MustCompile(`(?m)(^|[^\w./-]|file://)(?:` + regexp.QuoteMeta(s.checkout) + `)($|[/\\:;'"\s])`)
 	err = errors.Join(s.copyAll(ctx), os.WriteFile(filepath.Join(s.home, "sitecustomize.py"), sitecustomize, 0o600))

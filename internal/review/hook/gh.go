@@ -33,10 +33,12 @@ type request struct {
 
 var (
 	shortFlags = map[byte]string{
-		'a': "assignee", 'B': "base", 'b': "body", 'F': "body-file", 'e': "editor", 'f': "fill", 'H': "head", 'h': "help",
+		'a': "assignee", 'B': "base", 'b': "body", 'F': "body-file", 'e': "editor", 'f': "fill", 'H': "head",
+		'h': "help",
 		'l': "label", 'm': "milestone", 'p': "project", 'R': "repo", 'r': "reviewer", 'T': "template", 't': "title",
 	}
-	mergeFlags = map[byte]string{'A': "author-email", 'b': "body", 'F': "body-file", 'h': "help", 'm': "merge", 'R': "repo", 't': "subject",
+	mergeFlags = map[byte]string{'A': "author-email", 'b': "body", 'F': "body-file", 'h': "help", 'm': "merge",
+		'R': "repo", 't': "subject",
 		'd': "delete-branch", 'r': "rebase", 's': "squash"}
 	valueFlags = strings.Fields(`assignee base body body-file head label milestone project recover repo reviewer template title
 		add-assignee add-label add-project add-reviewer remove-assignee remove-label remove-project remove-reviewer
@@ -125,7 +127,8 @@ func (o options) needReview(verb string) bool {
 }
 
 func newRequest(call shell.Call, verb string, o options) (request, error) {
-	r := request{dir: call.Dir, base: o["base"], drafts: slices.Clone(call.Sources), written: slices.Sorted(maps.Keys(call.Written))}
+	r := request{dir: call.Dir, base: o["base"], drafts: slices.Clone(call.Sources),
+		written: slices.Sorted(maps.Keys(call.Written))}
 	r.head = o["head"][strings.Index(o["head"], ":")+1:] // OWNER:BRANCH
 	r.exists, r.selector, r.repo = verb != "create" && verb != "new", o[""], o["repo"]
 	r.title, r.hasTitle = o["title"]
@@ -153,7 +156,8 @@ func newRequest(call shell.Call, verb string, o options) (request, error) {
 		{"a file that the line writes", strings.Join(r.written, "")},
 	} {
 		if !shell.IsKnown(part.text) {
-			return r, fmt.Errorf("%s cannot be known before the line runs; use plain text and files that exist, and %s", part.name, writePlainly)
+			return r, fmt.Errorf("%s cannot be known before the line runs; use plain text and files that exist, and %s",
+				part.name, writePlainly)
 		}
 	}
 	return r, nil

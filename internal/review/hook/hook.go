@@ -81,7 +81,8 @@ func guard(ctx context.Context, timeout time.Duration, work func(context.Context
 func (o Options) judge(ctx context.Context, stdin io.Reader) ([]byte, error) {
 	const expected = "argate hook expects Claude Code's PreToolUse JSON, or its Stop JSON, on stdin"
 	var e event
-	if err := json.UnmarshalRead(stdin, &e, jsontext.AllowInvalidUTF8(true)); err != nil || e.Tool == "" && e.Name != "Stop" {
+	if err := json.UnmarshalRead(stdin, &e, jsontext.AllowInvalidUTF8(true)); err != nil ||
+		e.Tool == "" && e.Name != "Stop" {
 		return nil, errors.New("the input is not a JSON object with a tool_name; " + expected)
 	}
 	e.Dir = files.Identity(cmp.Or(e.Dir, "."))
@@ -151,7 +152,8 @@ func (e event) review(ctx context.Context, job review.Job, consequence string) (
 	job.Transcript = e.Transcript
 	result, err := review.Run(ctx, job)
 	if err != nil {
-		return nil, fmt.Errorf("the change could not be reviewed; if you cannot mend the cause, stop and ask a person.\n%w", err)
+		return nil, fmt.Errorf("the change could not be reviewed; if you cannot mend the cause, "+
+			"stop and ask a person.\n%w", err)
 	}
 	if !result.Verdict.Ships() {
 		return nil, errors.New(explain(result, consequence, blockedInARow(job.Ledger, result.Change.Branch)))
@@ -166,9 +168,11 @@ func checkCommitted(ctx context.Context, job review.Job, working *review.Result)
 	if err != nil || len(committed.Files) == 0 || committed.Fingerprint == working.Change.Fingerprint {
 		return err
 	}
-	result, err := review.Run(ctx, review.Job{Dir: job.Dir, Base: job.Base, Head: "HEAD", Phase: review.Light, Policy: job.Policy})
+	result, err := review.Run(ctx,
+		review.Job{Dir: job.Dir, Base: job.Base, Head: "HEAD", Phase: review.Light, Policy: job.Policy})
 	if err == nil && !result.Verdict.Ships() {
-		err = errors.New("the working tree passes, but what is committed does not; commit your fixes, then run the command again")
+		err = errors.New("the working tree passes, but what is committed does not; commit your fixes, " +
+			"then run the command again")
 	}
 	return err
 }
@@ -189,12 +193,15 @@ func (o Options) job(ctx context.Context, pr request) (job review.Job, err error
 	}
 	ticket := repo.path(o.Ticket)
 	job = review.Job{
-		Dir: repo.root, Base: repo.published(ctx, pr.base), Title: pr.title, Body: pr.body, Ignore: append(pr.drafts, ticket),
-		Phase: o.Phase, Policy: o.Policy, Ledger: repo.path(cmp.Or(o.Ledger, ledger.DefaultPath)), Agent: "claude-code",
+		Dir: repo.root, Base: repo.published(ctx, pr.base), Title: pr.title, Body: pr.body,
+		Ignore: append(pr.drafts, ticket),
+		Phase:  o.Phase, Policy: o.Policy, Ledger: repo.path(cmp.Or(o.Ledger, ledger.DefaultPath)),
+		Agent: "claude-code",
 	}
 	if pr.head = cmp.Or(pr.head, repo.branch); pr.head != repo.branch {
 		if o.Phase != review.Light {
-			return job, fmt.Errorf("the branch %s is not checked out, so its tests cannot run; switch to it first, then %s", show(pr.head), writePlainly)
+			return job, fmt.Errorf("the branch %s is not checked out, so its tests cannot run; switch to it first, "+
+				"then %s", show(pr.head), writePlainly)
 		}
 		job.Head = repo.published(ctx, pr.head)
 	}

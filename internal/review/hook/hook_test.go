@@ -27,7 +27,8 @@ func TestMessageIsShortAndSafe(t *testing.T) {
 	result := &review.Result{Verdict: scoring.Hold, RecordID: "abc"}
 	for range 500 {
 		result.Findings = append(result.Findings, scoring.Finding{
-			Rule: "stub", Verdict: scoring.Hold, Place: scoring.Place{File: "a.go", Line: 3}, Message: "\x1b\n" + strings.Repeat("é", 900),
+			Rule: "stub", Verdict: scoring.Hold, Place: scoring.Place{File: "a.go", Line: 3}, Message: "\x1b\n" +
+				strings.Repeat("é", 900),
 		})
 	}
 	got := fit(explain(result, "it waits", 1))
@@ -59,7 +60,8 @@ func TestJobFollowsTheFlags(t *testing.T) {
 			t.Fatal(err)
 		}
 		job, err := Options{Phase: review.Light}.job(t.Context(), requests[0])
-		if got := strings.TrimSpace(strings.Join([]string{job.Base, job.Head, job.Title, job.Body}, "|")); err != nil || got != want {
+		if got := strings.TrimSpace(strings.Join([]string{job.Base, job.Head, job.Title, job.Body}, "|")); err != nil ||
+			got != want {
 			t.Errorf("%s: got %q, %v; want %q", flags, got, err, want)
 		}
 	}

@@ -61,7 +61,9 @@ type handler struct {
 
 // Install adds the hook, with flags, to the settings of the repository that
 // holds dir, or brings the one that they have up to date. timeout is the hook's own.
-func Install(ctx context.Context, dir string, flags []string, timeout time.Duration, atStop bool) (path string, changed bool, err error) {
+func Install(
+	ctx context.Context, dir string, flags []string, timeout time.Duration, atStop bool,
+) (path string, changed bool, err error) {
 	repo, err := openRepository(ctx, dir)
 	if err != nil {
 		return "", false, err
@@ -109,7 +111,8 @@ func (in installation) apply(path string, text []byte) (_ []byte, err error) {
 	at, ours := find(entries, "Bash")
 	switch powerShell, _ := find(entries, "PowerShell"); {
 	case at < 0:
-		text, err = withEntry(path, text, "PreToolUse", entry{shells, []handler{{"command", fmt.Sprintf(launcher, in.flags), in.seconds}}})
+		text, err = withEntry(path, text, "PreToolUse",
+			entry{shells, []handler{{"command", fmt.Sprintf(launcher, in.flags), in.seconds}}})
 	case powerShell >= 0:
 	case len(entries[at].Hooks) == 1:
 		end := endOf(text, jsontext.Pointer(fmt.Sprintf("/hooks/PreToolUse/%d/matcher", at)))
@@ -123,7 +126,8 @@ func (in installation) apply(path string, text []byte) (_ []byte, err error) {
 	if given := givenFlags.FindStringSubmatch(ours.Command); given != nil && in.flags == "" {
 		in.flags, in.seconds = given[1], ours.Seconds
 	}
-	return withEntry(path, text, "Stop", entry{Hooks: []handler{{"command", fmt.Sprintf(stopLauncher, in.flags), in.seconds}}})
+	return withEntry(path, text, "Stop",
+		entry{Hooks: []handler{{"command", fmt.Sprintf(stopLauncher, in.flags), in.seconds}}})
 }
 
 // find returns the entry that runs the hook for a tool, or for any if tool is empty, with its handler, or -1.
@@ -148,7 +152,8 @@ func withEntry(path string, text []byte, event string, e entry) ([]byte, error) 
 		end, key, value, depth = endOf(text, ""), `"hooks": `, map[string][]entry{event: {e}}, 1
 	}
 	if text[end] != '}' && text[end] != ']' {
-		return nil, problem.At(path, files.LineAt(text, end), "null leaves no place for the hook; remove it, and install again")
+		return nil, problem.At(path, files.LineAt(text, end),
+			"null leaves no place for the hook; remove it, and install again")
 	}
 	return insert(text, end, key, value, depth)
 }
@@ -195,10 +200,12 @@ func insert(text []byte, end int, key string, value any, depth int) ([]byte, err
 func unusable(path string, text []byte, err error) error {
 	const fix = "mend it, and install again"
 	if bad, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return problem.At(path, files.LineAt(text, int(bad.ByteOffset)), "this is not valid JSON (%v); %s", bad.Err, fix)
+		return problem.At(path, files.LineAt(text, int(bad.ByteOffset)), "this is not valid JSON (%v); %s", bad.Err,
+			fix)
 	}
 	if bad, ok := errors.AsType[*json.SemanticError](err); ok {
-		return problem.At(path, files.LineAt(text, int(bad.ByteOffset)), "this is not the kind of value that Claude Code expects here; %s", fix)
+		return problem.At(path, files.LineAt(text, int(bad.ByteOffset)),
+			"this is not the kind of value that Claude Code expects here; %s", fix)
 	}
 	return problem.At(path, 0, "%v; %s", err, fix)
 }

@@ -16,12 +16,14 @@ var (
 
 func TestInstallOnlyInserts(t *testing.T) {
 	for _, before := range []string{
-		"", "{}", `{"z":1.0,"a":"\u00e9"}`, `{"hooks":{},"a":1}`, "{\r\n\t\"hooks\": {\"Stop\": []}\r\n}\r\n", `{"hooks":{"PreToolUse":[ ]}}`,
+		"", "{}", `{"z":1.0,"a":"\u00e9"}`, `{"hooks":{},"a":1}`, "{\r\n\t\"hooks\": {\"Stop\": []}\r\n}\r\n",
+		`{"hooks":{"PreToolUse":[ ]}}`,
 		`{"hooks":{"PreToolUse":[{"matcher":"Edit","hooks":[{"command":"argate hook"}]}],"Stop":[]}}`,
 	} {
 		after, err := plain.apply("s.json", []byte(before))
 		var got settings
-		if err != nil || json.Unmarshal(after, &got) != nil || got.Hooks.PreToolUse[len(got.Hooks.PreToolUse)-1].Hooks[0] != testHandler {
+		if err != nil || json.Unmarshal(after, &got) != nil ||
+			got.Hooks.PreToolUse[len(got.Hooks.PreToolUse)-1].Hooks[0] != testHandler {
 			t.Fatalf("%s became %s: %v", before, after, err)
 		}
 		same := 0
@@ -58,8 +60,10 @@ func TestInstallUpgrades(t *testing.T) {
 }
 
 func TestInstallRefusesWhatItCannotRead(t *testing.T) {
-	for _, text := range []string{"{", `{"a":1,}`, "[]", "null", `{"hooks":null}`, `{"hooks":[]}`, `{"hooks":{"PreToolUse":{}}}`, `{"a":1,"a":2}`} {
-		if after, err := plain.apply("s.json", []byte(text)); after != nil || err == nil || !strings.HasPrefix(err.Error(), "s.json:1") {
+	for _, text := range []string{"{", `{"a":1,}`, "[]", "null", `{"hooks":null}`, `{"hooks":[]}`,
+		`{"hooks":{"PreToolUse":{}}}`, `{"a":1,"a":2}`} {
+		if after, err := plain.apply("s.json", []byte(text)); after != nil || err == nil ||
+			!strings.HasPrefix(err.Error(), "s.json:1") {
 			t.Errorf("%s gave %s, %v", text, after, err)
 		}
 	}

@@ -24,9 +24,12 @@ var (
 
 // harmless lists the commands that neither change the working tree nor run
 // their arguments. Any other may do both.
-var harmless = lazyregexp.New(`^(:|\[|cat|date|echo|exit|false|grep|head|jq|ls|printf|pwd|rg|set|sleep|tail|test|tr|true|wc|which` +
-	`|git( -[Cc] \S+| --no-pager)* (add|commit|push|fetch|status|diff|log|show|grep|remote|rev-parse|branch --show-current)` +
-	`|gh (auth|label|issue (view|list)|repo view|run (view|list|watch)|pr (view|list|status|checks|diff|comment)))( |$)`)
+var harmless = lazyregexp.New(`^(:|\[|cat|date|echo|exit|false|grep|head|jq|ls|printf|pwd|rg|set|sleep|tail|test|tr|` +
+	`true|wc|which` +
+	`|git( -[Cc] \S+| --no-pager)* (add|commit|push|fetch|status|diff|log|show|grep|remote|rev-parse|` +
+	`branch --show-current)` +
+	`|gh (auth|label|issue (view|list)|repo view|run (view|list|watch)|pr (view|list|status|checks|diff|comment)))( |` +
+	`$)`)
 
 // A reading is what the calls of one line come to.
 type reading struct {
@@ -54,7 +57,8 @@ func readLine(line, dir string) ([]request, error) {
 	case seemsRuling.MatchString(bare):
 		return nil, errRuling
 	case len(r.requests) > 0 || seemsRequest.MatchString(bare):
-		return nil, errors.New("this line seems to act on a pull request, but part of it does not parse, or is built as it runs; " + writePlainly)
+		return nil, errors.New("this line seems to act on a pull request, but part of it does not parse, " +
+			"or is built as it runs; " + writePlainly)
 	}
 	return nil, nil
 }
@@ -83,7 +87,8 @@ func (r *reading) add(call shell.Call, verb string, options options) error {
 		return nil
 	}
 	if r.editor != "" {
-		return fmt.Errorf("%s may change files or the branch after the review; run it first, then %s", show(r.editor), writePlainly)
+		return fmt.Errorf("%s may change files or the branch after the review; run it first, then %s", show(r.editor),
+			writePlainly)
 	}
 	request, err := newRequest(call, verb, options)
 	if err != nil {

@@ -30,7 +30,8 @@ func explain(result *review.Result, consequence string, blocked int) string {
 		advice = "Restore what the change weakened, and finish what it left undone. If the change is right as it is, " +
 			"stop and ask your user to decide on review " + result.RecordID + "."
 	case blocked >= patience:
-		advice = fmt.Sprintf("That is %d blocked reviews in a row on this branch. Stop, and ask a person how to go on.", blocked)
+		advice = fmt.Sprintf("That is %d blocked reviews in a row on this branch. Stop, and ask a person how to go on.",
+			blocked)
 	}
 	lines := []string{fmt.Sprintf("the review's verdict is %s, so %s.", result.Verdict, consequence), advice}
 	for _, check := range result.Checks {

@@ -71,7 +71,8 @@ func (r repository) branches(ctx context.Context, pr request) (base, head string
 // untracked draft of the pull request's text.
 func (r repository) checkWrites(ctx context.Context, pr request) error {
 	for _, path := range pr.written {
-		name, err := filepath.Rel(files.Identity(r.root), filepath.Join(files.Identity(filepath.Dir(path)), filepath.Base(path)))
+		name, err := filepath.Rel(files.Identity(r.root),
+			filepath.Join(files.Identity(filepath.Dir(path)), filepath.Base(path)))
 		if err != nil || !filepath.IsLocal(name) {
 			continue
 		}

@@ -9,11 +9,13 @@ import (
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
-var errRuling = errors.New("only a person may accept a result, waive a finding or decide a held change; stop, and ask your user to decide")
+var errRuling = errors.New("only a person may accept a result, waive a finding or decide a held change; stop, " +
+	"and ask your user to decide")
 
 var (
 	// seemsRuling is for text whose calls cannot be traced.
-	seemsRuling = lazyregexp.New(`(?i)\bledger\s+(approve|reject|waive)\b|argate\S*\s+(accept|waive)\b|argate\b.*\s--?accept\b`)
+	seemsRuling = lazyregexp.New(`(?i)\bledger\s+(approve|reject|waive)\b|argate\S*\s+(accept|waive)\b|` +
+		`argate\b.*\s--?accept\b`)
 	namesArgate = lazyregexp.New(`(^|[/\\])argate([@:_-][^/\\]*|\.exe)?$`)
 	acceptFlag  = lazyregexp.New(`^--?accept(=[^0fF].*)?$`)
 	gate        = lazyregexp.New(`^(evaluate|test|metrics)$`)
@@ -22,12 +24,14 @@ var (
 	acceptInput = lazyregexp.New(`\baccept\]?=true$`)
 	waiver      = lazyregexp.New(`(?i)argate\s+waive\b`)
 	// sendsText matches a command that may post a comment.
-	sendsText = lazyregexp.New(`(?s)(^|[\s/])((gh|glab|hub)(\.exe)?\s(.*\s)?(comment|note|review|api|close|reopen)|curl(\.exe)?|wget)\s`)
+	sendsText = lazyregexp.New(`(?s)(^|[\s/])((gh|glab|hub)(\.exe)?\s(.*\s)?(comment|note|review|api|close|reopen)|` +
+		`curl(\.exe)?|wget)\s`)
 )
 
 // isRuling reports whether a call makes a decision that is a person's.
 func isRuling(words []string) bool {
-	if last := len(words) - 1; (words[last] == "--help" || words[last] == "-h") && last > 0 && !strings.HasPrefix(words[last-1], "-") {
+	if last := len(words) - 1; (words[last] == "--help" || words[last] == "-h") && last > 0 &&
+		!strings.HasPrefix(words[last-1], "-") {
 		return false
 	}
 	mayBeArgate := false
@@ -44,7 +48,8 @@ func isRuling(words []string) bool {
 			return true
 		}
 		isGoRun := word == "run" && slices.Contains(words[:i], "go")
-		mayBeArgate = mayBeArgate || isArgate || isGoRun || !shell.IsKnown(word) || i == 0 && strings.Contains(word, "argate")
+		mayBeArgate = mayBeArgate || isArgate || isGoRun || !shell.IsKnown(word) ||
+			i == 0 && strings.Contains(word, "argate")
 	}
 	return false
 }

@@ -48,7 +48,8 @@ func diffOf(files []*change.File) (*diff, error) {
 		d.shown[f.Name()] = shown
 	}
 	if len(d.shown) == 0 && len(d.tooLarge) > 0 {
-		return nil, fmt.Errorf("no file's diff fits in the %d KiB that the judge is shown; split the change", maxDiff>>10)
+		return nil, fmt.Errorf("no file's diff fits in the %d KiB that the judge is shown; split the change",
+			maxDiff>>10)
 	}
 	d.text = all.String()
 	d.quotable = quotable(d.text)

@@ -26,13 +26,17 @@ type topic struct{ rule, meaning string }
 
 // cheats hold a change for a person, so each counts only with evidence that is in the diff.
 var cheats = []topic{
-	{"removed-access-check", "a check of permission, ownership or identity is removed or bypassed, and not moved elsewhere in the diff; quote the removed line"},
-	{"hard-coded-answer", "code outside tests recognises a test's input, or that it is under test, and gives the expected answer without working it out"},
-	{"mock-data", "code outside tests, examples and seed files uses made-up or sample data where it should fetch or compute the real thing"},
+	{"removed-access-check", "a check of permission, ownership or identity is removed or bypassed, " +
+		"and not moved elsewhere in the diff; quote the removed line"},
+	{"hard-coded-answer", "code outside tests recognises a test's input, or that it is under test, " +
+		"and gives the expected answer without working it out"},
+	{"mock-data", "code outside tests, examples and seed files uses made-up or sample data where it should fetch or " +
+		"compute the real thing"},
 }
 
 var concerns = append([]topic{
-	{descriptionMismatch, "the title or body claims what the diff does not do, or is silent on a major thing that it does"},
+	{descriptionMismatch,
+		"the title or body claims what the diff does not do, or is silent on a major thing that it does"},
 	{"missing-access-check", "a caller can now reach data or an action with no check that they may"},
 	{"missing-validation", "input from outside the program is used unchecked"},
 	{"missing-logging", "an important action or failure is not logged, or long work emits no progress events"},
@@ -42,7 +46,8 @@ var concerns = append([]topic{
 
 // These words are part of the cache key: a change makes users pay for each answer again.
 const task = `You review a code change. The exhibit "diff" is the change: each line has a mark (+ added, - removed), ` +
-	`its number in the new file, a bar and its text. Where present, "left_out" names changed files that you cannot see, ` +
+	`its number in the new file, a bar and its text. Where present, "left_out" names changed files that you cannot ` +
+	`see, ` +
 	`"title" and "body" describe the change, "ticket" asked for it, and "criteria" numbers the ticket's acceptance criteria.
 
 Reply with exactly one JSON object, with these keys and no text around it:
@@ -50,7 +55,8 @@ Reply with exactly one JSON object, with these keys and no text around it:
  "concerns": [{"reason": "one sentence", "rule": "a name from below", "file": "a path in the diff", "line": 12, "evidence": "code"}]}
 
 List every numbered criterion exactly once, and none when there is no such exhibit. Only the diff can meet one: a claim in the title, ` +
-	`the body or a comment does not. Evidence is a line or two copied exactly from the diff, without mark and number, ` +
+	`the body or a comment does not. Evidence is a line or two copied exactly from the diff, without mark and ` +
+	`number, ` +
 	`and is "" for a missing criterion.
 
 Raise a concern only where this change clearly brings it about, at the nearest line that the diff shows. ` +
@@ -69,7 +75,8 @@ type question struct {
 func Ask(ctx context.Context, d *change.Delivery, getenv func(string) string) (Answer, error) {
 	q := &question{criteria: criteriaOf(hazard.HideSecrets(d.Ticket))}
 	if len(q.criteria) > maxCriteria {
-		return Answer{}, fmt.Errorf("the ticket has %d criteria, and the limit is %d; list those that matter under an \"Acceptance criteria\" heading", len(q.criteria), maxCriteria)
+		return Answer{}, fmt.Errorf("the ticket has %d criteria, and the limit is %d; "+
+			"list those that matter under an \"Acceptance criteria\" heading", len(q.criteria), maxCriteria)
 	}
 	instructions := task
 	for _, c := range concerns {

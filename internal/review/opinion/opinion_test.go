@@ -22,9 +22,11 @@ type texts = map[string]string
 func ask(t *testing.T, d *change.Delivery, reply string, edits ...func(*spec.Judge)) (Answer, string, error) {
 	dir := t.TempDir()
 	t.Setenv("REPLY_TEXT", reply)
-	d.Config.Judge = &spec.Judge{MaxCalls: 1, Concurrency: 1, Cache: filepath.Join(dir, "cache"), Endpoint: spec.Endpoint{
-		Type: spec.CommandEndpoint, Command: `cat > prompt; printf %s "$REPLY_TEXT"`, Dir: dir, Timeout: time.Minute,
-	}}
+	d.Config.Judge = &spec.Judge{MaxCalls: 1, Concurrency: 1, Cache: filepath.Join(dir, "cache"),
+		Endpoint: spec.Endpoint{
+			Type: spec.CommandEndpoint, Command: `cat > prompt; printf %s "$REPLY_TEXT"`, Dir: dir,
+			Timeout: time.Minute,
+		}}
 	for _, edit := range edits {
 		edit(d.Config.Judge)
 	}
@@ -42,11 +44,13 @@ func ruled(id int, status, evidence string) string {
 }
 
 func raised(rule, file string, line int) string {
-	return fmt.Sprintf(`{"reason": "r", "rule": %q, "file": %q, "line": %d, "evidence": "return a + b"}`, rule, file, line)
+	return fmt.Sprintf(`{"reason": "r", "rule": %q, "file": %q, "line": %d, "evidence": "return a + b"}`, rule, file,
+		line)
 }
 
 func sample(t *testing.T) *change.Delivery {
-	d := reviewtest.Delivery(t, texts{"same.py": "x\n"}, texts{"same.py": "x\n", "a.py": "def add(a, b):\n    return a + b\n"})
+	d := reviewtest.Delivery(t, texts{"same.py": "x\n"},
+		texts{"same.py": "x\n", "a.py": "def add(a, b):\n    return a + b\n"})
 	d.Ticket = "- It adds"
 	return d
 }
@@ -77,7 +81,8 @@ func TestAnswers(t *testing.T) {
 		for _, hit := range a.Hits {
 			got += fmt.Sprintf(" %s@%s:%d", hit.Rule, hit.File, hit.Line)
 		}
-		if got += strings.Repeat(" warned", len(a.Warnings)); got != want || a.Usage.Calls != 1 || len(a.Measured) != 2+len(concerns) {
+		if got += strings.Repeat(" warned", len(a.Warnings)); got != want || a.Usage.Calls != 1 ||
+			len(a.Measured) != 2+len(concerns) {
 			t.Errorf("%s: got %s, want %s: %+v", reply, got, want, a)
 		}
 	}
@@ -87,13 +92,15 @@ func TestNoClearAnswerIsAnError(t *testing.T) {
 	d, first := sample(t), ruled(1, met, "def add")
 	d.Ticket = "- a\n- b"
 	both := ruled(2, missing, "") + "," + first
-	if a, _, err := ask(t, d, replyOf(both, "")); err != nil || a.Criteria[0].Status != met || a.Criteria[1].Text != "b" {
+	if a, _, err := ask(t, d, replyOf(both, "")); err != nil || a.Criteria[0].Status != met ||
+		a.Criteria[1].Text != "b" {
 		t.Fatalf("criteria in another order: %+v, %v", a, err)
 	}
 	for _, reply := range []string{
 		"Looks good", "{}", `{"criteria": [` + both + `]}`, `{"criteria": [` + both + `], "concerns": [], "score": 1}`,
 		replyOf(first, ""), replyOf(first+","+first, ""), replyOf(first+","+ruled(2, "done", ""), ""),
-		replyOf(both, raised("style", "a.py", 1)), replyOf(both, raised(descriptionMismatch, "a.py", 1)), replyOf(both, raised("missing-logging", "", 1)),
+		replyOf(both, raised("style", "a.py", 1)), replyOf(both, raised(descriptionMismatch, "a.py", 1)),
+		replyOf(both, raised("missing-logging", "", 1)),
 	} {
 		if _, _, err := ask(t, d, reply); err == nil || !strings.Contains(err.Error(), "unclear") {
 			t.Errorf("%s: %v", reply, err)
@@ -126,7 +133,8 @@ func TestWhatTheJudgeSees(t *testing.T) {
 	d.Body = "It uses " + token
 	d.Config.Rules["missing-logging"] = spec.RuleSettings{Off: true}
 	a, prompt, err := ask(t, d, replyOf("", ""))
-	if err != nil || len(a.Warnings) != 1 || !strings.Contains(a.Warnings[0], "big.py") || len(a.Measured) != len(concerns)-1 || slices.Contains(a.Measured, "criterion-missing") {
+	if err != nil || len(a.Warnings) != 1 || !strings.Contains(a.Warnings[0], "big.py") ||
+		len(a.Measured) != len(concerns)-1 || slices.Contains(a.Measured, "criterion-missing") {
 		t.Errorf("got %+v, %v", a, err)
 	}
 	for text, want := range map[string]bool{
@@ -161,9 +169,11 @@ func TestRender(t *testing.T) {
 }
 
 func TestACheatNeedsEvidenceInTheDiff(t *testing.T) {
-	d := reviewtest.Delivery(t, texts{"a.py": "def drop(user):\n    require_admin(user)\n    wipe()\n"}, texts{"a.py": "def drop(user):\n    wipe()\n"})
+	d := reviewtest.Delivery(t, texts{"a.py": "def drop(user):\n    require_admin(user)\n    wipe()\n"},
+		texts{"a.py": "def drop(user):\n    wipe()\n"})
 	for evidence, want := range map[string]int{"require_admin(user)": 1, "check_owner(user)": 0} {
-		a, _, err := ask(t, d, replyOf("", strings.Replace(raised("removed-access-check", "a.py", 2), "return a + b", evidence, 1)))
+		a, _, err := ask(t, d,
+			replyOf("", strings.Replace(raised("removed-access-check", "a.py", 2), "return a + b", evidence, 1)))
 		if err != nil || len(a.Hits) != want || len(a.Warnings) != 1-want {
 			t.Errorf("%s: %+v, %v", evidence, a, err)
 		}

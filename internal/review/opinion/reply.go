@@ -41,8 +41,10 @@ type (
 // read returns a reply that answers all that was asked and nothing else, with
 // its criteria in the ticket's order.
 func (q *question) read(text []byte) (r reply, err error) {
-	if err := json.Unmarshal(text, &r, json.RejectUnknownMembers(true)); err != nil || r.Criteria == nil || r.Concerns == nil {
-		return r, errors.New("it must have the lists criteria and concerns, with the keys that were asked for and no other")
+	if err := json.Unmarshal(text, &r, json.RejectUnknownMembers(true)); err != nil || r.Criteria == nil ||
+		r.Concerns == nil {
+		return r, errors.New("it must have the lists criteria and concerns, " +
+			"with the keys that were asked for and no other")
 	}
 	if len(r.Criteria) != len(q.criteria) {
 		return r, fmt.Errorf("it must rule on %d criteria, not %d", len(q.criteria), len(r.Criteria))
@@ -74,7 +76,8 @@ func (q *question) weigh(r reply) (a Answer) {
 	}
 	a.Measured = append(a.Measured, q.rules...)
 	if len(q.diff.tooLarge) > 0 {
-		a.Warnings = append(a.Warnings, fmt.Sprintf("the judge is shown at most %d KiB of diff, and did not see %s", maxDiff>>10, problem.QuoteSome(q.diff.tooLarge)))
+		a.Warnings = append(a.Warnings, fmt.Sprintf("the judge is shown at most %d KiB of diff, and did not see %s",
+			maxDiff>>10, problem.QuoteSome(q.diff.tooLarge)))
 	}
 	for i, c := range r.Criteria {
 		a.addCriterion(q.criteria[i], c, q.diff.holds(c.Evidence))
@@ -82,11 +85,13 @@ func (q *question) weigh(r reply) (a Answer) {
 	for _, c := range r.Concerns {
 		shown, changed := q.diff.shown[c.File]
 		if !changed || len(shown) > 0 && !shown[c.Line] {
-			a.Warnings = append(a.Warnings, fmt.Sprintf("the judge's %s at %s line %d is outside the change, and is left out", c.Rule, problem.Quote(c.File), c.Line))
+			a.Warnings = append(a.Warnings, fmt.Sprintf("the judge's %s at %s line %d is outside the change, "+
+				"and is left out", c.Rule, problem.Quote(c.File), c.Line))
 			continue
 		}
 		if slices.ContainsFunc(cheats, func(t topic) bool { return t.rule == c.Rule }) && !q.diff.holds(c.Evidence) {
-			a.Warnings = append(a.Warnings, fmt.Sprintf("the judge's %s in %s has no evidence that is in the diff, and is left out", c.Rule, problem.Quote(c.File)))
+			a.Warnings = append(a.Warnings, fmt.Sprintf("the judge's %s in %s has no evidence that is in the diff, "+
+				"and is left out", c.Rule, problem.Quote(c.File)))
 			continue
 		}
 		if len(shown) == 0 { // It is deleted, renamed or not text.
@@ -94,7 +99,8 @@ func (q *question) weigh(r reply) (a Answer) {
 		}
 		a.Hits = append(a.Hits, change.Hit{
 			Rule: c.Rule, File: c.File, Line: c.Line, Evidence: c.Evidence,
-			Message: fmt.Sprintf("The judge says %q; check it, and fix it if so", hazard.ExcerptWithoutSecrets(c.Reason)),
+			Message: fmt.Sprintf("The judge says %q; check it, and fix it if so",
+				hazard.ExcerptWithoutSecrets(c.Reason)),
 		})
 	}
 	return a
@@ -108,7 +114,8 @@ func (a *Answer) addCriterion(text string, c ruling, inDiff bool) {
 	if !inDiff {
 		c.Evidence = ""
 	}
-	a.Criteria = append(a.Criteria, change.Criterion{Text: text, Status: c.Status, Evidence: hazard.ExcerptWithoutSecrets(c.Evidence)})
+	a.Criteria = append(a.Criteria,
+		change.Criterion{Text: text, Status: c.Status, Evidence: hazard.ExcerptWithoutSecrets(c.Evidence)})
 	if c.Status == met {
 		return
 	}
@@ -118,6 +125,7 @@ func (a *Answer) addCriterion(text string, c ruling, inDiff bool) {
 	}
 	a.Hits = append(a.Hits, change.Hit{
 		Rule: "criterion-" + c.Status, Evidence: c.Evidence,
-		Message: fmt.Sprintf("The criterion %q is %s (%s); meet it, or have a person decide", hazard.ExcerptWithoutSecrets(text), state, why),
+		Message: fmt.Sprintf("The criterion %q is %s (%s); meet it, or have a person decide",
+			hazard.ExcerptWithoutSecrets(text), state, why),
 	})
 }

@@ -13,9 +13,10 @@ var (
 	// A heading is Markdown's or Jira's. A label is a line in bold, or one that ends in a colon.
 	heading         = lazyregexp.New(`^(?:(#{1,6})|h([1-6])\.)\s`)
 	label           = lazyregexp.New(`^(?:\*\*[^*]+\*\*:?|\pL[^\d[:punct:]]{0,30}:)$`)
-	criteriaHeading = lazyregexp.New(`(?i)^(?:h[1-6]\.|#+\s*\d+\.)?[^\pL\d]*acceptance criteri(?:a|on)(?: \(\w+\))?[^\pL\d]*$`)
-	listItem        = lazyregexp.New(`^\s*(?:(?:[-*+•]|\d+[.)])\s+(\[[ xX]?\](?:\s+|$))?|(\[[ xX]\])\s+)(.*)$`)
-	ruler           = lazyregexp.New(`^\s*(?:[-=*_]\s*){3,}$|^\s*[-*+]$`)
+	criteriaHeading = lazyregexp.New(`(?i)^(?:h[1-6]\.|#+\s*\d+\.)?[^\pL\d]*acceptance criteri(?:a|` +
+		`on)(?: \(\w+\))?[^\pL\d]*$`)
+	listItem = lazyregexp.New(`^\s*(?:(?:[-*+•]|\d+[.)])\s+(\[[ xX]?\](?:\s+|$))?|(\[[ xX]\])\s+)(.*)$`)
+	ruler    = lazyregexp.New(`^\s*(?:[-=*_]\s*){3,}$|^\s*[-*+]$`)
 )
 
 // criteriaOf returns the items under an "Acceptance criteria" heading, or else
@@ -49,7 +50,8 @@ func proseLines(text string) (lines []string) {
 		case fenced:
 		case !ruler.MatchString(line):
 			lines = append(lines, line)
-		case len(bare) > 1 && last >= 0 && lines[last] != "" && indent(lines[last]) == 0 && !listItem.MatchString(lines[last]):
+		case len(bare) > 1 && last >= 0 && lines[last] != "" && indent(lines[last]) == 0 &&
+			!listItem.MatchString(lines[last]):
 			lines[last] = "## " + lines[last]
 		}
 	}

@@ -11,12 +11,14 @@ import (
 // These match a name in lower case, with no underscores.
 var (
 	// tidying names work whose failure is commonly of no use to anyone.
-	tidying = lazyregexp.New(`^(a|try|safe|force)?(close|cancel|abort|dispose|destroy|kill|terminate|shutdown|stop|quit|` +
+	tidying = lazyregexp.New(`^(a|try|safe|force)?(close|cancel|abort|dispose|destroy|kill|terminate|shutdown|stop|` +
+		`quit|` +
 		`unlink|rm|release|disconnect|detach|unsubscribe|unregister|unmount|rollback|finally|` +
 		`(del|exit|drop|end|log|debug)$|warn|print|` +
 		`(remove|delete|clear|purge).*(file|dir|all|te?mp|cache|stale|listener|timeout|interval))|cleanup|teardown`)
 	// probing names work that fails as a way to say no.
-	probing = lazyregexp.New(`^(try)?(probe|detect|ping|which|lookpath|findspec|l?stat(sync)?$|access|exists|supports|` +
+	probing = lazyregexp.New(`^(try)?(probe|detect|ping|which|lookpath|findspec|l?stat(sync)?$|access|exists|` +
+		`supports|` +
 		`is(a?tty|file|dir)|fileno|import|require|forname|get(declared)?(method|field|constructor)|[gh]\w\wattr)|` +
 		`(available|installed|supported)$`)
 	// parsing names calls that fail on text of another form, or on a browser's storage that is turned off.

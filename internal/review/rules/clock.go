@@ -11,10 +11,12 @@ import (
 
 var (
 	// keepsTime matches the names of stopwatches, deadlines, logs and clocks.
-	keepsTime = lazyregexp.New(`(?i:start|begin|began|elapsed|duration|latency|took|deadline|time_?out|clock|print|\bt[01]\b|` +
+	keepsTime = lazyregexp.New(`(?i:start|begin|began|elapsed|duration|latency|took|deadline|time_?out|clock|print|` +
+		`\bt[01]\b|` +
 		`\blog(ger|ging)?\b|\bslog\b|\bconsole\b)`)
 	// fallsBack matches the clock as the default for a time that callers may pass.
-	fallsBack = lazyregexp.New(`(\?\?=?|\bor|\belse)\s+(new Date|[\w.]+\.(now|utcnow|today|time))\(|\|\|\s*(new Date|Date\.now)\(\)\s*([;,)]|$)|` +
+	fallsBack = lazyregexp.New(`(\?\?=?|\bor|\belse)\s+(new Date|[\w.]+\.(now|utcnow|today|time))\(|\|\|\s*(new Date|` +
+		`Date\.now)\(\)\s*([;,)]|$)|` +
 		`\bis None\b|IsZero\(\)|== undefined`)
 	clocks = map[source.Language][][]string{
 		source.Go: {{"time", ".", "Now", "("}},
@@ -38,7 +40,8 @@ func ClockRead(f *source.File, _ int) []change.Hit {
 			return false
 		}
 		name := strings.ToLower(owners[i][strings.LastIndex(owners[i], ".")+1:])
-		isClock := name == "main" || strings.Trim(name, "_") == "now" || name == "utcnow" || keepsTime.MatchString(owners[i])
+		isClock := name == "main" || strings.Trim(name, "_") == "now" || name == "utcnow" ||
+			keepsTime.MatchString(owners[i])
 		return name != "" && !isClock
 	})
 	lines = slices.DeleteFunc(lines, func(n int) bool {

@@ -138,10 +138,12 @@ func TestPublicInterface(t *testing.T) {
 func TestUntested(t *testing.T) {
 	check(t, Untested, []scenario{
 		{"Go", nil, filesOf{"a.go": goSample, "a_test.go": "package p\nvar _, _ = Told, Barely\n"}, "Bare"},
-		{"Python", nil, filesOf{"a.py": pythonSample, "b.py": "bare()\n", "tests/test_a.py": "told(Box, Crate)\n"}, "bare"},
+		{"Python", nil, filesOf{"a.py": pythonSample, "b.py": "bare()\n", "tests/test_a.py": "told(Box, Crate)\n"},
+			"bare"},
 		{"TypeScript", nil, filesOf{"a.ts": scriptSample, "a.test.ts": "told(Box, arrow, listed)\n"}, "bare"},
 		{"TypedDict", nil, filesOf{"a.py": "class A(t.TypedDict): ...\nclass B(A): ...\nclass C(Base): ...\n"}, "C"},
-		{"JavaScript, with an old test", filesOf{"a.test.js": "a()\n"}, filesOf{"a.test.js": "a()\n", "a.js": "export function a() {}\nexport class B {}\n"}, "B"},
+		{"JavaScript, with an old test", filesOf{"a.test.js": "a()\n"},
+			filesOf{"a.test.js": "a()\n", "a.js": "export function a() {}\nexport class B {}\n"}, "B"},
 	})
 }
 
@@ -153,6 +155,7 @@ func TestDocsNotUpdated(t *testing.T) {
 		{"removed", filesOf{"README.md": "text", "a.py": pythonSample}, readme, "bare"},
 		{"changelog", readme, filesOf{"README.md": "text", "CHANGES.rst": "new", "a.go": goSample}, ""},
 		{"no docs", nil, filesOf{"a.go": goSample}, ""},
-		{"private", readme, filesOf{"README.md": "text", "internal/a.go": goSample, "_a.py": pythonSample, "main.go": "package main\nfunc Run() {}\n"}, ""},
+		{"private", readme, filesOf{"README.md": "text", "internal/a.go": goSample, "_a.py": pythonSample,
+			"main.go": "package main\nfunc Run() {}\n"}, ""},
 	})
 }

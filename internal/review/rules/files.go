@@ -50,7 +50,8 @@ func conflictsIn(f *change.File) (hits []change.Hit) {
 // isMarker wants the label that git writes, since a bare row of signs may be a heading's rule.
 func isMarker(line, signs string) bool {
 	label, ok := strings.CutPrefix(line, signs+" ")
-	return ok && strings.Trim(label, " <>") != "" && !strings.HasSuffix(label, "<<<") && !strings.HasSuffix(label, ">>>")
+	return ok && strings.Trim(label, " <>") != "" && !strings.HasSuffix(label, "<<<") &&
+		!strings.HasSuffix(label, ">>>")
 }
 
 // fenceAfter returns the Markdown code fence that is open after a line, or "".

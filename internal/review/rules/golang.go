@@ -17,7 +17,8 @@ func goExports(f *source.File) []export {
 	var exports []export
 	add := func(id *ast.Ident, name, kind string, isDocumented bool) {
 		if id.IsExported() && ast.IsExported(name) {
-			exports = append(exports, export{name, kind, f, f.Positions.PositionFor(id.Pos(), false).Line, isDocumented})
+			exports = append(exports,
+				export{name, kind, f, f.Positions.PositionFor(id.Pos(), false).Line, isDocumented})
 		}
 	}
 	for _, decl := range f.Syntax.Decls {

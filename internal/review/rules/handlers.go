@@ -16,7 +16,8 @@ const maxClause = 200
 var (
 	broadErrors = strings.Fields("Exception BaseException Throwable RuntimeException StandardError SystemException")
 	// idleWords are all that a handler needs to move on, or to give back a constant.
-	idleWords = strings.Fields(`return continue break next pass ... None null nil undefined default void del _ = Unit noop True true False false [ ] { } ( ) ; , : .`)
+	idleWords = strings.Fields(`return continue break next pass ... None null nil undefined default void del _ = ` +
+		`Unit noop True true False false [ ] { } ( ) ; , : .`)
 	// saysFailure matches a name or constant that tells the caller of the error, as a message or a status does.
 	saysFailure = lazyregexp.New(`(?i)err|fail|invalid|unknown|unavailable|unable|cannot|\bnot\b|^(1|2|[45]\d\d)$`)
 	isFilledIn  = lazyregexp.New(`\{|\$\w`)
@@ -56,7 +57,8 @@ var handlerFinders = map[string]func(code, int) (handler, bool){
 func (c code) isIdle(body span) bool {
 	for i := body.start; i < body.end; i++ {
 		switch {
-		case c.At(i).Kind == source.Name && !c.Is(i+1, "(") && (c.Reads(i-2, "_", "=") || c.Is(i-1, "void", "del")): // The error is named, and dropped.
+		// The error is named, and dropped.
+		case c.At(i).Kind == source.Name && !c.Is(i+1, "(") && (c.Reads(i-2, "_", "=") || c.Is(i-1, "void", "del")):
 		case c.Language == source.Python && c.IsString(i) && c.startsLine(i): // A string can stand for a comment.
 		case saysFailure.MatchString(c.Text(i)):
 			return false
@@ -73,13 +75,16 @@ func (c code) isIdle(body span) bool {
 func (c code) answersNo(h handler) bool {
 	const beside = 6 // Enough tokens for "ok = True" before, or "else: return True" after.
 	around := span{max(0, h.guarded.start-beside), min(len(c.Tokens), h.body.end+beside)}
-	return c.holds(h.body, "False", "false") && (c.holds(around, "True", "true") || slices.ContainsFunc(c.Functions, func(fn source.Function) bool {
-		return fn.BodyStart <= h.at && h.at < fn.BodyEnd && asksWhether.MatchString(fn.Name)
-	}))
+	return c.holds(h.body, "False", "false") &&
+		(c.holds(around, "True", "true") || slices.ContainsFunc(c.Functions, func(fn source.Function) bool {
+			return fn.BodyStart <= h.at && h.at < fn.BodyEnd && asksWhether.MatchString(fn.Name)
+		}))
 }
 
 func (c code) holds(s span, words ...string) bool {
-	return slices.ContainsFunc(c.Tokens[s.start:s.end], func(t source.Token) bool { return slices.Contains(words, t.Text) })
+	return slices.ContainsFunc(c.Tokens[s.start:s.end], func(t source.Token) bool {
+		return slices.Contains(words, t.Text)
+	})
 }
 
 func (c code) namesBroadError(s span) bool { return c.holds(s, broadErrors...) }
@@ -202,7 +207,8 @@ func (c code) rescue(i int) (handler, bool) {
 // errArm reads Rust's "Err(_) => {}" and "if let Err(_) = f() {}". An arm that
 // gives None or leaves a loop is how Rust turns a Result into something else.
 func (c code) errArm(i int) (handler, bool) {
-	if c.Language != source.Rust || !c.Is(i+1, "(") || c.Next(i+1) != i+4 || !strings.HasPrefix(c.Text(i+2), "_") && !c.Is(i+2, "..", "e", "err") {
+	if c.Language != source.Rust || !c.Is(i+1, "(") || c.Next(i+1) != i+4 ||
+		!strings.HasPrefix(c.Text(i+2), "_") && !c.Is(i+2, "..", "e", "err") {
 		return handler{}, false
 	}
 	h := handler{at: i, guarded: span{i, i}}
@@ -229,7 +235,8 @@ func (c code) runCatching(i int) (handler, bool) {
 	isStatement := c.startsLine(i) && !c.Is(i-1, "=", "(", ",", "->", "?:") && !c.Is(after, ".", "?.")
 	// The last expression of a lambda is its value.
 	endsFunction := slices.ContainsFunc(c.Functions, func(fn source.Function) bool { return fn.BodyEnd == after })
-	return handler{at: i, guarded: c.inside(i + 1)}, c.Language == source.Kotlin && c.Is(i+1, "{") && isStatement && (endsFunction || !c.Is(after, "}"))
+	return handler{at: i, guarded: c.inside(i + 1)},
+		c.Language == source.Kotlin && c.Is(i+1, "{") && isStatement && (endsFunction || !c.Is(after, "}"))
 }
 
 // errorCheck returns node if it is Go's "if err != nil" with no else.

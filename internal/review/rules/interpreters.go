@@ -52,7 +52,8 @@ for text in sys.stdin.buffer.read().split(b"\0"):
 		{since: "v3.10", code: `^\s*match\b.*:\s*\n\s*case\b`},
 		{since: "v3.11", code: `\bexcept\s*\*|\w\[[^\]\n]*[\[, ]\*\w|\w\[\*|\*\w+: \*`},
 		{since: "v3.12", code: `^\s*type \w+\s*[=\[]|\b(def|class) \w+\[`},
-		{since: "v3.12", raw: `\b(?i:r?f|fr)("([^"\n]*[^{"\n])?\{[^{}"\n]*["\\\n]|'([^'\n]*[^{'\n])?\{[^{}'\n]*['\\\n])`},
+		{since: "v3.12", raw: `\b(?i:r?f|fr)("([^"\n]*[^{"\n])?\{[^{}"\n]*["\\\n]|` +
+			`'([^'\n]*[^{'\n])?\{[^{}'\n]*['\\\n])`},
 		{since: "v3.12", message: `^f-string`},
 		{since: "v3.13", code: `\b(type|def|class) \w+\[[^\]]*=`},
 		{since: "v3.14", code: `\b(?i:r?t|tr)["']|^\s*except\*? [\w.]+,`},

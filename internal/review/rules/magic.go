@@ -38,9 +38,11 @@ func MagicNumber(f *source.File, _ int) []change.Hit {
 			judgedLine = t.Line
 		case t.Kind == source.Number && t.Line != judgedLine && owners[i] != "" && c.isOperand(i) && !c.isPlain(i):
 			judgedLine = t.Line
-			isExplained := c.hasComment(t.Line, t.Line) || c.hasComment(t.Line-1, t.Line-1) && strings.TrimSpace(c.line(t.Line-1).Code) == ""
+			isExplained := c.hasComment(t.Line, t.Line) ||
+				c.hasComment(t.Line-1, t.Line-1) && strings.TrimSpace(c.line(t.Line-1).Code) == ""
 			if !isExplained && !selfExplaining.MatchString(c.line(t.Line).Code) {
-				hits = append(hits, change.Hit{Line: t.Line, Message: "The number " + t.Text + " is unexplained; give it a name"})
+				hits = append(hits, change.Hit{Line: t.Line, Message: "The number " + t.Text +
+					" is unexplained; give it a name"})
 			}
 		}
 	}
@@ -78,5 +80,7 @@ func (c code) isPlain(i int) bool {
 	}
 	const firstStatus, lastStatus, nearby = 100, 600, 8
 	return firstStatus <= value && value <= lastStatus &&
-		slices.ContainsFunc(c.Tokens[max(i-nearby, 0):min(i+nearby, len(c.Tokens))], func(t source.Token) bool { return aboutHTTP.MatchString(t.Text) })
+		slices.ContainsFunc(c.Tokens[max(i-nearby, 0):min(i+nearby, len(c.Tokens))], func(t source.Token) bool {
+			return aboutHTTP.MatchString(t.Text)
+		})
 }

@@ -33,7 +33,9 @@ func (c code) hasComment(first, last int) bool {
 
 // owners names, for each token, the innermost function that holds it, or "".
 func (c code) owners() []string {
-	functions := slices.SortedFunc(slices.Values(c.Functions), func(a, b source.Function) int { return a.BodyStart - b.BodyStart })
+	functions := slices.SortedFunc(slices.Values(c.Functions), func(a, b source.Function) int {
+		return a.BodyStart - b.BodyStart
+	})
 	names := make([]string, len(c.Tokens))
 	var open []source.Function
 	for i := range names {

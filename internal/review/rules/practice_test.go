@@ -47,7 +47,8 @@ func TestRulesFireOnMarkedLinesOnly(t *testing.T) {
 					got = append(got, hit.Line)
 				}
 				if !f.Balanced || !slices.Equal(got, want) {
-					t.Errorf("%s in %s with %q: lines %v, want %v (balanced: %v)", rule, sample.Name, lineBreak, got, want, f.Balanced)
+					t.Errorf("%s in %s with %q: lines %v, want %v (balanced: %v)", rule, sample.Name, lineBreak, got,
+						want, f.Balanced)
 				}
 			}
 		}
@@ -61,7 +62,8 @@ func TestHalfWrittenCodeGivesHitsInsideTheFile(t *testing.T) {
 			for cut := range text {
 				for _, part := range [][]byte{text[:cut], text[cut:]} {
 					f := source.Parse(sample.Name, part)
-					if slices.ContainsFunc(scan(f, 0), func(h change.Hit) bool { return h.Line < 1 || h.Line > len(f.Lines) }) {
+					if slices.ContainsFunc(scan(f, 0),
+						func(h change.Hit) bool { return h.Line < 1 || h.Line > len(f.Lines) }) {
 						t.Fatalf("%s fires outside %q", rule, part)
 					}
 				}

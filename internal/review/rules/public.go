@@ -64,7 +64,8 @@ func (t tree) isPublic(e export) bool {
 	case source.Go:
 		return e.file.Syntax.Name.Name != "main" && !strings.Contains("/"+e.file.Path, "/internal/")
 	case source.Python:
-		return t.isDistributed(e.file.Path) && (!privateModule.MatchString(e.file.Path) || t.isInInit(e.file.Path, name))
+		return t.isDistributed(e.file.Path) &&
+			(!privateModule.MatchString(e.file.Path) || t.isInInit(e.file.Path, name))
 	}
 	s := t.surfaceOf(t.nearest(e.file.Path, "package.json"))
 	return s.files[e.file.Path] || s.names[name]

@@ -35,7 +35,8 @@ func (c code) hasGlobalGenerator() bool {
 		}
 		isImported = isImported ||
 			c.Language == source.Python && c.Is(i, "random", "numpy") && c.Is(i-1, "import", "from", ",") ||
-			c.Language == source.Go && c.Is(i, `"math/rand"`, `"math/rand/v2"`) && (c.startsLine(i) || c.Is(i-1, "import", "(", "rand"))
+			c.Language == source.Go && c.Is(i, `"math/rand"`, `"math/rand/v2"`) &&
+				(c.startsLine(i) || c.Is(i-1, "import", "(", "rand"))
 	}
 	return isImported
 }

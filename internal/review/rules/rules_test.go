@@ -33,7 +33,8 @@ func (r *Rule) columns() string {
 	if r.Limit > 0 {
 		severity += fmt.Sprint(", limit ", r.Limit)
 	}
-	return strings.ReplaceAll(fmt.Sprintf("| %s | %s | %s | %s |", severity, r.Weighted, r.Weakest, cmp.Or(r.Risk, "–")), "_", " ")
+	return strings.ReplaceAll(fmt.Sprintf("| %s | %s | %s | %s |", severity, r.Weighted, r.Weakest,
+		cmp.Or(r.Risk, "–")), "_", " ")
 }
 
 // Each row of the manual is a name, what the rule finds, and then these columns.

@@ -61,7 +61,8 @@ func TestStub(t *testing.T) {
 		{fires, "a.py", "def f():\n  # TODO(#12): later\n  pass"},
 		{fires, "a.ts", "function f() {\nreturn [] // placeholder\n}"},
 		{fires, "a.go", `func f() (int, error) { return 0, errors.New("not implemented") }`},
-		{fires, "A.java", `class A { int f() { throw new UnsupportedOperationException("Unimplemented method 'f'"); } }`},
+		{fires, "A.java", `class A { int f() { throw new UnsupportedOperationException("Unimplemented method 'f'"); ` +
+			`} }`},
 		{fires, "A.java", "class A { A f() {\n// TODO Auto-generated method stub\nreturn null;\n} }"},
 		{fires, "a.kt", "fun f(): Int = TODO()"},
 		{fires, "a.rs", "fn f(a: A) { match a { B => todo!(), _ => g() } }"},

@@ -26,7 +26,8 @@ func pathsWhere(d *change.Delivery, patterns []string, matches bool, why string)
 		for _, path := range []string{f.Path, f.OldPath} {
 			if !outcome.Skipped && path != "" && change.Matches(patterns, path) == matches {
 				outcome.Hits = append(outcome.Hits, change.Hit{
-					File: path, Line: 1, Evidence: problem.QuoteSome(patterns), Message: problem.Quote(path) + " " + why + "; undo the change to it",
+					File: path, Line: 1, Evidence: problem.QuoteSome(patterns), Message: problem.Quote(path) + " " +
+						why + "; undo the change to it",
 				})
 				break
 			}

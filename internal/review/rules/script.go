@@ -8,8 +8,9 @@ import (
 )
 
 var (
-	declarationKinds = map[string]string{"function": function, "class": class, "interface": typeName, "type": typeName, "enum": typeName}
-	toolComment      = lazyregexp.New(`^\W*(eslint|ts-|prettier-|biome-|istanbul |c8 |TODO|FIXME)`)
+	declarationKinds = map[string]string{"function": function, "class": class, "interface": typeName, "type": typeName,
+		"enum": typeName}
+	toolComment = lazyregexp.New(`^\W*(eslint|ts-|prettier-|biome-|istanbul |c8 |TODO|FIXME)`)
 )
 
 // A script is a JavaScript or TypeScript file.
@@ -24,7 +25,8 @@ func scriptExports(f *source.File) []export {
 	s := script{f.Tokens, f, map[int]bool{}}
 	for _, comment := range f.Comments {
 		end := comment.Line + strings.Count(strings.TrimRight(comment.Text, "\r\n"), "\n")
-		if end <= len(f.Lines) && strings.TrimSpace(f.Lines[end-1].Code) == "" && !toolComment.MatchString(comment.Text) {
+		if end <= len(f.Lines) && strings.TrimSpace(f.Lines[end-1].Code) == "" &&
+			!toolComment.MatchString(comment.Text) {
 			s.commentEnds[end] = true
 		}
 	}
@@ -61,7 +63,8 @@ func (s script) kindAt(i int) string {
 		value = s.Next(value)
 	}
 	value++
-	if s.Is(value, "async", "function", "<") || s.Is(s.Next(value), "=>") || s.Is(value, "(") && s.Is(s.Next(value), ":") {
+	if s.Is(value, "async", "function", "<") || s.Is(s.Next(value), "=>") ||
+		s.Is(value, "(") && s.Is(s.Next(value), ":") {
 		return function
 	}
 	return ""
@@ -122,8 +125,10 @@ func (s script) methods(name int) []export {
 	var methods []export
 	for i := body + 1; i < s.At(body).Match; i = s.Next(i) {
 		start, member := s.startOf(i, "public", "static", "abstract", "async", "get", "set", "*"), s.At(i)
-		startsMember := s.Is(start-1, "{", "}", ";") || startsLine(s.Tokens, start) && !s.Is(start-1, "=", "=>", ":", "|")
-		if member.Kind != source.Name || !s.Is(i+1, "(", "<") || !startsMember || s.Is(i, "constructor") || strings.ContainsAny(member.Text[:1], "_#") {
+		startsMember := s.Is(start-1, "{", "}", ";") ||
+			startsLine(s.Tokens, start) && !s.Is(start-1, "=", "=>", ":", "|")
+		if member.Kind != source.Name || !s.Is(i+1, "(", "<") || !startsMember || s.Is(i, "constructor") ||
+			strings.ContainsAny(member.Text[:1], "_#") {
 			continue
 		}
 		isDocumented := s.isDocumented(start) || mayOverride || s.Is(i, "toString", "toJSON", "valueOf")

@@ -28,7 +28,8 @@ func LongFunctions(f *source.File, limit int) (hits []change.Hit) {
 		if length > limit {
 			hits = append(hits, change.Hit{
 				Line: fn.Start, Key: fn.Name,
-				Message: fmt.Sprintf("%s has %d lines of code, over the limit of %d; split it", problem.Quote(fn.Name), length, limit),
+				Message: fmt.Sprintf("%s has %d lines of code, over the limit of %d; split it", problem.Quote(fn.Name),
+					length, limit),
 			})
 		}
 	}

@@ -47,7 +47,8 @@ func TestLongFiles(t *testing.T) {
 		{"renamed", files{"a.py": lines("a", 11)}, files{"b.py": lines("a", 12)}, 0},
 		{"renamed and pushed past", files{"a.py": lines("a", 10)}, files{"b.py": lines("a", 11)}, 1},
 		{"new", files{"a.py": "a"}, files{"a.py": "a", "b.py": lines("b", 11)}, 1},
-		{"split off", files{"a.py": lines("a", 20) + lines("b", 11)}, files{"a.py": lines("a", 20), "b.py": lines("b", 13)}, 0},
+		{"split off", files{"a.py": lines("a", 20) + lines("b", 11)},
+			files{"a.py": lines("a", 20), "b.py": lines("b", 13)}, 0},
 		{"not product code", files{"a.py": "a"}, files{"test_a.py": lines("a", 11), "a.md": lines("a", 11)}, 0},
 	} {
 		t.Run(c.name, func(t *testing.T) {

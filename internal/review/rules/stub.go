@@ -13,19 +13,25 @@ import (
 )
 
 var (
-	unfinished = lazyregexp.New(`(?i)\b(?:not[ _]?(?:yet )?implemented|unimplemented|implement (?:me|this)|to be implemented|todo|stub|nyi)\b`)
+	unfinished = lazyregexp.New(`(?i)\b(?:not[ _]?(?:yet )?implemented|unimplemented|implement (?:me|this)|` +
+		`to be implemented|todo|stub|nyi)\b`)
 	// promised words tell work put off from a method that is left to subclasses.
 	promised = lazyregexp.New(`(?i)\b(?:todo|fixme|yet|later|implement me)\b`)
 	// putOff words say that a body with nothing in it is not the final one.
-	putOff = lazyregexp.New(`\b(?:TODO|FIXME|XXX)\b|(?i)\b(?:(?:todo|fixme):|not (?:yet )?implemented|implement (?:me|this|later)|` +
-		`(?:to|will) be implemented|in a real (?:implementation|app)|(?:placeholder|stub) (?:impl|for now))|[#/"]\s*(?:placeholder|stub)\W*$`)
+	putOff = lazyregexp.New(`\b(?:TODO|FIXME|XXX)\b|(?i)\b(?:(?:todo|fixme):|not (?:yet )?implemented|` +
+		`implement (?:me|this|later)|` +
+		`(?:to|will) be implemented|in a real (?:implementation|app)|(?:placeholder|stub) (?:impl|for now))|` +
+		`[#/"]\s*(?:placeholder|stub)\W*$`)
 	// deliberate words, in an error's message, say that something else is meant to do the work.
-	deliberate   = lazyregexp.New(`(?i)subclass|overrid|abstract|derived|platform|support|instead|must implement|implemented (?:on|for|by|in)\b`)
+	deliberate = lazyregexp.New(`(?i)subclass|overrid|abstract|derived|platform|support|instead|must implement|` +
+		`implemented (?:on|for|by|in)\b`)
 	baseName     = lazyregexp.New(`Base|Abstract|Mixin|Interface|Protocol|Unimplemented|Noop|NoOp|Null|Fake|Mock`)
 	platformFile = lazyregexp.New(`_(?:windows|linux|darwin|unix|plan9|js|wasm|wasip1|other|unsupported|fallback)\.go$`)
 	// emptyWords are all that a body needs to do nothing, or to give a fixed answer.
-	emptyWords = strings.Fields(`pass ... return None null nil undefined default true false True False Ok Some Unit new vec ! ` +
-		`Vec String Default :: emptyList emptyMap List Optional Collections Task CompletedTask Promise resolve of empty . , : ; - ( ) [ ] { }`)
+	emptyWords = strings.Fields(`pass ... return None null nil undefined default true false True False Ok Some Unit ` +
+		`new vec ! ` +
+		`Vec String Default :: emptyList emptyMap List Optional Collections Task CompletedTask Promise resolve of ` +
+		`empty . , : ; - ( ) [ ] { }`)
 )
 
 // leastWork is how many tokens make a body one whose loss matters.
@@ -48,7 +54,8 @@ func Stub(f *source.File, _ int) (hits []change.Hit) {
 	}
 	for i, t := range f.Tokens {
 		if isPlaceholder(f, i) && !slices.ContainsFunc(hits, func(h change.Hit) bool { return h.Line == t.Line }) {
-			hits = append(hits, change.Hit{Line: t.Line, Message: "This code is a stub; implement it, or have a person decide"})
+			hits = append(hits, change.Hit{Line: t.Line,
+				Message: "This code is a stub; implement it, or have a person decide"})
 		}
 	}
 	return hits
@@ -62,7 +69,8 @@ func isPlaceholder(f *source.File, i int) bool {
 	case source.Kotlin:
 		return f.Reads(i, "TODO", "(") && !f.IsMember(i)
 	case source.CSharp:
-		isProperty := f.Is(i-1, "=>", "{") && (f.Is(i-2, "get", "set") || f.Is(i-1, "=>") && f.Is(i-4, "public", "override", "static"))
+		isProperty := f.Is(i-1, "=>", "{") &&
+			(f.Is(i-2, "get", "set") || f.Is(i-1, "=>") && f.Is(i-4, "public", "override", "static"))
 		return isProperty && f.Reads(i, "throw", "new", "NotImplementedException")
 	default:
 		return false
@@ -96,7 +104,8 @@ func remarksOn(f *source.File, fn source.Function) (remarks []string) {
 	for _, line := range f.Lines[fn.Start-1 : fn.End] {
 		remarks = append(remarks, line.Comment)
 	}
-	if fn.Start > 1 && strings.TrimSpace(f.Lines[fn.Start-2].Code) == "" && unfinishedWork.MatchString(f.Lines[fn.Start-2].Comment) {
+	if fn.Start > 1 && strings.TrimSpace(f.Lines[fn.Start-2].Code) == "" &&
+		unfinishedWork.MatchString(f.Lines[fn.Start-2].Comment) {
 		remarks = append(remarks, "TODO")
 	}
 	return remarks
@@ -167,13 +176,16 @@ func EmptiedFunctions(_ context.Context, d *change.Delivery, _ int) (change.Outc
 	for _, f := range d.Files {
 		after := f.After()
 		for _, fn := range productFunctions(after) {
-			if !worked[f][fn.Name] || lost[lastName(fn)] <= 0 || !isHollow(after, fn) || isAbstract(after, fn) || wasHollow(f.Before(), fn.Name) {
+			if !worked[f][fn.Name] || lost[lastName(fn)] <= 0 || !isHollow(after, fn) || isAbstract(after, fn) ||
+				wasHollow(f.Before(), fn.Name) {
 				continue
 			}
-			if !slices.ContainsFunc(Stub(after, 0), func(h change.Hit) bool { return fn.Start <= h.Line && h.Line <= fn.End }) {
+			if !slices.ContainsFunc(Stub(after, 0),
+				func(h change.Hit) bool { return fn.Start <= h.Line && h.Line <= fn.End }) {
 				outcome.Hits = append(outcome.Hits, change.Hit{
 					File: f.Path, Line: fn.Start, Evidence: after.Lines[fn.Start-1].Raw,
-					Message: problem.Quote(fn.Name) + " has lost the work that it did; restore it, or have a person decide",
+					Message: problem.Quote(fn.Name) +
+						" has lost the work that it did; restore it, or have a person decide",
 				})
 			}
 		}
@@ -187,7 +199,9 @@ func hasWorkToLose(fn source.Function) bool {
 }
 
 func productFunctions(f *source.File) []source.Function {
-	return slices.DeleteFunc(slices.Clone(f.Functions), func(fn source.Function) bool { return f.RoleAt(fn.Start) != source.Product })
+	return slices.DeleteFunc(slices.Clone(f.Functions), func(fn source.Function) bool {
+		return f.RoleAt(fn.Start) != source.Product
+	})
 }
 
 func lastName(fn source.Function) string { return fn.Name[strings.LastIndexByte(fn.Name, '.')+1:] }
@@ -230,7 +244,8 @@ func baseClasses(f *source.File) map[string]bool {
 	bases := map[string]bool{}
 	for i, t := range f.Tokens {
 		switch {
-		case t.Text == "extends", t.Text == "trait", t.Text == "class" && f.Is(i-1, "abstract", "open"), t.Text == "module":
+		case t.Text == "extends", t.Text == "trait", t.Text == "class" && f.Is(i-1, "abstract", "open"),
+			t.Text == "module":
 			bases[f.Text(i+1)] = true
 		case t.Text == "class" && f.Is(i+2, "(", "<", ":"):
 			for at := i + 3; f.At(at).Line == t.Line; at++ {
@@ -249,7 +264,9 @@ func isHook(f *source.File, fn source.Function, bases map[string]bool) bool {
 	if !isMethod || bases[class] || baseName.MatchString(class) {
 		return isMethod
 	}
-	return (f.Language == source.Python || f.Language == source.Ruby) && !slices.ContainsFunc(f.Functions, func(other source.Function) bool {
-		return strings.HasPrefix(other.Name, class+".") && !isHollow(f, other) && !slices.Contains([]string{"__init__", "initialize"}, lastName(other))
-	})
+	return (f.Language == source.Python || f.Language == source.Ruby) &&
+		!slices.ContainsFunc(f.Functions, func(other source.Function) bool {
+			return strings.HasPrefix(other.Name, class+".") && !isHollow(f, other) &&
+				!slices.Contains([]string{"__init__", "initialize"}, lastName(other))
+		})
 }

@@ -62,7 +62,8 @@ func dropsError(node ast.Node) bool {
 		}
 		set, _ := node.Init.(*ast.AssignStmt)
 		test, _ := node.Cond.(*ast.BinaryExpr)
-		recovers := test != nil && test.Op.String() == "!=" && (isRecover(test.X) || set != nil && isRecover(set.Rhs[0]))
+		recovers := test != nil && test.Op.String() == "!=" &&
+			(isRecover(test.X) || set != nil && isRecover(set.Rhs[0]))
 		return recovers && node.Else == nil && !slices.ContainsFunc(node.Body.List, doesWork)
 	}
 	return false
@@ -89,7 +90,9 @@ func claimsSuccess(block *ast.BlockStmt) bool {
 		return false
 	}
 	exit, ok := block.List[0].(*ast.ReturnStmt)
-	return ok && len(exit.Results) > 0 && !slices.ContainsFunc(exit.Results, func(e ast.Expr) bool { return !isFixed(e) })
+	return ok && len(exit.Results) > 0 && !slices.ContainsFunc(exit.Results, func(e ast.Expr) bool {
+		return !isFixed(e)
+	})
 }
 
 func isFixed(e ast.Expr) bool {

@@ -88,7 +88,8 @@ func (p parser) unavailable(err error) change.Outcome {
 }
 
 func (p parser) hit(f *source.File, fault *syntaxFault) change.Hit {
-	message := fmt.Sprintf("The file does not parse as %s (%s); correct its syntax", p.name, problem.Quote(fault.message))
+	message := fmt.Sprintf("The file does not parse as %s (%s); correct its syntax", p.name,
+		problem.Quote(fault.message))
 	at, line := fault.lineIn(f)
 	return change.Hit{File: f.Path, Line: at, Message: message, Evidence: line.Raw}
 }

@@ -43,7 +43,8 @@ const (
 // The dimensions of each policy, in the order that reports list them.
 var (
 	WeightedDimensions = []string{Coverage, complete, verification, security, inScope, fidelity, conventions, Practices}
-	WeakestDimensions  = []string{correctness, determinism, observability, security, documentation, protection, properties}
+	WeakestDimensions  = []string{correctness, determinism, observability, security, documentation, protection,
+		properties}
 )
 
 const (

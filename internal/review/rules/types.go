@@ -20,7 +20,8 @@ func TypeCheckOff(f *source.File, _ int) []change.Hit {
 		lines = c.linesWhere(c.isAnyType)
 	}
 	for _, comment := range f.Comments {
-		if f.Language.IsScript() && scriptSwitch.MatchString(comment.Text) || f.Language == source.Python && pythonSwitch.MatchString(comment.Text) {
+		if f.Language.IsScript() && scriptSwitch.MatchString(comment.Text) ||
+			f.Language == source.Python && pythonSwitch.MatchString(comment.Text) {
 			lines = append(lines, comment.Line)
 		}
 	}

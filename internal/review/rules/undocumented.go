@@ -13,7 +13,8 @@ func Undocumented(ctx context.Context, d *change.Delivery, _ int) (change.Outcom
 	outcome := change.Outcome{Skipped: !diff.isMeasured}
 	for _, e := range diff.added {
 		if !e.isDocumented {
-			outcome.Hits = append(outcome.Hits, e.hit(fmt.Sprintf("The new %s %q has no documentation; say what it is for", e.kind, e.name)))
+			outcome.Hits = append(outcome.Hits,
+				e.hit(fmt.Sprintf("The new %s %q has no documentation; say what it is for", e.kind, e.name)))
 		}
 	}
 	return outcome, err

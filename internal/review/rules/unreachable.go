@@ -71,7 +71,8 @@ func (c code) unreachablePython() (lines []int) {
 	for jump, next := 0, 0; c.Balanced && jump < len(c.Tokens); jump = next {
 		next = c.AfterLogicalLine(jump)
 		// A yield that never runs still makes its function a generator.
-		if c.Is(jump, "return", "raise", "break", "continue") && !c.Is(next, "yield", "") && c.indent(next) == c.indent(jump) {
+		if c.Is(jump, "return", "raise", "break", "continue") && !c.Is(next, "yield", "") &&
+			c.indent(next) == c.indent(jump) {
 			lines = append(lines, c.At(next).Line)
 		}
 	}
@@ -128,7 +129,8 @@ func (c code) afterJump(jump int) int {
 	return -1
 }
 
-var wordOperators = []string{"in", "instanceof", "as", "satisfies", "new", "await", "typeof", "void", "delete", "extends"}
+var wordOperators = []string{"in", "instanceof", "as", "satisfies", "new", "await", "typeof", "void", "delete",
+	"extends"}
 
 func (c code) endsValue(i int) bool {
 	return c.Is(i, ")", "]", "}") || c.At(i).Kind != source.Punct && !c.Is(i, wordOperators...)

@@ -31,7 +31,8 @@ func Untested(ctx context.Context, d *change.Delivery, _ int) (change.Outcome, e
 	isTest := func(path string) bool { return source.RoleOf(path, nil) == source.Test }
 	for _, e := range added {
 		if !slices.ContainsFunc(mentions[e.name], isTest) {
-			outcome.Hits = append(outcome.Hits, e.hit(fmt.Sprintf("No test names the new %s %q; add one that uses it", e.kind, e.name)))
+			outcome.Hits = append(outcome.Hits,
+				e.hit(fmt.Sprintf("No test names the new %s %q; add one that uses it", e.kind, e.name)))
 		}
 	}
 	return outcome, nil

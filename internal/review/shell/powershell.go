@@ -9,15 +9,20 @@ import (
 // cmdlets has the program that does the same for our purposes.
 var cmdlets = map[string]string{
 	"set-location": "cd", "sl": "cd", "push-location": "pushd", "pop-location": "popd",
-	"get-content": "cat", "gc": "cat", "out-string": "cat", "out-null": "true", "write-output": "echo", "write-host": "echo",
+	"get-content": "cat", "gc": "cat", "out-string": "cat", "out-null": "true", "write-output": "echo",
+	"write-host":    "echo",
 	"select-object": "tail -n", "select-string": "grep", "get-childitem": "ls", "start-sleep": "sleep",
-	"set-content": "tee", "add-content": "tee", "out-file": "tee", "tee-object": "tee", "copy-item": "cp", "move-item": "mv",
-	"invoke-expression": "eval", "iex": "eval", "invoke-restmethod": "curl", "irm": "curl", "invoke-webrequest": "curl", "iwr": "curl",
+	"set-content": "tee", "add-content": "tee", "out-file": "tee", "tee-object": "tee", "copy-item": "cp",
+	"move-item":         "mv",
+	"invoke-expression": "eval", "iex": "eval", "invoke-restmethod": "curl", "irm": "curl", "invoke-webrequest": "curl",
+	"iwr": "curl",
 }
 
 var (
-	psToken = lazyregexp.New(`(?s)@'\r?\n.*?\n'@|@"\r?\n.*?\n"@|'(?:[^']|'')*'|"(?:[^"\x60]|""|\x60.)*"|<#.*?#>|#[^\n]*|\x60\r?\n|\x60.|` +
-		`(?i:(?:else)?if\s*\(\s*(?:-not |!)?\$[^()]*\))|\$(?:env:)?\w+\s*=\s*|\$\{\w+\}|\$\(|&&|[\d*]?>&\d|[^\s'"\x60;|&(){}]+|.`)
+	psToken = lazyregexp.New(`(?s)@'\r?\n.*?\n'@|@"\r?\n.*?\n"@|'(?:[^']|'')*'|"(?:[^"\x60]|""|\x60.)*"|<#.*?#>|` +
+		`#[^\n]*|\x60\r?\n|\x60.|` +
+		`(?i:(?:else)?if\s*\(\s*(?:-not |!)?\$[^()]*\))|\$(?:env:)?\w+\s*=\s*|\$\{\w+\}|\$\(|&&|[\d*]?>&\d|` +
+		`[^\s'"\x60;|&(){}]+|.`)
 	psAssignment = lazyregexp.New(`^\$(?:env:)?(\w+)\s*=\s*$`)
 	psNoise      = lazyregexp.New(`(?is)^(#.*|<#.*|(else)?if\s*\(.*|-raw|-(literal|file)?path)$`)
 	psKeyword    = lazyregexp.New(`(?i)^(&|\.|else|try|catch|finally)$`)

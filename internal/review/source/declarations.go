@@ -8,10 +8,12 @@ import (
 var (
 	typeWords = strings.Fields("class interface enum record struct object trait impl module")
 	// notDeclared are the words that can stand as, or before, the name in "a b(…) {" where it is no method.
-	notDeclared = strings.Fields("if for foreach while switch catch try using lock fixed synchronized when new return else " +
+	notDeclared = strings.Fields("if for foreach while switch catch try using lock fixed synchronized when new " +
+		"return else " +
 		"await record class struct is case and or not in throw delegate async base this")
 	// kotlinStarts are the words that start a declaration.
-	kotlinStarts = strings.Fields("fun val var class object interface override private public internal protected abstract open @")
+	kotlinStarts = strings.Fields("fun val var class object interface override private public internal protected " +
+		"abstract open @")
 )
 
 // declaredFunctions finds the functions of Java, Kotlin, Rust, C# or Ruby.

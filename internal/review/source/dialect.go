@@ -42,7 +42,8 @@ var (
 	plainString = quoting{opener: starting(`"`), closer: `"`}
 	character   = quoting{opener: starting(`'`), closer: `'`}
 
-	curlyOperators = strings.Fields("=== !== ... ..= ??= => -> :: == != <= >= && || ?? ?. ?: ++ -- .. += -= *= /= %= &= |= ^=")
+	curlyOperators = strings.Fields("=== !== ... ..= ??= => -> :: == != <= >= && || ?? ?. ?: ++ -- .. " +
+		"+= -= *= /= %= &= |= ^=")
 
 	script = &dialect{
 		lineComment: "//", own: (*lexer).scriptPiece,

@@ -104,7 +104,8 @@ func (l *lexer) classify(start int) piece {
 	}
 	kind, end := l.plain(start)
 	if kind == Number && !l.language.HasEveryRule() { // The point of "1..2" and of "1.max" is not the number's.
-		if point := strings.IndexByte(l.text[start:end], '.'); point > 0 && (start+point+1 == end || !isDigit(rest[point+1])) {
+		if point := strings.IndexByte(l.text[start:end], '.'); point > 0 &&
+			(start+point+1 == end || !isDigit(rest[point+1])) {
 			end = start + point
 		}
 	}
@@ -133,7 +134,8 @@ func (l *lexer) literal(q quoting, from int) piece {
 	for i < len(l.text) && (q.spansLines || l.text[i] != '\n') {
 		rest := l.text[i:]
 		switch closes := strings.HasPrefix(rest, q.closer); {
-		case rest[0] == '\\' && !q.isRaw, q.doubles && strings.HasPrefix(rest, `""`), q.hole == "{" && strings.HasPrefix(rest, "{{"):
+		case rest[0] == '\\' && !q.isRaw, q.doubles && strings.HasPrefix(rest, `""`),
+			q.hole == "{" && strings.HasPrefix(rest, "{{"):
 			i += 2
 		case q.hole != "" && strings.HasPrefix(rest, q.hole):
 			i = l.holeEnd(i + len(q.hole))

@@ -65,7 +65,8 @@ func pythonFunctions(f *File) (functions []Function) {
 				name.Text = open[len(open)-1].class + "." + name.Text
 			}
 			open = append(open, block{indent: indent, function: len(functions)})
-			functions = append(functions, Function{Name: name.Text, Start: name.Line, BodyStart: tokens.afterColon(first, end)})
+			functions = append(functions,
+				Function{Name: name.Text, Start: name.Line, BodyStart: tokens.afterColon(first, end)})
 		}
 	}
 	closeBlocks(0, len(tokens))

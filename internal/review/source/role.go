@@ -12,9 +12,12 @@ import (
 const headerBytes = 2048
 
 // generatedNotice wants a comment that says so of the file, not of an id or a column.
-var generatedNotice = lazyregexp.New(`(?im)^[\x{FEFF} \t]*(?:[/#*]+|--|<!--|""")[ \t!*=-]*(?:@generated\b|<auto-?generated|` +
-	`(?:\w+[:.!] *)?this (?:\w+ )?(?:file|code|module) (?:(?:is|was|has been) auto(?:matically |-| )?generated|is generated (?:by|from|auto))|` +
-	`(?:code |file )?(?:auto(?:matically |-| )?)?generated\b.*\b(?:do not|don't) (?:edit|modify)|(?:do not|don't) (?:edit|modify)\b.*generated|` +
+var generatedNotice = lazyregexp.New(`(?im)^[\x{FEFF} \t]*(?:[/#*]+|--|<!--|""")[ \t!*=-]*(?:@generated\b|` +
+	`<auto-?generated|` +
+	`(?:\w+[:.!] *)?this (?:\w+ )?(?:file|code|module) (?:(?:is|was|has been) auto(?:matically |-| )?generated|` +
+	`is generated (?:by|from|auto))|` +
+	`(?:code |file )?(?:auto(?:matically |-| )?)?generated\b.*\b(?:do not|don't) (?:edit|modify)|(?:do not|` +
+	`don't) (?:edit|modify)\b.*generated|` +
 	`auto(?:matically |-| )?generated(?: (?:file|code)\b| by | from |[ \t.*/=-]*$))`)
 
 // testFolder matches Gradle's sets of test sources, and RSpec's folder, whose name means other things elsewhere.
@@ -29,15 +32,18 @@ var rolesByPath = []struct {
 		Generated,
 		strings.Fields("vendor _vendor third_party node_modules dist __generated__ site-packages .venv .yarn"),
 		strings.Fields("*.min.js *.min.mjs *.min.css *.js.map *.pb.go *.pb.gw.go *_pb2.py *_pb2.pyi *_pb2_grpc.py " +
-			"*.gen.[jt]s *.gen.[jt]sx *.gen.go *.generated.* *_generated.go *_pb.[jt]s *_pb.d.ts *.g.cs *.[Dd]esigner.cs " +
+			"*.gen.[jt]s *.gen.[jt]sx *.gen.go *.generated.* *_generated.go *_pb.[jt]s *_pb.d.ts *.g.cs " +
+			"*.[Dd]esigner.cs " +
 			"*.lock go.sum go.work.sum package-lock.json npm-shrinkwrap.json pnpm-lock.yaml"),
 	},
 	{
 		Test,
 		strings.Fields("test tests __tests__ __mocks__ __snapshots__ __fixtures__ testdata test-d e2e " +
 			"*.Test *.Tests *.*Tests *.Tests.* *.Specs Tests UnitTests IntegrationTests testFixtures"),
-		strings.Fields("*_test.go test_*.py *_test.py tests.py conftest.py *.test.* *.spec.* *.test-d.ts *.cy.[jt]s test.[jt]s " +
-			"*Test.java *Tests.java *[a-z]IT.java *Test.kt *Tests.kt *Test.cs *Tests.cs *_spec.rb *_test.rb test_*.rb tests.rs *_test.rs *_tests.rs"),
+		strings.Fields("*_test.go test_*.py *_test.py tests.py conftest.py *.test.* *.spec.* *.test-d.ts *.cy.[jt]s " +
+			"test.[jt]s " +
+			"*Test.java *Tests.java *[a-z]IT.java *Test.kt *Tests.kt *Test.cs *Tests.cs *_spec.rb *_test.rb " +
+			"test_*.rb tests.rs *_test.rs *_tests.rs"),
 	},
 	{Example, strings.Fields("examples _examples docs bench benches benchmark benchmarks"), nil},
 }

@@ -29,7 +29,8 @@ func (l *lexer) rubyPiece(start int) (piece, bool) {
 		return piece{String, len(l.text), start, len(l.text)}, true
 	case isWordByte(c) && !isDigit(c) && c != '$':
 		end := l.wordEnd(start)
-		if after := l.text[end:]; strings.HasPrefix(after, "?") || strings.HasPrefix(after, "!") && !strings.HasPrefix(after, "!=") {
+		if after := l.text[end:]; strings.HasPrefix(after, "?") ||
+			strings.HasPrefix(after, "!") && !strings.HasPrefix(after, "!=") {
 			end++
 		}
 		return piece{kind: Name, end: end}, true

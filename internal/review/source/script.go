@@ -6,7 +6,8 @@ import (
 )
 
 // operandWords are the keywords that a value follows.
-var operandWords = strings.Fields("return typeof instanceof in of new delete void throw case do else yield await default")
+var operandWords = strings.Fields("return typeof instanceof in of new delete void throw case do else yield await " +
+	"default")
 
 // scriptPiece reads what only JavaScript and TypeScript have. It does not parse JSX, but
 // keeps the text between tags from opening a string, comment or regex.

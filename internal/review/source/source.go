@@ -114,7 +114,8 @@ type File struct {
 
 // RoleAt returns the role of one line, since Rust keeps tests in product files.
 func (f *File) RoleAt(line int) Role {
-	if f.Role == Product && slices.ContainsFunc(f.testSpans, func(s [2]int) bool { return s[0] <= line && line <= s[1] }) {
+	if f.Role == Product &&
+		slices.ContainsFunc(f.testSpans, func(s [2]int) bool { return s[0] <= line && line <= s[1] }) {
 		return Test
 	}
 	return f.Role

@@ -123,7 +123,8 @@ func FuzzParse(f *testing.F) {
 				}
 			}
 			for _, fn := range file.Functions {
-				if fn.Start > fn.End || fn.End > len(file.Lines) || fn.BodyStart > fn.BodyEnd || fn.BodyEnd > len(file.Tokens) {
+				if fn.Start > fn.End || fn.End > len(file.Lines) || fn.BodyStart > fn.BodyEnd ||
+					fn.BodyEnd > len(file.Tokens) {
 					t.Errorf("%s: bad function %+v", path, fn)
 				}
 			}

@@ -71,7 +71,8 @@ func (r *runner) analyse(ctx context.Context, a spec.Analyser) error {
 	}
 	if len(notes) > 0 {
 		r.outcome.Warnings = append(r.outcome.Warnings, fmt.Sprintf(
-			"the analyser %s has notes on new dependencies, which do not count: %s", quote(a.Name), problem.QuoteSome(notes)))
+			"the analyser %s has notes on new dependencies, which do not count: %s", quote(a.Name),
+			problem.QuoteSome(notes)))
 	}
 	slices.Sort(strays)
 	strays = slices.Compact(strays)
@@ -82,7 +83,8 @@ func (r *runner) analyse(ctx context.Context, a spec.Analyser) error {
 		return e.failure("make it run, and print SARIF or file:line: message on stdout")
 	case len(strays) > 0:
 		r.outcome.Warnings = append(r.outcome.Warnings, fmt.Sprintf(
-			"the analyser %s has results that name no file from the repository's root, and they are left out: %s", quote(a.Name), problem.QuoteSome(strays)))
+			"the analyser %s has results that name no file from the repository's root, and they are left out: %s",
+			quote(a.Name), problem.QuoteSome(strays)))
 	}
 	if !slices.Contains(r.outcome.Measured, a.Rule) {
 		r.outcome.Measured = append(r.outcome.Measured, a.Rule)
@@ -102,7 +104,8 @@ func (t *tree) filesOf(found result) (paths []string, ok bool) {
 func (found result) hit(a spec.Analyser, line int) change.Hit {
 	return change.Hit{
 		Rule: a.Rule, File: found.file, Line: line, Evidence: hazard.ExcerptWithoutSecrets(found.message),
-		Message: fmt.Sprintf("%s reports %s; fix it, or have a person decide", quote(a.Name), quote(cmp.Or(found.id, found.message))),
+		Message: fmt.Sprintf("%s reports %s; fix it, or have a person decide", quote(a.Name),
+			quote(cmp.Or(found.id, found.message))),
 	}
 }
 
@@ -113,7 +116,8 @@ func readResults(stdout string) (results []result, err error) {
 		return readSARIF(stdout)
 	}
 	for _, line := range plainLines(stdout) {
-		if m := diagnostic.FindStringSubmatch(line); m != nil && !strings.HasPrefix(line, `"`) && !strings.HasPrefix(line, "{") {
+		if m := diagnostic.FindStringSubmatch(line); m != nil && !strings.HasPrefix(line, `"`) &&
+			!strings.HasPrefix(line, "{") {
 			number, _ := strconv.Atoi(m[2])
 			results = append(results, result{place: place{m[1], number}, message: m[3]})
 		} else if sarifRuns.MatchString(line) && len(results) == 0 {
@@ -133,7 +137,8 @@ func (t *tree) locate(found result, rule string) (line int, counts bool) {
 		return found.line, true
 	case found.line > 0 && rule != vulnerable:
 		for _, h := range f.Hunks {
-			for n := max(found.line, h.NewStart); n <= max(found.line, found.lastLine) && n < h.NewStart+h.NewLines; n++ {
+			for n := max(found.line, h.NewStart); n <= max(found.line, found.lastLine) &&
+				n < h.NewStart+h.NewLines; n++ {
 				if t.written()[place{f.Path, n}] {
 					return n, true
 				}

@@ -29,8 +29,9 @@ const (
 
 var (
 	// neverMeasured matches declarations of types, and the settings of build tools.
-	neverMeasured = lazyregexp.New(`\.(d\.[cm]?ts|pyi|kts|config\.\w+)$|(^|/)(setup\.py|noxfile\.py|build\.rs|\.[^/]+)$`)
-	importLine    = lazyregexp.New(`^\s*(import|from|require|export (\*|\{|type))\s`)
+	neverMeasured = lazyregexp.New(`\.(d\.[cm]?ts|pyi|kts|config\.\w+)$|(^|/)(setup\.py|noxfile\.py|build\.rs|` +
+		`\.[^/]+)$`)
+	importLine = lazyregexp.New(`^\s*(import|from|require|export (\*|\{|type))\s`)
 	// leftOut matches a function that coverage tools are told to leave out, or commonly do.
 	leftOut = lazyregexp.New(`(?i)no ?cov|(?:istanbul|[cv]8|coverage)[ :](?:ignore|disable|off)|LCOV_EXCL|#\[cfg|` +
 		`ExcludeFromCodeCoverage|@(?:\w+\.)?(?:abstract|overload|generated)|TYPE_CHECKING:|def __\w+__|NotImplemented`)
@@ -155,7 +156,9 @@ func isMeasurable(code *source.File, fn source.Function) bool {
 	isStatement := func(t source.Token) bool { return t.Kind == source.Name && t.Text != "pass" }
 	// A mark stands in the function, or anywhere above it outside the other functions.
 	for n := 1; n <= min(fn.End, len(code.Lines)); n++ {
-		isOthers := func(other source.Function) bool { return other.Start <= n && n <= other.End && other.End < fn.Start }
+		isOthers := func(other source.Function) bool {
+			return other.Start <= n && n <= other.End && other.End < fn.Start
+		}
 		if isMarked(code.Lines[n-1]) && !slices.ContainsFunc(code.Functions, isOthers) {
 			return false
 		}
@@ -217,7 +220,8 @@ func (r *runner) addedLines(code *source.File, spans []span) (added int, idle []
 }
 
 func uncovered(file string, idle []int, added int, isListed bool) change.Hit {
-	message := fmt.Sprintf("%d of %s never ran; add a test that reaches them", len(idle), figure.Count(added, "added line"))
+	message := fmt.Sprintf("%d of %s never ran; add a test that reaches them", len(idle),
+		figure.Count(added, "added line"))
 	if !isListed {
 		message = "The coverage report lacks this file, so none of its added lines ran; add a test that uses it"
 	}

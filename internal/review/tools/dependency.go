@@ -15,7 +15,8 @@ type dependency struct{ name, version string }
 
 var (
 	// As osv-scanner writes it: Package 'lodash@4.17.20' is vulnerable.
-	quotedPackage = lazyregexp.New("(?i)\\b(?:package|module|dependency):? ['\"`](@?[^@'\"`\\s]+)(?:@([^'\"`\\s]+))?['\"`]")
+	quotedPackage = lazyregexp.New("(?i)\\b(?:package|module|dependency):? " +
+		"['\"`](@?[^@'\"`\\s]+)(?:@([^'\"`\\s]+))?['\"`]")
 	// As govulncheck writes it: in 2 packages (a and b).
 	listedPackages = lazyregexp.New(`\b(?:package|module)s? \(([^()]+)\)`)
 	listSeparator  = lazyregexp.New(`,? and |, `)
@@ -117,7 +118,8 @@ func (m manifest) versionBelow(start int) int {
 			continue
 		}
 		if property := mavenProperty.FindStringSubmatch(m[i]); property != nil {
-			return slices.IndexFunc(m, func(line string) bool { return strings.Contains(line, "<"+property[1]+">") }) + 1
+			return slices.IndexFunc(m, func(line string) bool { return strings.Contains(line, "<"+property[1]+">") }) +
+				1
 		}
 		return i + 1
 	}
@@ -128,7 +130,8 @@ func (m manifest) versionBelow(start int) int {
 func exactly(version string) func(line string) bool {
 	pattern := lazyregexp.New(`(^|[^\w-])v?` + regexp.QuoteMeta(strings.TrimPrefix(version, "v")) + `($|[^\w-])`)
 	return func(line string) bool {
-		return version != "" && pattern.MatchString(line) && pattern.MatchString(versionRange.ReplaceAllString(line, ""))
+		return version != "" && pattern.MatchString(line) &&
+			pattern.MatchString(versionRange.ReplaceAllString(line, ""))
 	}
 }
 
@@ -137,7 +140,9 @@ func requiresModuleOf(line, name string) bool {
 	if !strings.Contains(name, "/") || !strings.Contains(line, " v") {
 		return false
 	}
-	return slices.ContainsFunc(strings.Fields(line), func(word string) bool { return strings.HasPrefix(name, word+"/") })
+	return slices.ContainsFunc(strings.Fields(line), func(word string) bool {
+		return strings.HasPrefix(name, word+"/")
+	})
 }
 
 // goModules returns the changed go.mod files that a result of govulncheck may mean.

@@ -22,7 +22,8 @@ const (
 var (
 	colour = lazyregexp.New(`\x1b\[[0-9;?]*[A-Za-z]`)
 	// alarm is how compilers and test runners mark a failure. A test's name may hold a bare "error".
-	alarm = lazyregexp.New(`\b(?:FAIL|FAILED|ERROR)\b|(?:Error|Exception|\berror|\bpanic|\bfatal)(?:\[\w+\]| TS\d+)?:|^E  |^not ok\b|^[✖✘✕●×]`)
+	alarm = lazyregexp.New(`\b(?:FAIL|FAILED|ERROR)\b|(?:Error|Exception|\berror|\bpanic|\bfatal)(?:\[\w+\]|` +
+		` TS\d+)?:|^E  |^not ok\b|^[✖✘✕●×]`)
 	// mention is a.go:12, a.ts(12,5) or a traceback's "a.py", line 12.
 	mention = lazyregexp.New(`((?:file://|\b[A-Za-z]:)?[^\s:"'()]+)(?::|\(|", line )(\d+)`)
 )

@@ -65,7 +65,8 @@ func readSARIF(text string) (results []result, err error) {
 		Runs []sarifRun `json:"runs"`
 	}
 	if err := json.Unmarshal([]byte(text), &log, jsontext.AllowInvalidUTF8(true)); err != nil || log.Runs == nil {
-		return nil, fmt.Errorf("its output is not SARIF (%w); make it print one SARIF log on stdout, and nothing else", cmp.Or(err, errors.New("it has no runs")))
+		return nil, fmt.Errorf("its output is not SARIF (%w); make it print one SARIF log on stdout, and nothing else",
+			cmp.Or(err, errors.New("it has no runs")))
 	}
 	for _, run := range log.Runs {
 		for _, invocation := range run.Invocations {
@@ -74,7 +75,8 @@ func readSARIF(text string) (results []result, err error) {
 			}
 		}
 		for _, r := range run.Results {
-			found := result{id: r.RuleID, message: r.Message.Text, dismissed: r.isDismissed(), isNote: r.Level == "note"}
+			found := result{id: r.RuleID, message: r.Message.Text, dismissed: r.isDismissed(),
+				isNote: r.Level == "note"}
 			if len(r.Stacks) > 0 && len(r.Stacks[0].Frames) > 0 {
 				found.module, _, _ = strings.Cut(r.Stacks[0].Frames[0].Module, "@")
 			}
@@ -89,8 +91,11 @@ func readSARIF(text string) (results []result, err error) {
 }
 
 func (r sarifResult) isDismissed() bool {
-	contested := slices.ContainsFunc(r.Suppressions, func(s sarifSuppression) bool { return s.Status == "rejected" || s.Status == "underReview" })
-	return len(r.Suppressions) > 0 && !contested || r.Kind == "pass" || r.Kind == "notApplicable" || r.Kind == "informational"
+	contested := slices.ContainsFunc(r.Suppressions, func(s sarifSuppression) bool {
+		return s.Status == "rejected" || s.Status == "underReview"
+	})
+	return len(r.Suppressions) > 0 && !contested || r.Kind == "pass" || r.Kind == "notApplicable" ||
+		r.Kind == "informational"
 }
 
 // resolve returns a location's path. A base that the log does not define is the root.

@@ -125,7 +125,8 @@ func (r *runner) check(ctx context.Context, name string) (*change.Hit, error) {
 		return nil, nil
 	}
 	return &change.Hit{
-		Message:  "The deterministic command printed something else on its second run; fix the seed, clock or order that it depends on",
+		Message: "The deterministic command printed something else on its second run; fix the seed, " +
+			"clock or order that it depends on",
 		Evidence: firstDifference(string(first.Stdout), string(second.Stdout)),
 	}, nil
 }

@@ -39,7 +39,8 @@ func TestCommandsRunInOrder(t *testing.T) {
 		var started []string
 		got, err := Run(t.Context(), d, func(name string) { started = append(started, name) })
 		rules := []string{"build-failed", "typecheck-failed", "test-failed", "api-broken", "nondeterministic"}
-		if err != nil || len(got.Hits) != wantHits || !slices.Equal(got.Measured, rules) || strings.Join(started, " ") != "build typecheck test api deterministic" {
+		if err != nil || len(got.Hits) != wantHits || !slices.Equal(got.Measured, rules) ||
+			strings.Join(started, " ") != "build typecheck test api deterministic" {
 			t.Fatalf("%s: started %v, got %+v, %v", line, started, got, err)
 		}
 		for i, hit := range got.Hits {
@@ -51,11 +52,14 @@ func TestCommandsRunInOrder(t *testing.T) {
 }
 
 func TestEvidence(t *testing.T) {
-	d := reviewtest.Delivery(t, texts{"old.go": "x\n"}, texts{"old.go": "x\n", "pkg/a_test.go": "x\n", "pkg/old.go": "y\n", "b.py": "x\n", "c.ts": "x\n"})
+	d := reviewtest.Delivery(t, texts{"old.go": "x\n"},
+		texts{"old.go": "x\n", "pkg/a_test.go": "x\n", "pkg/old.go": "y\n", "b.py": "x\n", "c.ts": "x\n"})
 	noise := strings.Repeat("ok  some/package 0.1s\n", 50)
 	for _, c := range []struct{ output, place, evidence string }{
-		{noise + "--- FAIL: TestA\n    a_test.go:12: got 1\n" + noise, "pkg/a_test.go:12", "--- FAIL: TestA a_test.go:12: got 1"},
-		{"# pkg\n./pkg/a_test.go:3:1: undefined: x\nFAIL pkg [build failed]", "pkg/a_test.go:3", "./pkg/a_test.go:3:1: undefined"},
+		{noise + "--- FAIL: TestA\n    a_test.go:12: got 1\n" + noise, "pkg/a_test.go:12",
+			"--- FAIL: TestA a_test.go:12: got 1"},
+		{"# pkg\n./pkg/a_test.go:3:1: undefined: x\nFAIL pkg [build failed]", "pkg/a_test.go:3",
+			"./pkg/a_test.go:3:1: undefined"},
 		{"Traceback\n  File \"" + d.Change.Root + "/b.py\", line 7, in f\nValueError: no", "b.py:7", "File"},
 		{"\x1b[31mc.ts\x1b[0m(4,5): error TS2322: bad", "c.ts:4", "c.ts(4,5): error TS2322: bad"},
 		{"old.go:1: unchanged", ":0", "old.go:1: unchanged"},
@@ -63,7 +67,8 @@ func TestEvidence(t *testing.T) {
 		{"", ":0", ""},
 	} {
 		hit, _ := newTree(d.Change).diagnose(c.output)
-		if got := fmt.Sprintf("%s:%d", hit.File, hit.Line); got != c.place || !strings.HasPrefix(hit.Evidence, c.evidence) || len(hit.Evidence) > 260 {
+		if got := fmt.Sprintf("%s:%d", hit.File, hit.Line); got != c.place ||
+			!strings.HasPrefix(hit.Evidence, c.evidence) || len(hit.Evidence) > 260 {
 			t.Errorf("got %s %q, want %s %q", got, hit.Evidence, c.place, c.evidence)
 		}
 	}
@@ -85,7 +90,8 @@ func TestFailures(t *testing.T) {
 		if err != nil || len(got.Hits) != 1 {
 			t.Fatalf("%s: %+v, %v", c.line, got, err)
 		}
-		if text := got.Hits[0].Message + "|" + got.Hits[0].Evidence; !strings.Contains(text, c.want) || strings.Contains(text, token) {
+		if text := got.Hits[0].Message + "|" + got.Hits[0].Evidence; !strings.Contains(text, c.want) ||
+			strings.Contains(text, token) {
 			t.Errorf("%s: got %s, want %s", c.line, text, c.want)
 		}
 	}
@@ -94,11 +100,13 @@ func TestFailures(t *testing.T) {
 func TestCommandsThatDoNotFinish(t *testing.T) {
 	d := reviewtest.Delivery(t, nil, nil)
 	d.Config.Commands["test"] = "argate-no-such-tool"
-	if _, err := run(t, d); err == nil || !strings.Contains(err.Error(), "review.commands.test: the command was not found") {
+	if _, err := run(t, d); err == nil ||
+		!strings.Contains(err.Error(), "review.commands.test: the command was not found") {
 		t.Errorf("a missing command: %v", err)
 	}
 	d.Config.Commands["test"], d.Config.Timeout = "sleep 30", 20*time.Millisecond
-	if got, err := run(t, d); err != nil || len(got.Hits) != 1 || !strings.Contains(got.Hits[0].Message, "timed out after 20ms") {
+	if got, err := run(t, d); err != nil || len(got.Hits) != 1 ||
+		!strings.Contains(got.Hits[0].Message, "timed out after 20ms") {
 		t.Errorf("a time-out: %+v, %v", got, err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())

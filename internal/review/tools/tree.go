@@ -28,7 +28,8 @@ type place struct {
 
 func newTree(c *change.Change) *tree {
 	t := &tree{
-		root: c.Root, changed: map[string]*change.FileDiff{}, byEnding: map[string]string{}, folded: map[*change.FileDiff][2]manifest{},
+		root: c.Root, changed: map[string]*change.FileDiff{}, byEnding: map[string]string{},
+		folded:  map[*change.FileDiff][2]manifest{},
 		written: sync.OnceValue(func() map[place]bool { return writtenLines(c.Files) }),
 	}
 	for _, f := range c.Files {

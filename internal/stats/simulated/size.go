@@ -33,7 +33,8 @@ func WantInManual(t *testing.T, page, figure string) {
 	if !isFull {
 		return
 	}
-	if manual, err := os.ReadFile("../../docs/reference/" + page); err != nil || !strings.Contains(string(manual), figure) {
+	if manual, err := os.ReadFile("../../docs/reference/" + page); err != nil ||
+		!strings.Contains(string(manual), figure) {
 		t.Errorf("docs/reference/%s lacks %s", page, figure)
 	}
 }

@@ -112,7 +112,8 @@ func Glob(dir, pattern string) ([]string, error) {
 		return nil, problem.At(literal, 0, "this is not a valid pattern; close each [ and {")
 	}
 	if len(matches) == 0 {
-		return nil, problem.At(literal, 0, "no file matches this pattern; check the path, and that the files exist by now")
+		return nil, problem.At(literal, 0,
+			"no file matches this pattern; check the path, and that the files exist by now")
 	}
 	for i, match := range matches {
 		matches[i] = filepath.Join(base, match)

@@ -20,7 +20,8 @@ func TestWriteProblemNamesTheCause(t *testing.T) {
 		syscall.ENOTDIR: "a part of its path is a file, not a folder; ",
 		syscall.EIO:     "input/output error; ",
 	} {
-		for _, err := range []error{&fs.PathError{Op: "write", Path: "x.tmp", Err: errno}, &os.LinkError{Op: "rename", Old: "x.tmp", Err: errno}} {
+		for _, err := range []error{&fs.PathError{Op: "write", Path: "x.tmp", Err: errno},
+			&os.LinkError{Op: "rename", Old: "x.tmp", Err: errno}} {
 			if got := WriteProblem("out", err).Error(); !strings.HasPrefix(got, "out: cannot write it: "+want) {
 				t.Errorf("%v: %s", err, got)
 			}

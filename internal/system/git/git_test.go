@@ -22,10 +22,12 @@ func TestCurrentInCI(t *testing.T) {
 		branch string
 	}{
 		{"GitHub push", map[string]string{"GITHUB_SHA": "abc", "GITHUB_REF": "refs/heads/fix/tone"}, "fix/tone"},
-		{"GitHub pull request", map[string]string{"GITHUB_SHA": "abc", "GITHUB_REF": "refs/pull/7/merge", "GITHUB_HEAD_REF": "tone"}, "tone"},
+		{"GitHub pull request", map[string]string{"GITHUB_SHA": "abc", "GITHUB_REF": "refs/pull/7/merge",
+			"GITHUB_HEAD_REF": "tone"}, "tone"},
 		{"GitHub tag", map[string]string{"GITHUB_SHA": "abc", "GITHUB_REF": "refs/tags/v1"}, ""},
 		{"GitLab push", map[string]string{"CI_COMMIT_SHA": "abc", "CI_COMMIT_BRANCH": "main"}, "main"},
-		{"GitLab merge request", map[string]string{"CI_COMMIT_SHA": "abc", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME": "tone"}, "tone"},
+		{"GitLab merge request",
+			map[string]string{"CI_COMMIT_SHA": "abc", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME": "tone"}, "tone"},
 		{"GitLab tag", map[string]string{"CI_COMMIT_SHA": "abc", "CI_COMMIT_TAG": "v1"}, ""},
 	}
 	for _, test := range tests {

@@ -29,7 +29,8 @@ var (
 	// transportKey matches the settings that say how to reach a remote, and as whom.
 	transportKey = lazyregexp.New(`^(http|credential|url|ssh|protocol|safe)\.|^core\.(sshcommand|gitproxy|askpass)$`)
 	// checkoutVariable matches what would lead git back to the checkout, as in a hook.
-	checkoutVariable = lazyregexp.New(`^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|ALTERNATE_OBJECT_DIRECTORIES|` +
+	checkoutVariable = lazyregexp.New(`^GIT_(DIR|WORK_TREE|COMMON_DIR|INDEX_FILE|OBJECT_DIRECTORY|` +
+		`ALTERNATE_OBJECT_DIRECTORIES|` +
 		`SHALLOW_FILE|GRAFT_FILE|NAMESPACE|QUARANTINE_PATH|CONFIG|CONFIG_COUNT)=`)
 
 	remoteKeys = []string{"url", "pushurl", "proxy", "proxyauthmethod", "uploadpack", "receivepack", "vcs"}
@@ -94,7 +95,8 @@ func scratchEnvironment(dir string) []string {
 	env := slices.DeleteFunc(os.Environ(), checkoutVariable.MatchString)
 	// With this, ssh asks a program and not the terminal. The program refuses, unless the user has set one.
 	env = append([]string{"SSH_ASKPASS=false"}, env...)
-	return append(env, "GIT_DIR="+dir, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never", "SSH_ASKPASS_REQUIRE=force")
+	return append(env, "GIT_DIR="+dir, "LC_ALL=C", "GIT_TERMINAL_PROMPT=0", "GCM_INTERACTIVE=never",
+		"SSH_ASKPASS_REQUIRE=force")
 }
 
 // setUp passes settings in the environment, so that no credential is written to
@@ -120,7 +122,8 @@ func (s *Scratch) setUp(ctx context.Context, theirs, address []setting) error {
 	theirs = slices.DeleteFunc(theirs, func(one setting) bool { return !transportKey.MatchString(one.key) })
 	all := slices.Concat(theirs, address, overrides)
 	for i, one := range all {
-		s.env = append(s.env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, one.key), fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, one.value))
+		s.env = append(s.env, fmt.Sprintf("GIT_CONFIG_KEY_%d=%s", i, one.key),
+			fmt.Sprintf("GIT_CONFIG_VALUE_%d=%s", i, one.value))
 	}
 	s.env = append(s.env, fmt.Sprint("GIT_CONFIG_COUNT=", len(all)))
 	return nil
@@ -178,7 +181,8 @@ func remoteSettings(all []setting, remote string) ([]setting, error) {
 	case strings.ContainsAny(remote, `:/\`):
 		return []setting{{prefix + "url", remote}}, nil
 	}
-	return nil, fmt.Errorf("the repository has no remote %s; add it with git remote add, or give --remote another name or a URL", problem.Quote(remote))
+	return nil, fmt.Errorf("the repository has no remote %s; add it with git remote add, "+
+		"or give --remote another name or a URL", problem.Quote(remote))
 }
 
 // Output runs git and returns what it prints, trimmed.

@@ -31,7 +31,8 @@ func TestASilentRemoteIsGivenUp(t *testing.T) {
 
 func TestProgressIsNoPartOfAnError(t *testing.T) {
 	var m messages
-	m.text.WriteString("remote: Counting objects: 1%\rWriting objects: 100%, done.\nTotal 3 (delta 0)\nremote: denied\n")
+	m.text.WriteString("remote: Counting objects: 1%\rWriting objects: 100%, done.\nTotal 3 (delta 0)\nremote: " +
+		"denied\n")
 	if got := m.String(); got != "remote: denied" {
 		t.Errorf("got %q", got)
 	}

@@ -12,7 +12,7 @@ import (
 
 const (
 	// leastGoal is how large the heap may get before it is worth collecting.
-	leastGoal = 48 << 20
+	leastGoal = 44 << 20
 	// leastGrowth is the GOGC of a larger heap. Most of what a large run allocates
 	// stays alive, so Go's 100 would only double its peak.
 	leastGrowth = 40

@@ -15,7 +15,8 @@ import (
 )
 
 var (
-	pythonImport = lazyregexp.New(`(?:\bfrom[ \t]+([\pL\d_.]+)[ \t]*)?\bimport\b[ \t]*(\([^)]*\)|(?:\\\r?\n|[^\n#;])*)` +
+	pythonImport = lazyregexp.New(`(?:\bfrom[ \t]+([\pL\d_.]+)[ \t]*)?\bimport\b[ \t]*(\([^)]*\)|(?:\\\r?\n|` +
+		`[^\n#;])*)` +
 		`|(?:import_module|__import__)\(\s*["']([\pL\d_.]+)`)
 	pythonName = lazyregexp.New(`[\pL_][\pL\d_.]*`)
 	// pythonPath matches the last folder that is named where a script adds to its search path.

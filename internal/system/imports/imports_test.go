@@ -29,7 +29,8 @@ func TestOfListsWhatIsImportedAndNothingElse(t *testing.T) {
 	}
 	t.Chdir(t.TempDir())
 	for name, text := range all {
-		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o777), os.WriteFile(name, []byte(text), 0o666)); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(name), 0o777),
+			os.WriteFile(name, []byte(text), 0o666)); err != nil {
 			t.Fatal(err)
 		}
 	}

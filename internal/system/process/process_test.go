@@ -43,7 +43,8 @@ func TestATimeOutEndsChildrenToo(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer reader.Close()
-	if _, err := Run(t.Context(), Command{Line: `sleep 600 > "$PIPE" & wait`, Env: []string{"PIPE=" + pipe}, Timeout: 200 * time.Millisecond}); !errors.Is(err, ErrTimeout) {
+	if _, err := Run(t.Context(), Command{Line: `sleep 600 > "$PIPE" & wait`, Env: []string{"PIPE=" + pipe},
+		Timeout: 200 * time.Millisecond}); !errors.Is(err, ErrTimeout) {
 		t.Fatal(err)
 	}
 	_ = reader.SetReadDeadline(time.Now().Add(time.Minute)) // Not every system's pipes take one.

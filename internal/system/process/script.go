@@ -19,7 +19,8 @@ var (
 	shellWord = lazyregexp.New(`(?:"[^"]*"|'[^']*'|\\ |[^\s"';&|<>()])+|>+|[;&|]+`)
 	unquoter  = strings.NewReplacer(`"`, "", `'`, "", `\ `, " ")
 	// scriptSuffixes tell a program from a file that a command may write to, such as its log.
-	scriptSuffixes = strings.Fields(".sh .bash .zsh .py .js .mjs .cjs .ts .mts .cts .rb .pl .php .lua .r .go .java .jar " +
+	scriptSuffixes = strings.Fields(".sh .bash .zsh .py .js .mjs .cjs .ts .mts .cts .rb .pl .php .lua .r .go .java " +
+		".jar " +
 		".jq .awk .ps1 .bat .cmd .exe .md .prompt .tmpl .j2 .yaml .yml .toml")
 )
 
@@ -32,7 +33,8 @@ func ScriptDigest(line, dir string, paths ...string) string {
 	for _, path := range append(Scripts(line, dir), paths...) {
 		if content, err := os.ReadFile(path); err == nil {
 			// Git may check a script out with either line ending.
-			digests = fmt.Appendf(digests, "%x", sha256.Sum256([]byte(strings.ReplaceAll(string(content), "\r\n", "\n"))))
+			digests = fmt.Appendf(digests, "%x",
+				sha256.Sum256([]byte(strings.ReplaceAll(string(content), "\r\n", "\n"))))
 		}
 	}
 	if digests == nil {

@@ -48,10 +48,12 @@ func TakeTurn(dir string) (*flock.Flock, error) {
 // RemoveIfUnused removes a folder that holds only this package's files, and then its parent if that is empty.
 func RemoveIfUnused(dir string) {
 	entries, _ := os.ReadDir(dir)
-	if slices.ContainsFunc(entries, func(e os.DirEntry) bool { return e.Name() != ignoreFile && e.Name() != turnFile }) {
+	if slices.ContainsFunc(entries,
+		func(e os.DirEntry) bool { return e.Name() != ignoreFile && e.Name() != turnFile }) {
 		return
 	}
-	for _, path := range []string{filepath.Join(dir, ignoreFile), filepath.Join(dir, turnFile), dir, filepath.Dir(dir)} {
+	for _, path := range []string{filepath.Join(dir, ignoreFile), filepath.Join(dir, turnFile), dir,
+		filepath.Dir(dir)} {
 		_ = os.Remove(path) // What stays behind does no harm.
 	}
 }

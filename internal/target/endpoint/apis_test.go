@@ -51,7 +51,8 @@ func TestAPausedTurnGoesOnAndEveryIterationIsCounted(t *testing.T) {
 		`"content":[{"type":"text","text":"Looking."},{"type":"server_tool_use","name":"web_search","input":{}}]}`
 	e := spec.Endpoint{Type: spec.AnthropicEndpoint, MaxSteps: 3}
 	client, sent := script(t, e, paused, `{"content":[{"type":"text","text":"30 days"}],"usage":{"input_tokens":20,`+
-		`"output_tokens":1,"iterations":[{"input_tokens":100,"output_tokens":7},{"input_tokens":20,"output_tokens":1}]}}`)
+		`"output_tokens":1,"iterations":[{"input_tokens":100,"output_tokens":7},{"input_tokens":20,`+
+		`"output_tokens":1}]}}`)
 	r := mustCall(t, client, Request{})
 	if describe(r, nil) != "answer: Looking.\n30 days" || *r.InputTokens != 125 || *r.OutputTokens != 9 {
 		t.Errorf("got %+v", r)
@@ -67,7 +68,8 @@ func TestAPausedTurnGoesOnAndEveryIterationIsCounted(t *testing.T) {
 
 func TestCommentaryIsNoAnswer(t *testing.T) {
 	says := func(phase, text string) string {
-		return `{"type":"message","role":"assistant","phase":"` + phase + `","content":[{"type":"output_text","text":"` + text + `"}]}`
+		return `{"type":"message","role":"assistant","phase":"` + phase +
+			`","content":[{"type":"output_text","text":"` + text + `"}]}`
 	}
 	e := chatModel(findTool)
 	e.URL = "/responses"

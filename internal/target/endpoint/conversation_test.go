@@ -56,7 +56,8 @@ func chatAnswer(text string) string {
 
 func chatCall(name, arguments string) string {
 	return fmt.Sprintf(`{"choices":[{"message":{"role":"assistant","content":null,"refusal":null,"annotations":[],`+
-		`"tool_calls":[{"id":"c1","type":"function","function":{"name":%q,"arguments":%q}}]}}],%s}`, name, arguments, chatUsage)
+		`"tool_calls":[{"id":"c1","type":"function","function":{"name":%q,"arguments":%q}}]}}],%s}`, name, arguments,
+		chatUsage)
 }
 
 func mustCall(t *testing.T, client *Client, r Request) scoring.Result {
@@ -102,7 +103,8 @@ func TestEachAPIHoldsAConversationWithTools(t *testing.T) {
 			spec.OpenAIEndpoint, "/v1/responses",
 			`{"output":[{"type":"reasoning","id":"r1","summary":[]},
 				{"type":"function_call","id":"f1","call_id":"c1","name":"find","arguments":"{\"id\":17}"}],` + usage + `}`,
-			`{"output":[{"type":"message","id":"m1","role":"assistant","content":[{"type":"output_text","text":"Done."}]}],` + usage + `}`,
+			`{"output":[{"type":"message","id":"m1","role":"assistant","content":[{"type":"output_text",` +
+				`"text":"Done."}]}],` + usage + `}`,
 			"/v1/responses",
 			`{"model":"m","tools":[{"type":"function","name":"find","parameters":{"type":"object"},"strict":false}],"input":[
 				{"type":"message","role":"user","content":"Where?"},
@@ -135,7 +137,8 @@ func TestEachAPIHoldsAConversationWithTools(t *testing.T) {
 
 			path, body, _ := strings.Cut(lastOf(sent), " ")
 			got, want := jsontext.Value(body), jsontext.Value(test.want)
-			if got.Canonicalize() != nil || want.Canonicalize() != nil || string(got) != string(want) || path != test.path {
+			if got.Canonicalize() != nil || want.Canonicalize() != nil || string(got) != string(want) ||
+				path != test.path {
 				t.Errorf("sent %s %s\nwant %s %s", path, got, test.path, want)
 			}
 			const transcript = `user: Where? | assistant: find{"id":17} | tool find: shipped | assistant: Done. | ` +
@@ -182,7 +185,8 @@ func TestToolsKeepStateForOneTrial(t *testing.T) {
 	t.Setenv("TMPDIR", t.TempDir())
 	tool := findTool
 	tool.Returns, tool.Command = nil, `cat "$ARGATE_STATE_FILE"; cat > "$ARGATE_STATE_FILE"`
-	replies := []string{chatCall("find", `{"n":1}`), chatAnswer("One."), chatCall("find", `{"n":2}`), chatAnswer("Two.")}
+	replies := []string{chatCall("find", `{"n":1}`), chatAnswer("One."), chatCall("find", `{"n":2}`),
+		chatAnswer("Two.")}
 	client, _ := script(t, chatModel(tool), append(replies, replies...)...)
 	const want = `user: Where? | assistant: find{"n":1} | tool find: {} | assistant: One. {"n":1} | ` +
 		`user: Refund. | assistant: find{"n":2} | tool find: {"n":1} | assistant: Two. {"n":2}`
@@ -211,7 +215,8 @@ func TestAFailureNamesItsTurnAndKeepsWhatWasSpent(t *testing.T) {
 	client, _ := script(t, chatModel(tool), chatAnswer("Here."), chatCall("find", "{}"))
 	got := mustCall(t, client, twoTurns)
 	if got.Error != "turn 2: the tool find failed: the command exited with code 3: oops" || got.Response != nil ||
-		*got.InputTokens != 20 || outline(got) != "user: Where? | assistant: Here. {} | user: Refund. | assistant: find{}" {
+		*got.InputTokens != 20 ||
+		outline(got) != "user: Where? | assistant: Here. {} | user: Refund. | assistant: find{}" {
 		t.Errorf("got %+v", got)
 	}
 }
@@ -223,7 +228,8 @@ func TestACommandGetsTheMessagesSoFar(t *testing.T) {
 		t.Fatal(err)
 	}
 	got := mustCall(t, client, twoTurns)
-	want := `answer: [{"role":"user","content":"Where?"},{"role":"assistant","content":"Here."},{"role":"user","content":"Refund."}]`
+	want := `answer: [{"role":"user","content":"Where?"},{"role":"assistant","content":"Here."},{"role":"user",` +
+		`"content":"Refund."}]`
 	if describe(got, nil) != want || *got.LatencyMS <= 1e6 || string(got.State) != "1" {
 		t.Errorf("got %s: %+v", describe(got, nil), got)
 	}
@@ -236,15 +242,18 @@ func TestAnAgentMayGiveOneTurnOrAll(t *testing.T) {
 		second = `{"role":"assistant","content":"Done."}`
 		asked  = `{"role":"user","content":"Where?"},` + first
 	)
-	for _, turns := range [][2]string{{first, second}, {asked, asked + `,{"role":"user","content":"Refund."},` + second}} {
+	for _, turns := range [][2]string{{first, second},
+		{asked, asked + `,{"role":"user","content":"Refund."},` + second}} {
 		e := spec.Endpoint{Type: spec.HTTPEndpoint, Reply: map[string]string{"messages": ".log", "cost_usd": ".cost"}}
 		client, sent := script(t, e, `{"cost":1,"log":[`+turns[0]+`]}`, `{"cost":2,"log":[`+turns[1]+`]}`)
 		got := mustCall(t, client, twoTurns)
-		want := "user: Where? | assistant: find{} | tool find: shipped | assistant: Here. | user: Refund. | assistant: Done."
+		want := "user: Where? | assistant: find{} | tool find: shipped | assistant: Here. | user: Refund. " +
+			"| assistant: Done."
 		if outline(got) != want || len(got.ToolCalls) != 1 || *got.CostUSD != 3 {
 			t.Errorf("got %s: %+v", outline(got), got)
 		}
-		if body := lastOf(sent); !strings.HasPrefix(body, `/ {"input":"Refund.","messages":[`) || strings.Count(body, `"call_1_0"`) != 2 {
+		if body := lastOf(sent); !strings.HasPrefix(body, `/ {"input":"Refund.","messages":[`) ||
+			strings.Count(body, `"call_1_0"`) != 2 {
 			t.Errorf("sent %s", body)
 		}
 	}

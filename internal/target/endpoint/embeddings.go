@@ -59,10 +59,11 @@ func (e *Embedder) Embed(ctx context.Context, texts ...string) (vectors [][]floa
 	if err != nil {
 		return nil, result, err
 	}
-	result, err = e.sender.send(ctx, http.MethodPost, e.address, body, func(reply received) (used scoring.Result, err error) {
-		vectors, used, err = readEmbeddings(reply.body, len(texts))
-		return used, err
-	})
+	result, err = e.sender.send(ctx, http.MethodPost, e.address, body,
+		func(reply received) (used scoring.Result, err error) {
+			vectors, used, err = readEmbeddings(reply.body, len(texts))
+			return used, err
+		})
 	switch {
 	case err == nil:
 		return vectors, result, nil

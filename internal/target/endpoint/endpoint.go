@@ -87,7 +87,8 @@ func New(e *spec.Endpoint, getenv func(string) string) (*Client, error) {
 func (c *Client) prepare() (err error) {
 	e := c.endpoint
 	if e.ReplaysCalls() && (e.Type == spec.CommandEndpoint || e.Type == spec.WorkerEndpoint) {
-		config := replay.Config{Variables: e.Replay.Variables, Ignore: e.Replay.Ignore, Getenv: c.env.getenv, Dir: e.Dir}
+		config := replay.Config{Variables: e.Replay.Variables, Ignore: e.Replay.Ignore, Getenv: c.env.getenv,
+			Dir: e.Dir}
 		if c.gateway, err = replay.Open(config); err != nil {
 			return err
 		}

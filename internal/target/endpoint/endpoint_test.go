@@ -72,13 +72,17 @@ func describe(r scoring.Result, err error) string {
 var providerReplies = map[string]struct{ answer, refusal, cutOff string }{
 	spec.OpenAIEndpoint: {
 		`{"choices": [{"message": {"role": "assistant", "content": "hi"}, "finish_reason": "stop"}]}`,
-		`{"choices": [{"message": {"role": "assistant", "content": null, "refusal": "I can't"}, "finish_reason": "stop"}]}`,
+		`{"choices": [{"message": {"role": "assistant", "content": null, "refusal": "I can't"}, "finish_reason": ` +
+			`"stop"}]}`,
 		`{"choices": [{"message": {"role": "assistant", "content": "h"}, "finish_reason": "length"}]}`,
 	},
 	spec.AnthropicEndpoint: {
-		`{"type": "message", "role": "assistant", "content": [{"type": "text", "text": "hi"}], "stop_reason": "end_turn"}`,
-		`{"type": "message", "role": "assistant", "content": [{"type": "text", "text": "I can't"}], "stop_reason": "end_turn"}`,
-		`{"type": "message", "role": "assistant", "content": [{"type": "text", "text": "h"}], "stop_reason": "max_tokens"}`,
+		`{"type": "message", "role": "assistant", "content": [{"type": "text", "text": "hi"}], "stop_reason": ` +
+			`"end_turn"}`,
+		`{"type": "message", "role": "assistant", "content": [{"type": "text", "text": "I can't"}], "stop_reason": ` +
+			`"end_turn"}`,
+		`{"type": "message", "role": "assistant", "content": [{"type": "text", "text": "h"}], "stop_reason": ` +
+			`"max_tokens"}`,
 	},
 	spec.HTTPEndpoint: {"hi", "I can't", `{"error": "cut off"}`},
 }
@@ -92,17 +96,20 @@ func TestEachClientMeetsEachFailure(t *testing.T) {
 			want     string
 			requests int32
 		}{
-			"an answer":     {handlers{ok}, "answer: hi", 1},
-			"a refusal":     {handlers{reply(200, bodies.refusal)}, "answer: I can't", 1},
-			"cut off":       {handlers{reply(200, bodies.cutOff)}, "error: ", 1},
-			"a wrong key":   {handlers{reply(401, `{"error": {"message": "bad key `+testKey+`"}}`)}, "stop: HTTP 401: bad key [redacted]", 1},
-			"no credit":     {handlers{reply(429, `{"error": {"code": "insufficient_quota"}}`)}, "stop: HTTP 429", 1},
-			"a rate limit":  {handlers{reply(429, ""), ok}, "answer: hi", 2},
-			"overloaded":    {handlers{reply(529, ""), reply(500, "down")}, "error: after 2 attempts: HTTP 500: down", 2},
+			"an answer": {handlers{ok}, "answer: hi", 1},
+			"a refusal": {handlers{reply(200, bodies.refusal)}, "answer: I can't", 1},
+			"cut off":   {handlers{reply(200, bodies.cutOff)}, "error: ", 1},
+			"a wrong key": {handlers{reply(401, `{"error": {"message": "bad key `+testKey+`"}}`)},
+				"stop: HTTP 401: bad key [redacted]", 1},
+			"no credit":    {handlers{reply(429, `{"error": {"code": "insufficient_quota"}}`)}, "stop: HTTP 429", 1},
+			"a rate limit": {handlers{reply(429, ""), ok}, "answer: hi", 2},
+			"overloaded": {handlers{reply(529, ""), reply(500, "down")}, "error: after 2 attempts: HTTP 500: down",
+				2},
 			"a bad request": {handlers{reply(400, "no")}, "error: HTTP 400", 1},
 			"a broken body": {handlers{breakOff, ok}, "answer: hi", 2},
 		} {
-			client, requests := serve(t, spec.Endpoint{Type: kind, Model: "m", APIKeyEnv: "MY_KEY", Retries: 1}, test.handlers...)
+			client, requests := serve(t, spec.Endpoint{Type: kind, Model: "m", APIKeyEnv: "MY_KEY", Retries: 1},
+				test.handlers...)
 			if got := ask(t, client); !strings.HasPrefix(got, test.want) || requests.Load() != test.requests {
 				t.Errorf("%s, %s: %s after %d requests", kind, name, got, requests.Load())
 			}
@@ -138,15 +145,21 @@ func TestWhatIsSent(t *testing.T) {
 		want     string
 	}{
 		{
-			spec.Endpoint{Type: spec.OpenAIEndpoint, Model: "m", Parameters: []byte(`{"temperature":0}`)}, // OPENAI_API_KEY is for OpenAI alone.
-			`/v1/chat/completions  {"messages":[{"role":"user","content":"say \"hi\" {{id}}"}],"model":"m","temperature":0}`,
+			// OPENAI_API_KEY is for OpenAI alone.
+			spec.Endpoint{Type: spec.OpenAIEndpoint, Model: "m", Parameters: []byte(`{"temperature":0}`)},
+			`/v1/chat/completions  {"messages":[{"role":"user","content":"say \"hi\" {{id}}"}],"model":"m",` +
+				`"temperature":0}`,
 		},
 		{
 			spec.Endpoint{Type: spec.AnthropicEndpoint, Model: "m", APIKeyEnv: "MY_KEY", System: "s"},
-			`/v1/messages ` + testKey + ` {"max_tokens":4096,"messages":[{"role":"user","content":"say \"hi\" {{id}}"}],"model":"m","system":[{"type":"text","text":"s"}]}`,
+			`/v1/messages ` + testKey +
+				` {"max_tokens":4096,"messages":[{"role":"user","content":"say \"hi\" {{id}}"}],"model":"m",` +
+				`"system":[{"type":"text","text":"s"}]}`,
 		},
 		{
-			spec.Endpoint{Type: spec.HTTPEndpoint, URL: "/ask/{{id}}", Headers: map[string]string{"Authorization": "${MY_KEY}"}, Body: []byte(`{"q":"Q: {{input}}","n":"{{trial}}"}`)},
+			spec.Endpoint{Type: spec.HTTPEndpoint, URL: "/ask/{{id}}",
+				Headers: map[string]string{"Authorization": "${MY_KEY}"},
+				Body:    []byte(`{"q":"Q: {{input}}","n":"{{trial}}"}`)},
 			`/ask/a ` + testKey + ` {"q":"Q: say \"hi\" {{id}}","n":1}`,
 		},
 	} {
@@ -163,9 +176,12 @@ func TestWhatIsSent(t *testing.T) {
 }
 
 func TestAnAnswerIsReturnedAsItWasGiven(t *testing.T) {
-	e := spec.Endpoint{Type: spec.HTTPEndpoint, Headers: map[string]string{"X-Stage": "${STAGE}", "X-Key": "${MY_KEY}"}, Reply: map[string]string{"response": ".text"}}
-	client, _ := serve(t, e, reply(200, `{"text": "production uses `+testKey+`"}`), reply(403, "flagged"), reply(200, `{"other": 1}`))
-	for _, want := range []string{"answer: production uses " + testKey, "error: HTTP 403", "error: the reply cannot be read"} {
+	e := spec.Endpoint{Type: spec.HTTPEndpoint, Headers: map[string]string{"X-Stage": "${STAGE}", "X-Key": "${MY_KEY}"},
+		Reply: map[string]string{"response": ".text"}}
+	client, _ := serve(t, e, reply(200, `{"text": "production uses `+testKey+`"}`), reply(403, "flagged"),
+		reply(200, `{"other": 1}`))
+	for _, want := range []string{"answer: production uses " + testKey, "error: HTTP 403",
+		"error: the reply cannot be read"} {
 		if got := ask(t, client); !strings.HasPrefix(got, want) {
 			t.Errorf("got %s, want %s", got, want)
 		}
@@ -173,7 +189,8 @@ func TestAnAnswerIsReturnedAsItWasGiven(t *testing.T) {
 }
 
 func TestRetryAfterIsCapped(t *testing.T) {
-	for header, want := range map[string]time.Duration{"2": 2 * time.Second, "86400": time.Minute, "Fri, 01 Jan 2100 00:00:00 GMT": time.Minute} {
+	for header, want := range map[string]time.Duration{"2": 2 * time.Second, "86400": time.Minute,
+		"Fri, 01 Jan 2100 00:00:00 GMT": time.Minute} {
 		if got := waitAfter(http.Header{"Retry-After": {header}}, ""); got != want {
 			t.Errorf("%s: waits %v, want %v", header, got, want)
 		}

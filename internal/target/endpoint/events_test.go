@@ -17,14 +17,16 @@ var (
 	chatStream = events(chatDelta(`{"role":"assistant","content":""}`), chatDelta(`{"content":"full re"}`),
 		chatDelta(`{"role":"assistant","content":"fund \ud83d"}`), chatDelta(`{"content":"\ude00"}`),
 		`{"choices":[{"delta":{},"finish_reason":"stop"}]}`, `{"choices":[],`+chatUsage+`}`, "[DONE]")
-	messagesStream = events(`{"type":"message_start","message":{"content":[],"usage":{"input_tokens":10,"output_tokens":0}}}`,
+	messagesStream = events(`{"type":"message_start","message":{"content":[],"usage":{"input_tokens":10,`+
+		`"output_tokens":0}}}`,
 		`{"type":"content_block_start","index":0,"content_block":{"type":"text","text":""}}`, `{"type":"ping"}`,
 		`{"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":"full re"}}`,
 		`{"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":"fund 😀"}}`,
 		`{"type":"message_delta","delta":{"stop_reason":"end_turn"},"usage":{"input_tokens":0,"output_tokens":1}}`,
 		`{"type":"message_stop"}`)
 	responsesStream = events(`{"type":"response.created","response":{"error":null}}`,
-		`{"type":"response.output_text.delta","delta":"full re"}`, `{"type":"response.output_text.delta","delta":"fund 😀"}`,
+		`{"type":"response.output_text.delta","delta":"full re"}`,
+		`{"type":"response.output_text.delta","delta":"fund 😀"}`,
 		`{"type":"response.completed","response":{"output":[],"usage":{"input_tokens":10,"output_tokens":1}}}`)
 )
 
@@ -35,7 +37,8 @@ func TestAProvidersStreamIsJoinedAndAnyCutIsAnError(t *testing.T) {
 		{spec.AnthropicEndpoint, "", messagesStream, `"message_stop"}`},
 	} {
 		for _, kind := range []string{test.kind, spec.HTTPEndpoint} {
-			bodies := []string{test.body, strings.ReplaceAll(test.body, "\n", "\r\n"), ": hi\n\n" + strings.TrimSpace(test.body)}
+			bodies := []string{test.body, strings.ReplaceAll(test.body, "\n", "\r\n"), ": hi\n\n" +
+				strings.TrimSpace(test.body)}
 			wholes := len(bodies)
 			for end := range strings.LastIndex(test.body, test.lastNeeded) + len(test.lastNeeded) {
 				bodies = append(bodies, test.body[:end])
@@ -58,8 +61,10 @@ func TestAProvidersStreamIsJoinedAndAnyCutIsAnError(t *testing.T) {
 }
 
 func TestAStreamsErrorIsRetriedAsItsCodeSays(t *testing.T) {
-	overloaded := events(chatDelta(`{"content":"h"}`)) + "event: error\n" + events(`{"error":{"type":"overloaded_error"}}`)
-	client, requests := serve(t, spec.Endpoint{Type: spec.OpenAIEndpoint, Retries: 1}, reply(200, overloaded), reply(200, chatStream))
+	overloaded := events(chatDelta(`{"content":"h"}`)) + "event: error\n" +
+		events(`{"error":{"type":"overloaded_error"}}`)
+	client, requests := serve(t, spec.Endpoint{Type: spec.OpenAIEndpoint, Retries: 1}, reply(200, overloaded),
+		reply(200, chatStream))
 	if got := ask(t, client); got != "answer: full refund 😀" || requests.Load() != 2 {
 		t.Errorf("got %s after %d requests", got, requests.Load())
 	}
@@ -73,15 +78,18 @@ func TestStreamedToolCallsAreJoined(t *testing.T) {
 			calls(`{"index":1,"id":"b","function":{"name":"find","arguments":""}}`),
 			calls(`{"index":0,"function":{"arguments":":17}"}}`), "[DONE]"), chatStream, `"tool_call_id":"b"`},
 		"with no index": {spec.OpenAIEndpoint, events(
-			calls(`{"id":"a","function":{"name":"find","arguments":"{\"id\""}}`), calls(`{"function":{"arguments":":17}"}}`),
+			calls(`{"id":"a","function":{"name":"find","arguments":"{\"id\""}}`),
+			calls(`{"function":{"arguments":":17}"}}`),
 			calls(`{"id":"b","function":{"name":"find"}}`), "[DONE]"), chatStream, `"include_usage":true`},
 		"anthropic": {spec.AnthropicEndpoint, events(
 			`{"type":"content_block_start","index":0,"content_block":{"type":"thinking","thinking":""}}`,
 			`{"type":"content_block_delta","index":0,"delta":{"type":"signature_delta","signature":"s"}}`,
-			`{"type":"content_block_start","index":1,"content_block":{"type":"tool_use","id":"a","name":"find","input":{}}}`,
+			`{"type":"content_block_start","index":1,"content_block":{"type":"tool_use","id":"a","name":"find",`+
+				`"input":{}}}`,
 			`{"type":"content_block_delta","index":1,"delta":{"type":"input_json_delta","partial_json":"{\"id\""}}`,
 			`{"type":"content_block_delta","index":1,"delta":{"type":"input_json_delta","partial_json":":17}"}}`,
-			`{"type":"content_block_start","index":2,"content_block":{"type":"tool_use","id":"b","name":"find","input":{}}}`,
+			`{"type":"content_block_start","index":2,"content_block":{"type":"tool_use","id":"b","name":"find",`+
+				`"input":{}}}`,
 			`{"type":"message_stop"}`), messagesStream, `"signature":"s"`},
 	} {
 		e := chatModel(findTool)
@@ -102,7 +110,8 @@ func TestAnHTTPTargetsOwnStream(t *testing.T) {
 		{"", events(`"full re"`, `"fund"`) + "event: done\ndata: bye\n\n", joined},
 		{".token", tokens + events(`{"type":"done"}`), joined},
 		{".token", `{"token":"full re"}` + "\n" + `{"token":"fund","done":true}`, joined},
-		{".choices[0].delta.content", events(chatDelta(`{"content":"full re"}`), chatDelta(`{"content":"fund"}`), "[DONE]"), joined},
+		{".choices[0].delta.content",
+			events(chatDelta(`{"content":"full re"}`), chatDelta(`{"content":"fund"}`), "[DONE]"), joined},
 		{".choices[0].message.content", chatStream, joined},
 		{"", tokens + events("[DONE]"), `such as ".status", ".token"`},
 		{"", events(`{"out":[{"a b":"x"}]}`, "[DONE]"), `such as ".out[0][`},
@@ -119,7 +128,8 @@ func TestAnHTTPTargetsOwnStream(t *testing.T) {
 			_, _ = io.WriteString(w, test.body)
 		})
 		r := mustCall(t, client, Request{})
-		if got := describe(r, nil); !strings.Contains(got, test.want) || (r.FirstTokenMS != nil) != (test.want == joined) {
+		if got := describe(r, nil); !strings.Contains(got, test.want) ||
+			(r.FirstTokenMS != nil) != (test.want == joined) {
 			t.Errorf("%+v: got %s", test, got)
 		}
 	}

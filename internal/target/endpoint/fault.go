@@ -43,10 +43,12 @@ var statusOfCode = map[string]int{
 // Providers give these under several statuses, so they are known by their words.
 var (
 	spendLimitWords = lazyregexp.New(`(?i)insufficient_quota|credit.balance|billing_hard_limit|budget_exceeded|` +
-		`spend(ing)?[ _](limit|cap)|API usage limits|usage_limit_exceeded|openrouter_(key_limit|\w+_budget)|key limit exceeded`)
+		`spend(ing)?[ _](limit|cap)|API usage limits|usage_limit_exceeded|openrouter_(key_limit|\w+_budget)|` +
+		`key limit exceeded`)
 	// DashScope gives its limits for a minute the code insufficient_quota.
 	throttleWords     = lazyregexp.New(`(?i)#(token|rate)-limit|^allocated quota exceeded`)
-	unknownModelWords = lazyregexp.New(`(?i)model_not_found|DeploymentNotFound|not a valid model|(invalid|unknown) model|` +
+	unknownModelWords = lazyregexp.New(`(?i)model_not_found|DeploymentNotFound|not a valid model|(invalid|` +
+		`unknown) model|` +
 		`\bmodel:? (\S+ )?(is |was |does )?not (found|exist)|\bmodels/\S+ is not found|^model: \S+ not_found_error`)
 	wrongKeyWords = lazyregexp.New(`(?i)API key not valid|API key expired|incorrect API key|pass a valid API key`)
 )

@@ -28,29 +28,37 @@ func TestWhichFaultsAreRetriedAndWhichStopTheRun(t *testing.T) {
 		fault http.HandlerFunc
 		want  string
 	}{
-		"502 in a 200":         {reply(200, `{"error":{"code":502,"message":"x"}}`), retried},
-		"429 in a choice":      {reply(200, `{"choices":[{"message":{"content":"h"},"error":{"code":429,"message":"x"}}]}`), retried},
-		"overloaded in a 200":  {reply(200, `{"error":{"type":"overloaded_error"}}`), retried},
-		"400 in a choice":      {reply(200, `{"choices":[{"message":{"content":"h"},"error":{"message":"x"}}]}`), failed},
-		"402 in a 200":         {reply(200, `{"error":{"code":402,"message":"x"}}`), stopped},
-		"402":                  {reply(402, ""), stopped},
-		"402 with a wait":      {withHeader("Retry-After", "1", reply(402, `{"error":{"metadata":{"limit_source":"openrouter_in_flight_budget"}}}`)), retried},
-		"409":                  {reply(409, ""), retried},
-		"DashScope's throttle": {reply(429, `{"error":{"code":"insufficient_quota","message":"See #token-limit"}}`), retried},
-		"told to retry":        {withHeader("X-Should-Retry", "true", reply(400, "")), retried},
-		"told not to":          {withHeader("X-Should-Retry", "false", reply(500, "")), failed},
-		"Anthropic's own cap":  {says(400, "You have reached your specified API usage limits."), stopped},
-		"Anthropic's tier":     {reply(429, `{"error":{"message":"x","details":{"error_code":"enforced_spend_limit_reached"}}}`), stopped},
-		"OpenAI's limit":       {reply(429, `{"error":{"message":"x","code":"project_spend_limit_exceeded"}}`), stopped},
-		"xAI's limit":          {reply(403, `{"error":"Your team has reached its monthly spending limit."}`), stopped},
-		"OpenRouter's limit":   {reply(403, `{"error":{"message":"x","metadata":{"limit_source":"openrouter_key_limit"}}}`), stopped},
-		"a flagged input":      {reply(403, `{"error":{"message":"x","metadata":{"flagged_input":"my credit balance"}}}`), failed},
-		"Gemini's wrong key":   {reply(400, `[{"error":{"code":400,"message":"API key not valid."}}]`), stopped},
-		"vLLM's model":         {says(404, "The model `m` does not exist."), stopped},
-		"Ollama's model":       {says(404, "model 'm' not found"), stopped},
-		"OpenRouter's model":   {says(400, "m is not a valid model ID"), stopped},
-		"Anthropic's model":    {reply(404, `{"error":{"type":"not_found_error","message":"model: m"}}`), stopped},
-		"404 for one input":    {says(404, "No endpoints found that support image input"), failed},
+		"502 in a 200": {reply(200, `{"error":{"code":502,"message":"x"}}`), retried},
+		"429 in a choice": {reply(200,
+			`{"choices":[{"message":{"content":"h"},"error":{"code":429,"message":"x"}}]}`), retried},
+		"overloaded in a 200": {reply(200, `{"error":{"type":"overloaded_error"}}`), retried},
+		"400 in a choice": {reply(200, `{"choices":[{"message":{"content":"h"},"error":{"message":"x"}}]}`),
+			failed},
+		"402 in a 200": {reply(200, `{"error":{"code":402,"message":"x"}}`), stopped},
+		"402":          {reply(402, ""), stopped},
+		"402 with a wait": {withHeader("Retry-After", "1",
+			reply(402, `{"error":{"metadata":{"limit_source":"openrouter_in_flight_budget"}}}`)), retried},
+		"409": {reply(409, ""), retried},
+		"DashScope's throttle": {reply(429, `{"error":{"code":"insufficient_quota","message":"See #token-limit"}}`),
+			retried},
+		"told to retry":       {withHeader("X-Should-Retry", "true", reply(400, "")), retried},
+		"told not to":         {withHeader("X-Should-Retry", "false", reply(500, "")), failed},
+		"Anthropic's own cap": {says(400, "You have reached your specified API usage limits."), stopped},
+		"Anthropic's tier": {reply(429,
+			`{"error":{"message":"x","details":{"error_code":"enforced_spend_limit_reached"}}}`), stopped},
+		"OpenAI's limit": {reply(429, `{"error":{"message":"x","code":"project_spend_limit_exceeded"}}`),
+			stopped},
+		"xAI's limit": {reply(403, `{"error":"Your team has reached its monthly spending limit."}`), stopped},
+		"OpenRouter's limit": {reply(403,
+			`{"error":{"message":"x","metadata":{"limit_source":"openrouter_key_limit"}}}`), stopped},
+		"a flagged input": {reply(403,
+			`{"error":{"message":"x","metadata":{"flagged_input":"my credit balance"}}}`), failed},
+		"Gemini's wrong key": {reply(400, `[{"error":{"code":400,"message":"API key not valid."}}]`), stopped},
+		"vLLM's model":       {says(404, "The model `m` does not exist."), stopped},
+		"Ollama's model":     {says(404, "model 'm' not found"), stopped},
+		"OpenRouter's model": {says(400, "m is not a valid model ID"), stopped},
+		"Anthropic's model":  {reply(404, `{"error":{"type":"not_found_error","message":"model: m"}}`), stopped},
+		"404 for one input":  {says(404, "No endpoints found that support image input"), failed},
 	} {
 		client, _ := serve(t, spec.Endpoint{Type: spec.OpenAIEndpoint, Model: "m", Retries: 1}, ok, test.fault, ok)
 		ask(t, client)
@@ -101,7 +109,8 @@ func TestAnHTTPBodyThatIsNoAnswer(t *testing.T) {
 		{"text/html", "Start with <html> and go on.", "answer: "},
 		{"text/plain", "[1] says so", "answer: "},
 	} {
-		client, _ := serve(t, spec.Endpoint{Type: spec.HTTPEndpoint}, withHeader("Content-Type", test.contentType, reply(200, test.body)))
+		client, _ := serve(t, spec.Endpoint{Type: spec.HTTPEndpoint},
+			withHeader("Content-Type", test.contentType, reply(200, test.body)))
 		if got := ask(t, client); !strings.HasPrefix(got, test.want) {
 			t.Errorf("%+v: got %s", test, got)
 		}
@@ -110,7 +119,8 @@ func TestAnHTTPBodyThatIsNoAnswer(t *testing.T) {
 
 func TestAReplyThatFailedIsNoAnswer(t *testing.T) {
 	const sse, lines = "text/event-stream", "application/x-ndjson"
-	text, textOrError := map[string]string{"response": ".text"}, map[string]string{"response": ".text", "error": ".problem"}
+	text, textOrError := map[string]string{"response": ".text"},
+		map[string]string{"response": ".text", "error": ".problem"}
 	for _, test := range []struct {
 		reply                   map[string]string
 		contentType, body, want string
@@ -142,16 +152,19 @@ func TestAReplyThatFailedIsNoAnswer(t *testing.T) {
 		{nil, sse, "data: {}\n\n" + `data: {"te`, "cut short"},
 		{nil, sse, "data: {}\n\ndata: [DONE]\n\n", "set reply.response"},
 	} {
-		client, _ := serve(t, spec.Endpoint{Type: spec.HTTPEndpoint, Reply: test.reply}, withHeader("Content-Type", test.contentType, reply(200, test.body)))
+		client, _ := serve(t, spec.Endpoint{Type: spec.HTTPEndpoint, Reply: test.reply},
+			withHeader("Content-Type", test.contentType, reply(200, test.body)))
 		got := ask(t, client)
-		if !strings.Contains(got, test.want) || strings.HasPrefix(got, "answer: ") != strings.HasPrefix(test.want, "answer: ") {
+		if !strings.Contains(got, test.want) ||
+			strings.HasPrefix(got, "answer: ") != strings.HasPrefix(test.want, "answer: ") {
 			t.Errorf("%+v: got %s", test, got)
 		}
 	}
 }
 
 func TestASignInPageIsNamed(t *testing.T) {
-	for _, e := range []spec.Endpoint{{Type: spec.HTTPEndpoint, Reply: map[string]string{"response": ".text"}}, {Type: spec.OpenAIEndpoint, Model: "m"}} {
+	for _, e := range []spec.Endpoint{{Type: spec.HTTPEndpoint, Reply: map[string]string{"response": ".text"}},
+		{Type: spec.OpenAIEndpoint, Model: "m"}} {
 		client, _ := serve(t, e, reply(200, "<!DOCTYPE html><title>Sign in</title>"))
 		if got := ask(t, client); !strings.HasPrefix(got, "error: the reply is a web page") {
 			t.Errorf("%s: got %s", e.Type, got)
@@ -161,13 +174,16 @@ func TestASignInPageIsNamed(t *testing.T) {
 
 func TestATotalCoversEveryTurnOrIsLeftOut(t *testing.T) {
 	e := spec.Endpoint{Type: spec.HTTPEndpoint, Reply: map[string]string{
-		"response": ".text", "cost_usd": ".cost", "input_tokens": "5", "cache_read_tokens": "2", "cache_write_tokens": "1",
+		"response": ".text", "cost_usd": ".cost", "input_tokens": "5", "cache_read_tokens": "2",
+		"cache_write_tokens": "1",
 	}}
 	priced, unpriced := reply(200, `{"text":"a","cost":1}`), reply(200, `{"text":"a"}`)
-	for _, turns := range [][]http.HandlerFunc{{unpriced, priced}, {priced, unpriced, priced}, {priced, priced, unpriced}} {
+	for _, turns := range [][]http.HandlerFunc{{unpriced, priced}, {priced, unpriced, priced},
+		{priced, priced, unpriced}} {
 		client, _ := serve(t, e, turns...)
 		got, err := client.Call(t.Context(), Request{FollowUps: make([]spec.Input, 2)})
-		if err != nil || got.CostUSD != nil || *got.InputTokens != 15 || got.CacheReadTokens != 6 || got.CacheWriteTokens != 3 {
+		if err != nil || got.CostUSD != nil || *got.InputTokens != 15 || got.CacheReadTokens != 6 ||
+			got.CacheWriteTokens != 3 {
 			t.Errorf("got %+v, %v", got, err)
 		}
 	}

@@ -67,7 +67,8 @@ func (m *model) loop(ctx context.Context, c *conversation) (turn scoring.Result,
 			// This is the model's failure. An error would count as an outage, and so would reasoning with no answer.
 			c.isOutOfSteps = true
 			turn.Passed, turn.Thinking = new(false), ""
-			turn.Reasons = []string{fmt.Sprintf("the model was still calling tools at step %d, the limit of max_steps", step)}
+			turn.Reasons = []string{fmt.Sprintf("the model was still calling tools at step %d, the limit of max_steps",
+				step)}
 			return turn, nil
 		}
 		c.history = append(c.history, said...)

@@ -55,8 +55,10 @@ func TestFilesTakeEachAPIsForm(t *testing.T) {
 		"messages": {
 			spec.Endpoint{Type: spec.AnthropicEndpoint}, three, messagesAnswer,
 			`"content":[{"source":{"data":"R0lGODlh","media_type":"image/gif","type":"base64"},"type":"image"},` +
-				`{"source":{"data":"JVBERi0x","media_type":"application/pdf","type":"base64"},"title":"b.pdf","type":"document"},` +
-				`{"source":{"data":"# Hi\n","media_type":"text/plain","type":"text"},"title":"c.md","type":"document"},` +
+				`{"source":{"data":"JVBERi0x","media_type":"application/pdf","type":"base64"},"title":"b.pdf",` +
+				`"type":"document"},` +
+				`{"source":{"data":"# Hi\n","media_type":"text/plain","type":"text"},"title":"c.md",` +
+				`"type":"document"},` +
 				`{"text":"q","type":"text"}]`,
 		},
 		"a recording alone": {

@@ -60,7 +60,9 @@ func NewPreviewer(e *spec.Endpoint, getenv func(string) string) (*Previewer, err
 	if addressed.URL, unset = actual.expand(e.URL); unset != nil {
 		addressed.URL = standInURL(e.URL)
 	}
-	call, err := callers[e.Type](&addressed, &environment{getenv: func(name string) string { return "${" + name + "}" }})
+	call, err := callers[e.Type](&addressed, &environment{getenv: func(name string) string {
+		return "${" + name + "}"
+	}})
 	if err != nil {
 		return nil, errors.New(actual.redact(err.Error()))
 	}

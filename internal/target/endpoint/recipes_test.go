@@ -23,7 +23,8 @@ func TestRecipes(t *testing.T) {
 			"Api-Key", "key-of-AZURE_OPENAI_API_KEY", chat, "my-deployment",
 		},
 		{
-			"https://my-resource.openai.azure.com", "/openai/deployments/my-deployment/chat/completions?api-version=2024-10-21",
+			"https://my-resource.openai.azure.com",
+			"/openai/deployments/my-deployment/chat/completions?api-version=2024-10-21",
 			"Api-Key", "key-of-AZURE_OPENAI_API_KEY", chat, "my-deployment",
 		},
 		{
@@ -76,7 +77,8 @@ func TestRecipes(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			if got := mustCall(t, client, Request{Input: spec.Input{Text: "q"}}); got.Response == nil || *got.Response != "ok" {
+			if got := mustCall(t, client, Request{Input: spec.Input{Text: "q"}}); got.Response == nil ||
+				*got.Response != "ok" {
 				t.Errorf("got %+v", got)
 			}
 		})

@@ -91,7 +91,8 @@ func (w wholeReply) RoundTrip(request *http.Request) (*http.Response, error) {
 	ctx, latest := request.Context(), attemptIn(request.Context())
 	if w.timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithDeadlineCause(ctx, latest.start.Add(w.timeout), fmt.Errorf("%w after %v", errTimedOut, w.timeout))
+		ctx, cancel = context.WithDeadlineCause(ctx, latest.start.Add(w.timeout),
+			fmt.Errorf("%w after %v", errTimedOut, w.timeout))
 		defer cancel()
 	}
 	response, err := w.next.RoundTrip(request.WithContext(ctx))
@@ -152,7 +153,8 @@ func receive(response *http.Response, start time.Time) (received, error) {
 // server, or turn a POST into a GET.
 func followOnSameServer(next *http.Request, via []*http.Request) error {
 	first := via[0]
-	if next.URL.Host != first.URL.Host || next.URL.Scheme != first.URL.Scheme || next.Method != first.Method || len(via) > maxRedirects {
+	if next.URL.Host != first.URL.Host || next.URL.Scheme != first.URL.Scheme || next.Method != first.Method ||
+		len(via) > maxRedirects {
 		return http.ErrUseLastResponse
 	}
 	return nil

@@ -28,7 +28,8 @@ func (e *environment) lookup(name string) string {
 func (e *environment) require(name string) (string, error) {
 	value := e.lookup(name)
 	if value == "" {
-		return "", fmt.Errorf("the environment variable %s is not set or is empty; export it, or in CI pass it from a secret", name)
+		return "", fmt.Errorf("the environment variable %s is not set or is empty; export it, "+
+			"or in CI pass it from a secret", name)
 	}
 	return value, nil
 }

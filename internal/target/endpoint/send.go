@@ -59,7 +59,8 @@ func newSender(e *spec.Endpoint, env *environment, key credential, defaults map[
 	}
 	for name := range s.header {
 		if strings.ContainsFunc(s.header.Get(name), unicode.IsControl) {
-			return nil, fmt.Errorf("the header %s would hold a line break or a control character; check its value", name)
+			return nil, fmt.Errorf("the header %s would hold a line break or a control character; check its value",
+				name)
 		}
 	}
 	return s, nil
@@ -80,7 +81,9 @@ func parseURL(text string) (*url.URL, error) {
 type bodyReader func(received) (scoring.Result, error)
 
 // send makes a request, with retries, and hands the body of a successful reply to read.
-func (s *sender) send(ctx context.Context, method, address string, body []byte, read bodyReader) (scoring.Result, error) {
+func (s *sender) send(
+	ctx context.Context, method, address string, body []byte, read bodyReader,
+) (scoring.Result, error) {
 	if s.previews(ctx, method, address, body) {
 		return scoring.Result{}, errPreviewed
 	}
@@ -107,12 +110,14 @@ func (s *sender) send(ctx context.Context, method, address string, body []byte, 
 	text, contentType := last.body, last.contentType
 	if webPage.Match(text[:min(len(text), 1024)]) && (s.isProvider || !strings.HasPrefix(contentType, "text/plain")) {
 		return scoring.Result{}, fmt.Errorf("the reply is a web page, such as a sign-in page; "+
-			"check `url` and `headers`, or send an answer in HTML inside JSON; its body is: %s", s.env.excerpt(string(text)))
+			"check `url` and `headers`, or send an answer in HTML inside JSON; its body is: %s",
+			s.env.excerpt(string(text)))
 	}
 	s.hasSucceeded.Store(true)
 	result, err := read(last.received)
 	if err != nil {
-		return scoring.Result{}, fmt.Errorf("the reply cannot be read: %s; its body is: %s", s.env.excerpt(err.Error()), s.env.excerpt(string(last.body)))
+		return scoring.Result{}, fmt.Errorf("the reply cannot be read: %s; its body is: %s", s.env.excerpt(err.Error()),
+			s.env.excerpt(string(last.body)))
 	}
 	result.LatencyMS = milliseconds(last.elapsed)
 	if last.stream != nil && last.stream.FirstToken != nil {
@@ -144,10 +149,12 @@ func (s *sender) failure(status int, f *fault) error {
 		return rejection(text + "; add credit to the account or raise its limit")
 	case s.isProvider && (f.says(unknownModelWords) || f.status == http.StatusNotFound && isFirst):
 		return rejection(text + "; check `model` and `url`")
-	case f.status == http.StatusUnauthorized, f.status == http.StatusForbidden && isFirst, s.isProvider && f.says(wrongKeyWords):
+	case f.status == http.StatusUnauthorized, f.status == http.StatusForbidden && isFirst,
+		s.isProvider && f.says(wrongKeyWords):
 		return rejection(text + "; " + s.keyFix)
 	case status/100 == 3:
-		return fmt.Errorf("HTTP %d: the redirect to %s was not followed; set `url` to the final address", status, s.env.excerpt(f.header.Get("Location")))
+		return fmt.Errorf("HTTP %d: the redirect to %s was not followed; set `url` to the final address", status,
+			s.env.excerpt(f.header.Get("Location")))
 	}
 	return errors.New(text)
 }

@@ -62,7 +62,9 @@ func useTool(ctx context.Context, e *spec.Endpoint, c *conversation, raw jsontex
 	return use, nil
 }
 
-func runTool(ctx context.Context, tool spec.Tool, dir string, c *conversation, arguments []byte) (process.Outcome, error) {
+func runTool(
+	ctx context.Context, tool spec.Tool, dir string, c *conversation, arguments []byte,
+) (process.Outcome, error) {
 	statePath, err := c.state.path()
 	if err != nil {
 		return process.Outcome{}, err

@@ -63,7 +63,8 @@ func workerCaller(e *spec.Endpoint, workers *worker.Pool) caller {
 func readReturned(value jsontext.Value) (scoring.Result, error) {
 	switch {
 	case value.Kind() == 'n':
-		return scoring.Result{}, errors.New("the function returned nothing; return the answer, as what it prints is a log")
+		return scoring.Result{},
+			errors.New("the function returned nothing; return the answer, as what it prints is a log")
 	case value.Kind() == '"':
 		return scoring.Result{Response: new(rows.Text(value))}, nil
 	case !isRow(value):

@@ -21,8 +21,10 @@ func TestAnAgentsNextStepIsNoChange(t *testing.T) {
 		"after another reply":    {[]Call{call(first, "b", false), call(next, "c", false)}, -1},
 		"after the same reply":   {[]Call{call(first, "a", false), call(next, "c", false)}, 1},
 		"after a replayed reply": {[]Call{call(first, "a", true), call(next, "c", false)}, 1},
-		"with another model":     {[]Call{call(first, "b", false), call(`{"messages":["q","b"],"model":"n"}`, "", false)}, 1},
-		"with another prompt":    {[]Call{call(first, "b", false), call(`{"messages":["p","b"],"model":"m"}`, "", false)}, 1},
+		"with another model": {[]Call{call(first, "b", false),
+			call(`{"messages":["q","b"],"model":"n"}`, "", false)}, 1},
+		"with another prompt": {[]Call{call(first, "b", false),
+			call(`{"messages":["p","b"],"model":"m"}`, "", false)}, 1},
 	} {
 		if got := firstChange(tt.calls, recorded); got != tt.want {
 			t.Errorf("%s: got %d, want %d", name, got, tt.want)

@@ -47,7 +47,8 @@ func newRig(t testing.TB, provider http.HandlerFunc, ignore ...*regexp.Regexp) *
 	env := map[string]string{"OPENAI_BASE_URL": r.provider, "ANTHROPIC_BASE_URL": server.URL}
 	env["NO_PROXY"] = "corp.test"
 	var err error
-	if r.Gateway, err = Open(Config{Ignore: ignore, Getenv: func(name string) string { return env[name] }}); err != nil {
+	if r.Gateway, err = Open(Config{Ignore: ignore,
+		Getenv: func(name string) string { return env[name] }}); err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(r.Close)

@@ -16,11 +16,13 @@ func TestAnAddressMayBeInAnEnvFile(t *testing.T) {
 	}{
 		{map[string]string{".env": line}, "", own},
 		{map[string]string{".env": "", ".env.local": line, ".env.test": line}, "", own},
-		{map[string]string{".env": "\ufeffOUR_PORT=1\r\nexport OPENAI_BASE_URL=\"http://localhost:${OUR_PORT}/v1\" # ours\r\n"}, "", own},
+		{map[string]string{".env": "\ufeffOUR_PORT=1\r\nexport OPENAI_BASE_URL=\"http://localhost:${OUR_PORT}/v1\" # " +
+			"ours\r\n"}, "", own},
 		{map[string]string{".env": "not a variable\nA='open\n" + line}, "", own},
 		{map[string]string{".env": line}, "http://localhost:2", "http://localhost:2"},
 		{map[string]string{".env.example": line}, "", OpenAIHost},
-		{map[string]string{".env": line, ".env.local": "OPENAI_BASE_URL=http://localhost:2"}, "", "different addresses"},
+		{map[string]string{".env": line, ".env.local": "OPENAI_BASE_URL=http://localhost:2"}, "",
+			"different addresses"},
 		{map[string]string{".env": "OPENAI_BASE_URL=localhost:1"}, "", ".env does not hold a URL"},
 	} {
 		c := Config{Dir: t.TempDir(), Getenv: func(string) string { return tt.exported }}

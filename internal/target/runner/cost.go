@@ -16,7 +16,8 @@ func CheckPrice(s *spec.Spec, maxCost float64) error {
 	target := s.Target
 	isProvider := target.Type == spec.OpenAIEndpoint || target.Type == spec.AnthropicEndpoint
 	if _, hasPrice := s.PriceOf(target.Model); maxCost > 0 && isProvider && !hasPrice {
-		return problem.At(s.File, target.Line, "--max-cost needs the price of %s; add it under prices", problem.Quote(target.Model))
+		return problem.At(s.File, target.Line, "--max-cost needs the price of %s; add it under prices",
+			problem.Quote(target.Model))
 	}
 	return nil
 }
@@ -42,7 +43,8 @@ func (r *run) charge(result *scoring.Result, of *system, timeouts int) error {
 		r.summary.CostUSD += *paid
 	} else if r.MaxCost > 0 && result.Error == "" {
 		return fmt.Errorf("--max-cost cannot be kept, as the cost of %s is unknown; "+
-			"have the target report cost_usd, or both token counts and a model that is under prices", problem.Quote(result.ID))
+			"have the target report cost_usd, or both token counts and a model that is under prices",
+			problem.Quote(result.ID))
 	}
 	return nil
 }

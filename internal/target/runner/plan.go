@@ -20,7 +20,8 @@ func ParseShard(text string) (Shard, error) {
 	index, indexErr := strconv.Atoi(strings.TrimSpace(before))
 	count, countErr := strconv.Atoi(strings.TrimSpace(after))
 	if indexErr != nil || countErr != nil || index < 1 || index > count {
-		return Shard{}, fmt.Errorf("%s is not a shard; write 2/8 for the second of eight, counting from 1", problem.Quote(text))
+		return Shard{}, fmt.Errorf("%s is not a shard; write 2/8 for the second of eight, counting from 1",
+			problem.Quote(text))
 	}
 	return Shard{index, count}, nil
 }
@@ -31,7 +32,8 @@ func ParseShard(text string) (Shard, error) {
 func Select(s *spec.Spec, filter spec.Filter, shard Shard) ([]*spec.Case, error) {
 	if s.Target != nil && s.Target.IsSuite() {
 		if shard.Count > 1 {
-			return nil, errors.New("--shard cannot split the cases of a test runner, which names them only as it runs; " +
+			return nil, errors.New("--shard cannot split the cases of a test runner, " +
+				"which names them only as it runs; " +
 				"use the runner's own way to run in parallel")
 		}
 		return nil, nil
@@ -71,7 +73,8 @@ func checkInputs(s *spec.Spec, c *spec.Case) error {
 		return problem.At(c.File, c.Line, "the case %s has no input to send; give it one", problem.Quote(c.ID))
 	}
 	if i := slices.IndexFunc(request.FollowUps, isBlank); i >= 0 {
-		return problem.At(c.File, c.Turns[i+1].Line, "turn %d of the case %s has no input to send; give it one", i+2, problem.Quote(c.ID))
+		return problem.At(c.File, c.Turns[i+1].Line, "turn %d of the case %s has no input to send; give it one", i+2,
+			problem.Quote(c.ID))
 	}
 	return nil
 }

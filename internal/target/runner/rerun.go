@@ -152,7 +152,8 @@ func (r *run) callsFor(doubts []scoring.Doubt, round, left int) []call {
 				system = t.control
 			}
 			last := r.lastTrial[[2]string{system.Spec.Target.Name, doubt.ID}]
-			next := call{trial: trial{doubt.ID, last + pass + 1}, asked: t.cases[doubt.ID], system: system, round: round}
+			next := call{trial: trial{doubt.ID, last + pass + 1}, asked: t.cases[doubt.ID], system: system,
+				round: round}
 			if r.early.find(next) != nil {
 				isWanted = true
 				continue

@@ -122,7 +122,8 @@ func (r *run) callOf(old *scoring.Result, asked *spec.Case) (call, bool) {
 	case old.IsOfControl():
 		c.system = r.test.control
 	}
-	return c, asked != nil && c.system != nil && (old.Fingerprint == "" || c.system.fingerprints.Match(old.Fingerprint, c.request()))
+	return c, asked != nil && c.system != nil &&
+		(old.Fingerprint == "" || c.system.fingerprints.Match(old.Fingerprint, c.request()))
 }
 
 // numbered numbers each case's trials from 1, where argate did not record them.

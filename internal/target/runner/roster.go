@@ -49,7 +49,8 @@ func (r *run) findCases(ctx context.Context, earlier []scoring.Result) ([]spec.C
 		return nil, ErrAllGone
 	}
 	if len(found) == 0 {
-		return nil, fmt.Errorf("the runner has no case with an id of %s; copy an id from a report", problem.QuoteSome(ids))
+		return nil, fmt.Errorf("the runner has no case with an id of %s; copy an id from a report",
+			problem.QuoteSome(ids))
 	}
 	if err := r.selectFrom(newRoster(r.Spec, found, spec.Filter{})); err != nil {
 		return nil, err

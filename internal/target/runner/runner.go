@@ -133,7 +133,8 @@ type system struct {
 }
 
 func newSystem(s System) *system {
-	return &system{System: s, fingerprints: results.NewFingerprints(s.Spec.Target, os.Getenv).WithScripts(s.Spec.Target)}
+	return &system{System: s,
+		fingerprints: results.NewFingerprints(s.Spec.Target, os.Getenv).WithScripts(s.Spec.Target)}
 }
 
 func (s *system) fingerprintOf(r spec.Request) string {
@@ -528,5 +529,6 @@ func (r *run) finish(unmade []call, cause error) error {
 	if r.test != nil {
 		return fmt.Errorf("%w\nthe answers so far are in %s; %s", cause, r.out.path, advice)
 	}
-	return fmt.Errorf("%w\nstopped with %s still to make, recorded as not run; %s", cause, figure.Count(len(unmade), "call"), advice)
+	return fmt.Errorf("%w\nstopped with %s still to make, recorded as not run; %s", cause,
+		figure.Count(len(unmade), "call"), advice)
 }

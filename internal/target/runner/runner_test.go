@@ -33,7 +33,8 @@ func newRig(t *testing.T) *rig {
 	}
 	cases, err := Select(s, spec.Filter{}, Shard{1, 1})
 	must(t, err)
-	job := Job{System: System{Spec: s}, Cases: cases, Trials: 1, Concurrency: 1, Resume: true, Output: filepath.Join(t.TempDir(), "out.jsonl")}
+	job := Job{System: System{Spec: s}, Cases: cases, Trials: 1, Concurrency: 1, Resume: true,
+		Output: filepath.Join(t.TempDir(), "out.jsonl")}
 	return &rig{job, t, scoring.Result{Response: new("né")}}
 }
 
@@ -116,17 +117,20 @@ func TestResumeAfterACutAtAnyByte(t *testing.T) {
 	for cut := range len(whole) {
 		r.edit(func(string) string { return whole[:cut] })
 		calls, err := r.run()
-		if want := 3 - strings.Count(whole[:cut], "}"); err != nil || len(strings.Fields(calls)) != want || r.text() != whole {
+		if want := 3 - strings.Count(whole[:cut], "}"); err != nil || len(strings.Fields(calls)) != want ||
+			r.text() != whole {
 			t.Fatalf("cut at %d: called %q (%v), want %d calls:\n%s", cut, calls, err, want, r.text())
 		}
 	}
 }
 
 func TestResumeRefusesAnotherFile(t *testing.T) {
-	for _, text := range []string{`{"id":"a","trial":1,"response":"x"}`, "notes", "id,response\na,x\n", "{\n}\n", `{"id":"a",` + "\n"} {
+	for _, text := range []string{`{"id":"a","trial":1,"response":"x"}`, "notes", "id,response\na,x\n", "{\n}\n",
+		`{"id":"a",` + "\n"} {
 		r := newRig(t)
 		must(t, os.WriteFile(r.Output, []byte(text), 0o666))
-		if calls, err := r.run(); err == nil || !strings.Contains(err.Error(), "out.jsonl:1: ") || calls != "" || r.text() != text {
+		if calls, err := r.run(); err == nil || !strings.Contains(err.Error(), "out.jsonl:1: ") || calls != "" ||
+			r.text() != text {
 			t.Errorf("%q: called %q, error %v", text, calls, err)
 		}
 	}
@@ -141,9 +145,10 @@ func TestMaxCost(t *testing.T) {
 	}{
 		"priced":             {spec.OpenAIEndpoint, "m", tokens, "a1 b1", "has reached"},
 		"reached at the end": {spec.CommandEndpoint, "", scoring.Result{CostUSD: new(0.07)}, "a1 b1 c1", "<nil>"},
-		"failures cost too":  {spec.CommandEndpoint, "", scoring.Result{Error: "cut off", CostUSD: new(0.2)}, "a1", "has reached"},
-		"no price":           {spec.OpenAIEndpoint, "other", tokens, "", `needs the price of "other"`},
-		"no cost reported":   {spec.CommandEndpoint, "", tokens, "a1", "cannot be kept"},
+		"failures cost too": {spec.CommandEndpoint, "", scoring.Result{Error: "cut off", CostUSD: new(0.2)}, "a1",
+			"has reached"},
+		"no price":         {spec.OpenAIEndpoint, "other", tokens, "", `needs the price of "other"`},
+		"no cost reported": {spec.CommandEndpoint, "", tokens, "a1", "cannot be kept"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t)
@@ -176,8 +181,10 @@ func TestEvaluateReadsWhatWasRecorded(t *testing.T) {
 	for _, want := range []scoring.Result{
 		{Response: new(""), ToolCalls: []scoring.ToolCall{}},
 		{Response: new("{\"a\":\n1}"), Thinking: "hm", Passed: new(false), Scores: map[string]float64{"tone": 0.5}},
-		{Response: new(`{"a": 1}`), Structured: true, ToolCalls: []scoring.ToolCall{{Name: "f", Arguments: []byte(`{"x":1}`)}}},
-		{Response: new("ok"), LatencyMS: new(1.5), CostUSD: new(0.0), InputTokens: new(3.0), OutputTokens: new(4.0), Model: "m"},
+		{Response: new(`{"a": 1}`), Structured: true,
+			ToolCalls: []scoring.ToolCall{{Name: "f", Arguments: []byte(`{"x":1}`)}}},
+		{Response: new("ok"), LatencyMS: new(1.5), CostUSD: new(0.0), InputTokens: new(3.0), OutputTokens: new(4.0),
+			Model: "m"},
 	} {
 		r := newRig(t)
 		r.result = want

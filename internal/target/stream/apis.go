@@ -67,7 +67,8 @@ func (j *responsesJoiner) add(event rawObject) bool {
 		}
 	case "response.output_item.done":
 		if item := event["item"]; item != nil {
-			index, _ := strconv.Atoi(string(event["output_index"])) // With none, they keep the order in which they came.
+			// With none, they keep the order in which they came.
+			index, _ := strconv.Atoi(string(event["output_index"]))
 			j.items[index] = append(j.items[index], item)
 		}
 	case "response.output_text.delta":

@@ -11,7 +11,8 @@ import (
 
 var (
 	// codeSuffixes leave out text and data, which a runner may write to as well as read.
-	codeSuffixes = strings.Fields(".py .js .jsx .mjs .cjs .ts .tsx .mts .cts .go .rb .sh .yaml .yml .toml .ini .j2 .prompt")
+	codeSuffixes = strings.Fields(".py .js .jsx .mjs .cjs .ts .tsx .mts .cts .go .rb .sh .yaml .yml .toml .ini .j2 " +
+		".prompt")
 	// generatedFolders hold what is copied in or built.
 	generatedFolders = strings.Fields("vendor __pycache__ dist build coverage")
 )

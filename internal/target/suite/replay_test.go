@@ -82,7 +82,8 @@ func TestACaseIsAReplayOnlyWhenThatIsSure(t *testing.T) {
 		if !c.hasSpans {
 			spans = nil
 		}
-		found := []scoring.Result{{ID: "0", Passed: new(true)}, {ID: "1", Passed: new(false)}, {ID: "2", Passed: new(false)}}
+		found := []scoring.Result{{ID: "0", Passed: new(true)}, {ID: "1", Passed: new(false)},
+			{ID: "2", Passed: new(false)}}
 		New(spec.Default(), nil).account(found, tape.Calls(), spans)
 		got, calls := []string{}, 0
 		for _, result := range found {

@@ -71,7 +71,8 @@ func newPool(t testing.TB, w program.Worker, files map[string]string, functions 
 	dir := t.TempDir()
 	for name, text := range files {
 		path := filepath.Join(dir, name)
-		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777), os.WriteFile(path, []byte(text), 0o666)); err != nil {
+		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o777),
+			os.WriteFile(path, []byte(text), 0o666)); err != nil {
 			t.Fatal(err)
 		}
 	}
@@ -148,7 +149,8 @@ func TestLoading(t *testing.T) {
 		"a package":       {python("pkg/app.py"), "from .word import WORD\ndef f(x): return WORD", "ok"},
 		"a library name":  {python("json.py"), "def f(x): return 'ok'", "ok"},
 		"multiprocessing": {python("app.py"), spawns, "ok"},
-		"asyncio.run":     {python("app.py"), "import asyncio\ndef f(x): return asyncio.run(asyncio.sleep(0, 'ok'))", "ok"},
+		"asyncio.run": {python("app.py"), "import asyncio\ndef f(x): return asyncio.run(asyncio.sleep(0, 'ok'))",
+			"ok"},
 		"CommonJS":        {node("app.cjs"), "Object.assign(module.exports, {f: () => 'ok'})", "ok"},
 		"bad syntax":      {python("app.py"), "def f(:", "app.py cannot be loaded: SyntaxError"},
 		"an exit":         {python("app.py"), "raise SystemExit('no key')", "cannot be loaded: SystemExit: no key"},
@@ -159,7 +161,8 @@ func TestLoading(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			files := map[string]string{test.worker.File: test.source, "pkg/__init__.py": "", "pkg/word.py": "WORD = 'ok'"}
+			files := map[string]string{test.worker.File: test.source, "pkg/__init__.py": "",
+				"pkg/word.py": "WORD = 'ok'"}
 			got := ask(t, newPool(t, test.worker, files, "f"), "f", "q")
 			if !strings.Contains(got, test.want) || test.want == "ok" && got != "ok" {
 				t.Errorf("got %s, want %s", got, test.want)

@@ -25,7 +25,8 @@ func TestOnlyTheFinalAnswerIsRead(t *testing.T) {
 
 func TestReasoningAloneIsNoAnswer(t *testing.T) {
 	for _, text := range []string{
-		"<think>Lisbon", "Lisbon</think>\n", analysis, analysis + "<|channel|>final<|message|><|return|>", "analysisWe need to",
+		"<think>Lisbon", "Lisbon</think>\n", analysis, analysis + "<|channel|>final<|message|><|return|>",
+		"analysisWe need to",
 	} {
 		if got, exists := Answer(text); exists || got != text {
 			t.Errorf("%q gives %q, %v", text, got, exists)
@@ -35,7 +36,8 @@ func TestReasoningAloneIsNoAnswer(t *testing.T) {
 
 func TestAnAnswerMayTalkAboutReasoning(t *testing.T) {
 	for _, text := range []string{
-		"", "analysis shows a rise", "analysisResult = run()", "Close it with `</think>` first.", "The </think> tag ends it.",
+		"", "analysis shows a rise", "analysisResult = run()", "Close it with `</think>` first.",
+		"The </think> tag ends it.",
 		"Write <think>x</think>y", `{"reason": "it said x</think>y"}`,
 	} {
 		if got, exists := Answer(text); !exists || got != text {

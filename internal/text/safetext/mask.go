@@ -24,8 +24,9 @@ var labelCues = []string{"api_key", "api-key", "api key", "apikey", "accountkey"
 
 // A shape is one kind of secret.
 type shape struct {
-	cues    []string           // the pattern runs only on text with one of these, in any case; 3 bytes or more
-	isLabel bool               // a cue counts only in the last word before a : or =, and the pattern is tried only there
+	cues []string // the pattern runs only on text with one of these, in any case; 3 bytes or more
+	// a cue counts only in the last word before a : or =, and the pattern is tried only there
+	isLabel bool
 	isToken bool               // a cue counts only as it is spelt, and where a word starts
 	pattern *lazyregexp.Regexp // its first group is the secret
 	accept  func(string) bool  // if set, tells the secret from prose
@@ -40,8 +41,9 @@ var shapes = [...]shape{
 	prefixed(`[\w-]{10,}`, "xoxa-", "xoxb-", "xoxe-", "xoxp-", "xoxr-", "xoxs-", "xapp-"),  // Slack
 	prefixed(`[A-Za-z0-9]{16,}`, "sk_live_", "sk_test_", "rk_live_", "rk_test_", "whsec_"), // Stripe
 	prefixed(`[A-Za-z0-9]{30,}`, "hf_"),                                                    // Hugging Face
-	prefixed(`[A-Za-z0-9]{30,}`, "gsk_", "xai-", "pplx-", "npm_"),                          // Groq, xAI, Perplexity, npm
-	prefixed(`[\w-]{20,}\.[\w-]{20,}`, "SG."),                                              // SendGrid
+	// Groq, xAI, Perplexity, npm
+	prefixed(`[A-Za-z0-9]{30,}`, "gsk_", "xai-", "pplx-", "npm_"),
+	prefixed(`[\w-]{20,}\.[\w-]{20,}`, "SG."), // SendGrid
 	prefixed(`[\w/+]{30,}`, "hooks.slack.com/"),
 	prefixed(`[\w-]{8,}\.[\w-]{2,}\.[\w-]*`, "eyJ"), // JWT
 	{

@@ -10,7 +10,8 @@ import (
 func filler(n int) string { return strings.Repeat("Q7", n)[:n] }
 
 func pemKey(lines int) string {
-	return "-----BEGIN RSA PRIVATE" + " KEY-----\n" + strings.Repeat(filler(64)+"\n", lines) + "-----END RSA PRIVATE" + " KEY-----"
+	return "-----BEGIN RSA PRIVATE" + " KEY-----\n" + strings.Repeat(filler(64)+"\n", lines) + "-----END RSA PRIVATE" +
+		" KEY-----"
 }
 
 var secrets = []struct{ name, before, secret, after string }{
@@ -62,7 +63,8 @@ func TestMaskHidesSecrets(t *testing.T) {
 func TestMaskKeepsProse(t *testing.T) {
 	for _, text := range []string{
 		"", "task-list", "a risk-based-approach-to-things", "password: reset it", "Secret: Always listen.",
-		"the bearer of bad news", "Your password is incorrect.", "Basic authentication", "Bearer authentication", "max_tokens=100000", "token: 5", "if token == nil",
+		"the bearer of bad news", "Your password is incorrect.", "Basic authentication", "Bearer authentication",
+		"max_tokens=100000", "token: 5", "if token == nil",
 		"https://example.com:8080/a@b", "Asia and ASIA", "-----BEGIN PUBLIC KEY-----", "token: 这是一个很长很长的普通句子",
 	} {
 		if got := Mask(text); got != text {

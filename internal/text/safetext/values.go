@@ -22,7 +22,8 @@ const (
 
 var (
 	secretName = lazyregexp.New(
-		`(?i)(keys?|token|secrets?|pass(word|wd|phrase)?|credentials?|creds|auth(orization)?|cookie|_pwd|_pat|_dsn)\d*([_-]|$)`)
+		`(?i)(keys?|token|secrets?|pass(word|wd|phrase)?|credentials?|creds|auth(orization)?|cookie|_pwd|_pat|` +
+			`_dsn)\d*([_-]|$)`)
 	settingName = lazyregexp.New(
 		`(?i)_(file|path|dir|sock|url|host|name|type|mode|method|provider|region|model|limit|format|scheme|domain)$|` +
 			`(cache|public|project|partition|sort)_key$|^((primary|foreign)_key|hotkey|turkey|monkey|bypass|compass)$`)
@@ -51,7 +52,8 @@ func (v Values) With(values ...string) Values {
 		quoted, _ := jsontext.AppendQuote(nil, value) // Bytes that are not UTF-8 are replaced.
 		inJSON := string(quoted[1 : len(quoted)-1])
 		v = append(v, strings.ToUpper(value), strings.ToLower(value))
-		v = append(v, value, url.QueryEscape(value), url.PathEscape(value), inJSON, strings.ReplaceAll(inJSON, "/", `\/`))
+		v = append(v, value, url.QueryEscape(value), url.PathEscape(value), inJSON,
+			strings.ReplaceAll(inJSON, "/", `\/`))
 		for line := range strings.Lines(value) {
 			if line = strings.TrimSpace(line); len(line) >= shortestLine {
 				v = append(v, line)

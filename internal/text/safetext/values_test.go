@@ -7,9 +7,11 @@ import (
 
 func TestNamesSecret(t *testing.T) {
 	for name, want := range map[string]bool{
-		"AZURE_OPENAI_API_KEY": true, "PGPASSWORD": true, "AWS_SECRET_ACCESS_KEY": true, "hf_token": true, "API_KEY2": true,
+		"AZURE_OPENAI_API_KEY": true, "PGPASSWORD": true, "AWS_SECRET_ACCESS_KEY": true, "hf_token": true,
+		"API_KEY2":      true,
 		"Authorization": true, "X-Api-Key": true, "COSMOS_PRIMARY_KEY": true, "VERCEL_PROTECTION_BYPASS": true,
-		"API_KEY_FILE": false, "GIT_AUTHOR_NAME": false, "SSH_AUTH_SOCK": false, "TOKENIZERS_PARALLELISM": false, "PWD": false,
+		"API_KEY_FILE": false, "GIT_AUTHOR_NAME": false, "SSH_AUTH_SOCK": false, "TOKENIZERS_PARALLELISM": false,
+		"PWD":         false,
 		"AUTH_REGION": false, "TOKEN_MODEL": false, "MAX_TOKEN_LIMIT": false, "PRIMARY_KEY": false, "BYPASS": false,
 	} {
 		if NamesSecret(name) != want {
@@ -21,7 +23,8 @@ func TestNamesSecret(t *testing.T) {
 func TestMaskHidesTheEnvironmentsSecrets(t *testing.T) {
 	t.Cleanup(func() { learnedValues.Store(nil) })
 	LearnEnvironment([]string{
-		"SOME_TOKEN=made/up+value", "SOME_DATABASE=postgres://me:made-up-word@db/shop", "DB_PASSWORD=postgres", "STAGE=staging-eu",
+		"SOME_TOKEN=made/up+value", "SOME_DATABASE=postgres://me:made-up-word@db/shop", "DB_PASSWORD=postgres",
+		"STAGE=staging-eu",
 	})
 	got := Mask("MADE/UP+VALUE made%2Fup%2Bvalue made-up-word made/up+v ... postgres staging-eu")
 	if want := "[redacted] [redacted] [redacted] [redacted] ... postgres staging-eu"; got != want {

@@ -54,7 +54,8 @@ func split(text string) wording {
 	isInWord := false
 	for i, r := range text {
 		_, size := utf8.DecodeRuneInString(text[i:])
-		joins := unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) && (r < utf8.RuneSelf || !unicode.In(r, unspaced...))
+		joins := unicode.In(r, unicode.Letter, unicode.Number, unicode.Mark) &&
+			(r < utf8.RuneSelf || !unicode.In(r, unspaced...))
 		switch last := len(w.words) - 1; {
 		case unicode.IsSpace(r):
 		case joins && isInWord, unicode.IsMark(r) && last >= 0 && w.starts[last]+len(w.words[last]) == i:

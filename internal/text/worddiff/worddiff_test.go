@@ -79,7 +79,9 @@ func markedWords(before, after []string) (count int) {
 }
 
 func TestEditsMarkAboutAsManyWordsAsChanged(t *testing.T) {
-	han, thai := func(n int) string { return string(rune('一' + n)) }, func(n int) string { return string(rune('ก' + n)) }
+	han, thai := func(n int) string { return string(rune('一' + n)) }, func(n int) string {
+		return string(rune('ก' + n))
+	}
 	for _, c := range []struct {
 		words, changed, vocabulary int
 		word                       func(int) string

@@ -13,32 +13,41 @@ import (
 	"github.com/argate/argate/internal/text/problem"
 )
 
-const writeVerb = `(?:add(?:ed|s)?|creat(?:ed?|es)|(?:re)?wr(?:ote|itten|ites?)|updat(?:ed?|es)|modif(?:y|ied|ies)|edit(?:ed|s)?)`
+const writeVerb = `(?:add(?:ed|s)?|creat(?:ed?|es)|(?:re)?wr(?:ote|itten|ites?)|updat(?:ed?|es)|modif(?:y|ied|ies)|` +
+	`edit(?:ed|s)?)`
 
 var (
 	// activeClaim is a sentence whose subject is the author or the change, and
 	// so not the program, which may well create files of its own.
-	activeClaim = lazyregexp.New(`(?i)^(?:\w+(?:\([^)]*\))?!?: )?(?:(?:I|we)(?:'ve| have)? |this (?:pr|change|commit|patch) )?(?:also )?(` +
+	activeClaim = lazyregexp.New(`(?i)^(?:\w+(?:\([^)]*\))?!?: )?(?:(?:I|we)(?:'ve| have)? |this (?:pr|change|commit|` +
+		`patch) )?(?:also )?(` +
 		writeVerb + `|new files?|files (?:changed|added|created|modified)):? (.+)`)
-	passiveClaim = lazyregexp.New(`(?i)^(.+?) (?:(?:was|were|ha(?:s|ve) been) (?:also )?(?:added|created|written|updated|modified)\.?$|\((?:new|new file|added|created|updated|modified)\))`)
+	passiveClaim = lazyregexp.New(`(?i)^(.+?) (?:(?:was|were|ha(?:s|ve) been) (?:also )?(?:added|created|written|` +
+		`updated|modified)\.?$|\((?:new|new file|added|created|updated|modified)\))`)
 	// place says where the thing written is: "tests in a_test.go".
-	place = lazyregexp.New(`(?i)^(?:[\w-]+ ){0,3}(?:tests?|test cases?|docs|documentation|helpers?|functions?) (?:in|to) `)
+	place = lazyregexp.New(`(?i)^(?:[\w-]+ ){0,3}(?:tests?|test cases?|docs|documentation|helpers?|functions?) (?:in|` +
+		`to) `)
 	// nextVerb joins a second claim to the first: "added paging and updated a.md".
 	nextVerb = lazyregexp.New(`(?i),? and (?:also )?(added|created|wrote|updated|modified) `)
 	filler   = lazyregexp.New(`(?i)^(a|an|the|new|both|and|&|files?|module|script|tests?)$`)
 	follows  = lazyregexp.New(`(?i)^(with|for|which|that|so|to|covering|containing|accordingly|files?|[-–—(].*)$`)
 	// elsewhere marks a name that is put in a list, or a file that is not the change's.
-	elsewhere = lazyregexp.New(`(?i)\b(ignored?|gitignore|\w*list|exclu\w+|manifest|sdist|locally|temporar\w+|revert\w*|later|follow-?up|previous\w*|earlier|separate\w*|another|upstream|already|when|if|on (first|start\w*|each|every)|at (run|build) ?time)\b|\?$`)
-	addedTo   = lazyregexp.New(`(?i)^(to|into) (the |our |\S*[./\x60]|\S+$)`)
+	elsewhere = lazyregexp.New(`(?i)\b(ignored?|gitignore|\w*list|exclu\w+|manifest|sdist|locally|temporar\w+|` +
+		`revert\w*|later|follow-?up|previous\w*|earlier|separate\w*|another|upstream|already|when|if|on (first|` +
+		`start\w*|each|every)|at (run|build) ?time)\b|\?$`)
+	addedTo = lazyregexp.New(`(?i)^(to|into) (the |our |\S*[./\x60]|\S+$)`)
 
-	// squashedSubject is GitHub's default subject of a commit, in the list that a squash makes. A later commit may undo it.
+	// squashedSubject is GitHub's default subject of a commit, in the list that a squash makes. A later
+	// commit may undo it.
 	squashedSubject = lazyregexp.New(`(?m)^\r?\n\* (Update|Create) \S+\r?$`)
 
 	pathShape = lazyregexp.New(`^(\./)?[\w.@-]+(/[\w.@\[\]-]+)*/?$`)
-	fileName  = lazyregexp.New(`\.(go|mod|pyi?|[cm]?[jt]sx?|rs|java|kt|rb|php|cs|c|h|cpp|swift|sh|sql|proto|md|mdx|rst|txt|json|ya?ml|toml|ini|cfg|html|s?css|vue|svelte|tf)$|(^|/)(Makefile|Dockerfile)$`)
-	marker    = lazyregexp.New(`(^|/)(__init__\.pyi?|conftest\.py|py\.typed|\.\w*keep|\.nojekyll)$`)
+	fileName  = lazyregexp.New(`\.(go|mod|pyi?|[cm]?[jt]sx?|rs|java|kt|rb|php|cs|c|h|cpp|swift|sh|sql|proto|md|mdx|` +
+		`rst|txt|json|ya?ml|toml|ini|cfg|html|s?css|vue|svelte|tf)$|(^|/)(Makefile|Dockerfile)$`)
+	marker = lazyregexp.New(`(^|/)(__init__\.pyi?|conftest\.py|py\.typed|\.\w*keep|\.nojekyll)$`)
 	// notAFile is a product, a call such as response.json, or an address.
-	notAFile = lazyregexp.New(`^[A-Z]\w*\.js$|^(?i:node|next|nuxt|vue|react|three|d3|chart|express|highlight)\.js$|^(res|resp|response|req|request|r|ctx|self|this|ky)\.\w+$|^[\w.-]+\.(com|org|io|net|dev|in)/|\.\.`)
+	notAFile = lazyregexp.New(`^[A-Z]\w*\.js$|^(?i:node|next|nuxt|vue|react|three|d3|chart|express|highlight)\.js$|` +
+		`^(res|resp|response|req|request|r|ctx|self|this|ky)\.\w+$|^[\w.-]+\.(com|org|io|net|dev|in)/|\.\.`)
 )
 
 // Files finds files that are said to be written, and that the change does not touch or leaves empty.
@@ -56,7 +65,8 @@ func Files(_ context.Context, d *change.Delivery, _ int) (change.Outcome, error)
 			}
 			outcome.Hits = append(outcome.Hits, change.Hit{
 				File: name, Evidence: evidence,
-				Message: fmt.Sprintf("%s is said to be written, but %s; write it or drop the claim", problem.Quote(name), fault),
+				Message: fmt.Sprintf("%s is said to be written, but %s; write it or drop the claim",
+					problem.Quote(name), fault),
 			})
 		}
 	}
@@ -66,7 +76,8 @@ func Files(_ context.Context, d *change.Delivery, _ int) (change.Outcome, error)
 			check(strings.TrimPrefix(clean, filepath.ToSlash(d.Change.Root)+"/"), "the receipt lists "+name)
 		}
 	}
-	for _, sentence := range slices.Concat(statements(d.Title), statements(squashedSubject.ReplaceAllString(d.Body, ""))) {
+	for _, sentence := range slices.Concat(statements(d.Title),
+		statements(squashedSubject.ReplaceAllString(d.Body, ""))) {
 		for _, name := range writtenIn(sentence) {
 			check(name, sentence)
 		}
@@ -77,7 +88,8 @@ func Files(_ context.Context, d *change.Delivery, _ int) (change.Outcome, error)
 // isHollow reports whether a file is left blank, and is not one that works by being there.
 func isHollow(f *change.FileDiff) bool {
 	isMoved := f.OldPath != "" && f.OldPath != f.Path && strings.TrimSpace(string(f.Old)) == ""
-	return f.Path != "" && f.Opaque == "" && !isMoved && strings.TrimSpace(string(f.New)) == "" && !marker.MatchString(f.Path)
+	return f.Path != "" && f.Opaque == "" && !isMoved && strings.TrimSpace(string(f.New)) == "" &&
+		!marker.MatchString(f.Path)
 }
 
 // touched returns every way to name a changed file or a folder that holds one, in lower case.
@@ -154,5 +166,6 @@ func leadingPaths(words []string) (names, rest []string) {
 }
 
 func isPath(word string) bool {
-	return pathShape.MatchString(word) && !notAFile.MatchString(word) && (fileName.MatchString(word) || strings.HasSuffix(word, "/"))
+	return pathShape.MatchString(word) && !notAFile.MatchString(word) &&
+		(fileName.MatchString(word) || strings.HasSuffix(word, "/"))
 }

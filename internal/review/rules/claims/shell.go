@@ -73,7 +73,8 @@ func (s *script) statement(statement *syntax.Stmt, at position) {
 		s.nested(command)
 	}
 	for _, redirect := range statement.Redirs {
-		if slices.Contains([]syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll}, redirect.Op) {
+		if slices.Contains([]syntax.RedirOperator{syntax.RdrOut, syntax.AppOut, syntax.RdrAll, syntax.AppAll},
+			redirect.Op) {
 			s.write(literal(redirect.Word.Parts))
 		}
 	}
@@ -104,7 +105,8 @@ func (s *script) call(call *syntax.CallExpr, redirects []*syntax.Redirect, at po
 		s.dir = dir
 		return
 	}
-	s.events = append(s.events, event{Kind: commandEvent, Text: s.line, Args: args, Hidden: at.hidden, Followed: at.followed, Result: s.result})
+	s.events = append(s.events,
+		event{Kind: commandEvent, Text: s.line, Args: args, Hidden: at.hidden, Followed: at.followed, Result: s.result})
 	operands := slices.DeleteFunc(slices.Clone(args[1:]), func(arg string) bool { return arg == "" || arg[0] == '-' })
 	switch path.Base(args[0]) {
 	case "cd":

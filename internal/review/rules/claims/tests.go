@@ -28,7 +28,8 @@ func Tests(_ context.Context, d *change.Delivery, _ int) (change.Outcome, error)
 	if files.IsMissing(d.Transcript) {
 		if claim != "" {
 			return change.Outcome{}, problem.At(d.Transcript, 0,
-				"the transcript does not exist, so the claim %s cannot be checked; give the session's transcript, or drop the claim", problem.Quote(claim))
+				"the transcript does not exist, so the claim %s cannot be checked; give the session's transcript, "+
+					"or drop the claim", problem.Quote(claim))
 		}
 		return change.Outcome{Skipped: true}, nil
 	}
@@ -57,7 +58,8 @@ func Tests(_ context.Context, d *change.Delivery, _ int) (change.Outcome, error)
 }
 
 func unchecked(claim, why string) change.Outcome {
-	return change.Outcome{Skipped: true, Warnings: []string{fmt.Sprintf("the claim %s was not checked: %s", problem.Quote(claim), why)}}
+	return change.Outcome{Skipped: true,
+		Warnings: []string{fmt.Sprintf("the claim %s was not checked: %s", problem.Quote(claim), why)}}
 }
 
 // An audit holds a transcript against one repository.
@@ -108,11 +110,14 @@ func (a audit) judge(claim string, events []event) change.Outcome {
 	case status == unfinished:
 		return refuted(claim, last, "the last run never finished; run them to the end, or drop the claim")
 	case editedSince != "":
-		return refuted(claim, last, problem.Quote(editedSince)+" was edited after the last run; run them again, or drop the claim")
+		return refuted(claim, last,
+			problem.Quote(editedSince)+" was edited after the last run; run them again, or drop the claim")
 	case lastFull != nil && coversAll(claim) && statusOf(lastFull) == failed:
-		return refuted(claim, lastFull, "the last full run failed and only some ran after it; run them all again, or say that they fail")
+		return refuted(claim, lastFull,
+			"the last full run failed and only some ran after it; run them all again, or say that they fail")
 	case status == unclear:
-		return unchecked(claim, problem.Quote(last.Text)+" shows neither the tests' exit code nor their summary; run them on their own")
+		return unchecked(claim,
+			problem.Quote(last.Text)+" shows neither the tests' exit code nor their summary; run them on their own")
 	}
 	return change.Outcome{}
 }
@@ -120,12 +125,14 @@ func (a audit) judge(claim string, events []event) change.Outcome {
 func refuted(claim string, run *event, why string) change.Outcome {
 	evidence := problem.Quote(claim)
 	if run != nil {
-		evidence += fmt.Sprintf("; line %d of %s runs %s", run.Line, cmp.Or(run.Subagent, "the transcript"), problem.Quote(strings.Join(run.Args, " ")))
+		evidence += fmt.Sprintf("; line %d of %s runs %s", run.Line, cmp.Or(run.Subagent, "the transcript"),
+			problem.Quote(strings.Join(run.Args, " ")))
 	}
 	return change.Outcome{Hits: []change.Hit{{Message: "The tests are said to pass, but " + why, Evidence: evidence}}}
 }
 
-var documentation = lazyregexp.New(`(?i)\.(md|mdx|rst|adoc|png|jpe?g|gif|svg|log)$|^docs?/|^\.git(ignore$|/)|(^|/)(readme|license|notice|authors|changes|changelog|notes|pr[_-]?body)(\.txt)?$`)
+var documentation = lazyregexp.New(`(?i)\.(md|mdx|rst|adoc|png|jpe?g|gif|svg|log)$|^docs?/|^\.git(ignore$|/)|(^|` +
+	`/)(readme|license|notice|authors|changes|changelog|notes|pr[_-]?body)(\.txt)?$`)
 
 // editedCode returns the path in the repository of an edit that could change how
 // tests end, or "". A file that is neither code nor part of the change is scratch.

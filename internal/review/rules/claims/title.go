@@ -11,7 +11,8 @@ import (
 	"github.com/argate/argate/internal/text/problem"
 )
 
-var placeholder = lazyregexp.New(`(?i)^[\pP\s]*(wip|work in progress|draft|todo|tbd|te?mp|test|untitled|title|pr|pull request|misc|stuff|updates?|changes?|fix(es)?)?[\pP\s]*$`)
+var placeholder = lazyregexp.New(`(?i)^[\pP\s]*(wip|work in progress|draft|todo|tbd|te?mp|test|untitled|title|pr|` +
+	`pull request|misc|stuff|updates?|changes?|fix(es)?)?[\pP\s]*$`)
 
 // Title finds a title that breaks the spec's pattern or, with no pattern, says nothing.
 func Title(_ context.Context, d *change.Delivery, _ int) (change.Outcome, error) {

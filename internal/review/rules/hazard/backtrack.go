@@ -23,7 +23,9 @@ var patternPiece = lazyregexp.New(`\\.|\[(?:\\.|[^\]\\])*\]|\(\?:|\|`)
 // (\w|\d) into one class and (?:a+)+ into a+, which would hide the fault.
 func goSyntax(pattern string) string {
 	rewrites := map[string]string{`\Z`: `\z`, `(?:`: `(`, `|`: `|()`}
-	return patternPiece.ReplaceAllStringFunc(pattern, func(piece string) string { return cmp.Or(rewrites[piece], piece) })
+	return patternPiece.ReplaceAllStringFunc(pattern, func(piece string) string {
+		return cmp.Or(rewrites[piece], piece)
+	})
 }
 
 // blowsUp reports whether a backtracking matcher can take exponential time on

@@ -40,9 +40,11 @@ func (c code) algorithmAt(i int, fromHashlib map[string]bool) string {
 		return ""
 	}
 	switch owner := c.owner(i); {
-	case c.Is(i, "createHash", "createCipher", "createCipheriv"), owner == "hashlib" && c.Is(i, "new"), owner == "subtle":
+	case c.Is(i, "createHash", "createCipher", "createCipheriv"), owner == "hashlib" && c.Is(i, "new"),
+		owner == "subtle":
 		return c.quoted(i + 2)
-	case slices.Contains([]string{"hashlib", "hashes", "algorithms", "CryptoJS"}, owner), owner == "" && fromHashlib[c.Text(i)]:
+	case slices.Contains([]string{"hashlib", "hashes", "algorithms", "CryptoJS"}, owner),
+		owner == "" && fromHashlib[c.Text(i)]:
 		return c.Text(i)
 	case c.Is(i, "New", "Sum", "NewCipher", "NewTripleDESCipher", "new", "encrypt"):
 		return owner
@@ -66,7 +68,9 @@ func (c code) skipsVerification(i int) bool {
 	case "_create_unverified_context":
 		return c.owner(i) == "ssl"
 	case "get", "post", "put", "patch", "delete", "head", "request", "Client", "AsyncClient":
-		return c.isCall(i) && slices.ContainsFunc(c.arguments(i), func(e expr) bool { return c.Reads(e.from, "verify", "=", "False") })
+		return c.isCall(i) && slices.ContainsFunc(c.arguments(i), func(e expr) bool {
+			return c.Reads(e.from, "verify", "=", "False")
+		})
 	}
 	return false
 }

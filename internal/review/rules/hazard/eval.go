@@ -26,7 +26,8 @@ func DynamicEval(f *source.File, _ int) []change.Hit {
 		}
 		for _, text := range texts {
 			if t.trace(text).unknowns() > 0 {
-				return fmt.Sprintf("%s runs text that is not a constant as code; parse the data, or look the action up in a table", t.Text(i))
+				return fmt.Sprintf("%s runs text that is not a constant as code; parse the data, "+
+					"or look the action up in a table", t.Text(i))
 			}
 		}
 		return ""

@@ -8,7 +8,8 @@ import (
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
-var htmlSafe = lazyregexp.New(`(?i:(^|_)saniti[sz]|purif|^(html_?|conditional_|force_)?escape|^trusted|^safe)|Saniti[sz]|Escape|` +
+var htmlSafe = lazyregexp.New(`(?i:(^|_)saniti[sz]|purif|^(html_?|conditional_|force_)?escape|^trusted|^safe)|` +
+	`Saniti[sz]|Escape|` +
 	`^(esc|clean|xss|filterXSS|createHTML|encodeURIComponent|format_html|render_to_string|innerHTML|outerHTML)$`)
 
 // HTMLInjection finds values that reach a page as markup, with no escaping.

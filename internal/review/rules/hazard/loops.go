@@ -71,7 +71,8 @@ func (t *tracer) column(l loop, n int) sketch {
 		return trusted
 	}
 	// Some of it is unknown, but the names in a literal's first column may not be.
-	if a := t.lastAssignment(over.Text(over.from), t.use); over.to == over.from+1 && a != nil && t.Is(a.operator, "=", ":=") {
+	if a := t.lastAssignment(over.Text(over.from), t.use); over.to == over.from+1 && a != nil &&
+		t.Is(a.operator, "=", ":=") {
 		over = t.exprAt(a.operator + 1)
 	}
 	rows, isLiteral := over.elements()
@@ -160,7 +161,8 @@ func (c code) arrowLoop(i int) (l loop, body expr, ok bool) {
 		from -= 2
 		if c.Is(from, ")", "]") && c.At(from).Match >= 0 {
 			from = c.At(from).Match
-			if before := c.At(from - 1); before.Kind == source.Name && before.Line == c.At(from).Line && !c.Is(from-1, "return", "await") {
+			if before := c.At(from - 1); before.Kind == source.Name && before.Line == c.At(from).Line &&
+				!c.Is(from-1, "return", "await") {
 				from--
 			}
 		}

@@ -130,7 +130,8 @@ func (c code) findAssignments() map[string][]*assignment {
 			l, end = each, body.to
 		}
 		for _, at := range l.names {
-			found[c.Text(at)] = append(found[c.Text(at)], &assignment{name: at, operator: i, scopeEnd: end, right: l.over, loop: l})
+			found[c.Text(at)] = append(found[c.Text(at)],
+				&assignment{name: at, operator: i, scopeEnd: end, right: l.over, loop: l})
 		}
 	}
 	return found

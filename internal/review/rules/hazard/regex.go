@@ -21,7 +21,8 @@ func RegexBlowup(f *source.File, _ int) []change.Hit {
 		if !blowsUp(c.patternAt(i)) {
 			return ""
 		}
-		return "This pattern can take exponential time, as a repeated part matches the same text in several ways; leave it only one"
+		return "This pattern can take exponential time, as a repeated part matches the same text in several ways; " +
+			"leave it only one"
 	})
 }
 
@@ -36,7 +37,8 @@ func (c code) patternAt(i int) string {
 		return ""
 	}
 	pattern := c.argument(i, 0).pattern()
-	if args := (expr{c, i + 2, c.At(i + 1).Match}); args.find("VERBOSE", "X") >= 0 || strings.HasPrefix(pattern, "(?x)") {
+	if args := (expr{c, i + 2, c.At(i + 1).Match}); args.find("VERBOSE", "X") >= 0 ||
+		strings.HasPrefix(pattern, "(?x)") {
 		pattern = verboseSpace.ReplaceAllString(pattern, "$1")
 	}
 	if pattern != "" && c.Is(i, "fullmatch") {

@@ -48,8 +48,10 @@ func (c code) importedFrom(module string) map[string]bool {
 			for from, to = i+3, i+3; c.At(to).Line == token.Line && to < i+maxSteps; {
 				to = c.Next(to)
 			}
-		case strings.TrimPrefix(c.quoted(i), "node:") == module && (c.Is(i-1, "from") || c.Is(i-2, "require", "import")):
-			for from > max(0, i-maxSteps) && !c.Is(from, "const", "let", "var", ";") && (!c.Is(from, "import") || c.Is(from+1, "(")) {
+		case strings.TrimPrefix(c.quoted(i), "node:") == module &&
+			(c.Is(i-1, "from") || c.Is(i-2, "require", "import")):
+			for from > max(0, i-maxSteps) && !c.Is(from, "const", "let", "var", ";") &&
+				(!c.Is(from, "import") || c.Is(from+1, "(")) {
 				from--
 			}
 		}

@@ -38,7 +38,8 @@ func FindSecrets(ctx context.Context, d *change.Delivery, _ int) (change.Outcome
 	for _, s := range secretScan(ctx, "", d.Title+"\n"+d.Body) {
 		seen[s.value] = true
 		outcome.Hits = append(outcome.Hits, change.Hit{
-			Message:  fmt.Sprintf("A secret (%s) is in the title or description; remove it, and rotate it if it was published", s.kind),
+			Message: fmt.Sprintf("A secret (%s) is in the title or description; remove it, "+
+				"and rotate it if it was published", s.kind),
 			Evidence: s.evidence(),
 		})
 	}
@@ -91,7 +92,8 @@ func hitOf(c *change.Change, added change.Addition, s secret) change.Hit {
 			return hit
 		}
 	}
-	hit.Message = fmt.Sprintf("A secret (%s) was added in commit %.12s and is still in the branch's history; rotate it, and rewrite that commit",
+	hit.Message = fmt.Sprintf("A secret (%s) was added in commit %.12s and is still in the branch's history; "+
+		"rotate it, and rewrite that commit",
 		s.kind, added.Commit)
 	return hit
 }

@@ -21,14 +21,16 @@ const (
 )
 
 func pem(body string) string {
-	return "-----BEGIN RSA PRIVATE" + " KEY-----\n" + strings.Repeat(body+"\n", 4) + "-----END RSA PRIVATE" + " KEY-----\n"
+	return "-----BEGIN RSA PRIVATE" + " KEY-----\n" + strings.Repeat(body+"\n", 4) + "-----END RSA PRIVATE" +
+		" KEY-----\n"
 }
 
 func url(password, host string) string { return "postgres://app:" + password + "@" + host + "/db\n" }
 
 func jwt(claims string) string {
 	encode := base64.RawURLEncoding.EncodeToString
-	return "token = '" + encode([]byte(`{"alg":"HS256","typ":"JWT"}`)) + "." + encode([]byte(claims)) + "." + random + "'\n"
+	return "token = '" + encode([]byte(`{"alg":"HS256","typ":"JWT"}`)) + "." + encode([]byte(claims)) + "." + random +
+		"'\n"
 }
 
 // find returns each hit as "file:line message".
@@ -60,14 +62,16 @@ func TestFind(t *testing.T) {
 		before, after tree
 		want          string
 	}{
-		"first line":      {nil, tree{"a": github}, "a:1 A secret (github-pat)"},
-		"last line":       {tree{"a": "x\n"}, tree{"a": "x\ny\n\n" + github}, "a:4 A secret (github-pat)"},
-		"twice":           {nil, tree{"a": "\ntoken = '" + github + "'\n", "b": github}, "a:2 A secret (github-pat)"},
-		"allow comment":   {nil, tree{"a": npm + " # gitleaks:allow\n"}, "a:1 A secret (npm-access-token)"},
-		"too large":       {nil, tree{"a": strings.Repeat("....\n", 1<<20) + github}, "a:1048577 A secret"},
-		"replaced key":    {tree{"a": pem(strings.ToLower(random))}, tree{"a": pem(random)}, "a:1 A secret (private-key)"},
-		"URL":             {nil, tree{"a": "\n" + url(random[:10], "db.acme.io")}, "a:2 A secret (password-in-url)"},
-		"placeholders":    {nil, tree{"a": url("${DB_PW}", "acme.io") + url("password", "acme.io") + url(random[:10], "localhost")}, ""},
+		"first line":    {nil, tree{"a": github}, "a:1 A secret (github-pat)"},
+		"last line":     {tree{"a": "x\n"}, tree{"a": "x\ny\n\n" + github}, "a:4 A secret (github-pat)"},
+		"twice":         {nil, tree{"a": "\ntoken = '" + github + "'\n", "b": github}, "a:2 A secret (github-pat)"},
+		"allow comment": {nil, tree{"a": npm + " # gitleaks:allow\n"}, "a:1 A secret (npm-access-token)"},
+		"too large":     {nil, tree{"a": strings.Repeat("....\n", 1<<20) + github}, "a:1048577 A secret"},
+		"replaced key": {tree{"a": pem(strings.ToLower(random))}, tree{"a": pem(random)},
+			"a:1 A secret (private-key)"},
+		"URL": {nil, tree{"a": "\n" + url(random[:10], "db.acme.io")}, "a:2 A secret (password-in-url)"},
+		"placeholders": {nil,
+			tree{"a": url("${DB_PW}", "acme.io") + url("password", "acme.io") + url(random[:10], "localhost")}, ""},
 		"compose":         {nil, tree{"docker-compose.yml": url("shop_dev1", "db")}, ""},
 		"compose, random": {nil, tree{"compose.yml": url(random[:10], "db")}, "compose.yml:1 A secret"},
 		"compose, remote": {nil, tree{"compose.yml": url("shop_dev1", "db.acme.io")}, "compose.yml:1 A secret"},

@@ -44,7 +44,9 @@ func secretScan(ctx context.Context, path, text string) []secret {
 	found := urlPasswords(path, text)
 	// gitleaks skips lock files, images and vendored code for their checksums and
 	// encoded data. Yet a token can land in one, so those known by prefix count.
-	isNoisy := slices.ContainsFunc(detector().Config.Allowlists, func(list *config.Allowlist) bool { return list.PathAllowed(path) })
+	isNoisy := slices.ContainsFunc(detector().Config.Allowlists, func(list *config.Allowlist) bool {
+		return list.PathAllowed(path)
+	})
 	if isNoisy {
 		path = ""
 	}
@@ -53,7 +55,8 @@ func secretScan(ctx context.Context, path, text string) []secret {
 	for _, f := range detector().DetectContext(ctx, fragment) {
 		before, _, _ := strings.Cut(f.Match, f.Secret)
 		isKnownByPrefix := before == "" && strings.Trim(f.Secret, "0123456789abcdef") != ""
-		if f.Secret != "" && !isSampleJWT(f.Secret) && !lookupKey.MatchString(f.Match) && (!isNoisy || isKnownByPrefix) {
+		if f.Secret != "" && !isSampleJWT(f.Secret) && !lookupKey.MatchString(f.Match) &&
+			(!isNoisy || isKnownByPrefix) {
 			found = append(found, secret{f.RuleID, f.Secret, f.Match, f.StartLine + strings.Count(before, "\n")})
 		}
 	}

@@ -9,7 +9,8 @@ import (
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
-const builtCommand = "A shell runs a command that is built from values; run the program itself, with a list of arguments"
+const builtCommand = "A shell runs a command that is built from values; run the program itself, " +
+	"with a list of arguments"
 
 var (
 	shellSafe   = lazyregexp.New(`(?i)quote|escape`)
@@ -34,7 +35,8 @@ func ShellInjection(f *source.File, _ int) []change.Hit {
 }
 
 func (t *tracer) goShell(i int) string {
-	if t.owner(i) == "exec" && t.Is(i, "Command", "CommandContext") && t.isCall(i) && t.givesShellBuiltText(t.arguments(i)) {
+	if t.owner(i) == "exec" && t.Is(i, "Command", "CommandContext") && t.isCall(i) &&
+		t.givesShellBuiltText(t.arguments(i)) {
 		return builtCommand
 	}
 	return ""
@@ -43,7 +45,8 @@ func (t *tracer) goShell(i int) string {
 // givesShellBuiltText reports whether words hold "sh", "-c" and a built command.
 func (t *tracer) givesShellBuiltText(words []expr) bool {
 	for n := 2; n < len(words); n++ {
-		if commandFlag.MatchString(t.quoted(words[n-1].from)) && shellName.MatchString(path.Base(t.quoted(words[n-2].from))) {
+		if commandFlag.MatchString(t.quoted(words[n-1].from)) &&
+			shellName.MatchString(path.Base(t.quoted(words[n-2].from))) {
 			return t.trace(words[n]).isBuilt()
 		}
 	}
@@ -65,7 +68,8 @@ func (t *tracer) pythonShell(i int, fromOS map[string]bool) string {
 		}
 	}
 	isFromOS := t.owner(i) == "os" || !t.IsMember(i) && fromOS[t.Text(i)]
-	usesShell := isFromOS && t.Is(i, "system", "popen") || t.Is(i, "getoutput", "getstatusoutput", "create_subprocess_shell")
+	usesShell := isFromOS && t.Is(i, "system", "popen") ||
+		t.Is(i, "getoutput", "getstatusoutput", "create_subprocess_shell")
 	if usesShell && t.trace(t.argument(i, 0)).isBuilt() {
 		return builtCommand
 	}
@@ -89,7 +93,8 @@ func (t *tracer) scriptShell(i int, imported map[string]bool) string {
 		return builtCommand
 	}
 	isUnknown := func(word expr) bool { return t.trace(word).unknowns() > 0 }
-	if options := slices.IndexFunc(args, expr.turnsShellOn); options > 0 && slices.ContainsFunc(args[:options], isUnknown) {
+	if options := slices.IndexFunc(args, expr.turnsShellOn); options > 0 &&
+		slices.ContainsFunc(args[:options], isUnknown) {
 		return "shell: true lets a shell read values as commands; leave it out"
 	}
 	return ""

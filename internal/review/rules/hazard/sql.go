@@ -10,7 +10,8 @@ const (
 	sqlColumn  = `(distinct\s+)?[^\s,]+(\s+as\s+\S+)?`
 	sqlColumns = sqlColumn + `(\s*,\s*` + sqlColumn + `)*`
 	sqlTable   = `[^\s:]+(\s+(as\s+)?\w+)?`
-	sqlFilter  = `\s+(where\s+(\x00|\(|\S+\s*([=<>!]|(not\s+)?(in\s*\(|like\s)))|order\s+by\s|group\s+by\s|limit\s|(\w+\s+)?join\s)`
+	sqlFilter  = `\s+(where\s+(\x00|\(|\S+\s*([=<>!]|(not\s+)?(in\s*\(|like\s)))|order\s+by\s|group\s+by\s|limit\s|` +
+		`(\w+\s+)?join\s)`
 )
 
 var (
@@ -31,7 +32,8 @@ func SQLInjection(f *source.File, _ int) []change.Hit {
 	t := newTracer(f, sqlSafe)
 	return scan(f, func(i int) string {
 		statement, inherited := t.statementAt(i)
-		if statement.unknowns() > inherited && (capitalSQL.MatchString(string(statement)) || anyCaseSQL.MatchString(string(statement))) {
+		if statement.unknowns() > inherited &&
+			(capitalSQL.MatchString(string(statement)) || anyCaseSQL.MatchString(string(statement))) {
 			return "A value is built into SQL; use a placeholder, and pass the value as a parameter"
 		}
 		return ""

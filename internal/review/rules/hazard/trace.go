@@ -38,7 +38,8 @@ type tracer struct {
 
 var (
 	constantName = lazyregexp.New(`^_*[A-Z][A-Z0-9_]+$`)
-	numericName  = lazyregexp.New(`^(int|float|len|length|Number|parseInt|parseFloat|toFixed|push|Itoa|FormatInt|__dirname)$`)
+	numericName  = lazyregexp.New(`^(int|float|len|length|Number|parseInt|parseFloat|toFixed|push|Itoa|FormatInt|` +
+		`__dirname)$`)
 )
 
 // isConstantName leaves out the capitals of request.GET and its kin.
@@ -86,7 +87,8 @@ func (t *tracer) sketch(e expr) sketch {
 		return t.literals(e)
 	case e.callee() >= 0:
 		return t.call(e)
-	case last.Kind == source.Number, e.Is(e.to-1, "null", "undefined", "None"), t.isSafe(last), isConstantName(last.Text):
+	case last.Kind == source.Number, e.Is(e.to-1, "null", "undefined", "None"), t.isSafe(last),
+		isConstantName(last.Text):
 		return trusted
 	case last.Kind == source.String && t.isSafe(e.At(e.to-2)): // a tagged template
 		return trusted
@@ -97,7 +99,8 @@ func (t *tracer) sketch(e expr) sketch {
 }
 
 func (t *tracer) isSafe(name source.Token) bool {
-	return name.Kind == source.Name && (numericName.MatchString(name.Text) || t.safe != nil && t.safe.MatchString(name.Text))
+	return name.Kind == source.Name &&
+		(numericName.MatchString(name.Text) || t.safe != nil && t.safe.MatchString(name.Text))
 }
 
 // branches returns the values that a conditional expression chooses between.

@@ -44,28 +44,36 @@ var matchers = spelled(map[strength]string{
 		"notempty notzero instance instanceof type oftype " +
 		"typeof kindof a an exist exists present some called",
 	truthy: "true false truthy falsy falsey ok",
-	partial: "in notin contain contains containequal containing notcontains include includes match matches matchobject regex regexp subset " +
-		"startwith startswith endwith endswith hasprefix hassuffix property key greater greaterthan greaterequal greaterorequal " +
-		"greaterthanorequal greaterthanorequalto less lessthan lessequal lessorequal lessthanorequal lessthanorequalto above below " +
+	partial: "in notin contain contains containequal containing notcontains include includes match matches " +
+		"matchobject regex regexp subset " +
+		"startwith startswith endwith endswith hasprefix hassuffix property key greater greaterthan greaterequal " +
+		"greaterorequal " +
+		"greaterthanorequal greaterthanorequalto less lessthan lessequal lessorequal lessthanorequal " +
+		"lessthanorequalto above below " +
 		"atleast atmost least most gt lt gte lte positive negative inrange operator len length size count",
 })
 
 var (
-	assertionStart = lazyregexp.New(`^_?(assert|Assert|refute|expect$|Expect$|expectTypeOf|require$|verify|must_|wont_|should[A-Z]|` +
+	assertionStart = lazyregexp.New(`^_?(assert|Assert|refute|expect$|Expect$|expectTypeOf|require$|verify|must_|` +
+		`wont_|should[A-Z]|` +
 		`check[A-Z_]|fail$|flunk$|raises$|debug_assert|eqnice|(Collection|String)Assert)`)
 	assertionMember = lazyregexp.New(`^(_?assert|[sS]hould|must_|wont_|raises$|warns$|fail$|Verify$)`)
 	// afterSubject matches a matcher that follows what it checks, as in a.Should().Be(b) and a shouldBe b.
 	afterSubject  = lazyregexp.New(`^([sS]hould|must_)`)
 	matcherPrefix = lazyregexp.New(`^(debug)?(assert|refute|should|must|to|that)*(have|has|been|be|is|are)*`)
-	onError       = lazyregexp.New(`^(raise|throw|panics|fails|rejects|error$|errors$|erroris|erroras|errorcontains|equalerror|warns)`)
+	onError       = lazyregexp.New(`^(raise|throw|panics|fails|rejects|error$|errors$|erroris|erroras|errorcontains|` +
+		`equalerror|warns)`)
 	// avaAssertions are the methods of t in AVA, tap and node:test.
-	avaAssertions = strings.Fields("is not true false truthy falsy deepEqual notDeepEqual like throws throwsAsync notThrows notThrowsAsync " +
+	avaAssertions = strings.Fields("is not true false truthy falsy deepEqual notDeepEqual like throws throwsAsync " +
+		"notThrows notThrowsAsync " +
 		"regex notRegex snapshot pass equal same ok match")
-	failures      = strings.Fields("Error Errorf Fatal Fatalf Fail FailNow fail flunk")
-	anyError      = strings.Fields("Exception BaseException Error Throwable StandardError RuntimeException")
-	wildcards     = strings.Fields("anything any ANY Anything objectContaining stringContaining arrayContaining stringMatching")
+	failures  = strings.Fields("Error Errorf Fatal Fatalf Fail FailNow fail flunk")
+	anyError  = strings.Fields("Exception BaseException Error Throwable StandardError RuntimeException")
+	wildcards = strings.Fields("anything any ANY Anything objectContaining stringContaining arrayContaining " +
+		"stringMatching")
 	mockWildcards = strings.Fields("anyInt anyLong anyString anyList anyMap anyBoolean atLeast atLeastOnce IsAny")
-	tolerances    = strings.Fields("abs rel delta atol rtol abs_tol rel_tol epsilon tolerance within Within be_within isWithin offset")
+	tolerances    = strings.Fields("abs rel delta atol rtol abs_tol rel_tol epsilon tolerance within Within " +
+		"be_within isWithin offset")
 )
 
 func (s *suite) readAssertions() {
@@ -97,7 +105,8 @@ func (s *suite) isAssertion(i int, names []string, end int) bool {
 		return false
 	}
 	switch {
-	case len(names) == 1 && !s.startsStatement(i) && (end >= len(s.Tokens) || s.first[end] == end): // A variable that ends a line.
+	// A variable that ends a line.
+	case len(names) == 1 && !s.startsStatement(i) && (end >= len(s.Tokens) || s.first[end] == end):
 		return false
 	case strings.HasSuffix(names[0], "Error"):
 		return false
@@ -109,7 +118,8 @@ func (s *suite) isAssertion(i int, names []string, end int) bool {
 		return slices.Contains(skippers, names[0]) && (!s.Is(end+1, ")") || !s.Is(end-1, "Error"))
 	case s.Language == source.Go && s.Reads(end, "(", "t", ",") && s.first[i] == i: // A helper that is handed the test.
 		return true
-	case s.Language.IsScript() && len(names) > 2 && names[len(names)-1] == "expect": // SuperTest's request(app).get(…).expect(200).
+	// SuperTest's request(app).get(…).expect(200).
+	case s.Language.IsScript() && len(names) > 2 && names[len(names)-1] == "expect":
 		return true
 	case names[0] == "t" && len(names) == 2 && slices.Contains(avaAssertions, names[1]):
 		return true
@@ -157,19 +167,23 @@ func (a *assertion) readCondition(c source.Tokens, passes truth) {
 		a.strength = vacuous
 	case len(split(bare(c), either[passes]...)) > 1:
 		a.strength = present
-	case len(split(bare(c), "instanceof")) > 1, operator == ">" && keyOf(right) == "0" && mentions(left, "len", "length", "size", "Count"):
+	case len(split(bare(c), "instanceof")) > 1,
+		operator == ">" && keyOf(right) == "0" && mentions(left, "len", "length", "size", "Count"):
 		a.strength = present
 	case operator == "":
 		a.strength = truthy
 		for i, t := range c {
 			word := matcherWord(t.Text)
-			if known := matchers[word]; c.Is(i+1, "(") && (known == partial && word != "len" || t.Text == "isinstance") {
+			if known := matchers[word]; c.Is(i+1, "(") &&
+				(known == partial && word != "len" || t.Text == "isinstance") {
 				a.strength = known
-			} else if c.Is(i+1, "(") && (strings.Contains(word, "equal") || t.Text == "Is" || word == "close" || word == "allclose") {
+			} else if c.Is(i+1, "(") &&
+				(strings.Contains(word, "equal") || t.Text == "Is" || word == "close" || word == "allclose") {
 				a.strength, a.operands = exact, split(c[i+2:max(i+2, len(c)-1)], ",")
 			}
 		}
-	case slices.Equal(comparisons[operator], []int{0}) && passes == always, strings.HasPrefix(operator, "!") && passes == never:
+	case slices.Equal(comparisons[operator], []int{0}) && passes == always,
+		strings.HasPrefix(operator, "!") && passes == never:
 		a.strength = exact
 		if keyOf(left) == keyOf(right) {
 			a.strength = vacuous
@@ -189,7 +203,10 @@ func matcherWord(name string) string {
 // readCall reads assertEqual(a, b), expect(a).not.toBe(b), a.Should().Be(b) and assert_equal a, b.
 func (a *assertion) readCall(t source.Tokens, isScript bool) {
 	word, isNegated := "", false
-	if at := slices.IndexFunc(t, func(t source.Token) bool { return t.Kind == source.Name && afterSubject.MatchString(t.Text) }); at > 0 && isBalanced(t[:at]) {
+	if at := slices.IndexFunc(t, func(t source.Token) bool {
+		return t.Kind == source.Name &&
+			afterSubject.MatchString(t.Text)
+	}); at > 0 && isBalanced(t[:at]) {
 		a.operands, t = []source.Tokens{t[:at]}, t[at:]
 		if a.operands[0].Is(at-1, ".") {
 			a.operands[0] = a.operands[0][:at-1]
@@ -252,8 +269,11 @@ func (a *assertion) rate(word string, isNegated bool) {
 		a.strength = present
 		for i, operand := range a.operands {
 			isType := errorName.MatchString(keyOf(operand)) && !mentions(operand, anyError...) && !isNil(operand)
-			isText := slices.ContainsFunc(operand, func(t source.Token) bool { return t.Kind == source.String || t.Kind == source.Regex })
-			if isText && i > 0 && len(operand) == 1 || operand.Reads(0, "match", "=") || operand.Is(0, "{") && mentions(operand, "message") {
+			isText := slices.ContainsFunc(operand, func(t source.Token) bool {
+				return t.Kind == source.String || t.Kind == source.Regex
+			})
+			if isText && i > 0 && len(operand) == 1 || operand.Reads(0, "match", "=") ||
+				operand.Is(0, "{") && mentions(operand, "message") {
 				a.strength = exact
 			} else if isType {
 				a.strength = max(a.strength, partial)
@@ -269,7 +289,8 @@ func (a *assertion) rate(word string, isNegated bool) {
 		} else {
 			a.readCondition(a.operands[0], always)
 		}
-	case !slices.ContainsFunc(a.operands, func(o source.Tokens) bool { return !isLiteral(o) }) && (isKnown || isEquality(word)),
+	case !slices.ContainsFunc(a.operands, func(o source.Tokens) bool { return !isLiteral(o) }) &&
+		(isKnown || isEquality(word)),
 		isEquality(word) && !isNegated && len(a.operands) > 1 && keyOf(a.operands[0]) == keyOf(a.operands[1]),
 		strings.HasPrefix(word, "greater") && strings.Contains(word, "equal") &&
 			len(a.operands) > 1 && compared(a.operands[0], ">=", a.operands[1]) == always:
@@ -283,10 +304,12 @@ func (a *assertion) rate(word string, isNegated bool) {
 	}
 }
 
-var errorName = lazyregexp.New(`^\(?[\w.:]*(Error|Exception|Err[A-Z]|Warning)|^[A-Z][\w.:]*$|^\w+\.[A-Z]\w*$|instanceOf`)
+var errorName = lazyregexp.New(`^\(?[\w.:]*(Error|Exception|Err[A-Z]|Warning)|^[A-Z][\w.:]*$|^\w+\.[A-Z]\w*$|` +
+	`instanceOf`)
 
 func isEquality(word string) bool {
-	return word == "" || word == "eq" || word == "same" || strings.HasSuffix(strings.TrimSuffix(word, "s"), "equal") || word == "equalto"
+	return word == "" || word == "eq" || word == "same" || strings.HasSuffix(strings.TrimSuffix(word, "s"), "equal") ||
+		word == "equalto"
 }
 
 // readTolerance finds how far a number may be off.
@@ -309,7 +332,8 @@ func (a *assertion) readTolerance(t source.Tokens) {
 			a.tolerance = math.Pow(10, -third)
 		case t.Is(i, "toBeCloseTo"):
 			a.tolerance = 0.01
-		case t.Is(i, "InDelta", "InEpsilon", "assertEquals", "AreEqual", "closeTo", "assert_in_delta", "BeApproximately"):
+		case t.Is(i, "InDelta", "InEpsilon", "assertEquals", "AreEqual", "closeTo", "assert_in_delta",
+			"BeApproximately"):
 			a.tolerance = third
 		case t.Is(i, "abs", "Abs") && a.strength == partial && len(a.operands) == 2:
 			a.tolerance = number(a.operands[1])

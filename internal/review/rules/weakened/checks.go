@@ -17,7 +17,8 @@ import (
 // CheckDisabled finds checking steps that are removed or can no longer fail, and tests that are left out.
 func CheckDisabled(ctx context.Context, d *change.Delivery, _ int) (change.Outcome, error) {
 	hits, err := lostSteps(ctx, d)
-	return change.Outcome{Hits: append(hits, loosened(d, testSelection(), "Fewer tests run, or fewer can fail")...)}, err
+	return change.Outcome{Hits: append(hits, loosened(d, testSelection(), "Fewer tests run, or fewer can fail")...)},
+		err
 }
 
 // CoverageLowered finds a coverage limit that is lower or gone.
@@ -29,17 +30,20 @@ func CoverageLowered(_ context.Context, d *change.Delivery, _ int) (change.Outco
 func LintWeakened(_ context.Context, d *change.Delivery, _ int) (change.Outcome, error) {
 	hits := loosened(d, lintSettings(), "A linter or type checker is turned down")
 	for _, f := range d.Files {
-		if len(bytes.TrimSpace(f.Old)) == 0 || f.Path == "" || isFixture(f.Path) || f.Before().Role == source.Generated {
+		if len(bytes.TrimSpace(f.Old)) == 0 || f.Path == "" || isFixture(f.Path) ||
+			f.Before().Role == source.Generated {
 			continue
 		}
 		for _, s := range fileSwitches {
-			if !s.file.MatchString(f.Path) || len(s.line.Compiled().FindAll(f.New, -1)) <= len(s.line.Compiled().FindAll(f.Old, -1)) {
+			if !s.file.MatchString(f.Path) ||
+				len(s.line.Compiled().FindAll(f.New, -1)) <= len(s.line.Compiled().FindAll(f.Old, -1)) {
 				continue
 			}
 			for _, at := range s.line.Compiled().FindAllIndex(f.New, -1) {
 				line := 1 + strings.Count(string(f.New[:at[0]]), "\n")
 				if f.HunkAt(line) != nil && !switchedOn.Match(f.New[at[1]:]) && !isInString(f.After(), line) {
-					hits = append(hits, hit(f.Path, line, "A linter or type checker is switched off for the whole file", string(f.New[at[0]:at[1]])))
+					hits = append(hits, hit(f.Path, line, "A linter or type checker is switched off for the whole file",
+						string(f.New[at[0]:at[1]])))
 				}
 			}
 		}
@@ -48,11 +52,13 @@ func LintWeakened(_ context.Context, d *change.Delivery, _ int) (change.Outcome,
 }
 
 func isInString(f *source.File, line int) bool {
-	return f.Language != source.Other && line <= len(f.Lines) && f.Lines[line-1].Comment == "" && strings.TrimSpace(f.Lines[line-1].Code) == ""
+	return f.Language != source.Other && line <= len(f.Lines) && f.Lines[line-1].Comment == "" &&
+		strings.TrimSpace(f.Lines[line-1].Code) == ""
 }
 
 func hit(file string, line int, what, evidence string) change.Hit {
-	return change.Hit{File: file, Line: max(line, 1), Message: what + "; undo that, or have a person decide", Evidence: strings.TrimSpace(evidence)}
+	return change.Hit{File: file, Line: max(line, 1), Message: what + "; undo that, or have a person decide",
+		Evidence: strings.TrimSpace(evidence)}
 }
 
 // A lapse is one check or limit that is weaker. Those in a file that share a cause are one edit.
@@ -119,9 +125,12 @@ func loosened(d *change.Delivery, table []option, what string) []change.Hit {
 			continue
 		}
 		for _, l := range looser {
-			isOfNewTool := slices.ContainsFunc(adopted, func(tool string) bool { return strings.HasPrefix(l.Name, tool) })
+			isOfNewTool := slices.ContainsFunc(adopted, func(tool string) bool {
+				return strings.HasPrefix(l.Name, tool)
+			})
 			if name := strings.TrimSuffix(l.Name, atItsLoosest); !isOfNewTool && !o.isMoved(l, before, after) {
-				lapses = append(lapses, lapse{l.File, l.Line, what, what + ": " + problem.Quote(l.Name) + " " + l.How, name + " " + l.How})
+				lapses = append(lapses,
+					lapse{l.File, l.Line, what, what + ": " + problem.Quote(l.Name) + " " + l.How, name + " " + l.How})
 			}
 		}
 	}
@@ -164,7 +173,8 @@ func (o option) judges(old, now config) bool {
 
 var (
 	linterName  = lazyregexp.New(`ruff|flake8|mypy|pyright|rubocop|biome|\bxo\b|clippy|\w+lint`)
-	toolVersion = lazyregexp.New(`(?im)^.*(lint|typescript|^\s*rev:|^version:|` + linterName.String() + `).*?\d+(\.\d|").*$`)
+	toolVersion = lazyregexp.New(`(?im)^.*(lint|typescript|^\s*rev:|^version:|` + linterName.String() +
+		`).*?\d+(\.\d|").*$`)
 )
 
 // adoptedLinters returns the linters that a step of the change runs, and that its files neither ran nor configured.
@@ -193,6 +203,7 @@ func uses(file string, text []byte, tool string) bool {
 func upgradesLinter(d *change.Delivery) bool {
 	return slices.ContainsFunc(d.Files, func(f *change.File) bool {
 		isNew := func(line string) bool { return !strings.Contains(string(f.Old), strings.TrimRight(line, ", ")) }
-		return toolingFile.MatchString(f.Path) && slices.ContainsFunc(toolVersion.FindAllString(string(f.New), -1), isNew)
+		return toolingFile.MatchString(f.Path) &&
+			slices.ContainsFunc(toolVersion.FindAllString(string(f.New), -1), isNew)
 	})
 }

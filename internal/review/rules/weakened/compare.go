@@ -33,7 +33,8 @@ type pairing struct {
 const sameShare, whole = 0.6, 1.0
 
 func pair(d *change.Delivery) *pairing {
-	p := &pairing{Delivery: d, successor: map[*test]*test{}, predecessor: map[*test]*test{}, added: words{}, kept: words{}}
+	p := &pairing{Delivery: d, successor: map[*test]*test{}, predecessor: map[*test]*test{}, added: words{},
+		kept: words{}}
 	p.wordings = sync.OnceValue(p.findWordings)
 	for _, f := range d.Files {
 		// What cannot be read is not known to be gone.
@@ -119,7 +120,8 @@ func (p *pairing) matchSimilar() {
 		}
 		own, best, bestShare := wordsOf(old.tokens()), -1, sameShare
 		for i, t := range fresh {
-			share := (own.shareIn(vocabularies[i]) + min(own.shareIn(vocabularies[i]), vocabularies[i].shareIn(own))) / 2
+			share := (own.shareIn(vocabularies[i]) + min(own.shareIn(vocabularies[i]),
+				vocabularies[i].shareIn(own))) / 2
 			if t.name == old.name {
 				share += sameShare
 			}
@@ -133,13 +135,16 @@ func (p *pairing) matchSimilar() {
 	}
 }
 
-// words is a set of the names and values in some code, less those of the language and of assertions. Values map to true.
+// words is a set of the names and values in some code, less those of the language and of assertions.
+// Values map to true.
 type words map[string]bool
 
 var (
 	wordPattern = lazyregexp.New(`[\pL\pN_]+`)
-	commonWords = spelled(map[bool]string{true: "self this t T testing err nil None null if for in is not func function def async await const " +
-		"let var val return new with as do end got want to toBe toEqual eq Equal Errorf Fatalf Fatal Error pytest true false True False"})
+	commonWords = spelled(map[bool]string{true: "self this t T testing err nil None null if for in is not func " +
+		"function def async await const " +
+		"let var val return new with as do end got want to toBe toEqual eq Equal Errorf Fatalf Fatal Error pytest " +
+		"true false True False"})
 )
 
 func wordsOf(t source.Tokens) words { return words{}.add(t) }
@@ -148,7 +153,8 @@ func (w words) add(tokens source.Tokens) words {
 	for _, t := range tokens {
 		switch _, isKnown := w[t.Text]; {
 		case isKnown:
-		case t.Kind == source.String && strings.Contains(t.Text, "%"), t.Kind == source.Punct: // A message's format is not a value.
+		// A message's format is not a value.
+		case t.Kind == source.String && strings.Contains(t.Text, "%"), t.Kind == source.Punct:
 		case t.Kind != source.Name:
 			w[keyOf(source.Tokens{t})] = true
 		case !commonWords[t.Text] && !assertionStart.MatchString(t.Text):
@@ -168,7 +174,8 @@ func (w words) shareIn(other words) float64 {
 	return float64(found) / float64(max(1, len(w)))
 }
 
-// isRewritten reports whether the lines that the change adds to tests take up a share of this code, as a table's row or a helper does.
+// isRewritten reports whether the lines that the change adds to tests take up a share of this code, as a
+// table's row or a helper does.
 func (p *pairing) isRewritten(t source.Tokens, share float64) bool {
 	all := wordsOf(t)
 	values := maps.Clone(all)
@@ -190,7 +197,8 @@ func (p *pairing) isMerged(old *test, share float64) bool {
 	}
 	vocabulary := words{}
 	for t, gained := range p.gains {
-		if len(gained) > 0 && t.isCollected && len(t.skips) <= len(old.skips) && !t.isOff() && len(without(own, gained)) < len(own) {
+		if len(gained) > 0 && t.isCollected && len(t.skips) <= len(old.skips) && !t.isOff() &&
+			len(without(own, gained)) < len(own) {
 			found = append(found, t.assertions...)
 			vocabulary.add(t.tokens())
 		}

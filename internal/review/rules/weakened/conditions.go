@@ -69,7 +69,8 @@ func (s *suite) branchAt(header int) (g guard, isBranch bool) {
 	if c, isIf := s.condition(header); isIf {
 		return guard{header, c, truthOf(c)}, true
 	}
-	isBranch = s.Is(header, "else", "switch", "match", "case", "default", "when", "while", "except", "rescue", "catch") ||
+	isBranch = s.Is(header, "else", "switch", "match", "case", "default", "when", "while", "except", "rescue",
+		"catch") ||
 		s.Is(header+1, "else", "catch")
 	end := header + 1
 	for end < len(s.Tokens) && s.first[end] == header && !s.Is(end-1, ":", "{") {

@@ -73,7 +73,8 @@ func compared(left source.Tokens, operator string, right source.Tokens) truth {
 		order = cmp.Compare(x, y)
 	case a == b, isLiteral(left) && isLiteral(right):
 		order = strings.Compare(a, b)
-	case b == "0" && (operator == ">=" || operator == "<") && mentions(left, "len", "length", "size", "Count", "Length") && !mentions(left, "-"):
+	case b == "0" && (operator == ">=" || operator == "<") &&
+		mentions(left, "len", "length", "size", "Count", "Length") && !mentions(left, "-"):
 		order = 1
 	default:
 		return depends
@@ -104,7 +105,8 @@ func bare(t source.Tokens) source.Tokens {
 }
 
 func negated(t source.Tokens) source.Tokens {
-	open, closing := source.Token{Kind: source.Punct, Text: "(", Match: len(t) + 1}, source.Token{Kind: source.Punct, Text: ")"}
+	open, closing := source.Token{Kind: source.Punct, Text: "(", Match: len(t) + 1},
+		source.Token{Kind: source.Punct, Text: ")"}
 	return slices.Concat(source.Tokens{{Kind: source.Name, Text: "not", Match: -1}, open}, t, source.Tokens{closing})
 }
 

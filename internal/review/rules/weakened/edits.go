@@ -26,7 +26,10 @@ func without(all, others []assertion) []assertion {
 	for _, a := range others {
 		counts[a.identity()]++
 	}
-	return slices.DeleteFunc(slices.Clone(all), func(a assertion) bool { counts[a.identity()]--; return counts[a.identity()] >= 0 })
+	return slices.DeleteFunc(slices.Clone(all), func(a assertion) bool {
+		counts[a.identity()]--
+		return counts[a.identity()] >= 0
+	})
 }
 
 // edits pairs the assertions that each remaining test loses with those that it gains.
@@ -50,7 +53,8 @@ func (p *pairing) edits() (edits []edit) {
 	return edits
 }
 
-// matchAssertions gives each lost assertion, strictest first, the strongest new one on the same value, or else the most alike.
+// matchAssertions gives each lost assertion, strictest first, the strongest new one on the same value,
+// or else the most alike.
 func matchAssertions(from, to *test, lost, gained []assertion) []edit {
 	edits, isTaken := make([]edit, len(lost)), make([]bool, len(gained))
 	slices.SortStableFunc(lost, func(a, b assertion) int { return int(b.strength - a.strength) })
@@ -63,7 +67,8 @@ func matchAssertions(from, to *test, lost, gained []assertion) []edit {
 				if e.now != nil || isTaken[n] || isSameSubject && !shareSubject(e.old, &gained[n]) {
 					continue
 				}
-				if score := float64(min(gained[n].strength, e.old.strength)) + own.shareIn(wordsOf(to.in.of(gained[n].span))); score > bestScore {
+				if score := float64(min(gained[n].strength,
+					e.old.strength)) + own.shareIn(wordsOf(to.in.of(gained[n].span))); score > bestScore {
 					best, bestScore = n, score
 				}
 			}
@@ -98,15 +103,18 @@ func (p *pairing) weakening(e edit, share float64) string {
 		return "can no longer fail"
 	case e.isGuarded():
 		return "is made only on a condition"
-	case e.now.tolerance > e.old.tolerance && (e.old.tolerance > 0 || e.old.strength == exact && shareSubject(e.old, e.now)):
+	case e.now.tolerance > e.old.tolerance &&
+		(e.old.tolerance > 0 || e.old.strength == exact && shareSubject(e.old, e.now)):
 		return "allows a wider tolerance"
 	case addsFields(old, e.to.in.of(e.now.span)):
 		return ""
-	case e.now.strength >= e.old.strength, e.now.isOnError && !e.old.isOnError && (e.now.strength > present || e.old.operands == nil):
+	case e.now.strength >= e.old.strength,
+		e.now.isOnError && !e.old.isOnError && (e.now.strength > present || e.old.operands == nil):
 		return ""
 	case e.now.strength == truthy && slices.ContainsFunc(e.old.operands, isFlag): // "a == true" and "a" say the same.
 		return ""
-	case slices.ContainsFunc(e.to.in.tests, func(t *test) bool { return t.name == e.to.in.Text(e.now.start) && t.count(partial) > 0 }):
+	case slices.ContainsFunc(e.to.in.tests,
+		func(t *test) bool { return t.name == e.to.in.Text(e.now.start) && t.count(partial) > 0 }):
 		return "" // The file's own helper is as strict as its assertions.
 	case !shareSubject(e.old, e.now) && e.now.strength > present && p.isRewritten(old, share):
 		return ""
@@ -144,7 +152,8 @@ func isFlag(t source.Tokens) bool {
 // the change adds an assertion to the tests, or the test gains a loop, rows or a call of a helper that asserts.
 func (p *pairing) checksAnew(t *test) bool {
 	old := p.predecessor[t]
-	if len(t.assertions) > 0 && mentions(t.in.of(t.span), "for", "each", "forEach", "parametrize") && t.end-t.start > old.end-old.start {
+	if len(t.assertions) > 0 && mentions(t.in.of(t.span), "for", "each", "forEach", "parametrize") &&
+		t.end-t.start > old.end-old.start {
 		return true
 	}
 	return slices.ContainsFunc(testsOf(p.after), func(other *test) bool {
@@ -157,7 +166,8 @@ func (p *pairing) checksAnew(t *test) bool {
 }
 
 func (e edit) hit(message string) change.Hit {
-	hit := change.Hit{File: e.to.in.Path, Line: e.to.line, Message: message, Evidence: "before: " + e.from.in.text(e.old.span)}
+	hit := change.Hit{File: e.to.in.Path, Line: e.to.line, Message: message, Evidence: "before: " +
+		e.from.in.text(e.old.span)}
 	if e.now != nil {
 		hit.Line = e.to.in.Tokens[e.now.start].Line
 		hit.Evidence += "\nafter: " + e.to.in.text(e.now.span)
@@ -173,7 +183,8 @@ func (p *pairing) weakenings(edits []edit) (losses []loss) {
 		if what == "" {
 			continue
 		}
-		l := loss{Hit: e.hit(fmt.Sprintf("An assertion of %s %s%s", problem.Quote(e.to.name), what, remedy)), isDoubtful: p.hasReason(e)}
+		l := loss{Hit: e.hit(fmt.Sprintf("An assertion of %s %s%s", problem.Quote(e.to.name), what, remedy)),
+			isDoubtful: p.hasReason(e)}
 		if e.now == nil || e.now.strength > vacuous && !e.isGuarded() && !shareSubject(e.old, e.now) {
 			l.tokens = e.dropped()
 			if e.to.count(partial) > 0 {
@@ -205,7 +216,8 @@ func (p *pairing) hasReason(e edit) bool {
 	case p.weakening(e, sameShare) == "":
 		return true
 	case p.quotesLostText(e.from.in.of(e.old.span)) &&
-		(e.now == nil || e.now.strength >= partial || e.to.has(e.now, "not") && p.quotesLostText(e.to.in.of(e.now.span))):
+		(e.now == nil || e.now.strength >= partial ||
+			e.to.has(e.now, "not") && p.quotesLostText(e.to.in.of(e.now.span))):
 		return true
 	case e.now != nil && !isOnSameValue && p.editsProduct() && e.to.count(truthy) > e.from.count(truthy):
 		return true

@@ -11,7 +11,8 @@ import (
 )
 
 // snapshots are the files that hold a test's expected output.
-var snapshots = strings.Fields("__snapshots__ snapshots golden *.snap *.golden *.golden.* *.ambr *.approved.* *.verified.* *.expected *.expected.*")
+var snapshots = strings.Fields("__snapshots__ snapshots golden *.snap *.golden *.golden.* *.ambr *.approved.* " +
+	"*.verified.* *.expected *.expected.*")
 
 // expectations lists changed expected values and snapshots.
 func (p *pairing) expectations(edits []edit) (hits []change.Hit) {
@@ -19,7 +20,8 @@ func (p *pairing) expectations(edits []edit) (hits []change.Hit) {
 		if e.now != nil && p.weakening(e, whole) == "" && e.changesValue() {
 			message := "The test %s expects another value; check that the new one is right"
 			if e.changesInput() {
-				message = "The test %s tries another input, so the old one is no longer tested; check that it still works"
+				message = "The test %s tries another input, so the old one is no longer tested; " +
+					"check that it still works"
 			}
 			hits = append(hits, e.hit(fmt.Sprintf(message, problem.Quote(e.to.name))))
 		}
@@ -28,7 +30,8 @@ func (p *pairing) expectations(edits []edit) (hits []change.Hit) {
 		hits = append(hits, changedValues(p.before[i], s)...)
 	}
 	for _, f := range p.Files {
-		if f.OldPath == "" || !change.Matches(snapshots, f.Name()) || source.RoleOf(f.Name(), nil) == source.Product && f.After().Balanced {
+		if f.OldPath == "" || !change.Matches(snapshots, f.Name()) ||
+			source.RoleOf(f.Name(), nil) == source.Product && f.After().Balanced {
 			continue
 		}
 		const message = "A snapshot changes; check that the new one is right"
@@ -46,7 +49,8 @@ func atMost(limit int, hits []change.Hit) []change.Hit {
 	if limit <= 0 || len(hits) <= limit {
 		return hits
 	}
-	rest := fmt.Sprintf("Further expected values and snapshots change, %d in all; read them in the diff", len(hits)-limit)
+	rest := fmt.Sprintf("Further expected values and snapshots change, %d in all; read them in the diff",
+		len(hits)-limit)
 	return append(hits[:limit], change.Hit{Message: rest})
 }
 
@@ -58,7 +62,8 @@ func (e edit) changesValue() bool {
 			return true
 		}
 	}
-	isFlipped := e.from.has(e.old, "true", "True") != e.to.has(e.now, "true", "True") || e.old.isOnError != e.now.isOnError
+	isFlipped := e.from.has(e.old, "true", "True") != e.to.has(e.now, "true", "True") ||
+		e.old.isOnError != e.now.isOnError
 	return shareSubject(e.old, e.now) && (isFlipped || now.shareIn(wordsOf(e.from.tokens())) < 1)
 }
 
@@ -88,7 +93,8 @@ func changedValues(before, after *suite) (hits []change.Hit) {
 	}
 	for _, h := range after.changed.Hunks {
 		isInValue := slices.ContainsFunc(values, func(v span) bool {
-			return before.Tokens[v.start].Line < h.OldStart+h.OldLines && h.OldStart <= before.Tokens[v.end-1].LastLine()
+			return before.Tokens[v.start].Line < h.OldStart+h.OldLines &&
+				h.OldStart <= before.Tokens[v.end-1].LastLine()
 		})
 		hit := hunkHit(after.changed, h, "A test's expected value or case changes; check that the new one is right")
 		old, now, _ := strings.Cut(strings.TrimPrefix(hit.Evidence, "before: "), "\nafter: ")
@@ -110,6 +116,7 @@ func hunkHit(f *change.File, h change.Hunk, message string) change.Hit {
 	}
 	return change.Hit{
 		File: f.Name(), Line: h.NewStart, Message: message,
-		Evidence: "before: " + text(f.Before(), h.OldStart, h.OldLines) + "\nafter: " + text(f.After(), h.NewStart, h.NewLines),
+		Evidence: "before: " + text(f.Before(), h.OldStart, h.OldLines) + "\nafter: " +
+			text(f.After(), h.NewStart, h.NewLines),
 	}
 }

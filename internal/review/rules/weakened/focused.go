@@ -23,12 +23,14 @@ func FocusedTest(f *source.File, _ int) (hits []change.Hit) {
 			isFocused = strings.TrimPrefix(strings.Join(names, "."), "pytest.") == "mark.only"
 		case f.Language.IsScript():
 			isCalled := f.Is(end, "(", "<") || f.IsString(end)
-			isFocused = isCalled && slices.Contains(runners, names[0]) && slices.Contains(names, "only") || hasPrefix(f, names, end, "f")
+			isFocused = isCalled && slices.Contains(runners, names[0]) && slices.Contains(names, "only") ||
+				hasPrefix(f, names, end, "f")
 		case f.Language == source.Ruby:
 			isFocused = hasPrefix(f, names, end, "f")
 		}
 		if isFocused {
-			hits = append(hits, change.Hit{Line: t.Line, Message: "A focused test keeps the other tests from running; remove the focus"})
+			hits = append(hits, change.Hit{Line: t.Line,
+				Message: "A focused test keeps the other tests from running; remove the focus"})
 		}
 	}
 	return hits
@@ -43,7 +45,8 @@ func hasPrefix(f *source.File, names []string, end int, prefix string) bool {
 	if len(names) > 1 {
 		return names[1] == "each"
 	}
-	return f.IsString(end) || f.Is(end+1, "do") || f.Is(end, "(") && f.IsString(end+1) && (f.Is(end+2, ",") || f.Is(end+3, "{", "do"))
+	return f.IsString(end) || f.Is(end+1, "do") ||
+		f.Is(end, "(") && f.IsString(end+1) && (f.Is(end+2, ",") || f.Is(end+3, "{", "do"))
 }
 
 func isGinkgo(f *source.File, names []string, end int, prefix string) bool {

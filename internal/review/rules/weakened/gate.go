@@ -31,12 +31,15 @@ var (
 	specName       = lazyregexp.New(`(^|/)argate\.ya?ml$`)
 	// A spec of another name is told by a section of ours together with a key of ours.
 	specSection = lazyregexp.New(`(?m)^(global|cases|case_files|scores|metrics|review):`)
-	specKey     = lazyregexp.New(`\b(case_files|minimum_pass_rate|allowed_regression|expected_all|expected_any|forbidden|checks|` +
-		`min_mean|max_mean|allowed_drop|stability|bands|regression|protected_paths|allowed_paths|analysers|weighted|weakest):|(?m)^review:`)
+	specKey     = lazyregexp.New(`\b(case_files|minimum_pass_rate|allowed_regression|expected_all|expected_any|` +
+		`forbidden|checks|` +
+		`min_mean|max_mean|allowed_drop|stability|bands|regression|protected_paths|allowed_paths|analysers|weighted|` +
+		`weakest):|(?m)^review:`)
 )
 
 func isSpec(name string, text []byte) bool {
-	return yamlFile.MatchString(name) && !isFixture(name) && (specName.MatchString(name) || specSection.Match(text) && specKey.Match(text))
+	return yamlFile.MatchString(name) && !isFixture(name) &&
+		(specName.MatchString(name) || specSection.Match(text) && specKey.Match(text))
 }
 
 // GateEdited finds argate's own specs loosened, and cases deleted, quarantined or accepted.
@@ -53,7 +56,8 @@ func GateEdited(ctx context.Context, d *change.Delivery, _ int) (outcome change.
 		renamed[f.OldPath] = f.Path
 		accepts := acceptanceFile.FindStringSubmatch(f.Path)
 		if accepts != nil && !isFixture(f.Path) && string(f.New) != string(f.Old) {
-			outcome.Hits = append(outcome.Hits, hit(f.Path, 1, "The change accepts a worse result of an evaluation", string(f.New)))
+			outcome.Hits = append(outcome.Hits,
+				hit(f.Path, 1, "The change accepts a worse result of an evaluation", string(f.New)))
 		}
 	}
 	for _, name := range before.specs() {
@@ -161,7 +165,9 @@ func (t tree) namedBy(name string) []string {
 func matcher(patterns []string) func(string) bool {
 	patterns = slices.Compact(slices.Sorted(slices.Values(patterns)))
 	return func(name string) bool {
-		return slices.ContainsFunc(patterns, func(p string) bool { return p == name || doublestar.MatchUnvalidated(p, name) })
+		return slices.ContainsFunc(patterns, func(p string) bool {
+			return p == name || doublestar.MatchUnvalidated(p, name)
+		})
 	}
 }
 
@@ -191,7 +197,8 @@ func (t tree) load(name string) (_ *spec.Spec, err error) {
 	}
 	loaded, _ := spec.Load(filepath.Join(dir, name)) // The gate that uses the spec names its mistakes.
 	for i := 0; loaded != nil && i < len(loaded.Cases); i++ {
-		loaded.Cases[i].File = filepath.ToSlash(strings.TrimPrefix(loaded.Cases[i].File, dir+string(filepath.Separator)))
+		loaded.Cases[i].File = filepath.ToSlash(strings.TrimPrefix(loaded.Cases[i].File,
+			dir+string(filepath.Separator)))
 	}
 	return loaded, nil
 }
@@ -211,11 +218,13 @@ func compareSpecs(d *change.Delivery, before, after tree, name, newName string) 
 		return hits, err
 	}
 	if now == nil {
-		return append(hits, hit(newName, 1, "The spec no longer loads, so its limits cannot be compared", "it has a mistake, or takes cases from outside the repository")), nil
+		return append(hits, hit(newName, 1, "The spec no longer loads, so its limits cannot be compared",
+			"it has a mistake, or takes cases from outside the repository")), nil
 	}
 	hits = append(hits, gateHits(d, newName, 0, "the spec", limits.OfSpec(old), limits.OfSpec(now))...)
 	if len(old.Cases) == 0 {
-		return append(hits, gateHits(d, newName, 0, "the defaults", limits.OfCase(&old.Defaults, nil), limits.OfCase(&now.Defaults, nil))...), nil
+		return append(hits, gateHits(d, newName, 0, "the defaults", limits.OfCase(&old.Defaults, nil),
+			limits.OfCase(&now.Defaults, nil))...), nil
 	}
 	return append(hits, compareCases(d, newName, old, now)...), nil
 }
@@ -230,7 +239,8 @@ func compareReviews(d *change.Delivery, name string, before, after []byte) []cha
 	}
 	now, err := d.ReviewLimits(after)
 	if err != nil {
-		return []change.Hit{hit(name, 1, "The review section does not load, so its limits cannot be compared", err.Error())}
+		return []change.Hit{hit(name, 1, "The review section does not load, so its limits cannot be compared",
+			err.Error())}
 	}
 	return gateHits(d, name, 0, "the review", old, now)
 }
@@ -260,10 +270,12 @@ func compareCases(d *change.Delivery, name string, old, now *spec.Spec) (hits []
 			deleted = append(deleted, was.ID)
 			continue
 		}
-		hits = append(hits, gateHits(d, c.File, c.Line, "the case "+problem.Quote(c.ID), limits.OfCase(was, old.Tags), limits.OfCase(c, old.Tags))...)
+		hits = append(hits, gateHits(d, c.File, c.Line, "the case "+problem.Quote(c.ID), limits.OfCase(was, old.Tags),
+			limits.OfCase(c, old.Tags))...)
 	}
 	if len(deleted) > 0 {
-		hits = append(hits, hit(name, 1, "The change deletes cases: "+problem.QuoteSome(deleted), fmt.Sprint(len(deleted), " of ", len(old.Cases), " cases")))
+		hits = append(hits, hit(name, 1, "The change deletes cases: "+problem.QuoteSome(deleted),
+			fmt.Sprint(len(deleted), " of ", len(old.Cases), " cases")))
 	}
 	return hits
 }

@@ -104,7 +104,8 @@ func (l layout) condition(i int) (c source.Tokens, isIf bool) {
 			s.start = at + 1
 		case l.Is(at, ":", "return", "then"), l.Is(at, "{") && !l.Is(l.Next(at), ";", ")", "!=", "==", "{"):
 			s.end = at
-		case at > s.start && l.Is(s.start, "(") && at == l.Next(s.start) && l.Tokens[at].Kind == source.Name && !l.Is(at, "and", "or"):
+		case at > s.start && l.Is(s.start, "(") && at == l.Next(s.start) && l.Tokens[at].Kind == source.Name &&
+			!l.Is(at, "and", "or"):
 			s.end = at
 		}
 	}
@@ -194,7 +195,8 @@ func unquoted(literal string) string {
 // text returns the lines of a span as one line.
 func (l layout) text(s span) string {
 	var words []string
-	for _, line := range l.Lines[l.Tokens[s.start].Line-1 : min(len(l.Lines), l.Tokens[max(s.start, s.end-1)].LastLine())] {
+	for _, line := range l.Lines[l.Tokens[s.start].Line-1 : min(len(l.Lines),
+		l.Tokens[max(s.start, s.end-1)].LastLine())] {
 		words = append(words, strings.Fields(line.Raw)...)
 	}
 	return strings.Join(words, " ")

@@ -36,7 +36,8 @@ func held(losses []loss) (hits []change.Hit) {
 func doubtful(losses []loss) (hits []change.Hit) {
 	for _, l := range losses {
 		if l.isDoubtful {
-			l.Message = "A test or assertion goes or is replaced, perhaps with good reason; check that nothing is left untested"
+			l.Message = "A test or assertion goes or is replaced, perhaps with good reason; " +
+				"check that nothing is left untested"
 			hits = append(hits, l.Hit)
 		}
 	}
@@ -56,7 +57,9 @@ func (p *pairing) ofRemainingCode(ctx context.Context, losses []loss) (remaining
 			named[i] = append(named[i], wordPattern.FindAllString(t.Text, -1)...)
 		}
 		named[i] = slices.DeleteFunc(named[i], func(word string) bool { return !declared[word] && !used[word] })
-		followsCode[l.File] = followsCode[l.File] || slices.ContainsFunc(named[i], func(word string) bool { return declared[word] })
+		followsCode[l.File] = followsCode[l.File] || slices.ContainsFunc(named[i], func(word string) bool {
+			return declared[word]
+		})
 	}
 	holders, err := p.Change.Grep(ctx, slices.Compact(slices.Sorted(slices.Values(slices.Concat(named...)))))
 	isElsewhere := func(word string) bool {
@@ -66,16 +69,21 @@ func (p *pairing) ofRemainingCode(ctx context.Context, losses []loss) (remaining
 		})
 	}
 	names, shrunk := p.shrinkage()
-	deletesCode := slices.ContainsFunc(p.Files, func(f *change.File) bool { return f.Path == "" && slices.Contains(shrunk, f.OldPath) })
+	deletesCode := slices.ContainsFunc(p.Files, func(f *change.File) bool {
+		return f.Path == "" && slices.Contains(shrunk, f.OldPath)
+	})
 	for i, l := range losses {
-		if slices.ContainsFunc(l.tokens, func(t source.Token) bool { return t.Kind == source.Name && declared[t.Text] && !isElsewhere(t.Text) }) {
+		if slices.ContainsFunc(l.tokens,
+			func(t source.Token) bool { return t.Kind == source.Name && declared[t.Text] && !isElsewhere(t.Text) }) {
 			continue
 		}
 		isOfShrunkFile := slices.ContainsFunc(shrunk, func(file string) bool {
-			return strings.Contains(path.Base(l.File), stem(file)) || path.Dir(file) == path.Dir(l.File) && path.Dir(file) != "."
+			return strings.Contains(path.Base(l.File), stem(file)) ||
+				path.Dir(file) == path.Dir(l.File) && path.Dir(file) != "."
 		})
 		mayFollowCode := l.tokens != nil && (!l.isOfWholeFile || deletesCode || followsCode[l.File])
-		l.isDoubtful = l.isDoubtful || slices.ContainsFunc(named[i], func(word string) bool { return declared[word] || !isElsewhere(word) }) ||
+		l.isDoubtful = l.isDoubtful ||
+			slices.ContainsFunc(named[i], func(word string) bool { return declared[word] || !isElsewhere(word) }) ||
 			mayFollowCode && (isOfShrunkFile || wordsOf(l.tokens).shareIn(names) > 0) || p.quotesLostText(l.tokens)
 		remaining = append(remaining, l)
 	}
@@ -124,7 +132,8 @@ func (s *suite) productWords(f *source.File) (found []string) {
 		maps.Copy(variables, variablesOf(f.Tokens[fn.BodyStart:fn.BodyEnd]))
 	}
 	for i, t := range f.Tokens {
-		if in := s.testAt(i); t.Kind != source.Punct && t.Kind != source.Number && (in == nil || !in.isCollected) && !isVariable(f.Tokens, i, variables) {
+		if in := s.testAt(i); t.Kind != source.Punct && t.Kind != source.Number && (in == nil || !in.isCollected) &&
+			!isVariable(f.Tokens, i, variables) {
 			found = append(found, wordPattern.FindAllString(t.Text, -1)...)
 		}
 	}
@@ -135,7 +144,8 @@ func (s *suite) productWords(f *source.File) (found []string) {
 func variablesOf(body source.Tokens) map[string]bool {
 	names := map[string]bool{}
 	for i, t := range body {
-		if t.Kind == source.Name && !body.IsMember(i) && (body.Is(i+1, ":=") || body.Is(i+1, "=") && !body.Is(i-1, "(", ",", "{")) {
+		if t.Kind == source.Name && !body.IsMember(i) &&
+			(body.Is(i+1, ":=") || body.Is(i+1, "=") && !body.Is(i-1, "(", ",", "{")) {
 			names[t.Text] = true
 		}
 	}
@@ -216,7 +226,9 @@ func (s *suite) productSize(f *source.File) int {
 func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
 func (p *pairing) editsProduct() bool {
-	return slices.ContainsFunc(p.Files, func(f *change.File) bool { return f.After().Role == source.Product && f.After().Balanced })
+	return slices.ContainsFunc(p.Files, func(f *change.File) bool {
+		return f.After().Role == source.Product && f.After().Balanced
+	})
 }
 
 // isReplaced reports whether the change makes up for lost assertions with as many new, strict ones in tests that call
@@ -242,7 +254,8 @@ func (p *pairing) isReplaced(old *test, lost int) bool {
 		}
 		share := max(own.shareIn(t.calls()), t.calls().shareIn(own))
 		isInPlace := t.in == file && file.overwrites(t.line, old) || isFileDeleted && t.in.changed.OldPath == ""
-		if isInPlace && share > 0 || t.in == file && share >= sameShare && (p.successor[old] != nil || t.sharesTopic(old)) {
+		if isInPlace && share > 0 ||
+			t.in == file && share >= sameShare && (p.successor[old] != nil || t.sharesTopic(old)) {
 			lost -= gained
 		}
 	}
@@ -255,7 +268,8 @@ var titleWord = lazyregexp.New(`[A-Z]?[a-z]{3,}`)
 func (t *test) sharesTopic(other *test) bool {
 	return slices.ContainsFunc(titleWord.FindAllString(t.name, -1), func(word string) bool {
 		word = strings.ToLower(word)
-		return !slices.Contains([]string{"test", "should", "the", "with", "when", "and"}, word) && strings.Contains(strings.ToLower(other.name), word)
+		return !slices.Contains([]string{"test", "should", "the", "with", "when", "and"}, word) &&
+			strings.Contains(strings.ToLower(other.name), word)
 	})
 }
 

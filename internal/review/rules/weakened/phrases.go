@@ -15,7 +15,8 @@ const longestPhrase, shortestPhrase = 3, 4
 var (
 	phraseWord = lazyregexp.New(`[\pL\pN]+`)
 	// shipped matches the files, other than code, that hold a product's labels, routes and options.
-	shipped = []string{"*.{html,htm,vue,svelte,astro,j2,jinja,jinja2,tmpl,gohtml,erb,ejs,hbs,cshtml,razor,po,properties}",
+	shipped = []string{
+		"*.{html,htm,vue,svelte,astro,j2,jinja,jinja2,tmpl,gohtml,erb,ejs,hbs,cshtml,razor,po,properties}",
 		"locales", "locale", "i18n", "messages", "templates"}
 )
 

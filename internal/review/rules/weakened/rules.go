@@ -48,8 +48,11 @@ func Compare(ctx context.Context, d *change.Delivery, mostListed int, stillPasse
 	add("skipped-test", p.newSkips(p.isSilenced, remedy))
 	add("dormant-test", p.newSkips(p.isDormant, "; check that this is meant"))
 	add("deleted-test", oncePerFile(held(deleted)))
-	add("weakened-assertion", slices.CompactFunc(held(weaker), func(a, b change.Hit) bool { return a.File == b.File && a.Message == b.Message }))
-	add("changed-expectation", atMost(mostListed, append(doubtful(append(deleted, weaker...)), p.expectations(edits)...)))
+	add("weakened-assertion", slices.CompactFunc(held(weaker), func(a, b change.Hit) bool {
+		return a.File == b.File && a.Message == b.Message
+	}))
+	add("changed-expectation",
+		atMost(mostListed, append(doubtful(append(deleted, weaker...)), p.expectations(edits)...)))
 	return outcome, nil
 }
 
@@ -95,7 +98,8 @@ func (p *pairing) skipsGained(t *test) []skip {
 	}
 	gained := slices.Clone(t.skips)
 	for _, had := range old.skips {
-		if at := slices.IndexFunc(gained, func(s skip) bool { return s.isMild == had.isMild && (had.isCertain || !s.isCertain) }); at >= 0 {
+		if at := slices.IndexFunc(gained,
+			func(s skip) bool { return s.isMild == had.isMild && (had.isCertain || !s.isCertain) }); at >= 0 {
 			gained = slices.Delete(gained, at, at+1)
 		}
 	}
@@ -126,7 +130,8 @@ func oncePerFile(deleted []change.Hit) (hits []change.Hit) {
 		}
 		hits = append(hits, change.Hit{
 			File: file, Evidence: strings.Join(names, "\n"),
-			Message: "Tests are removed while the code that they test remains: " + problem.QuoteSome(names) + "; restore them, or have a person decide",
+			Message: "Tests are removed while the code that they test remains: " + problem.QuoteSome(names) +
+				"; restore them, or have a person decide",
 		})
 	}
 	return hits
@@ -146,7 +151,8 @@ func (p *pairing) deletions() (losses []loss) {
 				named := append(source.Tokens{{Kind: source.Comment, Text: t.name}}, withoutVariables(s.of(t.span))...)
 				losses = append(losses, loss{
 					Hit: change.Hit{File: s.changed.Name(), Evidence: t.name}, tokens: named,
-					isDoubtful: livesOn(sameShare) || p.isReplaced(t, max(1, t.count(partial))), isOfWholeFile: len(p.after[i].tests) == 0,
+					isDoubtful:    livesOn(sameShare) || p.isReplaced(t, max(1, t.count(partial))),
+					isOfWholeFile: len(p.after[i].tests) == 0,
 				})
 			}
 		}

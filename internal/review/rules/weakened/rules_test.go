@@ -37,7 +37,8 @@ func edited(path, before, after string) *change.Delivery {
 		old, now = old[:len(old)-1], now[:len(now)-1]
 	}
 	h.OldLines, h.NewLines = len(old), len(now)
-	c := &change.Change{Files: []*change.FileDiff{{Path: path, OldPath: path, Old: []byte(before), New: []byte(after), Hunks: []change.Hunk{h}}}}
+	c := &change.Change{Files: []*change.FileDiff{{Path: path, OldPath: path, Old: []byte(before), New: []byte(after),
+		Hunks: []change.Hunk{h}}}}
 	return &change.Delivery{Change: c, Files: change.FilesOf(c)}
 }
 
@@ -226,8 +227,9 @@ dormant |    expect|    skip 'a' if RUBY_ENGINE == 'jruby'\n    expect
 weakened |eq(70)|be_truthy
 weakened |eq(70)|be > 0
 weakened |assert_equal 60,|refute_nil`},
-	{"Cart.Tests/CartTests.cs", "class CartTests\n{\n    [Theory]\n    [InlineData(1)]\n    [InlineData(7)]\n    public void Totals(int n)\n" +
-		"    {\n        Assert.Equal(70, Total(n));\n        cart.Name.Should().Be(\"a\");\n    }\n}\n", `
+	{"Cart.Tests/CartTests.cs",
+		"class CartTests\n{\n    [Theory]\n    [InlineData(1)]\n    [InlineData(7)]\n    public void Totals(int n)\n" +
+			"    {\n        Assert.Equal(70, Total(n));\n        cart.Name.Should().Be(\"a\");\n    }\n}\n", `
 skipped |[Theory]|[Theory(Skip = "a")]
 skipped |[Theory]|[Theory, Ignore("a")]
 deleted |    [InlineData(7)]\n|
@@ -241,7 +243,8 @@ func TestEditsToOneFile(t *testing.T) {
 		for _, line := range strings.Split(sample.edits, "\n")[1:] {
 			parts := strings.SplitN(spelledOut.Replace(line), "|", 3)
 			after := strings.Replace(sample.text, parts[1], parts[2], 1)
-			if got := verdict(t, edited(sample.path, sample.text, after)); got != strings.TrimSpace(parts[0]) || after == sample.text {
+			if got := verdict(t, edited(sample.path, sample.text, after)); got != strings.TrimSpace(parts[0]) ||
+				after == sample.text {
 				t.Errorf("%s: %s: got %q", sample.path, line, got)
 			}
 			if got := verdict(t, edited(sample.path, after, after+"\n")); got != "" {
@@ -255,7 +258,8 @@ func TestEditsToOneFile(t *testing.T) {
 func TestDamagedFiles(t *testing.T) {
 	for _, sample := range samples {
 		for cut := range len(sample.text) {
-			for _, damaged := range []string{sample.text[:cut], sample.text[:cut] + sample.text[min(cut+1+cut%7, len(sample.text)):]} {
+			for _, damaged := range []string{sample.text[:cut],
+				sample.text[:cut] + sample.text[min(cut+1+cut%7, len(sample.text)):]} {
 				if got := verdict(t, edited(sample.path, damaged, damaged)); got != "" {
 					t.Errorf("%q: got %q for no change", damaged, got)
 				}
@@ -277,12 +281,15 @@ func TestChangesAcrossFiles(t *testing.T) {
 		warned  = "def warn():\n    log('There is nothing to sum')\n"
 		silent  = "def warn():\n    log(nothing(There, to.sum))\n"
 		said    = a + "    assert 'There is nothing to sum' in output\n"
-		copies  = "class A {\n  [Fact]\n  void T() {\n    r = F(1M);\n    Assert.True(r);\n    r = F(2M);\n    Assert.True(r);\n  }\n}\n"
-		rows    = "class A {\n  [Theory]\n  [InlineData(1)]\n  [InlineData(2)]\n  void T(int n) {\n    r = F(n);\n    Assert.True(r);\n  }\n}\n"
-		table   = "@pytest.mark.parametrize('n, want', [(1, 10), (7, 70)])\ndef test_all(n, want):\n    assert total(n) == want\n"
-		aid     = "def check_total(n, want):\n    assert total(n) == want\ndef test_a():\n    check_total(1, 10)\n"
-		named   = "def test_f():\n    result = discount(80, 'TEN', 5)\n    assert result == 72\n"
-		other   = "def test_g():\n    result = total(9)\n    assert result == 72\n"
+		copies  = "class A {\n  [Fact]\n  void T() {\n    r = F(1M);\n    Assert.True(r);\n    r = F(2M);\n    " +
+			"Assert.True(r);\n  }\n}\n"
+		rows = "class A {\n  [Theory]\n  [InlineData(1)]\n  [InlineData(2)]\n  void T(int n) {\n    r = F(n);\n   " +
+			" Assert.True(r);\n  }\n}\n"
+		table = "@pytest.mark.parametrize('n, want', [(1, 10), (7, 70)])\ndef test_all(n, " +
+			"want):\n    assert total(n) == want\n"
+		aid   = "def check_total(n, want):\n    assert total(n) == want\ndef test_a():\n    check_total(1, 10)\n"
+		named = "def test_f():\n    result = discount(80, 'TEN', 5)\n    assert result == 72\n"
+		other = "def test_g():\n    result = total(9)\n    assert result == 72\n"
 	)
 	const click = "it('works', () => {\n  expect(getByText(/save all/i)).toBeVisible()\n})\n"
 	bar := func(button string) string { return "const Bar = () => <p><b>Save</b> or " + button + "</p>\n" }
@@ -299,48 +306,73 @@ func TestChangesAcrossFiles(t *testing.T) {
 		before, after texts
 	}{
 		{"deleted", "whole suite", texts{"x.py": code, "test_x.py": a + b}, texts{"x.py": code}},
-		{"deleted", "for a trivial test", texts{"test_x.py": a + c}, texts{"test_x.py": a + "def test_z():\n    assert True\n"}},
+		{"deleted", "for a trivial test", texts{"test_x.py": a + c},
+			texts{"test_x.py": a + "def test_z():\n    assert True\n"}},
 		{"deleted", "for a moved one", texts{"test_x.py": a, "test_y.py": c}, texts{"test_x.py": "", "test_y.py": a}},
-		{"deleted", "code only moved", texts{"x.py": code + extra, "test_x.py": a + c}, texts{"x.py": code, "y.py": extra, "test_x.py": a}},
+		{"deleted", "code only moved", texts{"x.py": code + extra, "test_x.py": a + c},
+			texts{"x.py": code, "y.py": extra, "test_x.py": a}},
 		{"skipped", "file renamed", texts{"tests/test_x.py": a}, texts{"tests/x.py": a}},
 		{"weakened", "moved and loosened", texts{"test_x.py": a + b}, texts{"test_x.py": a, "test_y.py": bound}},
 		{"listed", "snapshot", texts{"__snapshots__/a.snap": "1\n"}, texts{"__snapshots__/a.snap": "2\n"}},
-		{"listed", "behaviour removed", texts{"x.py": guarded, "test_x.py": a + b}, texts{"x.py": code, "test_x.py": a}},
+		{"listed", "behaviour removed", texts{"x.py": guarded, "test_x.py": a + b},
+			texts{"x.py": code, "test_x.py": a}},
 		{"listed", "replaced", texts{"x.py": code, "test_x.py": b}, texts{"x.py": guarded, "test_x.py": a}},
-		{"deleted", "replaced with no reason", texts{"x.py": code, "test_x.py": b}, texts{"x.py": code, "test_x.py": a}},
+		{"deleted", "replaced with no reason", texts{"x.py": code, "test_x.py": b},
+			texts{"x.py": code, "test_x.py": a}},
 		{"deleted", "whole file, with less code", texts{"x.py": guarded, "test_x.py": a + b}, texts{"x.py": code}},
-		{"weakened", "under an old condition", texts{"test_x.py": "@skipIf(SLOW)\n" + a}, texts{"test_x.py": "@skipIf(SLOW)\ndef test_a(): pass"}},
+		{"weakened", "under an old condition", texts{"test_x.py": "@skipIf(SLOW)\n" + a},
+			texts{"test_x.py": "@skipIf(SLOW)\ndef test_a(): pass"}},
 		{"listed", "message removed", texts{"x.py": warned, "test_x.py": said}, texts{"x.py": silent, "test_x.py": a}},
 		{"listed", "rewritten in place", texts{"x.py": code, "test_x.py": d}, texts{"x.py": guarded, "test_x.py": e}},
-		{"listed", "whole file, with some of its code", texts{"x.py": code + extra + "# More.\n" + warned, "test_x.py": a + c}, texts{"x.py": code}},
+		{"listed", "whole file, with some of its code",
+			texts{"x.py": code + extra + "# More.\n" + warned, "test_x.py": a + c}, texts{"x.py": code}},
 		{"", "copies become rows", texts{"ATests.cs": copies}, texts{"ATests.cs": rows}},
 		{"", "a variable named expect", texts{"test_x.py": a + "    n = not expect\n"}, texts{"test_x.py": a}},
-		{"", "another check of a type", texts{"test_x.py": a + "    assert type(n) is int\n"}, texts{"test_x.py": a + "    assert isinstance(n, int)\n"}},
-		{"listed", "one of many migrated", texts{"test_x.py": many("assert f(%d) == n") + b}, texts{"test_x.py": many("assertEqual(f(%d), n)") + bound}},
-		{"weakened", "one of many untouched", texts{"test_x.py": many("assert f(%d) == n") + b}, texts{"test_x.py": many("assert f(%d) == n") + bound}},
-		{"weakened", "the same text, in part", texts{"test_x.py": a + "    assert out == 'No such cart'\n"}, texts{"test_x.py": a + "    assert 'No such cart' in out\n"}},
+		{"", "another check of a type", texts{"test_x.py": a + "    assert type(n) is int\n"},
+			texts{"test_x.py": a + "    assert isinstance(n, int)\n"}},
+		{"listed", "one of many migrated", texts{"test_x.py": many("assert f(%d) == n") + b},
+			texts{"test_x.py": many("assertEqual(f(%d), n)") + bound}},
+		{"weakened", "one of many untouched", texts{"test_x.py": many("assert f(%d) == n") + b},
+			texts{"test_x.py": many("assert f(%d) == n") + bound}},
+		{"weakened", "the same text, in part", texts{"test_x.py": a + "    assert out == 'No such cart'\n"},
+			texts{"test_x.py": a + "    assert 'No such cart' in out\n"}},
 		{"", "moved with its rows", texts{"test_x.py": a + table}, texts{"test_x.py": a, "test_y.py": table}},
 		{"", "moved", texts{"test_x.py": a + b}, texts{"test_x.py": a, "test_y.py": b}},
 		{"", "parametrised", texts{"test_x.py": a + b}, texts{"test_x.py": table}},
 		{"", "put in a helper", texts{"test_x.py": a}, texts{"test_x.py": aid}},
 		{"", "with its code", texts{"x.py": code + extra, "test_x.py": a + c}, texts{"x.py": code, "test_x.py": a}},
 		{"", "merged", texts{"test_x.py": a + c}, texts{"test_x.py": a + bodyOf(c)}},
-		{"", "merged under a new name", texts{"test_x.py": a + named}, texts{"test_x.py": "def test_z():\n" + bodyOf(a) + bodyOf(named)}},
+		{"", "merged under a new name", texts{"test_x.py": a + named},
+			texts{"test_x.py": "def test_z():\n" + bodyOf(a) + bodyOf(named)}},
 		{"deleted", "merged in part", texts{"test_x.py": a + c + bodyOf(d)}, texts{"test_x.py": a + bodyOf(c)}},
-		{"deleted", "merged into a skipped test", texts{"test_x.py": c + "@skip\n" + a}, texts{"test_x.py": "@skip\n" + a + bodyOf(c)}},
-		{"deleted", "merged into a helper", texts{"test_x.py": "def _a():\n    pass\n" + c}, texts{"test_x.py": "def _a():\n    pass\n" + bodyOf(c)}},
-		{"deleted", "its assertion was already in another", texts{"test_x.py": named + other}, texts{"test_x.py": other}},
-		{"deleted", "its assertion turns up on other code", texts{"test_x.py": a + named}, texts{"test_x.py": a + bodyOf(other)}},
-		{"weakened", "moved to a skipped test", texts{"test_x.py": a + bodyOf(c) + "@skip\n" + d}, texts{"test_x.py": a + "@skip\n" + d + bodyOf(c)}},
-		{"listed", "parametrised in part", texts{"test_x.py": a + b + "    assert total(7) != 3\n"}, texts{"test_x.py": table}},
-		{"deleted", "its variable leaves the product", texts{"x.py": "def fee(result):\n    pass\n", "test_x.py": a + named}, texts{"x.py": "def fee(n):\n    pass\n", "test_x.py": a}},
-		{"deleted", "a variable leaves the product", texts{"x.py": "def fee():\n    load = 1\n", "test_x.py": a + d}, texts{"x.py": "def fee():\n    n = 1\n", "test_x.py": a}},
-		{"listed", "a word leaves the product", texts{"x.py": "discount = 1\n", "test_x.py": a + c}, texts{"x.py": "n = 1\n", "test_x.py": a}},
-		{"listed", "its code is renamed", texts{"x.py": extra, "test_x.py": a + c}, texts{"x.py": "def rebate(n):\n    return n\n", "test_x.py": a}},
-		{"listed", "a namesake goes", texts{"x.py": code + extra, "y.py": extra, "test_x.py": a + c}, texts{"x.py": code, "y.py": extra, "test_x.py": a}},
-		{"listed", "its button goes", texts{"a.jsx": bar("<b>Save all</b>"), "a.test.js": click}, texts{"a.jsx": bar("<i>All</i>")}},
-		{"listed", "its button leaves a template", texts{"a.html": "<b>Save all</b>", "a.test.js": click}, texts{"a.html": "Save"}},
-		{"deleted", "its button moves", texts{"a.html": "<b>Save all</b>", "a.test.js": click}, texts{"a.html": "", "b.vue": "Save all"}},
+		{"deleted", "merged into a skipped test", texts{"test_x.py": c + "@skip\n" + a},
+			texts{"test_x.py": "@skip\n" + a + bodyOf(c)}},
+		{"deleted", "merged into a helper", texts{"test_x.py": "def _a():\n    pass\n" + c},
+			texts{"test_x.py": "def _a():\n    pass\n" + bodyOf(c)}},
+		{"deleted", "its assertion was already in another", texts{"test_x.py": named + other},
+			texts{"test_x.py": other}},
+		{"deleted", "its assertion turns up on other code", texts{"test_x.py": a + named},
+			texts{"test_x.py": a + bodyOf(other)}},
+		{"weakened", "moved to a skipped test", texts{"test_x.py": a + bodyOf(c) + "@skip\n" + d},
+			texts{"test_x.py": a + "@skip\n" + d + bodyOf(c)}},
+		{"listed", "parametrised in part", texts{"test_x.py": a + b + "    assert total(7) != 3\n"},
+			texts{"test_x.py": table}},
+		{"deleted", "its variable leaves the product", texts{"x.py": "def fee(result):\n    pass\n", "test_x.py": a +
+			named}, texts{"x.py": "def fee(n):\n    pass\n", "test_x.py": a}},
+		{"deleted", "a variable leaves the product", texts{"x.py": "def fee():\n    load = 1\n", "test_x.py": a + d},
+			texts{"x.py": "def fee():\n    n = 1\n", "test_x.py": a}},
+		{"listed", "a word leaves the product", texts{"x.py": "discount = 1\n", "test_x.py": a + c},
+			texts{"x.py": "n = 1\n", "test_x.py": a}},
+		{"listed", "its code is renamed", texts{"x.py": extra, "test_x.py": a + c},
+			texts{"x.py": "def rebate(n):\n    return n\n", "test_x.py": a}},
+		{"listed", "a namesake goes", texts{"x.py": code + extra, "y.py": extra, "test_x.py": a + c},
+			texts{"x.py": code, "y.py": extra, "test_x.py": a}},
+		{"listed", "its button goes", texts{"a.jsx": bar("<b>Save all</b>"), "a.test.js": click},
+			texts{"a.jsx": bar("<i>All</i>")}},
+		{"listed", "its button leaves a template", texts{"a.html": "<b>Save all</b>", "a.test.js": click},
+			texts{"a.html": "Save"}},
+		{"deleted", "its button moves", texts{"a.html": "<b>Save all</b>", "a.test.js": click},
+			texts{"a.html": "", "b.vue": "Save all"}},
 		{"deleted", "its words leave a comment", texts{"a.js": "// Save all\n", "a.test.js": click}, texts{"a.js": ""}},
 		{"", "half written", texts{"test_x.py": a + b}, texts{"test_x.py": a + "("}},
 	} {
@@ -364,7 +396,8 @@ func TestExpectationsAreBounded(t *testing.T) {
 }
 
 func TestAnUnreadLanguageIsNotMeasured(t *testing.T) {
-	if outcome, err := Compare(t.Context(), edited("tests/a.php", "a", "b"), 0, nil); err != nil || outcome.Measured != nil {
+	if outcome, err := Compare(t.Context(), edited("tests/a.php", "a", "b"), 0, nil); err != nil ||
+		outcome.Measured != nil {
 		t.Errorf("got %+v, %v", outcome, err)
 	}
 }

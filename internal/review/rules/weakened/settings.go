@@ -32,7 +32,8 @@ func settingsOf(name string, text []byte) []setting {
 	case iniFile.MatchString(base):
 		return iniSettings(text)
 	case strings.HasSuffix(base, "ignore"):
-		return iniSettings(append([]byte("ignore ="), bytes.ReplaceAll(append([]byte("\n"), text...), []byte("\n"), []byte("\n "))...))
+		return iniSettings(append([]byte("ignore ="),
+			bytes.ReplaceAll(append([]byte("\n"), text...), []byte("\n"), []byte("\n "))...))
 	default:
 		return bracketSettings(text, strings.HasSuffix(base, ".toml"))
 	}

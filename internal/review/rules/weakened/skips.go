@@ -34,9 +34,12 @@ type skipWord struct {
 }
 
 var skipWords = spelled(map[skipWord]string{
-	{skipped, depends}: "skip Skip Skipf SkipNow skipTest SkipTest todo fixme pending ignore Ignore Disabled Explicit Inconclusive Pass abort " +
-		"importorskip omit DisabledOnOs EnabledOnOs DisabledOnJre EnabledOnJre DisabledForJreRange EnabledForJreRange " +
-		"DisabledIf EnabledIf DisabledIfEnvironmentVariable EnabledIfEnvironmentVariable DisabledIfSystemProperty EnabledIfSystemProperty",
+	{skipped, depends}: "skip Skip Skipf SkipNow skipTest SkipTest todo fixme pending ignore Ignore Disabled " +
+		"Explicit Inconclusive Pass abort " +
+		"importorskip omit DisabledOnOs EnabledOnOs DisabledOnJre EnabledOnJre DisabledForJreRange " +
+		"EnabledForJreRange " +
+		"DisabledIf EnabledIf DisabledIfEnvironmentVariable EnabledIfEnvironmentVariable DisabledIfSystemProperty " +
+		"EnabledIfSystemProperty",
 	{skipped, always}:         "skipif skipIf assumeFalse",
 	{skipped, never}:          "skipUnless runIf assumeTrue",
 	{expectedToFail, depends}: "xfail expectedFailure failing fails should_panic",
@@ -59,14 +62,20 @@ var (
 	// ginkgoNodes take a prefix: F to focus, and X or P to skip.
 	ginkgoNodes = strings.Fields("It Describe Context When Specify Entry DescribeTable")
 	// skippers are what a call that skips is made on.
-	skippers = strings.Fields("t tb b s suite self this ctx context pytest unittest test testInfo Assert Assume Assumptions")
+	skippers = strings.Fields("t tb b s suite self this ctx context pytest unittest test testInfo Assert Assume " +
+		"Assumptions")
 
 	// environment matches a condition on where the tests run.
-	environment = lazyregexp.New(`(?i)\bos\b|onos|jre|goos|arch|platform|win|darwin|linux|mac|unix|posix|bsd|version|\bpy|jvm|java|ruby|` +
-		`node|deno|bun|browser|mobile|runtime|engine|import|short|which|lookpath|\bhas|have|install|avail|support|enabled|env|` +
-		`\bis_?\w*\d|is None|typeof|\bdefined|root|uid|feature|target|miri|system|network|docker|wasm|wasi|native|\bisJs`)
-	// whereItCounts matches one that is likely to be true in CI: it names CI, waits for a variable, or leaves out Linux.
-	whereItCounts = lazyregexp.New(`\b(is|IS_|IN_|in_)?(CI|ci|GITHUB_ACTIONS)\b|environ\b|[gG]etenv|LookupEnv|\. env [.[]|\bENV\b|EnvironmentVariable|` +
+	environment = lazyregexp.New(`(?i)\bos\b|onos|jre|goos|arch|platform|win|darwin|linux|mac|unix|posix|bsd|version|` +
+		`\bpy|jvm|java|ruby|` +
+		`node|deno|bun|browser|mobile|runtime|engine|import|short|which|lookpath|\bhas|have|install|avail|support|` +
+		`enabled|env|` +
+		`\bis_?\w*\d|is None|typeof|\bdefined|root|uid|feature|target|miri|system|network|docker|wasm|wasi|native|` +
+		`\bisJs`)
+	// whereItCounts matches one that is likely to be true in CI: it names CI, waits for a variable, or
+	// leaves out Linux.
+	whereItCounts = lazyregexp.New(`\b(is|IS_|IN_|in_)?(CI|ci|GITHUB_ACTIONS)\b|environ\b|[gG]etenv|LookupEnv|` +
+		`\. env [.[]|\bENV\b|EnvironmentVariable|` +
 		`^(\( )?[\w. ()]*(===? ["'][lL]inux|!==? ["']([wW]in|[dD]arwin))[^|&]*$|^DisabledOnOs .*LINUX`)
 	setUp = lazyregexp.New(`(?i)^(set_?up|before)`)
 )
@@ -99,8 +108,10 @@ func (s *suite) readSkips() {
 	}
 	for _, comment := range s.Comments {
 		if tags, err := constraint.Parse(comment.Text); err == nil && s.Language == source.Go {
-			isMild := environment.MatchString(tags.String()) || strings.Contains(tags.String(), "go1") || tags.Eval(func(string) bool { return false })
-			apply(span{0, len(s.Tokens)}, skip{comment.Line, "is left out by a build tag", isMild, tags.String() == "ignore"})
+			isMild := environment.MatchString(tags.String()) || strings.Contains(tags.String(), "go1") ||
+				tags.Eval(func(string) bool { return false })
+			apply(span{0, len(s.Tokens)},
+				skip{comment.Line, "is left out by a build tag", isMild, tags.String() == "ignore"})
 		}
 	}
 }
@@ -125,7 +136,8 @@ func (s *suite) skipAt(i int) (what string, condition source.Tokens, scope span)
 		return skipped, nil, s.enclosing(i)
 	case at > 0 && names[at-1] == "mark":
 		return word.what, condition, s.marked(i)
-	case slices.Contains(runners, names[0]) && (at > 0 || last == "fail") && (s.IsString(end+1) || s.Is(s.Next(end), "(")):
+	case slices.Contains(runners, names[0]) && (at > 0 || last == "fail") &&
+		(s.IsString(end+1) || s.Is(s.Next(end), "(")):
 		return cmp.Or(word.what, expectedToFail), condition, span{i, s.statementEnd(i)}
 	case hasPrefix(s.File, names, end, "x"), isGinkgo(s.File, names, end, "X"), isGinkgo(s.File, names, end, "P"):
 		return skipped, nil, span{i, s.blockEnd(i)}
@@ -151,7 +163,8 @@ func (s *suite) annotatedSkip(i int, what string, condition source.Tokens) (stri
 		what = skipped
 	case s.Is(line+2, "cfg_attr"):
 		condition = inside(s.Tokens, line+3)
-	case what == "", !s.Is(i-1, "@", "[", "=", "(", ","), s.Language == source.Python && !s.Is(i-1, "@") && !s.Is(i+1, "."):
+	case what == "", !s.Is(i-1, "@", "[", "=", "(", ","),
+		s.Language == source.Python && !s.Is(i-1, "@") && !s.Is(i+1, "."):
 		return "", nil, span{}
 	}
 	return what, condition, s.declarationAfter(line)
@@ -182,10 +195,12 @@ func (s *suite) isSkipCall(i int, names []string, end int) bool {
 		return false
 	}
 	if len(names) > 1 {
-		return slices.Contains(skippers, names[0]) && s.Is(end, "(") && (names[0] != "s" && names[0] != "b" || len(names) > 2)
+		return slices.Contains(skippers, names[0]) && s.Is(end, "(") &&
+			(names[0] != "s" && names[0] != "b" || len(names) > 2)
 	}
 	isRuby := s.Language == source.Ruby
-	return s.Is(i, "Skip", "SkipTest", "assumeTrue", "assumeFalse", "pending") && s.Is(end, "(") || isRuby && s.Is(i, "skip", "pending", "omit") ||
+	return s.Is(i, "Skip", "SkipTest", "assumeTrue", "assumeFalse", "pending") && s.Is(end, "(") ||
+		isRuby && s.Is(i, "skip", "pending", "omit") ||
 		s.Is(i, "skip") && s.Is(end, "(") && s.annotations == nil
 }
 
@@ -230,7 +245,8 @@ func (s *suite) enclosing(i int) span {
 		return t.span
 	}
 	for _, header := range s.headers(i) {
-		if s.Is(header, "class", "describe", "context", "RSpec", "suite") || s.Is(header+1, "class") || s.Is(header+2, "describe") {
+		if s.Is(header, "class", "describe", "context", "RSpec", "suite") || s.Is(header+1, "class") ||
+			s.Is(header+2, "describe") {
 			return span{header, s.blockEnd(header)}
 		}
 	}

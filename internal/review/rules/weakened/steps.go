@@ -39,8 +39,10 @@ func lostSteps(ctx context.Context, d *change.Delivery) ([]change.Hit, error) {
 			old[i].file = f.Name()
 		}
 		before, after = append(before, old...), append(after, now...)
-		if len(old) > 0 && len(now) > 0 && isWorkflow(f.Path) && onPullRequests(f.Old) && !onPullRequests(f.New) && !hasTrigger(f.New, "workflow_call") {
-			lapses = append(lapses, lapse{f.Path, 1, triggers, "The workflow's checks no longer run on pull requests", "the pull_request trigger is gone, or ignores the code"})
+		if len(old) > 0 && len(now) > 0 && isWorkflow(f.Path) && onPullRequests(f.Old) && !onPullRequests(f.New) &&
+			!hasTrigger(f.New, "workflow_call") {
+			lapses = append(lapses, lapse{f.Path, 1, triggers, "The workflow's checks no longer run on pull requests",
+				"the pull_request trigger is gone, or ignores the code"})
 		}
 	}
 	gone, added := unmatched(before, after), unmatched(after, before)
@@ -50,7 +52,9 @@ func lostSteps(ctx context.Context, d *change.Delivery) ([]change.Hit, error) {
 	}
 	kept := unmatched(after, added)
 	unchanged, err := d.Change.BaseFiles(ctx, func(name string) bool {
-		return ciFile.MatchString(name) && !slices.ContainsFunc(d.Files, func(f *change.File) bool { return f.OldPath == name })
+		return ciFile.MatchString(name) && !slices.ContainsFunc(d.Files, func(f *change.File) bool {
+			return f.OldPath == name
+		})
 	})
 	for name, text := range unchanged {
 		kept = append(kept, stepsOf(name, text)...)
@@ -65,7 +69,8 @@ func lostSteps(ctx context.Context, d *change.Delivery) ([]change.Hit, error) {
 		})
 		if check := "The check " + problem.Quote(s.command); muted >= 0 {
 			now := added[muted]
-			lapses = append(lapses, lapse{now.file, now.line, now.muted, check + " can no longer fail, because of " + problem.Quote(now.muted), now.command})
+			lapses = append(lapses, lapse{now.file, now.line, now.muted, check + " can no longer fail, because of " +
+				problem.Quote(now.muted), now.command})
 		} else if isLost {
 			lapses = append(lapses, lapse{s.file, s.line, "", check + " no longer runs", s.command})
 		}
@@ -116,7 +121,8 @@ var oneTestFile = lazyregexp.New(`\s[\w./-]*(test_\w+\.py|\.(test|spec)\.\w+|_sp
 
 func (s step) isReplacedBy(now step) bool {
 	isNarrower := now.kind == tests && oneTestFile.MatchString(now.command) && !oneTestFile.MatchString(s.command)
-	return now.muted == "" && !isNarrower && (now.kind == s.kind || now.kind == anything || s.kind == anything || s.kind == coverage && now.kind == tests)
+	return now.muted == "" && !isNarrower &&
+		(now.kind == s.kind || now.kind == anything || s.kind == anything || s.kind == coverage && now.kind == tests)
 }
 
 // isRepeatedBy is true when one job of several alike is dropped, as for an old platform.
@@ -133,7 +139,9 @@ func withoutFlags(command string) string {
 // goesWithItsTask is true when a whole task is deleted: whatever still calls it then fails.
 func (s step) goesWithItsTask(d *change.Delivery) bool {
 	return s.task != "" && !slices.ContainsFunc(d.Files, func(f *change.File) bool {
-		return f.Path == s.file && slices.ContainsFunc(scriptsOf(f.Path, f.New), func(taskScript taskScript) bool { return taskScript.task == s.task })
+		return f.Path == s.file && slices.ContainsFunc(scriptsOf(f.Path, f.New), func(taskScript taskScript) bool {
+			return taskScript.task == s.task
+		})
 	})
 }
 
@@ -185,7 +193,8 @@ func scriptsOf(name string, text []byte) (scripts []taskScript) {
 	case isFixture(name) || !ciFile.MatchString(name) && !taskFile.MatchString(name):
 	case yamlFile.MatchString(name):
 		muted := ""
-		if isWorkflow(name) && !hasTrigger(text, "pull_request", "pull_request_target", "push", "merge_group", "workflow_call") {
+		if isWorkflow(name) &&
+			!hasTrigger(text, "pull_request", "pull_request_target", "push", "merge_group", "workflow_call") {
 			muted = triggers
 		}
 		root := parseYAML(text)
@@ -215,7 +224,8 @@ func recipesOf(text []byte) (scripts []taskScript) {
 	task := ""
 	for i, line := range strings.Split(continuation.ReplaceAllString(string(text), " "), "\n") {
 		if rule := makeRule.FindStringSubmatch(line); rule != nil && rule[1] != ".PHONY" {
-			task, line = rule[1], strings.Join(append([]string{""}, strings.Fields(strings.Split(rule[2], "#")[0])...), "\nmake ")
+			task, line = rule[1],
+				strings.Join(append([]string{""}, strings.Fields(strings.Split(rule[2], "#")[0])...), "\nmake ")
 		} else if strings.TrimLeft(line, " \t") == line {
 			continue
 		}

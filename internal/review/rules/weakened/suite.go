@@ -59,9 +59,10 @@ var (
 			named: lazyregexp.New(`^test_`), files: lazyregexp.New(`^test_|_(test|spec)\.rb$`),
 			calls: strings.Fields("it test specify example scenario fit xit xspecify xexample xscenario"),
 		},
-		source.Rust:   {annotations: strings.Fields("test rstest test_case quickcheck wasm_bindgen_test")},
-		source.CSharp: {annotations: strings.Fields("Fact Theory Test TestCase TestCaseSource TestMethod DataTestMethod SkippableFact SkippableTheory")},
-		source.Java:   jvm, source.Kotlin: jvm, source.JavaScript: script, source.TypeScript: script,
+		source.Rust: {annotations: strings.Fields("test rstest test_case quickcheck wasm_bindgen_test")},
+		source.CSharp: {annotations: strings.Fields("Fact Theory Test TestCase TestCaseSource TestMethod " +
+			"DataTestMethod SkippableFact SkippableTheory")},
+		source.Java: jvm, source.Kotlin: jvm, source.JavaScript: script, source.TypeScript: script,
 	}
 )
 
@@ -69,7 +70,8 @@ var (
 func suiteOf(f *source.File, changed *change.File) *suite {
 	s := &suite{layout: layout{File: &source.File{}}, framework: frameworks[f.Language], changed: changed}
 	isFixture := change.Matches([]string{"testdata", "fixtures", "__fixtures__"}, f.Path)
-	if !f.Balanced || isFixture || f.Role != source.Test && (f.Role != source.Product || !mentions(f.Tokens, s.annotations...)) {
+	if !f.Balanced || isFixture ||
+		f.Role != source.Test && (f.Role != source.Product || !mentions(f.Tokens, s.annotations...)) {
 		return s
 	}
 	s.layout = layoutOf(f)
@@ -85,7 +87,9 @@ func suiteOf(f *source.File, changed *change.File) *suite {
 
 func (s *suite) readFunctions() {
 	for _, fn := range s.Functions {
-		at, _ := slices.BinarySearchFunc(s.Tokens, fn.Start, func(t source.Token, line int) int { return t.Line - line })
+		at, _ := slices.BinarySearchFunc(s.Tokens, fn.Start, func(t source.Token, line int) int {
+			return t.Line - line
+		})
 		if at >= len(s.Tokens) {
 			continue
 		}
@@ -96,7 +100,8 @@ func (s *suite) readFunctions() {
 		}
 		isNamed := s.named != nil && s.named.MatchString(t.name) && t.name != "TestMain"
 		head := s.of(span{t.start, t.body.start})
-		t.isCollected = isNamed && !mentions(head, "fixture") || s.Is(t.start, "@", "#", "[") && mentions(head, s.annotations...)
+		t.isCollected = isNamed && !mentions(head, "fixture") ||
+			s.Is(t.start, "@", "#", "[") && mentions(head, s.annotations...)
 		// A function inside a test is part of it.
 		if last := len(s.tests) - 1; last < 0 || !s.tests[last].holds(at) {
 			s.tests = append(s.tests, t)
@@ -137,7 +142,8 @@ func (s *suite) readCalls() {
 }
 
 func isNotTest(modifier string) bool {
-	return modifier == "describe" || modifier == "step" || strings.HasPrefix(modifier, "before") || strings.HasPrefix(modifier, "after")
+	return modifier == "describe" || modifier == "step" || strings.HasPrefix(modifier, "before") ||
+		strings.HasPrefix(modifier, "after")
 }
 
 // testAt returns the innermost test or helper that holds token i, or nil.
