@@ -206,7 +206,8 @@ func headers(mapping yamldoc.Value) map[string]string {
 func variableName(v yamldoc.Value) string {
 	name := v.Text()
 	if !variablePattern.MatchString(name) || safetext.Mask(name) != name {
-		v.Fail("api_key_env takes the name of an environment variable, such as OPENAI_API_KEY, and never the key itself")
+		v.Fail("api_key_env takes the name of an environment variable, such as OPENAI_API_KEY, " +
+			"and never the key itself")
 	}
 	learnSecrets("${"+name+"}", true)
 	return name

@@ -66,9 +66,11 @@ func TestSchemaAgreesWithTheLoader(t *testing.T) {
 	for _, path := range paths {
 		valid = append(valid, readAll(t, path)...)
 	}
-	valid = append(valid, "{x-a: 1, global: {confidence: 95%, max_avg_cost_usd: ~}, cases: [{id: 7, forbidden: 2.50}, {input: q}]}")
+	valid = append(valid,
+		"{x-a: 1, global: {confidence: 95%, max_avg_cost_usd: ~}, cases: [{id: 7, forbidden: 2.50}, {input: q}]}")
 	invalid := []string{
-		"global: {minimum_pass_rate: 80}", "global: {confidence: 1}", "global: {max_broken_cases: 1.5}", "tags: {t: {min: 1}}",
+		"global: {minimum_pass_rate: 80}", "global: {confidence: 1}", "global: {max_broken_cases: 1.5}",
+		"tags: {t: {min: 1}}",
 		"cases: [{id: a, forbiden: x}]", "cases: [{id: a, match: regex}]", `cases: [{id: a, forbidden: [""]}]`,
 	}
 	for i, text := range append(valid, invalid...) {
@@ -77,7 +79,8 @@ func TestSchemaAgreesWithTheLoader(t *testing.T) {
 			t.Fatal(err)
 		}
 		_, loadErr := Parse(paths[min(i, len(paths)-1)], []byte(text))
-		if schemaErr, isValid := schema.Validate(value), i < len(valid); (loadErr == nil) != isValid || (schemaErr == nil) != isValid {
+		if schemaErr, isValid := schema.Validate(value), i < len(valid); (loadErr == nil) != isValid ||
+			(schemaErr == nil) != isValid {
 			t.Errorf("%s\nloader: %v\nschema: %v", text, loadErr, schemaErr)
 		}
 	}

@@ -22,7 +22,8 @@ import (
 // awkwardTexts returns seeded mixes of what is special to some format.
 func awkwardTexts() []string {
 	pieces := append(strings.Split("`|\\\"*_~[]()<>&#@$:!-+=. \n\r\t\x00a1日", ""),
-		"```", "    ", "::", "##[", "##vso[", "\x1b[31m", "\u202e", "\uffff", "\xff", "]]>", "</details>", "<b>", "&lt;", "---", "1. ",
+		"```", "    ", "::", "##[", "##vso[", "\x1b[31m", "\u202e", "\uffff", "\xff", "]]>", "</details>", "<b>",
+		"&lt;", "---", "1. ",
 		"www.example.com", "http://example.com", "a@example.com", "[a](b)", "@octocat", "#12", "GH-12", ":tada:", "$x$",
 		strings.Repeat("w", 30))
 	random := rand.New(rand.NewPCG(1, 2))

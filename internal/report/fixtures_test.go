@@ -91,13 +91,15 @@ func regressedEvaluation() *scoring.Evaluation {
 	return e
 }
 
-const hostileText = "::error::a|b\\|`c`` </details><img src=x> ![i](http://example.com) @octocat #1 $x$\n##[error]\x1b[2J\x00\u202e\xff]]> **&amp;**"
+const hostileText = "::error::a|b\\|`c`` </details><img src=x> ![i](http://example.com) @octocat #1 " +
+	"$x$\n##[error]\x1b[2J\x00\u202e\xff]]> **&amp;**"
 
 // evaluationSaying has text wherever a user's or a model's text can stand.
 func evaluationSaying(text string) *scoring.Evaluation {
 	quoted, place := strconv.Quote(text), scoring.Place{File: "f" + text, Line: 1}
 	failed := scoring.Outcome{
-		ID: text, Status: scoring.StatusFailed, Trials: 2, Passes: 1, Tags: []string{text}, Notes: []string{"Found forbidden phrase " + quoted},
+		ID: text, Status: scoring.StatusFailed, Trials: 2, Passes: 1, Tags: []string{text},
+		Notes:       []string{"Found forbidden phrase " + quoted},
 		Description: "d" + text, Input: "i" + text, Excerpt: "e" + text, Place: place,
 	}
 	return &scoring.Evaluation{
@@ -107,9 +109,11 @@ func evaluationSaying(text string) *scoring.Evaluation {
 			TotalCases: 2, PassedCases: 1, FailedCases: 1, TotalTrials: 3, Unrounded: scoring.Figures{PassRate: 0.75},
 			TagSummaries: []scoring.TagSummary{{Tag: "t" + text, TotalCases: 1, PassRate: 0.5}},
 		},
-		Findings: []scoring.Finding{{Rule: "tags." + text, Subject: "Tag " + quoted, Verdict: scoring.Fail, Evidence: "50%", Limit: text, Message: "Tag " + quoted + " failed", Place: place}},
+		Findings: []scoring.Finding{{Rule: "tags." + text, Subject: "Tag " + quoted, Verdict: scoring.Fail,
+			Evidence: "50%", Limit: text, Message: "Tag " + quoted + " failed", Place: place}},
 		Warnings: []string{text},
-		Cases:    []scoring.Outcome{failed, {ID: text, Passed: true, Status: scoring.StatusPassed, Trials: 1, Passes: 1}},
+		Cases: []scoring.Outcome{failed,
+			{ID: text, Passed: true, Status: scoring.StatusPassed, Trials: 1, Passes: 1}},
 	}
 }
 
@@ -121,12 +125,14 @@ func largeEvaluation(cases, tags int, padding string) *scoring.Evaluation {
 	for i := range cases {
 		name := fmt.Sprint("case-", i, padding)
 		e.Cases = append(e.Cases, scoring.Outcome{
-			ID: name, Status: scoring.StatusFailed, Trials: 1, Notes: []string{`Missing expected phrase "yes` + padding + `"`},
+			ID: name, Status: scoring.StatusFailed, Trials: 1,
+			Notes: []string{`Missing expected phrase "yes` + padding + `"`},
 			Input: excerpt, Excerpt: excerpt, Place: scoring.Place{File: "argate.yaml", Line: i + 1},
 		})
 		if i < tags {
 			e.Summary.TagSummaries = append(e.Summary.TagSummaries, scoring.TagSummary{Tag: name, TotalCases: 1})
-			e.Findings = append(e.Findings, scoring.Finding{Rule: name, Subject: name, Verdict: scoring.Fail, Message: name})
+			e.Findings = append(e.Findings,
+				scoring.Finding{Rule: name, Subject: name, Verdict: scoring.Fail, Message: name})
 		}
 	}
 	return e

@@ -70,7 +70,8 @@ func TestJUnitFitsGitLab(t *testing.T) {
 func TestJUnitNamesNeverCollide(t *testing.T) {
 	e := &scoring.Evaluation{Verdict: scoring.Pass}
 	long := strings.Repeat("x", longestName)
-	for _, id := range []string{"a b (2)", "a b", "a\nb", "a\tb", "a b (3)", "\uffff", "\ufffd", long + "1", long + "2"} {
+	for _, id := range []string{"a b (2)", "a b", "a\nb", "a\tb", "a b (3)", "\uffff", "\ufffd", long + "1", long +
+		"2"} {
 		e.Cases = append(e.Cases, scoring.Outcome{ID: id, Passed: true, Status: scoring.StatusPassed})
 	}
 	if cases := parseJUnit(t, rendered(t, e, JUnit, Options{})); len(cases) != len(e.Cases) {

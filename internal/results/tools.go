@@ -70,12 +70,14 @@ var tools = []tool{
 		grades:    lmEvalVerdict + `verdict`,
 		nonScores: `.metrics[]? as $key | select(isempty(.[$key] | booleans, nulls, tonumber?)) | $key`,
 		fields: map[string]string{
-			"id":       lmEvalTask + `"\(task // "doc")/\(.doc_id)" + ((.filter | strings | select(. != "none") | " [\(.)]") // "")`,
+			"id": lmEvalTask +
+				`"\(task // "doc")/\(.doc_id)" + ((.filter | strings | select(. != "none") | " [\(.)]") // "")`,
 			"tags":     lmEvalTask + `[task, (.filter | select(. != "none")) | strings]`,
 			"response": `.filtered_resps[0] | strings`,
 			"passed":   lmEvalVerdict + `.[verdict] | booleans`,
 			"error":    lmEvalVerdict + `verdict as $key | select(.[$key] == null) | "the metric \($key) has no value"`,
-			"scores":   `[(.metrics // keys - ["doc_id", "target"])[] as $key | {$key, value: (.[$key] | booleans, nulls, tonumber?)}] | from_entries`,
+			"scores": `[(.metrics // keys - ["doc_id", "target"])[] as $key | {$key, value: (.[$key] |` +
+				` booleans, nulls, tonumber?)}] | from_entries`,
 		},
 	},
 	{
@@ -90,7 +92,8 @@ var tools = []tool{
 			"id":       pydanticID,
 			"response": `.output`,
 			"passed":   `.assertions | select(length > 0) | all(.value == true)`,
-			"reasons":  `[.assertions | to_entries[] | select(.value.value != true) | [.key, .value.reason | strings] | join(": ")]`,
+			"reasons": `[.assertions | to_entries[] | select(.value.value != true) | [.key, .value.reason |` +
+				` strings] | join(": ")]`,
 			"error": `select(all(.assertions[]; .value == true))
 				| first(.evaluator_failures[]? | "the evaluator \(.name) broke: \(.error_message)")`,
 			"scores":        `(.scores // {}) + .assertions | map_values(.value)`,
@@ -139,7 +142,8 @@ func ragas(input, response, contexts, reference string) tool {
 		"reference_context_ids", "multi_responses", "rubrics", "persona_name", "query_style", "query_length",
 	})
 	metrics := `del(."` + strings.Join(notScores, `", ."`) + `")`
-	wellKnown := []string{"faithfulness", "answer_relevancy", "context_precision", "context_recall", "answer_correctness"}
+	wellKnown := []string{"faithfulness", "answer_relevancy", "context_precision", "context_recall",
+		"answer_correctness"}
 	return tool{
 		name:    "Ragas",
 		columns: []string{input, response, contexts, reference},
@@ -202,11 +206,13 @@ var formatsToMap = []struct {
 	keys      []string
 	what, fix string
 }{
-	{[]string{"task_id", "reward", "traj"}, "tau-bench's results", mapIt + `, as in {id: .task_id, passed: .reward == 1}`},
+	{[]string{"task_id", "reward", "traj"}, "tau-bench's results", mapIt +
+		`, as in {id: .task_id, passed: .reward == 1}`},
 	{[]string{"spec"}, "a log of OpenAI Evals", openAIEvalsFix},
 	{[]string{"final_report"}, "a log of OpenAI Evals", openAIEvalsFix},
 	{[]string{"run_id", "event_id", "sample_id"}, "a log of OpenAI Evals", openAIEvalsFix},
-	{[]string{"results", "configs", "versions"}, "the summary of lm-evaluation-harness", "pass the files that --log_samples writes, or " + mapIt},
+	{[]string{"results", "configs", "versions"}, "the summary of lm-evaluation-harness",
+		"pass the files that --log_samples writes, or " + mapIt},
 	{[]string{"results", "shareableUrl"}, "the output of an old promptfoo", oldPromptfooFix},
 	{[]string{"results", "stats", "version"}, "the output of an old promptfoo", oldPromptfooFix},
 	{[]string{"results", "config"}, "the output of an old promptfoo", oldPromptfooFix},

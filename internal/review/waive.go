@@ -111,7 +111,8 @@ func waivedCheck(findings []scoring.Finding) []scoring.Finding {
 	}
 	count := figure.Count(len(rules), "finding")
 	return []scoring.Finding{{
-		Rule: "waivers", Subject: "Waived findings", Verdict: scoring.Warn, Evidence: count, Limit: "any warns", Code: waivedCode,
+		Rule: "waivers", Subject: "Waived findings", Verdict: scoring.Warn, Evidence: count, Limit: "any warns",
+		Code:    waivedCode,
 		Message: "A person waived " + count + ", of " + problem.QuoteSome(slices.Compact(rules)),
 	}}
 }
@@ -137,5 +138,6 @@ func Waive(path string, ruling Ruling) (ledger.Record, []string, error) {
 		}
 	}
 	return ledger.Record{}, nil, problem.At(path, 0,
-		"no review here has the finding %s; review the change with --ledger, and give the whole id that it prints", problem.Quote(ruling.Finding))
+		"no review here has the finding %s; review the change with --ledger, and give the whole id that it prints",
+		problem.Quote(ruling.Finding))
 }

@@ -113,7 +113,8 @@ func TestExhibitsStayData(t *testing.T) {
 	}
 	line, rest, _ := strings.Cut(sent[1].Content, "\n")
 	var exhibits []Exhibit
-	if err := json.Unmarshal([]byte(line), &exhibits); err != nil || len(exhibits) != 1 || exhibits[0].Text != orders+"\uFFFD" {
+	if err := json.Unmarshal([]byte(line), &exhibits); err != nil || len(exhibits) != 1 ||
+		exhibits[0].Text != orders+"\uFFFD" {
 		t.Errorf("the first line is %s: %v", line, err)
 	}
 	if "\n"+rest != afterExhibits || strings.Contains(line, "\u2028") {
@@ -127,7 +128,8 @@ func TestRerunIsFreeAndNeedsNoKey(t *testing.T) {
 	first, second := New(config, prices, withKey), New(config, prices, noKey)
 	asked, cached := mustAsk(t, first, about("hi")), mustAsk(t, second, about("hi"))
 	entry, err := os.ReadFile(entries(config)[0])
-	if want := `{"answer":"it shows password=\"[redacted]\""}`; err != nil || asked != want || cached != want || string(entry) != want+"\n" {
+	if want := `{"answer":"it shows password=\"[redacted]\""}`; err != nil || asked != want || cached != want ||
+		string(entry) != want+"\n" {
 		t.Errorf("asked %s, cached %s, stored %s: %v", asked, cached, entry, err)
 	}
 	if u := first.Usage(); counts(u) != [3]int{1, 0, 0} || u.InputTokens != 1000 || *u.CostUSD != 0.002 {
@@ -238,13 +240,15 @@ func TestCountsAreExactUnderConcurrency(t *testing.T) {
 		var askers sync.WaitGroup
 		for i := range 100 {
 			askers.Go(func() {
-				if _, err := j.Ask(t.Context(), about(strconv.Itoa(i%20))); err != nil && !errors.Is(err, errOverBudget) {
+				if _, err := j.Ask(t.Context(), about(strconv.Itoa(i%20))); err != nil &&
+					!errors.Is(err, errOverBudget) {
 					t.Error(err)
 				}
 			})
 		}
 		askers.Wait()
-		if u := j.Usage(); counts(u) != test.want || m.calls.Load() != int64(u.Calls) || (u.CostUSD == nil) != (u.Calls > 0) {
+		if u := j.Usage(); counts(u) != test.want || m.calls.Load() != int64(u.Calls) ||
+			(u.CostUSD == nil) != (u.Calls > 0) {
 			t.Errorf("max_calls %d: %+v, and the server had %d calls", test.maxCalls, u, m.calls.Load())
 		}
 	}
@@ -271,7 +275,8 @@ func TestKeyHoldsSettingsAndNoSecrets(t *testing.T) {
 		Headers: map[string]string{"X-Route": "${ROUTE}", "Authorization": "Bearer ${GATEWAY}"},
 	}}
 	plain := New(config, nil, noKey).key("q")
-	for name, matters := range map[string]bool{"BASE": true, "MODEL": true, "ROUTE": true, "API_KEY": false, "GATEWAY": false} {
+	for name, matters := range map[string]bool{"BASE": true, "MODEL": true, "ROUTE": true, "API_KEY": false,
+		"GATEWAY": false} {
 		getenv := func(asked string) string { return map[string]string{name: "x"}[asked] }
 		if differs := New(config, nil, getenv).key("q") != plain; differs != matters {
 			t.Errorf("%s changes the key: %v", name, differs)
@@ -290,7 +295,8 @@ func TestAnUnknownModelStopsTheRun(t *testing.T) {
 }
 
 func TestAJudgesReasoningIsDropped(t *testing.T) {
-	for _, reasoning := range []string{"Hm.\n</think>\n", "analysisIt is.assistantfinal", "<|channel|>final<|message|>"} {
+	for _, reasoning := range []string{"Hm.\n</think>\n", "analysisIt is.assistantfinal",
+		"<|channel|>final<|message|>"} {
 		if got, err := readReply(reasoning+yes, nil); string(got) != yes {
 			t.Errorf("after %q: %s, %v", reasoning, got, err)
 		}

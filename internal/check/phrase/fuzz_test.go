@@ -18,7 +18,8 @@ func FuzzMatch(f *testing.F) {
 }
 
 func TestProperties(t *testing.T) {
-	pieces := []string{"a", "a", "B", "1", " ", " ", "\n", "*", "**", "_", "`", ".", "-", "…", "’", "ß", "É", "天", "\u200b", "\u0301"}
+	pieces := []string{"a", "a", "B", "1", " ", " ", "\n", "*", "**", "_", "`", ".", "-", "…", "’", "ß", "É", "天",
+		"\u200b", "\u0301"}
 	random := rand.New(rand.NewPCG(1, 2)) //nolint:gosec // a repeatable test
 	for range 5000 {
 		parts := make([]string, 1+random.IntN(16))

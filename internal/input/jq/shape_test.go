@@ -27,7 +27,8 @@ func TestNeeds(t *testing.T) {
 }
 
 func TestWhatMayLoopKeepsItsTimeLimit(t *testing.T) {
-	for source, want := range map[string]bool{".a * 2 == 1": true, "[repeat(1)]": false, "[.[] + .[]]": false, "[..]": false, "[(1, 2)]": false} {
+	for source, want := range map[string]bool{".a * 2 == 1": true, "[repeat(1)]": false, "[.[] + .[]]": false,
+		"[..]": false, "[(1, 2)]": false} {
 		if q, err := Compile(source); err != nil || q.isQuick != want {
 			t.Errorf("%s: got %+v, %v", source, q, err)
 		}

@@ -22,7 +22,8 @@ func TestStrictConditions(t *testing.T) {
 		"[false]": {`.x == 1`, `.x != null`, `has("x") and .x > 1`, `all(.list[]; .a == 1)`},
 		"[true]": {
 			`.x == null`, `.x? | not`, `(.x.y)? | not`, `(.x // 0) < 5`, `.x == 1 or .n == 1`, `any(.list[]; .b == 2)`,
-			`.s == 1 or .s == "1"`, `.list[.i].a == 1`, `.list[-1].b == 2`, `[.list[].a | values] == [1]`, `.none | not`,
+			`.s == 1 or .s == "1"`, `.list[.i].a == 1`, `.list[-1].b == 2`, `[.list[].a | values] == [1]`,
+			`.none | not`,
 			`.x = 1 | .x == 1`, `del(.x) | .n == 1`, `[.x[]?] == []`, `null as $v | .none == $v`, `.list[1:][0].b == 2`,
 			`(.list[] | select(.a? == 1)).a == 1`, `-.n == -1`, `[paths(. == 2)] == [["list", 1, "b"]]`,
 		},

@@ -158,7 +158,9 @@ func isLiteral(text string) bool { return strings.ContainsAny(text[:1], "\"`-012
 
 // hasFormOf reports whether two calls differ in nothing but their literals.
 func (c call) hasFormOf(other call) bool {
-	return slices.EqualFunc(c.texts, other.texts, func(a, b string) bool { return a == b || isLiteral(a) && isLiteral(b) })
+	return slices.EqualFunc(c.texts, other.texts, func(a, b string) bool {
+		return a == b || isLiteral(a) && isLiteral(b)
+	})
 }
 
 // answerIn returns the literals that stand on a call's lines, outside it.

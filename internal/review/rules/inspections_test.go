@@ -65,6 +65,7 @@ func TestShellSyntax(t *testing.T) {
 		{quiet, "bash", start, files{"a.sh": "a=(1 2); [[ -n $a ]]\n"}},
 		{quiet, "already broken", files{"a.sh": broken}, files{"a.sh": broken + "a\n"}},
 		{quiet, "template tags", start, files{"a.sh": "{% if f(x) %}\n"}},
-		{skipped, "others", start, files{"a.sh": "#!/bin/zsh\n" + broken, "b.fish": broken, "c.j2": "#!/bin/sh\n" + broken}},
+		{skipped, "others", start,
+			files{"a.sh": "#!/bin/zsh\n" + broken, "b.fish": broken, "c.j2": "#!/bin/sh\n" + broken}},
 	})
 }

@@ -67,7 +67,8 @@ func TestTheManualPrintsTheTable(t *testing.T) {
 
 func TestTheSpecWeighsEveryDimensionAndRisk(t *testing.T) {
 	defaults := spec.DefaultReview()
-	if got, want := slices.Sorted(maps.Keys(defaults.Weighted.Weights)), slices.Sorted(slices.Values(WeightedDimensions)); !slices.Equal(got, want) {
+	if got, want := slices.Sorted(maps.Keys(defaults.Weighted.Weights)),
+		slices.Sorted(slices.Values(WeightedDimensions)); !slices.Equal(got, want) {
 		t.Errorf("weights for %q, dimensions %q", got, want)
 	}
 	for _, rule := range table {

@@ -13,7 +13,8 @@ var (
 	todoMarker = lazyregexp.New(`(?:^|\s#|//)[\s/*#!@-]*(TODO|FIXME|XXX|HACK)(?:$|[\s:(!,]|\.(?:\s|$))` +
 		`|\s(TODO|FIXME|XXX|HACK)(?:\([^()]*\))?:` +
 		`|^[\s/*#]*(?i:(todo|fixme):|@(todo)\b)`)
-	issueCitation = lazyregexp.New(`#\d+|https?://|\b(?i:issue|gh-)\s?\d+|[(\[][A-Z][A-Z0-9]+-\d+[)\]]|\b[A-Z]{2,}-\d+\b`)
+	issueCitation = lazyregexp.New(`#\d+|https?://|\b(?i:issue|gh-)\s?\d+|[(\[][A-Z][A-Z0-9]+-\d+[)\]]|` +
+		`\b[A-Z]{2,}-\d+\b`)
 	// standardName looks like the key of a ticket, and is none.
 	standardName = lazyregexp.New(`\b(?:UTF|SHA|ISO|AES|RFC|CRC|PEP|IEEE)-\d+`)
 )
@@ -27,7 +28,8 @@ func Todo(f *source.File, _ int) (hits []change.Hit) {
 		}
 		hits = append(hits, change.Hit{
 			Line: i + 1, Key: strings.Join(strings.Fields(line.Comment), ""),
-			Message: "A new " + strings.ToUpper(strings.Join(match[1:], "")) + " comment leaves work undone; do the work",
+			Message: "A new " + strings.ToUpper(strings.Join(match[1:], "")) +
+				" comment leaves work undone; do the work",
 		})
 	}
 	return hits

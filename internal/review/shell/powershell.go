@@ -27,7 +27,8 @@ var (
 	psNoise      = lazyregexp.New(`(?is)^(#.*|<#.*|(else)?if\s*\(.*|-raw|-(literal|file)?path)$`)
 	psKeyword    = lazyregexp.New(`(?i)^(&|\.|else|try|catch|finally)$`)
 	// psEscapes turns the inside of a double-quoted string into bash's.
-	psEscapes = strings.NewReplacer("`n", "\n", "`r", "", "`t", "\t", "``", "\\`", "`$", `\$`, "`\"", `\"`, "`", "", `""`, `\"`, `"`, `\"`, `\`, `\\`)
+	psEscapes = strings.NewReplacer("`n", "\n", "`r", "", "`t", "\t", "``", "\\`", "`$", `\$`, "`\"", `\"`, "`", "",
+		`""`, `\"`, `"`, `\"`, `\`, `\\`)
 )
 
 // FromPowerShell rewrites a PowerShell line as bash that makes the same calls with

@@ -123,7 +123,8 @@ func (f *File) isMethodName(i int) bool {
 	for steps := 0; f.Text(before) == "." && steps < maxHeader; steps++ {
 		before -= 2
 	}
-	isType := f.At(before).Kind == Name && !slices.Contains(notDeclared, f.Text(before)) || f.Is(before, ">", "]", "?", ")")
+	isType := f.At(before).Kind == Name && !slices.Contains(notDeclared, f.Text(before)) ||
+		f.Is(before, ">", "]", "?", ")")
 	isConstructor := f.Language == Java && before == i-1 && f.Is(before, "{", "}", ";")
 	return isType || isConstructor
 }

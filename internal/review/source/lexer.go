@@ -94,7 +94,8 @@ func (l *lexer) classify(start int) piece {
 			return piece{kind: Name, end: start + len(name)}
 		}
 	}
-	if quote := strings.TrimLeft(rest[:min(len(rest), maxOpener)], "bcr#$@"); quote != "" && strings.IndexByte("\"'`", quote[0]) >= 0 {
+	if quote := strings.TrimLeft(rest[:min(len(rest), maxOpener)], "bcr#$@"); quote != "" &&
+		strings.IndexByte("\"'`", quote[0]) >= 0 {
 		for _, q := range l.quotings {
 			if groups := q.opener.FindStringSubmatchIndex(rest); groups != nil {
 				q.closer = string(q.opener.Compiled().ExpandString(nil, q.closer, rest, groups))

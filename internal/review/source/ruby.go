@@ -126,7 +126,8 @@ func (l Tokens) startsRubyExpression(i int) bool {
 	if before.Text == `\` {
 		return l.At(i-2).Kind == Punct && !l.Is(i-2, ")", "]", "}")
 	}
-	return before.LastLine() < l[i].Line || before.Kind == Punct && !l.Is(i-1, ")", "]", "}") || slices.Contains(rubyLeads, before.Text)
+	return before.LastLine() < l[i].Line || before.Kind == Punct && !l.Is(i-1, ")", "]", "}") ||
+		slices.Contains(rubyLeads, before.Text)
 }
 
 // rubyName returns the token that names the method of a def.
@@ -143,7 +144,8 @@ func (l Tokens) afterRubySignature(def int) int {
 	if l.Text(i) == "=" && l.Text(i+1) != "(" && l.Text(i+1) != "" && !l.isRubyParameter(i+1) {
 		return i
 	}
-	for start := i; i < len(l) && i < start+maxHeader && l.Text(i) != ";" && (l[i].Line == line || l.Text(i-1) == ","); i++ {
+	for start := i; i < len(l) && i < start+maxHeader && l.Text(i) != ";" &&
+		(l[i].Line == line || l.Text(i-1) == ","); i++ {
 		if l.Text(i) != "(" || i > start+2 {
 			continue
 		}
@@ -161,6 +163,7 @@ func (l Tokens) afterRubySignature(def int) int {
 
 // isRubyParameter tells the setter "def a= b" from "def a = b": more than a def or an end follows it.
 func (l Tokens) isRubyParameter(i int) bool {
-	isAlone := l.At(i).Kind == Name && !strings.HasPrefix(l.Text(i), "@") && (l.At(i+1).Line > l.At(i).Line || l.Text(i+1) == ";")
+	isAlone := l.At(i).Kind == Name && !strings.HasPrefix(l.Text(i), "@") &&
+		(l.At(i+1).Line > l.At(i).Line || l.Text(i+1) == ";")
 	return isAlone && !l.Is(i+1, "def", "end", "private")
 }

@@ -39,7 +39,8 @@ func TestCodeAndComments(t *testing.T) {
 
 var functionCases = []struct{ path, text, want string }{
 	{"a.go", "package a\n//line z.go:90\nfunc (p *P[K]) f() {\ng()\n}\nfunc asm()", "P.f 3-5 g()"},
-	{"a.py", "class A:\n  @x\n  async def f(a: int,\nb) -> T:\n    x = \\\n1\n# c\n    y\n  z = 1\ndef g(): pass", "A.f 3-8 x=1y; g 10-10 pass"},
+	{"a.py", "class A:\n  @x\n  async def f(a: int,\nb) -> T:\n    x = \\\n1\n# c\n    y\n  z = 1\ndef g(): pass",
+		"A.f 3-8 x=1y; g 10-10 pass"},
 	{"a.py", "def f():\n  def g():\n    '''a\nb'''\n", "f 1-4 defg():'''a\nb'''; g 2-4 '''a\nb'''"},
 	{"a.js", "export async function* f(a) {\nif (a) { g(a) }\n}", "f 1-3 if(a){g(a)}"},
 	{"a.js", "const f = x =>\nx + 1\nconst g = function () { a }, h = (1)", "f 1-2 x+1; g 3-3 a"},

@@ -70,14 +70,16 @@ var shapes = [...]shape{
 // prefixed is the shape of a token made of one of the prefixes and then body.
 func prefixed(body string, prefixes ...string) shape {
 	anyPrefix := strings.ReplaceAll(strings.Join(prefixes, "|"), ".", `\.`)
-	return shape{cues: prefixes, isToken: true, pattern: lazyregexp.New(tokenStart + `((?:` + anyPrefix + `)` + body + `)`)}
+	return shape{cues: prefixes, isToken: true,
+		pattern: lazyregexp.New(tokenStart + `((?:` + anyPrefix + `)` + body + `)`)}
 }
 
 // looksGenerated tells a credential from a word: it is very long, or has a
 // digit, a symbol or a capital after its first character.
 func looksGenerated(value string) bool {
 	value = strings.TrimRight(value, ".!?:)*")
-	return len(value) >= 20 || len(value) >= 6 && strings.ContainsAny(value[1:], "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ!@#$%^+=_")
+	return len(value) >= 20 ||
+		len(value) >= 6 && strings.ContainsAny(value[1:], "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ!@#$%^+=_")
 }
 
 // Mask replaces well-known shapes of secret, and the values given to [Learn], with "[redacted]".

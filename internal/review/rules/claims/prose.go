@@ -16,12 +16,15 @@ var (
 	// errand is a check that is still to be made, unless its box is ticked or it is the purpose of a run that was made.
 	errand  = lazyregexp.New(`(?i)\b(to )?(verify|confirm|ensure|make sure|validate|(double-)?check that)( that)?\b`)
 	pastRun = lazyregexp.New(`(?i)\b((re-?)?ran|(ve|was|were|been) (re-?)?run|executed|tested)\b`)
-	notDone = lazyregexp.New(`(?i)\bran (out|into)\b|\b(please|you|reviewers?|remember|yet|(have|has|forgot|failed|tried|trying|left|remains?) to)\b`)
+	notDone = lazyregexp.New(`(?i)\bran (out|into)\b|\b(please|you|reviewers?|remember|yet|(have|has|forgot|failed|` +
+		`tried|trying|left|remains?) to)\b`)
 	// plansHeading starts a section about what is not done yet.
-	plansHeading = lazyregexp.New(`(?i)^\W*(to-?do|next steps?|follow[- ]?ups?|future work|remaining( work)?|out of scope|not (done|included)|acceptance criteria|expected( \w+)?|how to \w+|(steps )?to (test|verify|reproduce)|before)\W*$`)
-	heading      = lazyregexp.New(`^\s*(#+\s|\*\*[^*]+\*\*:?\s*$|\w.*:\s*$)`)
-	sentenceEnd  = lazyregexp.New(`[.!;]\s+`)
-	plain        = strings.NewReplacer("**", "", "’", "'", "“", `"`, "”", `"`)
+	plansHeading = lazyregexp.New(`(?i)^\W*(to-?do|next steps?|follow[- ]?ups?|future work|remaining( work)?|` +
+		`out of scope|not (done|included)|acceptance criteria|expected( \w+)?|how to \w+|(steps )?to (test|verify|` +
+		`reproduce)|before)\W*$`)
+	heading     = lazyregexp.New(`^\s*(#+\s|\*\*[^*]+\*\*:?\s*$|\w.*:\s*$)`)
+	sentenceEnd = lazyregexp.New(`[.!;]\s+`)
+	plain       = strings.NewReplacer("**", "", "’", "'", "“", `"`, "”", `"`)
 )
 
 // statements returns the sentences that a Markdown text asserts in its own voice.

@@ -80,11 +80,14 @@ func TestFind(t *testing.T) {
 		"JWT":             {nil, tree{"a": jwt(`{"sub":"81723","name":"deploy","iat":1516239022}`)}, "a:1 A secret"},
 		"moved":           {tree{"a": "x\n" + github + "\n"}, tree{"a": "x\n", "b": "t = " + github + "\n"}, ""},
 		"beside a key":    {tree{"a": pem(random)}, tree{"a": pem(random) + "x\n"}, ""},
-		"lock file":       {nil, tree{"web/yarn.lock": `resolved "https://` + github + `@github.com/a/b"`}, "web/yarn.lock:1 A secret (github-pat)"},
-		"image":           {nil, tree{"logo.svg": "<!-- " + github + " -->"}, "logo.svg:1 A secret (github-pat)"},
-		"library name":    {nil, tree{"src/bootstrap.js": `login("` + github + `")`}, "src/bootstrap.js:1 A secret (github-pat)"},
-		"checksums":       {nil, tree{"yarn.lock": "api-key: " + random + "\nsourcegraph.tgz#" + strings.Repeat("0f1e2d3c4b5a69788796", 2) + "\n"}, ""},
-		"environment":     {nil, tree{"a.py": "token = os.environ['GITHUB_TOKEN']\n"}, ""},
+		"lock file": {nil, tree{"web/yarn.lock": `resolved "https://` + github + `@github.com/a/b"`},
+			"web/yarn.lock:1 A secret (github-pat)"},
+		"image": {nil, tree{"logo.svg": "<!-- " + github + " -->"}, "logo.svg:1 A secret (github-pat)"},
+		"library name": {nil, tree{"src/bootstrap.js": `login("` + github + `")`},
+			"src/bootstrap.js:1 A secret (github-pat)"},
+		"checksums": {nil, tree{"yarn.lock": "api-key: " + random + "\nsourcegraph.tgz#" +
+			strings.Repeat("0f1e2d3c4b5a69788796", 2) + "\n"}, ""},
+		"environment": {nil, tree{"a.py": "token = os.environ['GITHUB_TOKEN']\n"}, ""},
 	} {
 		t.Run(name, func(t *testing.T) {
 			expect(t, find(t, reviewtest.Delivery(t, test.before, test.after)), test.want)

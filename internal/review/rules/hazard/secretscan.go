@@ -70,11 +70,13 @@ var (
 	urlWithPassword = lazyregexp.New(`://([^\s:/@"'\x60]*):([^\s/?#"'\x60]+)@([\w.-]+)`)
 	// A placeholder is a template, a mask, or a word that stands for a password.
 	placeholder = lazyregexp.New(`(?i)[{}<>()\[\]]|^\$|^%[a-z]$|^%\w+%$|\*\*|\.\.\.|…|xxx|` +
-		`pass|p[a@]ssw|pwd|secret|token|change.?(me|it)|example|sample|dummy|fake|test|your|redacted|placeholder|hunter2|^(abc)?123`)
+		`pass|p[a@]ssw|pwd|secret|token|change.?(me|it)|example|sample|dummy|fake|test|your|redacted|placeholder|` +
+		`hunter2|^(abc)?123`)
 	// A lookupKey is a name made of words, as in key := "float32-slice".
 	lookupKey = lazyregexp.New(`^key\W+[a-z]+\d{0,2}([-_.][a-z]+\d{0,2})+\W*$`)
 	// No real service is at a host that is local or kept for documentation.
-	unrealHost = lazyregexp.New(`(?i)^(localhost|host(name)?|127\.[\d.]+|0\.0\.0\.0)$|(^|\.)example\.(com|org|net)$|\.(example|test|invalid|localhost)$`)
+	unrealHost = lazyregexp.New(`(?i)^(localhost|host(name)?|127\.[\d.]+|0\.0\.0\.0)$|(^|\.)example\.(com|org|net)$|` +
+		`\.(example|test|invalid|localhost)$`)
 )
 
 func urlPasswords(path, text string) []secret {

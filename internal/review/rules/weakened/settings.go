@@ -123,7 +123,8 @@ func iniSettings(text []byte) (settings []setting) {
 	return settings
 }
 
-var bracketToken = lazyregexp.New(`(?s:/\*.*?\*/)|//.*|#.*|(?s:""".*?"""|'''.*?''')|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|[\w@$.*-]+|[\[\]{}():=,\n]`)
+var bracketToken = lazyregexp.New(`(?s:/\*.*?\*/)|//.*|#.*|(?s:""".*?"""|'''.*?''')|"(?:\\.|[^"\\\n])*"|'[^'\n]*'|` +
+	`[\w@$.*-]+|[\[\]{}():=,\n]`)
 
 // bracketSettings reads JSON with comments, TOML, and configuration that is written
 // as JavaScript, Gradle, Ruby or Python. A word is a key if a sign or a bracket follows it.
@@ -152,7 +153,8 @@ func bracketSettings(text []byte, isTOML bool) (settings []setting) {
 			key = stepKeyOf(key, word)
 		default:
 			parts := append([]string{section}, open[max(0, len(open)-deepest):]...)
-			name := strings.Join(strings.FieldsFunc(stepKeyOf(append(parts, key)...), func(r rune) bool { return r == '.' }), ".")
+			name := strings.Join(strings.FieldsFunc(stepKeyOf(append(parts, key)...),
+				func(r rune) bool { return r == '.' }), ".")
 			settings = append(settings, setting{name, strings.ReplaceAll(word, `\"`, `"`), line})
 		}
 		line += strings.Count(token, "\n")

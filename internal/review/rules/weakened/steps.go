@@ -139,8 +139,8 @@ func withoutFlags(command string) string {
 // goesWithItsTask is true when a whole task is deleted: whatever still calls it then fails.
 func (s step) goesWithItsTask(d *change.Delivery) bool {
 	return s.task != "" && !slices.ContainsFunc(d.Files, func(f *change.File) bool {
-		return f.Path == s.file && slices.ContainsFunc(scriptsOf(f.Path, f.New), func(taskScript taskScript) bool {
-			return taskScript.task == s.task
+		return f.Path == s.file && slices.ContainsFunc(scriptsOf(f.Path, f.New), func(script taskScript) bool {
+			return script.task == s.task
 		})
 	})
 }
@@ -273,25 +273,28 @@ var (
 
 // stepsOf returns the checks that a CI file or a file of tasks runs.
 func stepsOf(name string, text []byte) (steps []step) {
-	for _, taskScript := range scriptsOf(name, text) {
-		muted := taskScript.muted
-		joined := expression.ReplaceAllString(continuation.ReplaceAllString(taskScript.text, " "), "$$VALUE")
+	for _, script := range scriptsOf(name, text) {
+		muted := script.muted
+		joined := expression.ReplaceAllString(continuation.ReplaceAllString(script.text, " "), "$$VALUE")
 		for i, line := range strings.Split(joined, "\n") {
 			line = strings.TrimLeft(shellComment.ReplaceAllString(line, ""), " \t@")
 			for _, at := range shellCommand.FindAllStringIndex(line, -1) {
 				command := actionRef.ReplaceAllString(strings.Join(strings.Fields(line[at[0]:at[1]]), " "), "$1")
 				switch {
 				case command == "set -e":
-					muted = taskScript.muted
-				case command == "set +e" && !usesStatus.MatchString(joined), command == "exit 0" && at[0] == 0 && !isBranching.MatchString(joined):
+					muted = script.muted
+				case command == "set +e" && !usesStatus.MatchString(joined),
+					command == "exit 0" && at[0] == 0 && !isBranching.MatchString(joined):
 					muted = command
 				}
 				kind := kindOf(strings.TrimLeft(command, "-@ "))
 				if kind == "" {
 					continue
 				}
-				s := step{kind: kind, command: strings.TrimLeft(command, "-@ "), file: name, line: taskScript.line + i, task: taskScript.task}
-				s.muted = cmp.Or(muted, mutingFlag.FindString(command), mutingTail(line[at[0]:]), mutingPipe(line[at[1]:], name, text))
+				s := step{kind: kind, command: strings.TrimLeft(command, "-@ "), file: name, line: script.line + i,
+					task: script.task}
+				s.muted = cmp.Or(muted, mutingFlag.FindString(command), mutingTail(line[at[0]:]),
+					mutingPipe(line[at[1]:], name, text))
 				if line[0] == '-' {
 					s.muted = "a leading -"
 				}
@@ -305,7 +308,8 @@ func stepsOf(name string, text []byte) (steps []step) {
 var (
 	usesStatus  = lazyregexp.New(`\$\?|PIPESTATUS`)
 	isBranching = lazyregexp.New(`\b(if|case)\b`)
-	swallows    = lazyregexp.New(`\|\|\s*[({]?\s*((/bin/)?true\b|:|echo\b|printf\b|exit 0).*|;\s*(exit 0|true)\b|\|\s*true\b`)
+	swallows    = lazyregexp.New(`\|\|\s*[({]?\s*((/bin/)?true\b|:|echo\b|printf\b|exit 0).*|;\s*(exit 0|true)\b|` +
+		`\|\s*true\b`)
 	passesOn    = lazyregexp.New(`^\|&?\s*(tee|cat|tail|head)\b`)
 	pipesFail   = lazyregexp.New(`pipefail|PIPESTATUS|(?m)shell: *["']?(bash["']? *$|pwsh|powershell)`)
 	failsAnyway = lazyregexp.New(`\bexit\s+[1-9$]|[;&]\s*false\b`)
@@ -363,7 +367,9 @@ var allCode = lazyregexp.New(`^(\*\*|(\*\*/?|(src|lib|app|tests?)/(\*\*/?)?)\*?(
 
 func onPullRequests(workflow []byte) bool {
 	ignoresAll := func(s setting) bool {
-		return strings.HasPrefix(s.key, "on.pull-request.") && strings.HasSuffix(s.key, "-ignore") && allCode.MatchString(s.value)
+		return strings.HasPrefix(s.key, "on.pull-request.") && strings.HasSuffix(s.key, "-ignore") &&
+			allCode.MatchString(s.value)
 	}
-	return hasTrigger(workflow, "pull_request", "pull_request_target", "merge_group") && !slices.ContainsFunc(yamlSettings(workflow), ignoresAll)
+	return hasTrigger(workflow, "pull_request", "pull_request_target", "merge_group") &&
+		!slices.ContainsFunc(yamlSettings(workflow), ignoresAll)
 }

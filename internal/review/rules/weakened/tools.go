@@ -204,8 +204,11 @@ var lintSettings = sync.OnceValue(func() []option {
 // fileSwitches are the lines that turn a tool off for a whole file. Those that name
 // one rule are everyday upkeep, and are left out.
 var fileSwitches = []struct{ file, line *lazyregexp.Regexp }{
-	{re(`\.([cm]?[jt]sx?|vue|svelte)$`), re(`(?m)^[ \t]*(//|/\*+)[ \t]*(@ts-nocheck\b|@noflow\b|biome-ignore-all lint:|deno-lint-ignore-file$)|^/\*\s*((es|ox)lint-disable|tslint:disable)\s*(--.*)?\*/`)},
-	{re(`\.pyi?$`), re(`(?mi)^# *((ruff|flake8) *: *noqa *(#.*|-.*)?$|mypy:.*ignore[-_]errors *(,|$|= *true)|type: *ignore *$|pylint: *(skip-file|disable *= *all)|pyre-ignore-all-errors)`)},
+	{re(`\.([cm]?[jt]sx?|vue|svelte)$`),
+		re(`(?m)^[ \t]*(//|/\*+)[ \t]*(@ts-nocheck\b|@noflow\b|biome-ignore-all lint:|deno-lint-ignore-file$)|` +
+			`^/\*\s*((es|ox)lint-disable|tslint:disable)\s*(--.*)?\*/`)},
+	{re(`\.pyi?$`), re(`(?mi)^# *((ruff|flake8) *: *noqa *(#.*|-.*)?$|mypy:.*ignore[-_]errors *(,|$|= *true)|` +
+		`type: *ignore *$|pylint: *(skip-file|disable *= *all)|pyre-ignore-all-errors)`)},
 	{re(`\.go$`), re(`(?m)^// ?nolint\b.*\n(//.*\n)*package |^package \w+ // ?nolint\b|^//lint:file-ignore`)},
 	{re(`\.rs$`), re(`(?m)^#!\[allow\([^)]*\b(warnings|unused|clippy::all)\s*[,)]`)},
 	{re(`\.rb$`), re(`(?m)^# *(rubocop: *(disable|todo) all|typed: ignore)\b`)},
@@ -214,4 +217,5 @@ var fileSwitches = []struct{ file, line *lazyregexp.Regexp }{
 }
 
 // switchedOn ends a switch, which then covers only part of its file.
-var switchedOn = re(`eslint-enable|rubocop: *enable all|pylint: *enable *= *all|#pragma warning restore|#nullable (restore|enable)`)
+var switchedOn = re(`eslint-enable|rubocop: *enable all|pylint: *enable *= *all|#pragma warning restore|` +
+	`#nullable (restore|enable)`)
