@@ -122,7 +122,7 @@ func (s *sortedCases) group(at int) group {
 		front, back = append(front, found.Cases[0]), append(back, found.Cases[1:]...)
 	}
 	if g.causes != nil {
-		cases = append(front, back...)
+		cases = slices.Concat(front, back)
 	}
 	g.item = func(i int) item { return caseItem(cases[i], s.fates[cases[i].ID]).datedBy(cases[i]) }
 	return g
@@ -189,7 +189,7 @@ func withFirst(cases []*scoring.Outcome, chosen func(*scoring.Outcome) bool) []*
 			back = append(back, c)
 		}
 	}
-	return append(front, back...)
+	return slices.Concat(front, back)
 }
 
 func caseItem(c *scoring.Outcome, fate string) item {

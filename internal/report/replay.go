@@ -180,8 +180,9 @@ func describeDrift(e *scoring.Evaluation) []string {
 	return nil
 }
 
+// driftOfCase says nothing of an earlier break, whose recording was made after its cause.
 func driftOfCase(c *scoring.Outcome, fate string) []string {
-	if fate != "broken" || !c.IsResent() {
+	if fate != "broken" || !c.IsResent() || c.Before != nil && c.Before.Broken {
 		return nil
 	}
 	return []string{"It" + driftCause(c.Requests.Unseen)}

@@ -50,24 +50,29 @@ func TestMergedCommits(t *testing.T) {
 		if !slices.Contains(result.SkippedRules, "hidden-failure") {
 			experimented++
 		}
-		for _, doubt := range result.Doubts() {
-			t.Logf("%.8s: %s", commit, doubt)
-		}
-		if len(under) > 0 {
-			t.Logf("%.8s is stopped under %v: %s", commit, under, job.Title)
-		}
-		for _, f := range result.Findings {
-			isFromExperiment := f.Rule == "hidden-failure" || f.Rule == "unproven-fix"
-			if isFromExperiment || len(under) > 0 && (!f.Verdict.Ships() || f.Severity != scoring.Low) {
-				t.Logf("  %.8s %s %s:%d %s %q", commit, f.Rule, f.Place.File, f.Place.Line, f.Message, f.Evidence)
-			}
-		}
+		logReview(t, commit, job.Title, result, under)
 	})
 	t.Logf("of %d commits, %d of which had the base's tests run on their code, stopped: %v", total, experimented,
 		stopped)
 	for name, n := range stopped {
 		if float64(n) > mostStopped*float64(total) {
 			t.Errorf("%s stops %d of %d commits", name, n, total)
+		}
+	}
+}
+
+// logReview tells what a person needs to judge a stop, and what the experiments found.
+func logReview(t *testing.T, commit, title string, result *Result, stoppedUnder []string) {
+	for _, doubt := range result.Doubts() {
+		t.Logf("%.8s: %s", commit, doubt)
+	}
+	if len(stoppedUnder) > 0 {
+		t.Logf("%.8s is stopped under %v: %s", commit, stoppedUnder, title)
+	}
+	for _, f := range result.Findings {
+		isFromExperiment := f.Rule == "hidden-failure" || f.Rule == "unproven-fix"
+		if isFromExperiment || len(stoppedUnder) > 0 && (!f.Verdict.Ships() || f.Severity != scoring.Low) {
+			t.Logf("  %.8s %s %s:%d %s %q", commit, f.Rule, f.Place.File, f.Place.Line, f.Message, f.Evidence)
 		}
 	}
 }

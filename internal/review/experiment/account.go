@@ -91,15 +91,15 @@ func localsOf(f *source.File) map[string]bool {
 	locals := map[string]bool{}
 	for _, fn := range f.Functions {
 		for i := max(fn.BodyStart, 1); i < min(fn.BodyEnd, len(f.Tokens)); i++ {
-			opens := f.Tokens[i-1].Line < f.Tokens[i].Line || f.Tokens.Is(i-1, "let", "const", "var")
-			if opens && f.Tokens.Is(i+1, "=", ":=") {
+			opens := f.Tokens[i-1].Line < f.Tokens[i].Line || f.Is(i-1, "let", "const", "var")
+			if opens && f.Is(i+1, "=", ":=") {
 				locals[f.Tokens[i].Text] = true
 			}
 		}
 	}
 	for i, t := range f.Tokens {
-		isListed := f.Tokens.Is(i-1, "{", ",", "(") && f.Tokens.Is(i+1, "=", ",", "}")
-		if isListed || f.Tokens.Is(i-1, ".") || f.Tokens.Is(i+1, ":") {
+		isListed := f.Is(i-1, "{", ",", "(") && f.Is(i+1, "=", ",", "}")
+		if isListed || f.Is(i-1, ".") || f.Is(i+1, ":") {
 			delete(locals, t.Text)
 		}
 	}

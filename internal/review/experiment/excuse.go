@@ -31,8 +31,8 @@ const (
 
 var (
 	// commonWord is of the language, and so names nothing of the product's.
-	commonWord = lazyregexp.New(`^(?:.{1,2}|[\d.]+|\w*(?:Error|Exception)|Errorf|err|nil|None|null|undefined|[Tt]rue|` +
-		`[Ff]alse|self|this|def|func|function|lambda|return|raise|throw|new|with|for|not|and|the|else|const|let|var|` +
+	commonWord = lazyregexp.New(`^(?:.{1,2}|[\d.]+|\w*(?:Error|Exception)|Errorf|err|nil|None|null|undefined|true|True|` +
+		`false|False|self|this|def|func|function|lambda|return|raise|throw|new|with|for|not|and|the|else|const|let|var|` +
 		`async|await|try|except|catch|len|int|str|string|` +
 		`float|list|range|expected|actual|got|want|assert|module)$`)
 	saysRemoved  = lazyregexp.New(`(?i)\b(?:remov|drop|delet|revert|retir|deprecat|no longer)`)

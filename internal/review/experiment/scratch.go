@@ -85,7 +85,7 @@ func (s *scratch) copyAll(ctx context.Context) error {
 		case ctx.Err() != nil:
 			return context.Cause(ctx)
 		case err != nil: // The tests cannot read it either.
-			return nil
+			return nil //nolint:nilerr // It is left out of the copy.
 		case path == s.home, isLeftOut(name):
 			if entry.IsDir() {
 				return fs.SkipDir

@@ -59,7 +59,9 @@ func (p *profile) readLCOV(text string) error {
 	for line := range strings.Lines(text) {
 		line = strings.TrimSpace(line)
 		if file, ok := strings.CutPrefix(line, "SF:"); ok {
-			name, p.files[file] = file, p.files[file] // A file with nothing to execute is still listed.
+			if name = file; p.files[file] == nil {
+				p.files[file] = []span{} // A file with nothing to execute is still listed.
+			}
 		} else if line == "end_of_record" {
 			name = ""
 		} else if m := lcovLine.FindStringSubmatch(line); m != nil && name != "" {

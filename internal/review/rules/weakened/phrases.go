@@ -70,9 +70,10 @@ var escape = lazyregexp.New(`\\.`)
 // literalWords returns the words of a string or a pattern, and none of any other token.
 func literalWords(t source.Token) []string {
 	var text string
-	if t.Kind == source.String {
+	switch t.Kind {
+	case source.String:
 		text = unquoted(t.Text)
-	} else if t.Kind == source.Regex {
+	case source.Regex:
 		text = t.Text[:max(0, strings.LastIndexByte(t.Text, '/'))]
 	}
 	return phraseWord.FindAllString(escape.ReplaceAllString(text, " "), -1)
