@@ -28,6 +28,8 @@ func (g *gate) limitBrokenCases() {
 	switch {
 	case limit == nil && count == 0:
 		return
+	case limit == nil && !g.hasCase(func(c *pairedCase) bool { return c.isBroken() && !c.repeatsABreak() }):
+		// The change has no part in these, so they are named without a warning.
 	case limit == nil:
 		f.Verdict = scoring.Warn
 	case !g.hasRecords && !g.isAgainstControl && g.reference.isReport():

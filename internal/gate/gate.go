@@ -65,6 +65,8 @@ type gate struct {
 	filteredOut []stats.Tally
 	// hasRecords says that the memory knows some cases.
 	hasRecords bool
+	// hasReplays says that the change left some cases untouched.
+	hasReplays bool
 	// isAgainstControl says that the control's answers stand in for the record, where it has any.
 	isAgainstControl bool
 
@@ -109,6 +111,7 @@ func (g *gate) fails() bool {
 // weigh forms the beliefs about each case, against the history, or else against the control.
 func (g *gate) weigh() {
 	g.pair()
+	g.hasReplays = g.hasCase(func(c *pairedCase) bool { return c.IsUntouched() })
 	g.applyAcceptances()
 	if g.run.Control != "" && !g.hasRecords {
 		g.useControl()

@@ -104,3 +104,5 @@ func (g *gate) latencyChange(before *float64) *scoring.Change {
 	}
 	return changeOf(before, g.run.Summary.Unrounded.AvgLatencyMS)
 }
+
+func (c *pairedCase) repeatsABreak() bool { return c.IsUntouched() && c.wasBroken() }

@@ -14,6 +14,8 @@ import (
 
 const replaySpec = "global: {minimum_pass_rate: 0, max_avg_latency_regression_pct: 0.1, max_p95_latency_ms: 500}"
 
+const lenient = "global: {minimum_pass_rate: 0, allowed_regression: 0.1}"
+
 // round has a letter for each of 40 cases, and then "P". "1" and "0" are live. "P" and "F" are
 // replays that pass and fail as recorded, and "p" and "f" those that were recorded otherwise.
 func round(outcomes string) (results []scoring.Result) {
@@ -128,7 +130,7 @@ func TestCapsHoldReplaysToTheirRecordedTimes(t *testing.T) {
 
 func TestALoneFlipIsRerunBeforeItBlocks(t *testing.T) {
 	results := append(round("f"), scoring.Result{ID: "c0", Round: 2, Passed: new(false)})
-	if run := evaluate(t, replaySpec, gate.OfHistory(flakyMemory(t)), results...); len(run.Doubts) == 0 {
+	if run := evaluate(t, lenient, gate.OfHistory(flakyMemory(t)), results...); len(run.Doubts) == 0 {
 		t.Errorf("one failed rerun of a flaky case settled a flip: %s", said(run))
 	}
 }
@@ -160,6 +162,31 @@ func TestAFewLiveCasesAreNotTheSuitesLatency(t *testing.T) {
 		run := evaluate(t, replaySpec, gate.OfHistory(flakyMemory(t)), round(outcomes)...)
 		if got := run.Comparison.AvgLatencyMS; (got != nil) != want {
 			t.Errorf("%s: got %v", outcomes, got)
+		}
+	}
+}
+
+func TestATouchedCaseThatPassesItsRerunsIsLeftAlone(t *testing.T) {
+	results := round("PPPPPPPP0111111111")
+	for i, letter := range "1111111" {
+		results = append(results, scoring.Result{ID: "c8", Round: 2 + i, Passed: new(letter == '1')})
+	}
+	if run := evaluate(t, lenient, gate.OfHistory(flakyMemory(t)), results...); len(run.Doubts) > 0 {
+		t.Errorf("it still asks for %v", run.Doubts)
+	}
+}
+
+func TestAnUntouchedBreakWithinTheLimitDoesNotWarn(t *testing.T) {
+	memory := flakyMemory(t)
+	results := round("PPPPPPPP0")
+	for i := range 7 {
+		results = append(results, scoring.Result{ID: "c8", Round: 2 + i, Passed: new(false)})
+	}
+	memory.Learn(evaluate(t, lenient, nil, results...))
+	for outcomes, want := range map[string]scoring.Verdict{"PPPPPPPPF": scoring.Pass, "PPPPPPPP0": scoring.Warn} {
+		run := evaluate(t, lenient, gate.OfHistory(memory), round(outcomes)...)
+		if run.Verdict != want || len(run.Comparison.Broken) != 1 {
+			t.Errorf("%s: got %s, want %s: %s", outcomes, run.Verdict, want, said(run))
 		}
 	}
 }

@@ -89,7 +89,10 @@ func (g *gate) stake(u *unit, d direction) float64 {
 	case b.isNamed && b.chance >= g.params.Sure && now.Trials > 1, now.Share() >= g.usualChance(u, d):
 		return 0
 	}
-	usual := g.usualChance(u, d) // It is both the size of a break, and the chance that a rerun rules one out.
+	usual := g.usualChance(u, d)      // It is both the size of a break, and the chance that a rerun rules one out.
+	if g.hasReplays && hasPass(now) { // Among the few cases that a change touches, any is the prime suspect.
+		return b.chance * usual * usual
+	}
 	return max(b.chance, b.suspicion) * usual * usual
 }
 
@@ -98,7 +101,7 @@ func (g *gate) stake(u *unit, d direction) float64 {
 func (g *gate) suspects(d direction) []*unit {
 	suspects := slices.DeleteFunc(slices.Clone(g.drops[0].units), func(u *unit) bool {
 		bar := g.params.WorthRerunning
-		if g.drops[0].weighing.EValue <= 1 {
+		if g.drops[0].weighing.EValue <= 1 || g.hasReplays && hasPass(d.of(u.reruns)) {
 			bar *= float64(2 + 2*u.rerunsMade())
 		}
 		return g.stake(u, d) < bar

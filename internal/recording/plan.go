@@ -50,6 +50,8 @@ type Plan struct {
 	recorded map[string]*trial
 	// unreadable counts the stored trials that could not be decoded.
 	unreadable int
+	// breaksMayBlock is false while the open breaks are too few to fail a run.
+	breaksMayBlock bool
 
 	mu sync.Mutex
 	// drafts holds the latest take of each trial of the first round, and judged what to record of it, or nil.
@@ -77,8 +79,20 @@ func NewPlan(s *spec.Spec, o Options) (p *Plan, err error) {
 			p.unreadable++
 		}
 	}
+	p.breaksMayBlock = breaksMayBlock(s, o.Standings)
 	p.files, err = digestDependencies(s, o.Outputs)
 	return p, err
+}
+
+func breaksMayBlock(s *spec.Spec, standings map[string]history.Standing) bool {
+	broken := 0.0
+	for _, standing := range standings {
+		if standing.IsBroken {
+			broken++
+		}
+	}
+	hasOtherLimits := s.Global.MaxBrokenCases != nil || len(s.Tags) > 0
+	return hasOtherLimits || figure.Above(broken, s.Global.AllowedRegression*float64(len(standings)))
 }
 
 // Warnings tell of damaged recordings. The plan may be nil.
@@ -111,7 +125,7 @@ func (p *Plan) reusable(c *spec.Case, number int) *trial {
 	}
 	// A failure that blocks would otherwise block every run, long after the provider had recovered.
 	standing := p.options.Standings[spec.Key(c.ID)]
-	blocks := !t.Outcome.Passed && (c.Critical || standing.IsBroken)
+	blocks := !t.Outcome.Passed && (c.Critical || standing.IsBroken && p.breaksMayBlock)
 	if blocks || p.options.IsRecorded && (!standing.IsSettled || age > maxAge) {
 		return nil
 	}

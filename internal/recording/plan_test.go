@@ -14,6 +14,8 @@ import (
 func TestWhichTrialsMayReuse(t *testing.T) {
 	const day = 24 * time.Hour
 	s := &spec.Spec{Target: &spec.Endpoint{Replay: &spec.Replay{MaxAge: 7 * day}}}
+	s.Global.AllowedRegression = 0.5
+	tolerated := Options{Standings: map[string]history.Standing{"a": {IsBroken: true}, "b": {}}}
 	settled := Options{IsRecorded: true, Standings: map[string]history.Standing{"a": {IsSettled: true}}}
 	broken := Options{Standings: map[string]history.Standing{"a": {IsBroken: true}}}
 	for name, c := range map[string]struct {
@@ -30,6 +32,7 @@ func TestWhichTrialsMayReuse(t *testing.T) {
 		"a merge past max_age":        {options: settled, age: 8 * day},
 		"a merge with a short record": {options: Options{IsRecorded: true}},
 		"an open break":               {options: broken, failed: true},
+		"one within the limit":        {options: tolerated, failed: true, want: true},
 		"one that passed since":       {options: broken, want: true},
 		"a pull request's critical":   {critical: true, failed: true},
 		"a merge after a failure":     {options: settled, failed: true, want: true},

@@ -4,7 +4,7 @@ import os
 import sys
 
 
-def _moved(path):
+def _moved(path: str) -> str:
     checkout = os.environ["ARGATE_CHECKOUT"] + os.sep
     real = os.path.realpath(path) + os.sep
     if not os.path.isabs(path) or not real.startswith(checkout):
@@ -12,7 +12,7 @@ def _moved(path):
     return os.path.normpath(os.path.join(os.environ["ARGATE_COPY"], real[len(checkout) :]))
 
 
-def _redirect():
+def _redirect() -> None:
     sys.path[:] = map(_moved, sys.path)
     for name, module in list(sys.modules.items()):
         if name.startswith("__editable__"):  # A finder that setuptools wrote.
@@ -22,7 +22,7 @@ def _redirect():
                 paths[:] = map(_moved, paths)
 
 
-def _run_hidden_namesake():
+def _run_hidden_namesake() -> None:
     from importlib.machinery import PathFinder
     from importlib.util import module_from_spec
 
