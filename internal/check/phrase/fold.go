@@ -9,6 +9,8 @@ import (
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
+
+	"github.com/argate/argate/internal/text/ascii"
 )
 
 // caseFolder holds no state, unlike other Casers, so it can be shared.
@@ -21,7 +23,7 @@ func fold(buf []byte, s string) []byte {
 	unsettled, cased := -1, false
 	for s != "" {
 		if s[0] < utf8.RuneSelf {
-			if unsettled >= 0 && startsWithLongASCII(s) {
+			if unsettled >= 0 && ascii.StartsWithWord(s) { // and not just the space between two foreign words
 				out, unsettled, cased = normalise(out, unsettled, cased), -1, false
 			}
 			out, s = appendASCII(out, s)

@@ -5,16 +5,23 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/argate/argate/internal/text/ascii"
 )
 
 // index returns the offset of the first occurrence of needle that counts, or -1.
 func index(text, needle []byte, wholeWords bool) int {
-	at := firstIndex(text, needle)
+	from := ascii.Skip(text, needle)
+	at := bytes.Index(text[from:], needle)
+	if at < 0 {
+		return -1
+	}
+	at += from
 	if !wholeWords || len(needle) == 0 {
 		return at
 	}
 	step := 0 // the distance between the last two occurrences
-	for at >= 0 {
+	for {
 		before, after := text[:at], text[at+len(needle):]
 		if startsWhole(before, needle) && endsWhole(needle, after) {
 			return at
@@ -22,12 +29,11 @@ func index(text, needle []byte, wholeWords bool) int {
 		// While occurrences overlap, as in "aaaa", comparing only the new bytes keeps the search linear.
 		if step == 0 || step >= len(needle) || !bytes.HasPrefix(after, needle[len(needle)-step:]) {
 			if step = 1 + bytes.Index(text[at+1:], needle); step == 0 {
-				break
+				return -1
 			}
 		}
 		at += step
 	}
-	return -1
 }
 
 // startsWhole reports whether match begins a word or number rather than continuing one.

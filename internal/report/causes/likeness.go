@@ -2,6 +2,7 @@ package causes
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -17,61 +18,91 @@ type shape struct {
 	words []uint64
 }
 
-// isUnspaced tells the scripts that put no space between words.
-func isUnspaced(r rune) bool {
-	return r >= '\u0e00' &&
-		unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer,
-			unicode.Myanmar)
-}
+// A class is what a character can be in a word, or what the characters of a word are.
+type class uint8
 
-func isInWord(r rune) bool {
-	if r < utf8.RuneSelf {
-		return 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || '0' <= r && r <= '9' || r == '-' || r == '_'
+const (
+	joiner class = 1 << iota
+	letter
+	digit
+	// unspaced marks the scripts that put no space between words.
+	unspaced
+)
+
+// classOf returns 0 for what stands between words.
+func classOf(r rune) (c class) {
+	switch {
+	case unicode.IsLetter(r):
+		c = letter
+	case unicode.IsNumber(r):
+		c = digit
+	case r == '-' || r == '_' || unicode.IsMark(r):
+		c = joiner
 	}
-	return unicode.IsLetter(r) || unicode.IsNumber(r) || unicode.IsMark(r)
+	if c != 0 && unicode.In(r, unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao,
+		unicode.Khmer, unicode.Myanmar) {
+		c |= unspaced
+	}
+	return c
 }
 
-// wordsOf leaves out each word with a digit. In an unspaced script, a word is a character and the one before it.
-func wordsOf(text string) []string {
+var asciiClasses = func() (classes [utf8.RuneSelf]class) {
+	for r := range rune(utf8.RuneSelf) {
+		classes[r] = classOf(r)
+	}
+	return classes
+}()
+
+// hashWords leaves out each word with a digit. In an unspaced script, a word is a character and the one before it.
+func hashWords(text string) []uint64 {
 	const usualWordBytes = 5
-	words := make([]string, 0, len(text)/usualWordBytes)
-	add := func(word string) {
-		if strings.ContainsFunc(word, unicode.IsLetter) && !strings.ContainsFunc(word, unicode.IsNumber) {
-			words = append(words, word)
+	hashes := make([]uint64, 0, len(text)/usualWordBytes)
+	start, seen := 0, class(0)
+	add := func(end int) {
+		if seen&(letter|digit) == letter {
+			hashes = append(hashes, xxhash.Sum64String(text[start:end]))
 		}
 	}
-	for field := range strings.FieldsFuncSeq(strings.ToLower(text), func(r rune) bool { return !isInWord(r) }) {
-		start, previous := 0, 0
-		for i, r := range field {
-			if !isUnspaced(r) {
-				continue
-			}
-			if start < i {
-				add(field[start:i])
-				previous = i
-			}
-			start = i + utf8.RuneLen(r)
-			add(field[previous:start])
-			previous = i
+	for i, r := range text {
+		var c class
+		if r < utf8.RuneSelf {
+			c = asciiClasses[r]
+		} else {
+			c = classOf(r)
 		}
-		add(field[start:])
+		if c != 0 && seen != 0 && c&unspaced == seen&unspaced {
+			if seen |= c; c&unspaced != 0 {
+				add(i + utf8.RuneLen(r))
+				start, seen = i, c
+			}
+			continue
+		}
+		if seen&unspaced == 0 {
+			add(i)
+		}
+		if start, seen = i, c; c&unspaced != 0 {
+			add(i + utf8.RuneLen(r))
+		}
 	}
-	return words
+	if seen&unspaced == 0 {
+		add(len(text))
+	}
+	return hashes
 }
 
 // shapeOf takes a text with no word as it is: two wrong numbers are not one answer.
 func shapeOf(text string) shape {
-	words := wordsOf(text)
+	words := hashWords(strings.ToLower(text))
 	if len(words) == 0 {
 		return shape{key: strings.TrimSpace(text)}
 	}
-	s := shape{key: strings.Join(words, " "), words: make([]uint64, len(words))}
-	for i, word := range words {
-		s.words[i] = xxhash.Sum64String(word)
+	const fnvPrime = 1<<40 + 0x1b3
+	var sequence uint64
+	for _, word := range words {
+		sequence = (sequence ^ word) * fnvPrime
 	}
-	slices.Sort(s.words)
-	s.words = slices.Compact(s.words)
-	return s
+	slices.Sort(words)
+	return shape{key: strconv.FormatUint(sequence, 36), words: slices.Compact(words)}
 }
 
 // resembles reports whether two shapes have most of their words in common, by Jaccard's index.

@@ -5,6 +5,8 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/argate/argate/internal/text/ascii"
 )
 
 const (
@@ -76,6 +78,10 @@ func Around(text string, start, end int) string {
 func forward(text string, from, n int) (offset, left int) {
 	limit, inSpace := min(from+scanBytes, len(text)), from == 0
 	for from < limit {
+		if tidy := ascii.TidyPrefix(text[from:min(from+max(n, 0), limit)], inSpace); tidy > 0 {
+			from, n, inSpace = from+tidy, n-tidy, text[from+tidy-1] == ' '
+			continue
+		}
 		r, size := utf8.DecodeRuneInString(text[from:])
 		space := isSpace(r)
 		if n <= 0 && !space {
@@ -122,14 +128,19 @@ func runeStart(text string, offset int) int {
 // appendMasked appends part of text, trimmed, with white space collapsed and secrets masked.
 func appendMasked(out []byte, text string, part span) []byte {
 	inSpace := false
-	for _, r := range strings.TrimSpace(maskedPart(text, part)) {
+	for rest := strings.TrimSpace(maskedPart(text, part)); rest != ""; {
+		if tidy := ascii.TidyPrefix(rest, inSpace); tidy > 0 {
+			out, rest, inSpace = append(out, rest[:tidy]...), rest[tidy:], rest[tidy-1] == ' '
+			continue
+		}
+		r, size := utf8.DecodeRuneInString(rest)
 		space := isSpace(r)
 		if !space {
 			out = utf8.AppendRune(out, r)
 		} else if !inSpace {
 			out = append(out, ' ')
 		}
-		inSpace = space
+		rest, inSpace = rest[size:], space
 	}
 	return out
 }
