@@ -25,6 +25,10 @@ var (
 	// otherAnnotations are those of OpenAPI, editors and providers. None of them would refuse a value.
 	otherAnnotations = strings.Fields(`defaultSnippets deprecationMessage discriminator enumDescriptions enumNames
 		errorMessage example externalDocs markdownDescription markdownEnumDescriptions nullable propertyOrdering xml`)
+
+	// formats are those of the standard and of the validator.
+	formats = strings.Fields(`date date-time duration email hostname idn-email idn-hostname ipv4 ipv6 iri iri-reference
+		json-pointer period regex relative-json-pointer semver time uri uri-reference uri-template uuid`)
 )
 
 // checkKeywords refuses a keyword that a validator would ignore, so that it could never fail an answer.
@@ -57,6 +61,9 @@ func checkKeyword(keyword string, value any, place string) error {
 			}
 		}
 		return nil
+	case keyword == "format":
+		name, _ := value.(string)
+		return checkFormat(name, place)
 	case slices.Contains(valueKeywords, keyword), slices.Contains(otherAnnotations, keyword),
 		strings.HasPrefix(keyword, "x-"):
 		return nil
@@ -67,4 +74,14 @@ func checkKeyword(keyword string, value any, place string) error {
 	}
 	return fmt.Errorf("%s at %s is not a keyword of JSON Schema, so it would check nothing; %s",
 		problem.Quote(keyword), problem.Quote(place), fix)
+}
+
+// checkFormat refuses a slip for a known format. Any other is a note, such as OpenAPI's int64 or Pydantic's uuid4.
+func checkFormat(name, place string) error {
+	meant := problem.Closest(name, formats)
+	if meant == "" || slices.Contains(formats, name) || strings.TrimRight(name, "0123456789") == meant {
+		return nil
+	}
+	return fmt.Errorf("%s at %s is not a format of JSON Schema, so it would check nothing; did you mean %s?",
+		problem.Quote(name), problem.Quote(place), problem.Quote(meant))
 }

@@ -20,3 +20,15 @@ func TestSchemaKeywords(t *testing.T) {
 		}
 	}
 }
+
+func TestASlipForAFormatIsRefused(t *testing.T) {
+	for name, meant := range map[string]string{
+		"datetime": "date-time", "date_time": "date-time", "emial": "email", "url": "uri", "UUID": "uuid",
+		"date-time": "", "ipv6": "", "uuid4": "", "int64": "", "binary": "", "idn-email": "", "idn-hostname": "",
+	} {
+		_, err := compileSchema(`{"properties": {"format": {"format": "` + name + `"}}}`)
+		if (err == nil) != (meant == "") || err != nil && !strings.HasSuffix(err.Error(), `mean "`+meant+`"?`) {
+			t.Errorf("format %s: got %v, want the advice %q", name, err, meant)
+		}
+	}
+}
