@@ -137,8 +137,8 @@ func TestLargeVarIsHeldOnce(t *testing.T) {
 		return int64(stats.HeapAlloc)
 	}
 	before := heap()
-	s := mustLoadDataset(t, `defaults: {vars: {p: `+strings.Repeat("x", size)+`}, input: "{{p}} {{q}}", reference: "See {{p}}",
-  checks: [jq: ". != {{q}}"]}`, "c.csv", rows)
+	s := mustLoadDataset(t, `defaults: {vars: {p: `+strings.Repeat("x", size)+`}, input: "{{p}} {{q}}",
+  reference: "See {{p}}", checks: [jq: ". != {{q}}"]}`, "c.csv", rows)
 	if held := heap() - before; held > cases*size/10 || len(s.Cases[0].FilledInput().Text) < size {
 		t.Errorf("%d cases hold %d bytes", len(s.Cases), held)
 	}

@@ -98,7 +98,9 @@ func TestTheActionGivesGitItsTokenForOneHostOnly(t *testing.T) {
 	needBash(t)
 	job := ciJob{t: t, dir: t.TempDir()}
 	const asks = `#!/bin/sh
-for host in github other; do echo "$host=$(git config --get-urlmatch http.extraheader https://$host.invalid/o/r)."; done`
+for host in github other; do
+  echo "$host=$(git config --get-urlmatch http.extraheader https://$host.invalid/o/r)."
+done`
 	must(t, os.WriteFile(filepath.Join(job.dir, "argate"), []byte(asks), 0o777))
 	job.shell("", `PATH=$PWD:$PATH bash "$ACTION/history.sh" pull`, vars{
 		"ACTION": actionFolder, "GITHUB_SERVER_URL": "https://github.invalid", "TOKEN": "t", "HISTORY": "h",

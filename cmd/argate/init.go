@@ -17,9 +17,9 @@ func initCommand() *cli.Command {
 		Name:      "init",
 		Usage:     "write a first spec for your suite or a sample system, or a CI workflow",
 		ArgsUsage: "[DIR]",
-		Description: `It writes the spec argate.yaml. Beside a promptfoo config or a pytest suite of evals, the spec runs
-that suite. Anywhere else, it comes with a stand-in for your system, and sample results. With --ci,
-it also writes a workflow, and keeps a spec that is already there. It never overwrites a file.
+		Description: `It writes the spec argate.yaml. Beside a promptfoo config or a pytest suite of evals, the spec
+runs that suite. Anywhere else, it comes with a stand-in for your system, and sample results. With
+--ci, it also writes a workflow, and keeps a spec that is already there. It never overwrites a file.
 With --review, it only adds the repository's test, build and lint commands to the spec.
 
 Examples:

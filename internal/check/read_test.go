@@ -102,8 +102,8 @@ func TestSettingsFollowTheCondition(t *testing.T) {
 		}
 		seen[c.Settings] = true
 	}
-	for _, c := range mustRead(t, `[{regex: a, not_regex: a}, {number: 1}, {number: 1, tolerance: 1}, {number: 1, tolerance: 1%},
- {equals: "[1]"}, {equals: [1]}, {regex: True}, {regex: true}]`, dir) {
+	for _, c := range mustRead(t, `[{regex: a, not_regex: a}, {number: 1}, {number: 1, tolerance: 1},
+ {number: 1, tolerance: 1%}, {equals: "[1]"}, {equals: [1]}, {regex: True}, {regex: true}]`, dir) {
 		add(c)
 	}
 	for _, text := range []string{"\ufeff{\"const\": \"\\/\"}", "type: array"} {

@@ -29,7 +29,8 @@ func checkRefused(t *testing.T, text, want string) {
 var newFields = map[string]scoring.Result{
 	`{"id":"a","tool_calls":[]}`: {ID: "a", ToolCalls: calls()},
 	`{"id":"a","tool_calls":[{"name":"a"},{"type":"function","function":{"name":"b","arguments":"{\"x\":1}"}},
-		{"type":"function_call","name":"c","arguments":"{\"x\":"},{"type":"tool_use","name":"d","input":{"y":2}},{"type":"web_search_call"}]}`: {
+		{"type":"function_call","name":"c","arguments":"{\"x\":"},{"type":"tool_use","name":"d","input":{"y":2}},
+		{"type":"web_search_call"}]}`: {
 		ID: "a", ToolCalls: calls("a", `{}`, "b", `{"x":1}`, "c", `"{\"x\":"`, "d", `{"y":2}`, "web_search", `{}`),
 	},
 	`{"id":"a","response":{"role":"assistant","content":"x","tool_calls":[{"function":{"name":"b"}}]}}`: {ID: "a",

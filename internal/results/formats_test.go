@@ -111,8 +111,10 @@ func TestPromptfooRows(t *testing.T) {
 	const start = `{"promptIdx":0,"testCase":{"description":"a","metadata":{"tags":["t"]}},"provider":{"id":"m",` +
 		`"label":"p"},"prompt":{"raw":"Hi"},`
 	for rest, want := range map[string]scoring.Result{
-		`"success":false,"failureReason":1,"error":"no","score":0.5,"namedScores":{"tone":1},"repeatIndex":0,"cost":0.1,"latencyMs":7,
-			"response":{"output":"x","tokenUsage":{"prompt":2,"completion":3}},"gradingResult":{"componentResults":[{"pass":true,"reason":"ok"},{"pass":false,"reason":"rude"}]}}`: {
+		`"success":false,"failureReason":1,"error":"no","score":0.5,"namedScores":{"tone":1},
+			"repeatIndex":0,"cost":0.1,"latencyMs":7,
+			"response":{"output":"x","tokenUsage":{"prompt":2,"completion":3}},
+			"gradingResult":{"componentResults":[{"pass":true,"reason":"ok"},{"pass":false,"reason":"rude"}]}}`: {
 			Response: new("x"), Passed: new(false), Reasons: []string{"rude"},
 			Scores: map[string]float64{"score": 0.5, "tone": 1},
 			Trial:  new(1), CostUSD: new(0.1), LatencyMS: new(7.0), InputTokens: new(2.0), OutputTokens: new(3.0),
@@ -134,10 +136,14 @@ func TestPromptfooRows(t *testing.T) {
 }
 
 const fullSample = `{"id":7,"epoch":2,"input":"attachment://k","metadata":{"tags":["t"]},"total_time":1.5,
-	"messages":[{"role":"assistant","tool_calls":[{"type":"function","function":"f","arguments":{"x":"attachment://k"}}]}],
-	"output":{"choices":[{"message":{"content":[{"type":"reasoning","reasoning":"hm"},{"type":"text","text":"attachment://k","refusal":false}]}}]},
-	"scores":{"a":{"value":"C"},"b":{"value":"P","explanation":"half"},"c":{"value":{"x":0.3}}},"attachments":{"k":"long"},
-	"model_usage":{"m":{"input_tokens":1,"input_tokens_cache_read":2,"output_tokens":4,"total_tokens":7,"total_cost":0.5},"grader":{"input_tokens":99}}}`
+	"messages":[{"role":"assistant",
+		"tool_calls":[{"type":"function","function":"f","arguments":{"x":"attachment://k"}}]}],
+	"output":{"choices":[{"message":{"content":[{"type":"reasoning","reasoning":"hm"},
+		{"type":"text","text":"attachment://k","refusal":false}]}}]},
+	"scores":{"a":{"value":"C"},"b":{"value":"P","explanation":"half"},"c":{"value":{"x":0.3}}},
+	"attachments":{"k":"long"},
+	"model_usage":{"m":{"input_tokens":1,"input_tokens_cache_read":2,"output_tokens":4,"total_tokens":7,"total_cost":0.5},
+		"grader":{"input_tokens":99}}}`
 
 func inspectHead(status string) string {
 	return `{"status":"` + status + `","eval":{"task":"t","model":"m","scorers":[{}]},"results":{"total_samples":1}`

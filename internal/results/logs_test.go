@@ -51,8 +51,10 @@ func TestCallsInResponses(t *testing.T) {
 }
 
 func TestInspectCompletionAndTranscript(t *testing.T) {
-	got := mustRead(t, inspectJSON("success", `{"id":1,"scores":{"s":{"value":"C"}},"store":{"n":1},"metadata":{"context":"doc"},
-		"messages":[{"role":"user","content":"q"},{"role":"assistant","content":"","tool_calls":[{"id":"1","function":"submit","arguments":{}}]},
+	got := mustRead(t, inspectJSON("success", `{"id":1,"scores":{"s":{"value":"C"}},
+		"store":{"n":1},"metadata":{"context":"doc"},
+		"messages":[{"role":"user","content":"q"},
+		{"role":"assistant","content":"","tool_calls":[{"id":"1","function":"submit","arguments":{}}]},
 			{"role":"tool","tool_call_id":"1","function":"submit","content":"42"}],
 		"output":{"choices":[{"message":{"content":""}}],"completion":"42"}}`))[0]
 	if *got.Response != "42" || len(got.Messages) != 4 || got.Messages[2].Tool != "submit" ||

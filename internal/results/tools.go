@@ -54,7 +54,9 @@ var tools = []tool{
 				// (select(.success == null) | "DeepEval gave no verdict")`,
 			// One metric may be given twice, with other settings. Its score is their mean.
 			"scores": `[.metricsData[]?] | group_by(.name)
-				| map({key: .[0].name, value: ([.[].score | values | tonumber] | if length > 0 then add / length else null end)}) | from_entries`,
+				| map({key: .[0].name,
+					value: ([.[].score | values | tonumber] | if length > 0 then add / length else null end)})
+				| from_entries`,
 			"tool_calls": `.toolsCalled | arrays | map({name, arguments: (.inputParameters // .input_parameters)})`,
 			"latency_ms": `.completionTime | values | tonumber * 1000`,
 			"cost_usd":   `.tokenCost`,
@@ -123,7 +125,8 @@ const (
 		def withoutPlaces: map(place) as $places | map(select(isempty(place))) - $places;
 		.name | select(test("^(conversational_)?test_case_[0-9]+$") | not)
 		| sub("\\[(?<ids>.*)\\]$"; .ids | split("-") | withoutPlaces | if . == [] then "" else "[\(join("-"))]" end)`
-	caseArguments = "case|golden|test|tc|sample|example|item|row|data|entry|record|input|scenario|conversation|param|query|question|qa|pair"
+	caseArguments = "case|golden|test|tc|sample|example|item|row|data|entry|record|input|" +
+		"scenario|conversation|param|query|question|qa|pair"
 
 	lmEvalTask = `def task: ($file | capture("samples_(?<task>.+)_[0-9]{4}-[0-9]{2}-[0-9]{2}T").task) // null; `
 	// lmEvalVerdict names the row's first metric that is right or wrong.
@@ -158,7 +161,8 @@ func ragas(input, response, contexts, reference string) tool {
 		},
 		// A conversation is known by its first message. In CSV, it is a list as Python prints one.
 		identity: `select(.id == null) | (.` + input + ` | if type == "array" then .[0].content
-			elif type == "string" and startswith("[{'content': ") then .[14:] | split(", 'metadata': ")[0][:-1] end), .` + reference,
+			elif type == "string" and startswith("[{'content': ")
+			then .[14:] | split(", 'metadata': ")[0][:-1] end), .` + reference,
 		fields: map[string]string{
 			"id":       `.id`,
 			"input":    `.` + input,

@@ -17,7 +17,8 @@ func TestEachFormOfATranscriptReadsTheSame(t *testing.T) {
 	}
 	for form, messages := range map[string]string{
 		"chat": `{"role":"user","content":"Where?"},
-			{"role":"assistant","content":null,"tool_calls":[{"id":"c","function":{"name":"find","arguments":"{\"id\":17}"}}]},
+			{"role":"assistant","content":null,
+				"tool_calls":[{"id":"c","function":{"name":"find","arguments":"{\"id\":17}"}}]},
 			{"role":"tool","tool_call_id":"c","content":"shipped"},
 			{"role":"assistant","content":"Here."}`,
 		"responses": `{"role":"user","content":[{"type":"input_text","text":"Where?"}]},
@@ -27,7 +28,8 @@ func TestEachFormOfATranscriptReadsTheSame(t *testing.T) {
 			{"type":"message","role":"assistant","content":[{"type":"output_text","text":"Here."}]}`,
 		"anthropic": `{"role":"user","content":"Where?"},
 			{"role":"assistant","content":[{"type":"tool_use","id":"c","name":"find","input":{"id":17}}]},
-			{"role":"user","content":[{"type":"tool_result","tool_use_id":"c","content":[{"type":"text","text":"shipped"}]}]},
+			{"role":"user","content":[{"type":"tool_result","tool_use_id":"c",
+				"content":[{"type":"text","text":"shipped"}]}]},
 			{"role":"assistant","content":[{"type":"text","text":"Here."}]}`,
 		"langchain": `{"type":"human","data":{"content":"Where?"}},
 			{"type":"ai","data":{"content":"","tool_calls":[{"id":"c","name":"find","args":{"id":17}}]}},

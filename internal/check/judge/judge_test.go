@@ -45,7 +45,8 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	w.WriteHeader(max(m.status, http.StatusOK))
-	_, _ = fmt.Fprintf(w, `{"object":"chat.completion","choices":[{"message":{"role":"assistant","content":%q},"finish_reason":%q}],
+	_, _ = fmt.Fprintf(w, `{"object":"chat.completion",
+		"choices":[{"message":{"role":"assistant","content":%q},"finish_reason":%q}],
 		"usage":{"prompt_tokens":1000,"completion_tokens":100}}`, m.says, m.stop)
 }
 

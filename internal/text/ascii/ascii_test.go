@@ -19,7 +19,8 @@ func textOf(random *rand.Rand, pieces ...string) string {
 func TestTidyPrefixEndsAtTheFirstUntidyByte(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
 	for i := range 10_000 {
-		text, isAfterSpace := textOf(random, "word", "word ", "Word, ", "!", "~", " ", "\n", "\x1f", "é", "\xff"), i%2 == 0
+		text := textOf(random, "word", "word ", "Word, ", "!", "~", " ", "\n", "\x1f", "é", "\xff")
+		isAfterSpace := i%2 == 0
 		got, longest := ascii.TidyPrefix(text, isAfterSpace), 0
 		for _, c := range []byte(text) {
 			if c < ' ' || c >= 0x80 || c == ' ' && isAfterSpace {
@@ -37,7 +38,8 @@ func TestAppendLowerChangesOnlyCapitals(t *testing.T) {
 	var all []byte
 	for c := range byte(0x80) {
 		all = append(all, c)
-		if got, want := string(ascii.AppendLower([]byte("X"), string(all))), "X"+strings.ToLower(string(all)); got != want {
+		got, want := string(ascii.AppendLower([]byte("X"), string(all))), "X"+strings.ToLower(string(all))
+		if got != want {
 			t.Fatalf("got %q, want %q", got, want)
 		}
 	}

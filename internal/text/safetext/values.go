@@ -1,6 +1,7 @@
 package safetext
 
 import (
+	"encoding/base64"
 	"html"
 	"net/url"
 	"slices"
@@ -41,7 +42,7 @@ func NamesSecret(name string) bool {
 // Values are texts to hide, in each of their spellings.
 type Values []string
 
-// With returns v and more values, each in either letter case and as a URL or JSON would spell it.
+// With returns v and more values, each in either letter case and as a URL, JSON or base64 would spell it.
 func (v Values) With(values ...string) Values {
 	v = slices.Clone(v)
 	for _, value := range values {
@@ -54,6 +55,7 @@ func (v Values) With(values ...string) Values {
 		v = append(v, strings.ToUpper(value), strings.ToLower(value))
 		v = append(v, value, url.QueryEscape(value), url.PathEscape(value), inJSON,
 			strings.ReplaceAll(inJSON, "/", `\/`))
+		v = append(v, inBase64(value)...)
 		for line := range strings.Lines(value) {
 			if line = strings.TrimSpace(line); len(line) >= shortestLine {
 				v = append(v, line)
@@ -62,6 +64,18 @@ func (v Values) With(values ...string) Values {
 	}
 	slices.Sort(v)
 	return slices.Compact(v)
+}
+
+// inBase64 returns the letters that value alone decides, wherever it stands in a longer text that is encoded.
+func inBase64(value string) (spellings []string) {
+	const bitsPerLetter = 6
+	for offset := range 3 {
+		text := append(make([]byte, offset), value...)
+		first, end := (8*offset+bitsPerLetter-1)/bitsPerLetter, 8*len(text)/bitsPerLetter
+		spellings = append(spellings,
+			base64.StdEncoding.EncodeToString(text)[first:end], base64.URLEncoding.EncodeToString(text)[first:end])
+	}
+	return spellings
 }
 
 // Mask is like the function [Mask], and hides v too.

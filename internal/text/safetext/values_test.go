@@ -1,6 +1,7 @@
 package safetext
 
 import (
+	"encoding/base64"
 	"strings"
 	"testing"
 )
@@ -51,6 +52,20 @@ func TestMaskAnswer(t *testing.T) {
 	} {
 		if got, held := MaskAnswer([]byte(given)); string(got) != want || held != (given != want) {
 			t.Errorf("%s: got %s, %v", given, got, held)
+		}
+	}
+}
+
+func TestAValueIsHiddenWhereverItStandsInBase64(t *testing.T) {
+	const secret = "made-up>>>value???"
+	values := Values{}.With(secret)
+	for _, encoding := range []*base64.Encoding{base64.StdEncoding, base64.RawURLEncoding} {
+		for _, user := range []string{"", "a:", "ab:", "abc:"} {
+			masked := values.Mask(encoding.EncodeToString([]byte(user + secret + "\n")))
+			before, after, isMasked := strings.Cut(masked, redacted)
+			if !isMasked || len(before) > encoding.EncodedLen(len(user)) || len(after) > 4 {
+				t.Errorf("after %q: got %q", user, masked)
+			}
 		}
 	}
 }
