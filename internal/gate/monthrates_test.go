@@ -146,18 +146,18 @@ func TestRatesOfAMonthWithReplay(t *testing.T) {
 	} {
 		t.Run(fmt.Sprint(w.cases, "_", w.appNoise), func(t *testing.T) {
 			t.Parallel()
-			if simulated.Size(w.teams) == 0 {
+			if w.teams == 1 && !isFull {
 				t.Skip("only for the full simulation")
 			}
 			var without, with monthRates
-			for seed := range simulated.Size(w.teams) {
+			for seed := range suites(w.teams) {
 				for replays, rates := range map[bool]*monthRates{false: &without, true: &with} {
 					m := month{team: newTeam(nil, simulated.GPT4o, w.cases, seed), replays: replays,
 						appNoise: w.appNoise}
 					m.live(w.merges, rates)
 				}
 			}
-			if with.calls.value() > 0.35+simulated.Slack(2*w.appNoise) { // A noisy app needs more reruns.
+			if with.calls.value() > 0.35+slack(2*w.appNoise) { // A noisy app needs more reruns.
 				t.Errorf("a job makes %.2f calls a case", with.calls.value())
 			}
 			with.blocked.want(t, "blocked", 0, 0.01+with.blocked.margin())

@@ -20,18 +20,26 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden file")
 
-// lives are those of a few teams. Each may have something happen before a run.
-var lives = []struct {
+// A life is 35 merges of one team. Something may happen before each.
+type life struct {
+	seed      int
 	world     simulated.World
 	cases     int
 	everyRule bool
 	happen    func(m *team, run int)
-}{
-	{simulated.GPT4o, 100, true, slowDown},
-	{simulated.Agent, 40, true, slowDown},
-	{simulated.Calm, 20, false, func(*team, int) {}},
-	{simulated.Third, 8, false, func(*team, int) {}},
-	{simulated.GPT4o, 100, false, func(m *team, run int) {
+}
+
+// lives has the small suites first, which show most changes at little cost.
+var lives = []life{
+	{3, simulated.Third, 8, false, func(*team, int) {}},
+	{2, simulated.Calm, 20, false, func(*team, int) {}},
+	{1, simulated.Agent, 40, true, slowDown},
+	{5, simulated.Agent, 60, false, func(m *team, run int) {
+		if run%6 == 2 {
+			m.chances = m.broken(simulated.AnyCase)
+		}
+	}},
+	{4, simulated.GPT4o, 100, false, func(m *team, run int) {
 		switch run % 14 {
 		case 2:
 			m.chances = m.traded(3, 4)
@@ -39,11 +47,7 @@ var lives = []struct {
 			m.chances = m.swapped(2)
 		}
 	}},
-	{simulated.Agent, 60, false, func(m *team, run int) {
-		if run%6 == 2 {
-			m.chances = m.broken(simulated.AnyCase)
-		}
-	}},
+	{0, simulated.GPT4o, 100, true, slowDown},
 }
 
 func slowDown(m *team, run int) {
@@ -52,32 +56,30 @@ func slowDown(m *team, run int) {
 	}
 }
 
-// decisions yields a line for each verdict in those lives.
-func decisions(p *stats.Params, yield func(string) bool) {
-	goesOn := true
-	for seed, life := range lives {
-		m := newTeam(p, life.world, life.cases, seed).withScore(0.01)
-		if life.everyRule {
-			m.addEveryRule()
+// decisions has a line for each verdict of the life. It ends early once those so far are not isWanted.
+func (l life) decisions(p *stats.Params, isWanted func(string) bool) (lines string) {
+	m := newTeam(p, l.world, l.cases, l.seed).withScore(0.01)
+	if l.everyRule {
+		m.addEveryRule()
+	}
+	note := func(what string, e *scoring.Evaluation) {
+		lines += fmt.Sprintf("%s, %s: %s\n", l.world.Name, what, m.sumUp(e))
+	}
+	m.age(1)
+	for run := 1; run < 36 && isWanted(lines); run++ {
+		l.happen(m, run)
+		if run%7 == 2 {
+			note("a break", m.evaluate(m.broken(simulated.AnyCase)))
+			note("a break, with reruns", m.test(m.broken(simulated.AnyCase), nil))
+			note("a thin loss, with reruns", m.test(simulated.Weaken(m.chances, 0.06*float64(l.cases)), nil))
+			note("a merge, with reruns", m.merge(m.test(m.chances, nil)))
 		}
-		note := func(what string, e *scoring.Evaluation) {
-			goesOn = goesOn && yield(fmt.Sprintf("%s, %s: %s", life.world.Name, what, m.sumUp(e)))
-		}
-		m.age(1)
-		for run := 1; run < 36 && goesOn; run++ {
-			life.happen(m, run)
-			if run%7 == 2 {
-				note("a break", m.evaluate(m.broken(simulated.AnyCase)))
-				note("a break, with reruns", m.test(m.broken(simulated.AnyCase), nil))
-				note("a thin loss, with reruns", m.test(simulated.Weaken(m.chances, 0.06*float64(life.cases)), nil))
-				note("a merge, with reruns", m.merge(m.test(m.chances, nil)))
-			}
-			m.scoreLoss += 0.001
-			if e := m.merge(m.evaluate(m.chances)); e.Verdict != scoring.Pass {
-				note(fmt.Sprint("run ", run), e)
-			}
+		m.scoreLoss += 0.001
+		if e := m.merge(m.evaluate(m.chances)); e.Verdict != scoring.Pass {
+			note(fmt.Sprint("run ", run), e)
 		}
 	}
+	return lines
 }
 
 func (m *team) sumUp(e *scoring.Evaluation) string {
@@ -94,19 +96,24 @@ func (m *team) sumUp(e *scoring.Evaluation) string {
 	return text
 }
 
-const goldenDecisions = "testdata/decisions.txt"
+const (
+	goldenDecisions = "testdata/decisions.txt"
+	endOfLife       = "---\n"
+)
 
 func TestDecisionsAreAsRecorded(t *testing.T) {
-	var got strings.Builder
-	decisions(stats.Default(), func(line string) bool { got.WriteString(line + "\n"); return true })
+	var got string
+	for _, l := range lives {
+		got += l.decisions(stats.Default(), func(string) bool { return true }) + endOfLife
+	}
 	if *update {
-		if err := os.WriteFile(goldenDecisions, []byte(got.String()), 0o666); err != nil {
+		if err := os.WriteFile(goldenDecisions, []byte(got), 0o666); err != nil {
 			t.Fatal(err)
 		}
 	}
-	if want, err := os.ReadFile(goldenDecisions); err != nil || got.String() != string(want) {
+	if want, err := os.ReadFile(goldenDecisions); err != nil || got != string(want) {
 		t.Errorf("the gate decides otherwise; if that is meant, run with -update and measure the error rates again: "+
-			"%v\n%s", err, &got)
+			"%v\n%s", err, got)
 	}
 }
 
@@ -116,21 +123,20 @@ func TestEveryParameterBearsOnADecision(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
+	recorded := strings.Split(string(text), endOfLife)
 	for i, name := range numbersOf(stats.Default(), -1, 1) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			isSame := func(factor float64) bool {
-				p, want, isSame := stats.Default(), strings.Split(string(text), "\n"), true
-				numbersOf(p, i, factor)
-				decisions(p, func(line string) bool {
-					isSame, want = line == want[0], want[1:]
-					return isSame
-				})
-				return isSame && len(want) == 1
+			for at, l := range lives {
+				isSoFar := func(lines string) bool { return strings.HasPrefix(recorded[at], lines) }
+				for _, factor := range []float64{0.45, 2} {
+					p := stats.Default()
+					if numbersOf(p, i, factor); l.decisions(p, isSoFar) != recorded[at] {
+						return
+					}
+				}
 			}
-			if isSame(0.45) && isSame(2) {
-				t.Error("no decision changes with it")
-			}
+			t.Error("no decision changes with it")
 		})
 	}
 }

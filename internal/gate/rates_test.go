@@ -7,13 +7,45 @@ package gate_test
 import (
 	"fmt"
 	"math"
+	"os"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/argate/argate/internal/stats/simulated"
 	"github.com/argate/argate/scoring"
 )
+
+// isFull says that the simulations run at the size that the manual's figures come from.
+// Otherwise they run the first few of the same suites, which shows only a gross error.
+var isFull = os.Getenv("ARGATE_FULL_SIMULATION") != ""
+
+// suites returns how many of a simulation's suites to run.
+func suites(full int) int {
+	if isFull {
+		return full
+	}
+	return max(1, full/25)
+}
+
+// slack is what a bound on a rate allows for a small run's sampling error.
+func slack(share float64) float64 {
+	if isFull {
+		return 0
+	}
+	return share
+}
+
+// wantInManual logs a figure, and in a full run checks that the manual has it.
+func wantInManual(t *testing.T, figure string) {
+	t.Helper()
+	t.Log(figure)
+	const page = "../../docs/reference/statistics.md"
+	if manual, err := os.ReadFile(page); isFull && (err != nil || !strings.Contains(string(manual), figure)) {
+		t.Errorf("%s lacks %s", page, figure)
+	}
+}
 
 // A rate is the mean of some figures, or of claims that count as 1 when they hold.
 type rate struct{ sum, count float64 }
@@ -33,8 +65,8 @@ func (r rate) String() string { return fmt.Sprintf("%.1f%%", 100*r.value()) }
 // want allows a short run two standard errors.
 func (r rate) want(t *testing.T, name string, least, most float64) {
 	t.Helper()
-	slack := simulated.Slack(0.01 + 2*math.Sqrt(r.value()*math.Abs(1-r.value())/r.count))
-	if r.value() < least-slack || r.value() > most+slack {
+	margin := slack(0.01 + 2*math.Sqrt(r.value()*math.Abs(1-r.value())/r.count))
+	if r.value() < least-margin || r.value() > most+margin {
 		t.Errorf("%s: got %v, want %v to %v", name, r, least, most)
 	}
 }
@@ -45,7 +77,7 @@ func row(t *testing.T, cells ...any) {
 	for _, cell := range cells {
 		text += fmt.Sprint(" ", cell, " |")
 	}
-	simulated.WantInManual(t, "statistics.md", text)
+	wantInManual(t, text)
 }
 
 func TestRatesOfEvaluate(t *testing.T) {
@@ -68,7 +100,7 @@ func TestRatesOfEvaluate(t *testing.T) {
 		t.Run(fmt.Sprint(w.world.Name, w.cases, w.rules, w.youngest), func(t *testing.T) {
 			t.Parallel()
 			var blocked, notPlain, caught rate
-			for seed := range simulated.Size(w.teams) {
+			for seed := range suites(w.teams) {
 				m := newTeam(nil, w.world, w.cases, seed)
 				if w.rules == "All" {
 					m.addEveryRule()
@@ -112,7 +144,7 @@ func TestRatesOfTest(t *testing.T) {
 		t.Run(fmt.Sprint(w.world.Name, w.cases, w.runs), func(t *testing.T) {
 			t.Parallel()
 			var blocked, calls, caught, flaky, thin, named, wrong rate
-			for seed := range simulated.Size(w.suites) {
+			for seed := range suites(w.suites) {
 				m := newTeam(nil, w.world, w.cases, seed).age(w.runs)
 				same := m.test(m.chances, nil)
 				blocked.claim(!same.Verdict.Ships())
@@ -146,7 +178,7 @@ func TestRatesOfTest(t *testing.T) {
 func TestRatesInOtherSituations(t *testing.T) {
 	merged := func(m *team, chances []float64, times int) *team {
 		for range times {
-			m.merge(m.evaluate(chances))
+			m.memory.Learn(m.run(chances))
 		}
 		return m
 	}
@@ -200,7 +232,7 @@ func TestRatesInOtherSituations(t *testing.T) {
 		t.Run(s.name, func(t *testing.T) {
 			t.Parallel()
 			var blocked rate
-			for seed := range simulated.Size(200) {
+			for seed := range suites(200) {
 				blocked.claim(!s.judge(newTeam(nil, simulated.GPT4o, 100, seed)).Verdict.Ships())
 			}
 			blocked.want(t, "blocked", s.least, s.most)
@@ -213,7 +245,7 @@ func TestRatesInOtherSituations(t *testing.T) {
 func TestRatesOfADriftingScore(t *testing.T) {
 	t.Parallel()
 	var blocked, drifted rate
-	for seed := range simulated.Size(100) {
+	for seed := range suites(100) {
 		m := newTeam(nil, simulated.GPT4o, 100, seed).withScore(0)
 		m.age(5)
 		for range 10 {
@@ -231,6 +263,5 @@ func TestRatesOfADriftingScore(t *testing.T) {
 	}
 	blocked.want(t, "blocked", 0, 0.04)
 	drifted.want(t, "drift caught", 0.9, 1)
-	simulated.WantInManual(t, "statistics.md",
-		fmt.Sprintf("blocks %v of unchanged runs, and fails %v", blocked, drifted))
+	wantInManual(t, fmt.Sprintf("blocks %v of unchanged runs, and fails %v", blocked, drifted))
 }

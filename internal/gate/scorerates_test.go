@@ -9,7 +9,6 @@ import (
 	"testing"
 
 	"github.com/argate/argate/internal/gate"
-	"github.com/argate/argate/internal/stats/simulated"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -77,8 +76,8 @@ func (s *scoredSuite) run(t *testing.T, loss float64, baseline *gate.Reference) 
 // measure returns the shares of unchanged runs that are blocked, and of drops that fail.
 func (w scoredWorld) measure(t *testing.T) (blocked, caught float64) {
 	const laterRuns = 5
-	suites := simulated.Size(300)
-	for seed := range suites {
+	count := suites(300)
+	for seed := range count {
 		s, known := w.draw(seed), &gate.Memory{}
 		for range w.runs {
 			known.Learn(s.run(t, 0, nil))
@@ -88,12 +87,12 @@ func (w scoredWorld) measure(t *testing.T) (blocked, caught float64) {
 			baseline = gate.OfRun(s.run(t, 0, nil))
 		}
 		if s.run(t, 0.08, baseline).Verdict == scoring.Fail {
-			caught += 1 / float64(suites)
+			caught += 1 / float64(count)
 		}
 		for range laterRuns {
 			e := s.run(t, 0, baseline)
 			if !e.Verdict.Ships() {
-				blocked += 1 / float64(suites*laterRuns)
+				blocked += 1 / float64(count*laterRuns)
 			}
 			if w.runs > 0 {
 				known.Learn(e)
@@ -105,6 +104,7 @@ func (w scoredWorld) measure(t *testing.T) (blocked, caught float64) {
 }
 
 func TestRatesOfScores(t *testing.T) {
+	t.Parallel()
 	for _, w := range []scoredWorld{
 		{name: "One score", cases: 60, scores: 1, runs: 5, mostBlocked: 0.05, leastCaught: 0.95},
 		{name: "A history of one run", cases: 60, scores: 1, runs: 1, mostBlocked: 0.05, leastCaught: 0.3},
@@ -113,16 +113,15 @@ func TestRatesOfScores(t *testing.T) {
 		{name: "Three scores, and a third of the cases flaky", cases: 60, scores: 3, runs: 5, flaky: true,
 			mostBlocked: 0.05, leastCaught: 0.7},
 		{name: "A score of 0 or 1", cases: 60, scores: 1, runs: 5, isBinary: true, mostBlocked: 0.05},
-		{name: "Whole runs wobble by 0.02", cases: 60, scores: 1, runs: 5, runNoise: 0.02, mostBlocked: 0.05,
+		{name: "Whole runs vary by 0.02", cases: 60, scores: 1, runs: 5, runNoise: 0.02, mostBlocked: 0.05,
 			leastCaught: 0.5},
 		{name: "The same, with one run", cases: 60, scores: 1, runs: 1, runNoise: 0.02, mostBlocked: 0.05,
 			leastCaught: 0.3},
 		{name: "The same, against a report", cases: 60, scores: 1, runNoise: 0.02, mostBlocked: 0.05, leastCaught: 0.4},
 	} {
 		blocked, caught := w.measure(t)
-		simulated.WantInManual(t, "statistics.md",
-			fmt.Sprintf("| %s | %.1f%% | %.0f%% |", w.name, 100*blocked, 100*caught))
-		if blocked > w.mostBlocked+simulated.Slack(0.03) || caught < w.leastCaught-simulated.Slack(0.1) {
+		wantInManual(t, fmt.Sprintf("| %s | %.1f%% | %.0f%% |", w.name, 100*blocked, 100*caught))
+		if blocked > w.mostBlocked+slack(0.03) || caught < w.leastCaught-slack(0.1) {
 			t.Errorf("%s: blocked %.3f and caught %.3f", w.name, blocked, caught)
 		}
 	}

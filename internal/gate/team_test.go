@@ -8,7 +8,6 @@ import (
 	"strconv"
 
 	"github.com/argate/argate/internal/gate"
-	"github.com/argate/argate/internal/report/wording"
 	"github.com/argate/argate/internal/stats"
 	"github.com/argate/argate/internal/stats/simulated"
 	"github.com/argate/argate/scoring"
@@ -75,22 +74,27 @@ func (m *team) answer(i int, chances []float64) scoring.Result {
 	return result
 }
 
-func (m *team) decide(scorer *scoring.Scorer) *scoring.Evaluation {
+func runOf(scorer *scoring.Scorer) *scoring.Evaluation {
 	run, err := scorer.Score()
 	if err != nil {
 		panic(err)
 	}
-	return wording.Conclude(gate.Decide(run, gate.OfHistory(&m.memory)))
+	return run
 }
 
-// evaluate is argate evaluate on one trial of each case.
-func (m *team) evaluate(chances []float64) *scoring.Evaluation {
+// run has one trial of each case, and is compared with nothing.
+func (m *team) run(chances []float64) *scoring.Evaluation {
 	scorer := scoring.NewScorer(m.spec, scoring.Options{})
 	m.day = m.logNormal(0.1)
 	for i := range chances {
 		scorer.Add(m.answer(i, chances))
 	}
-	return m.decide(scorer)
+	return runOf(scorer)
+}
+
+// evaluate is argate evaluate on one trial of each case.
+func (m *team) evaluate(chances []float64) *scoring.Evaluation {
+	return decide(m.run(chances), gate.OfHistory(&m.memory))
 }
 
 func (m *team) merge(e *scoring.Evaluation) *scoring.Evaluation {
@@ -100,7 +104,7 @@ func (m *team) merge(e *scoring.Evaluation) *scoring.Evaluation {
 
 func (m *team) age(runs int) *team {
 	for range runs {
-		m.merge(m.evaluate(m.chances))
+		m.memory.Learn(m.run(m.chances))
 	}
 	return m
 }
@@ -140,7 +144,7 @@ func (m *team) testAfter(first []scoring.Result, target, control []float64) *sco
 		}
 	}
 	for round := 2; ; round++ {
-		e, made := m.decide(scorer), 0
+		e, made := decide(runOf(scorer), gate.OfHistory(&m.memory)), 0
 		for trial := range 16 {
 			for _, doubt := range e.Doubts {
 				if i, _ := strconv.Atoi(doubt.ID); trial < doubt.Trials && spend(i, doubt.OfControl) {

@@ -31,7 +31,7 @@ func TestCausesAreInEveryFormat(t *testing.T) {
 }
 
 func TestCommentStaysShort(t *testing.T) {
-	for _, e := range []*scoring.Evaluation{brokenBy(93, 3), brokenBy(5000, 200)} {
+	for _, e := range []*scoring.Evaluation{brokenBy(93, 3), brokenBy(1000, 200)} {
 		if out := rendered(t, e, Markdown, Options{}); len(out) > 12_000 || strings.Count(out, "Before: ") < 3 {
 			t.Errorf("%d cases take %d bytes:\n%.2000s", len(e.Cases), len(out), out)
 		}

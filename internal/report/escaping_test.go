@@ -19,7 +19,7 @@ import (
 	"github.com/argate/argate/internal/text/safetext"
 )
 
-// awkwardTexts returns seeded mixes of what is special to some format.
+// awkwardTexts returns seeded mixes of what is special to some format. Each piece starts two of them.
 func awkwardTexts() []string {
 	pieces := append(strings.Split("`|\\\"*_~[]()<>&#@$:!-+=. \n\r\t\x00a1日", ""),
 		"```", "    ", "::", "##[", "##vso[", "\x1b[31m", "\u202e", "\uffff", "\xff", "]]>", "</details>", "<b>",
@@ -27,9 +27,10 @@ func awkwardTexts() []string {
 		"www.example.com", "http://example.com", "a@example.com", "[a](b)", "@octocat", "#12", "GH-12", ":tada:", "$x$",
 		strings.Repeat("w", 30))
 	random := rand.New(rand.NewPCG(1, 2))
-	texts := make([]string, 500)
+	texts := make([]string, 2*len(pieces))
 	for i := range texts {
-		for range 1 + random.IntN(8) {
+		texts[i] = pieces[i/2]
+		for range random.IntN(10) {
 			texts[i] += pieces[random.IntN(len(pieces))]
 		}
 	}

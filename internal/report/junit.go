@@ -52,11 +52,14 @@ type testSuite struct {
 }
 
 func writeJUnit(w io.Writer, r *Report, _ Options) error {
-	doc := r.document()
+	return writeJUnitWithin(w, r.document(), junitBytes)
+}
+
+func writeJUnitWithin(w io.Writer, doc document, room int) error {
 	suite := &testSuite{names: map[string]int{}}
 	suite.encoder = xml.NewEncoder(&suite.cases)
 	suite.encoder.Indent("    ", "")
-	if err := suite.fill(doc); err != nil {
+	if err := suite.fill(doc, room); err != nil {
 		return err
 	}
 	totals := fmt.Sprintf(`name="argate %s" tests="%d" failures="%d" errors="%d" skipped="%d"`,
@@ -84,14 +87,14 @@ func property(name, value string) string {
 
 // fill adds the rules, then the items: in full while there is room for the rest
 // in brief. If even that is too much, a last test case counts what is left out.
-func (s *testSuite) fill(doc document) error {
+func (s *testSuite) fill(doc document, room int) error {
 	groups := slices.Concat(doc.leads, doc.groups)
 	left := len(doc.findings)
 	for _, g := range groups {
 		left += g.size
 	}
 	for _, finding := range worstFirst(doc.findings) {
-		if s.cases.Len() > junitBytes {
+		if s.cases.Len() > room {
 			break
 		}
 		if err := s.add(ruleCase(finding)); err != nil {
@@ -100,8 +103,8 @@ func (s *testSuite) fill(doc document) error {
 		left--
 	}
 	for _, g := range groups {
-		for i := 0; i < g.size && s.cases.Len() <= junitBytes; i++ {
-			brief := s.cases.Len()+left*briefBytes > junitBytes
+		for i := 0; i < g.size && s.cases.Len() <= room; i++ {
+			brief := s.cases.Len()+left*briefBytes > room
 			if err := s.add(itemCase(g.item(i), brief)); err != nil {
 				return err
 			}

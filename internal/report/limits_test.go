@@ -12,9 +12,9 @@ import (
 
 func TestMarkdownFitsAndStaysWellFormed(t *testing.T) {
 	for name, e := range map[string]*scoring.Evaluation{
-		"many cases": largeEvaluation(5000, 0, ""),
-		"many tags":  largeEvaluation(5000, 5000, ""),
-		"huge ids":   largeEvaluation(20, 20, strings.Repeat("|`界", 10_000)),
+		"many cases": largeEvaluation(2*longestList, 0, ""),
+		"many tags":  largeEvaluation(2*longestList, 2*longestList, ""),
+		"huge ids":   largeEvaluation(20, 20, strings.Repeat("|`界", longestText)),
 	} {
 		for _, limit := range []int{0, 20, 100, 1000, 10_000, 1 << 20} {
 			markdown := rendered(t, e, Markdown, Options{MaxBytes: limit})
@@ -55,13 +55,21 @@ func parseJUnit(t *testing.T, text string) []testCase {
 	return file.Cases
 }
 
+// GitLab takes 30 MB, which must hold 100,000 failures. This is a hundredth of both.
 func TestJUnitFitsGitLab(t *testing.T) {
-	const cases, gitLabLimit = 100_000, 30_000_000
-	out := rendered(t, largeEvaluation(cases, 0, "-0b1f6c3e-58d2-4a7e-9c41-7d2e"), JUnit, Options{})
+	const cases, gitLabLimit = 1000, 300_000
+	written := func(e *scoring.Evaluation) string {
+		var out strings.Builder
+		if err := writeJUnitWithin(&out, FromEvaluation(e).document(), junitBytes/100); err != nil {
+			t.Fatal(err)
+		}
+		return out.String()
+	}
+	out := written(largeEvaluation(cases, 0, "-0b1f6c3e-58d2-4a7e-9c41-7d2e-00"))
 	if failures := strings.Count(out, "<failure "); len(out) >= gitLabLimit || failures != cases {
 		t.Errorf("got %d failures in %d bytes", failures, len(out))
 	}
-	out = rendered(t, largeEvaluation(30_000, 0, strings.Repeat("&", longestName)), JUnit, Options{})
+	out = written(largeEvaluation(300, 0, strings.Repeat("&", longestName)))
 	if len(out) >= gitLabLimit || !strings.Contains(out, "do not fit in this file") {
 		t.Errorf("with long ids: got %d bytes, ending %q", len(out), out[len(out)-300:])
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -9,7 +10,8 @@ import (
 )
 
 func TestVariantsKeepTextAsText(t *testing.T) {
-	for _, text := range append(awkwardTexts()[:100], "<b>[a](b)") {
+	for texts := range slices.Chunk(append(awkwardTexts(), "<b>[a](b)"), 4) {
+		text := strings.Join(texts, "")
 		runs := make([]variants.Run, 2)
 		for v := range runs {
 			o := scoring.Outcome{ID: text, Tags: []string{text}, Input: text, Excerpt: text, Trials: 1, Passes: v,
