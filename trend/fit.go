@@ -169,7 +169,7 @@ func (m measure) fit(values []*float64, start int, confidence float64) Fit {
 	fit.worst = m.worstStep(fit.Steps[earlier:])
 
 	fit.Direction = Stable
-	if figure.Above(math.Abs(*fit.Slope), m.stableWithin) {
+	if figure.HasMoved(*fit.Slope, 0, m.stableWithin) {
 		fit.Direction = m.heading(*fit.Slope)
 	}
 	if confidence > 0 {

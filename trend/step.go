@@ -48,7 +48,7 @@ func (m measure) steps(s series, alpha float64) []Step {
 	for _, step := range stats.Steps(s.values, alpha, m.byCases(s)) {
 		fewTrials := trivialTrials * m.grain / float64(len(s.values)-step.Index)
 		trivial := max(trivialRuns*m.stableWithin, trivialShare*math.Abs(step.Before), fewTrials)
-		if figure.Above(math.Abs(step.After-step.Before), trivial) {
+		if figure.HasMoved(step.After, step.Before, trivial) {
 			steps = append(steps, Step{
 				Metric: m.metric, Index: s.runs[step.Index],
 				Before: step.Before, After: step.After, PValue: step.PValue,

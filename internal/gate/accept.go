@@ -72,6 +72,59 @@ func (g *gate) acceptances(yield func(spec.Acceptance, []*pairedCase) bool) {
 	}
 }
 
+// acceptedUnits returns those whose result in this run is their new level: what a person
+// accepted, and what the run's own fixes paid for.
+func (g *gate) acceptedUnits(isRunAccepted bool) map[*unit]bool {
+	accepted := g.paidFor()
+	for _, u := range g.units {
+		isNamed := u.beliefs[worse].isNamed
+		isSuspect := isNamed || g.suite.isWorse || !g.noise.isSeen()
+		if (u.of.AcceptedFor != "" || isRunAccepted && isSuspect) && u.isCompared() && (isNamed || g.fallOf(u, 0) > 0) {
+			accepted[u] = true
+		}
+	}
+	return accepted
+}
+
+// paidFor trades the run's fixes for its breaks, if it ships. The fixes become the level, so
+// the breaks must too, or the next run would fail with nothing changed. An earlier break is
+// paid for only if the run would not ship otherwise.
+func (g *gate) paidFor() map[*unit]bool {
+	paid, whole := map[*unit]bool{}, g.suite
+	limit := g.limits.MaxBrokenCases
+	if limit != nil && len(g.idsWhere((*pairedCase).isBroken)) > *limit || slices.ContainsFunc(g.drops, g.isOverLimit) {
+		return paid
+	}
+	gain, likelyGain := whole.gain, max(whole.likelyGain, 0)
+	pay := func(isDue func(*unit) bool) {
+		for _, u := range whole.units {
+			if fall := g.fallOf(u, 0); isDue(u) && fall > 0 && gain > fall/2 {
+				paid[u], gain = true, gain-fall
+			}
+		}
+	}
+	if whole.betterChance < g.params.Likely {
+		gain, likelyGain = gain-likelyGain, 0
+	}
+	pay(func(u *unit) bool {
+		b := u.beliefs[worse]
+		isSuspect := b.isNamed || b.isCut || likelyGain > 0 && b.chance >= g.params.Leaning
+		return isSuspect && !u.wasBroken()
+	})
+	if whole.betterChance < g.params.Sure { // Luck must not close a break that has stood for many runs.
+		gain -= likelyGain
+	}
+	if g.hasLoss() || whole.isOver(whole.earlierLoss) {
+		pay((*unit).wasBroken)
+	}
+	for _, u := range whole.units {
+		if b := &u.beliefs[better]; b.isNamed && len(paid) > 0 {
+			b.isCut = true
+		}
+	}
+	return paid
+}
+
 // acceptancesOf returns the files that name a series, and that it has not spent.
 func (g *gate) acceptancesOf(s series) (unspent []spec.Acceptance) {
 	for _, a := range g.run.Acceptances {

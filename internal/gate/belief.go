@@ -26,24 +26,32 @@ func (d direction) of(t stats.Tally) stats.Tally {
 
 // A belief is what the model makes of one unit, in one direction.
 type belief struct {
-	// chance is that of a break, or of a fix. suspicion is the same, given that the run has any.
-	chance, suspicion float64
+	// chance is the posterior of a break, or of a fix. conditional is the same, given that the run has any.
+	chance, conditional float64
 	// The level's runs before from are outdated, and its latest runs already show the change.
 	from, runs int
-	// isNamed puts the case in the report's list. isCut parts its record at the
-	// change, and isSure makes it count in full, whatever the rest of the run did.
+	// isNamed puts the case in the report's list. isCut parts its record at the change
+	// point, and isSure makes it count in full, whatever the rest of the run did.
 	isNamed, isCut, isSure bool
 	// isUnconfirmed says that it rests on a flip, which more reruns may yet show to be the app's noise.
 	isUnconfirmed bool
 }
 
-func (b *belief) settle() { b.chance, b.isNamed, b.isCut, b.isSure = 1, true, true, true }
+func (b *belief) confirm() { b.chance, b.isNamed, b.isCut, b.isSure = 1, true, true, true }
 
 // now is all that the unit has shown in this run.
 func (u *unit) now() stats.Tally { return u.first.Plus(u.reruns) }
 
 // usual is the record that the unit is held to.
 func (u *unit) usual() stats.Tally { return u.pair(worse, u.beliefs[worse].runs).Before }
+
+// wasBroken reports whether a unit that is broken was so before this run.
+func (u *unit) wasBroken() bool {
+	return u.beliefs[worse].isNamed && (u.beliefs[worse].runs > 0 || u.failedLast())
+}
+
+// failedLast reports whether the unit has an open break, whose latest run failed.
+func (u *unit) failedLast() bool { return u.open.streak(hasFailure) > 0 }
 
 // pair cuts the unit's trials at a change that its level's latest runs already show.
 func (u *unit) pair(d direction, runs int) stats.Pair {
@@ -52,8 +60,8 @@ func (u *unit) pair(d direction, runs int) stats.Pair {
 	return stats.Pair{Before: level[:cut].sum(), After: level[cut:].sum().Plus(u.now())}
 }
 
-// believe fits the model, and asks it about each unit alone and then about each rule's units together.
-func (g *gate) believe() {
+// infer fits the model, and asks it about each unit alone and then about each rule's units together.
+func (g *gate) infer() {
 	g.measureNoise()
 	for _, u := range g.units {
 		if g.noise.isNew && u.former.sum().Passes < g.params.Repeats { // A young record's trade was noise.
@@ -79,11 +87,15 @@ func (g *gate) believe() {
 	}
 	g.weighFlips()
 	g.drops = g.dropRules()
+	g.suite = g.drops[0]
 	for _, d := range directions {
-		g.refits[d] = g.models[d].Refit(pairsOf(g.drops[0].unbroken(), d, 0))
+		g.refits[d] = g.models[d].Refit(pairsOf(g.suite.unbroken(), d, 0))
 	}
-	for _, drop := range g.drops {
-		g.test(drop)
+	for _, r := range g.drops {
+		g.testTogether(r)
+	}
+	for _, r := range g.drops {
+		g.addUpChanges(r)
 	}
 }
 
@@ -127,7 +139,7 @@ func (g *gate) followBreak(u *unit, openBreaks int) {
 		u.level, u.open = slices.Concat(u.level, u.open), nil
 	case since < 0 && isTrusted, since >= 0 && hasFailure(u.first) && isLikely(runs[since:], 1):
 		u.isInBreak = true
-		u.beliefs[worse].settle()
+		u.beliefs[worse].confirm()
 	}
 }
 
@@ -152,7 +164,7 @@ func (g *gate) weighAlone(u *unit, d direction) {
 	}
 	if b.chance = stats.ChanceOf(total * g.oddsAlone()); b.chance >= g.params.Sure {
 		b.runs = likeliest
-		b.settle()
+		b.confirm()
 	}
 	b.isNamed = b.isNamed || d == worse && b.chance >= g.params.NamedAlone
 }
@@ -170,7 +182,7 @@ func (g *gate) weighAsSteady(u *unit, d direction) {
 	case d == better:
 		b.isNamed = true
 	case pair.After.Trials >= g.params.Repeats:
-		b.settle()
+		b.confirm()
 	default:
 		b.isCut, b.isNamed = true, g.noise.isPlain() || pair.Before.Trials >= g.params.Repeats
 	}

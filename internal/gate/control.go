@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/argate/argate/internal/stats"
@@ -18,6 +17,7 @@ func (c *pairedCase) mayAskControl() bool {
 // useControl holds each case to the control's answers, where it has any.
 func (g *gate) useControl() {
 	g.isAgainstControl, g.run.Doubts = true, nil
+	clear(g.requested)
 	for _, u := range g.units {
 		if u.asksControl = u.of.mayAskControl(); u.asksControl && u.control.Trials > 0 {
 			u.level, u.open = Tallies{u.control}, nil
@@ -34,7 +34,7 @@ func (g *gate) askControl() bool {
 	}
 	var suspects []*unit
 	var pairs []stats.Pair
-	for _, u := range g.drops[0].units {
+	for _, u := range g.suite.units {
 		if hasFailure(u.first) && hasPass(u.usual()) && u.of.mayAskControl() {
 			suspects, pairs = append(suspects, u), append(pairs, stats.Pair{Before: u.usual(), After: u.control})
 		}
@@ -43,7 +43,7 @@ func (g *gate) askControl() bool {
 		for _, u := range suspects {
 			if !hasPass(u.control) && u.control.Trials < g.params.Repeats &&
 				(u.control.Trials == 0 || u.beliefs[worse].isNamed) {
-				g.doubt(u, 1+u.control.Trials, true)
+				g.request(u, 1+u.control.Trials, true)
 			}
 		}
 		return false
@@ -63,12 +63,12 @@ func (g *gate) askControl() bool {
 
 // probeControl asks the control about the steadiest cases that the target passes.
 func (g *gate) probeControl() (probes, passed int) {
-	units := slices.DeleteFunc(slices.Clone(g.drops[0].units), func(u *unit) bool { return hasFailure(u.first) })
-	slices.SortStableFunc(units, func(a, b *unit) int { return cmp.Compare(b.usual().Share(), a.usual().Share()) })
+	units := without(g.suite.units, func(u *unit) bool { return hasFailure(u.first) })
+	sortDown(units, func(u *unit) float64 { return u.usual().Share() })
 	probes = min(len(units), g.params.Batch)
 	for _, u := range units[:probes] {
 		if u.control.Trials == 0 {
-			g.doubt(u, 1, true)
+			g.request(u, 1, true)
 		} else if hasPass(u.control) {
 			passed++
 		}

@@ -3,6 +3,7 @@ package gate
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/argate/argate/internal/stats"
 	"github.com/argate/argate/internal/text/figure"
@@ -12,7 +13,7 @@ import (
 
 // describe gives the run its comparison, and each case that is worth a look its Before.
 func (g *gate) describe() {
-	totals, now, whole := g.totals(), &g.run.Summary.Unrounded, g.measureDrop(g.drops[0])
+	totals, now, whole := g.totals(), &g.run.Summary.Unrounded, g.suite.drop
 	c := &scoring.Comparison{
 		BaselineRuns: max(g.reference.Runs, 1),
 		Broken:       []string{}, Fixed: []string{}, Flaky: []string{}, New: []string{}, Removed: []string{},
@@ -39,10 +40,10 @@ func (g *gate) describe() {
 	for _, known := range g.removed {
 		c.Removed = append(c.Removed, known.ID)
 	}
-	if r := g.drops[0]; whole.Compared > 0 {
+	if whole.Compared > 0 {
 		c.Evidence = &scoring.Evidence{
 			ComparedCases: whole.Compared, PassRate: whole.Rate, AlreadyLost: whole.AlreadyLost,
-			PValue: figure.Round(r.test.PValue, 6), EValue: figure.Round(r.weighing.EValue, 2),
+			PValue: figure.Round(g.suite.test.PValue, 6), EValue: figure.Round(g.suite.weighing.EValue, 2),
 			Confidence: g.noise.confidence,
 		}
 	}
@@ -66,6 +67,22 @@ func (g *gate) describeLatest(c *scoring.Comparison, levels Totals) {
 	for i, tag := range c.Tags {
 		c.Tags[i].AlreadyLost = figure.Round(levels.TagPassRates[tag.Tag]-standing.TagPassRates[tag.Tag], rateDecimals)
 	}
+}
+
+// standing is a case's pass rate just before this run: its level, less what an open break had cost. No
+// verdict reads it.
+func (g *gate) standing(c *pairedCase) float64 {
+	share, _ := c.shares()
+	for _, u := range c.units {
+		switch {
+		case g.isAgainstControl:
+		case u.failedLast():
+			share = min(share, u.open.latest(u.open.streak(hasFailure)).sum().Share())
+		case u.wasBroken() && u.isCompared():
+			share = min(share, u.first.Share())
+		}
+	}
+	return share
 }
 
 // listOf returns the list of the comparison that names a case, if any does.
@@ -125,62 +142,6 @@ func (g *gate) recallAnswers() {
 	}
 }
 
-// totals returns those that the reference states, or else those of its cases' levels. A
-// filtered run is held only to the cases that it has.
-func (g *gate) totals() Totals {
-	if stated := g.reference.Totals; stated != nil && (g.run.Filter.IsZero() || g.judgesTotals()) {
-		return *stated
-	}
-	return g.totalsBy(func(c *pairedCase) float64 {
-		before, _ := c.shares()
-		return before
-	})
-}
-
-func (g *gate) totalsBy(passRate func(*pairedCase) float64) Totals {
-	var rate, latency, cost average
-	tags := map[string]*average{}
-	add := func(known *Case, share float64) {
-		rate.add(share)
-		for i, tag := range known.Tags {
-			if tags[tag] = cmp.Or(tags[tag], &average{}); !slices.Contains(known.Tags[:i], tag) {
-				tags[tag].add(share)
-			}
-		}
-		for i, sum := range []*average{&latency, &cost} {
-			if mean := known.mean(telemetry[i].name); mean != nil {
-				sum.add(mean.Value)
-			}
-		}
-	}
-	for _, c := range g.cases {
-		if c.known != nil && c.hasRecord() {
-			add(c.known, passRate(c))
-		}
-	}
-	for _, known := range g.removed {
-		add(known, g.memory.Level(known).Share())
-	}
-	totals := Totals{TagPassRates: map[string]float64{}}
-	totals.Figures = scoring.Figures{PassRate: *cmp.Or(rate.value(), new(0.0)), AvgLatencyMS: latency.value(),
-		AvgCostUSD: cost.value()}
-	for tag, rate := range tags {
-		totals.TagPassRates[tag] = *rate.value()
-	}
-	return totals
-}
-
-type average struct{ sum, count float64 }
-
-func (a *average) add(value float64) { a.sum, a.count = a.sum+value, a.count+1 }
-
-func (a *average) value() *float64 {
-	if a.count == 0 {
-		return nil
-	}
-	return new(a.sum / a.count)
-}
-
 func tagChanges(before map[string]float64, now []scoring.TagSummary) []scoring.TagChange {
 	changes := []scoring.TagChange{}
 	for _, tag := range now {
@@ -189,9 +150,7 @@ func tagChanges(before map[string]float64, now []scoring.TagSummary) []scoring.T
 			changes = append(changes, scoring.TagChange{Tag: tag.Tag, Change: change})
 		}
 	}
-	slices.SortStableFunc(changes, func(a, b scoring.TagChange) int {
-		return cmp.Compare(a.After-a.Before, b.After-b.Before)
-	})
+	sortDown(changes, func(c scoring.TagChange) float64 { return c.Before - c.After })
 	return changes
 }
 
@@ -201,3 +160,35 @@ func changeOf(before, after *float64) *scoring.Change {
 	}
 	return &scoring.Change{Before: *before, After: *after}
 }
+
+// latencyChange is nil for a run that replays, as the latency of its few live cases is not the suite's.
+func (g *gate) latencyChange(before *float64) *scoring.Change {
+	if g.run.HasReplays() {
+		return nil
+	}
+	return changeOf(before, g.run.Summary.Unrounded.AvgLatencyMS)
+}
+
+// edits says what is new in the run's model, prompt and inputs. What either side does not know is not new.
+func (g *gate) edits() (edits scoring.Edits) {
+	if before, now := g.memory.Setup, g.run.Setup; before != nil && now != nil {
+		isNew := func(model string) bool { return !slices.Contains(before.Models, model) }
+		if len(before.Models) > 0 && slices.ContainsFunc(now.Models, isNew) {
+			edits.Models, edits.ModelsBefore = now.Models, before.Models
+		}
+		edits.Prompt = differ(before.SystemHash, now.SystemHash)
+	}
+	for _, c := range g.cases {
+		switch {
+		case c.known == nil:
+		case differ(c.known.InputHash, c.InputHash):
+			edits.Inputs++
+		case c.known.Asked != "" && !c.wasBroken() && !c.units[0].failedLast(): // So Asked is of the latest run.
+			prompt, isSameInput := strings.CutPrefix(c.known.Asked, c.InputHash)
+			edits.Prompt = edits.Prompt || isSameInput && c.InputHash != "" && prompt != c.PromptHash
+		}
+	}
+	return edits
+}
+
+func differ(a, b string) bool { return a != "" && b != "" && a != b }

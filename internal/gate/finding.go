@@ -66,7 +66,11 @@ type Drop struct {
 func (d Drop) Net() float64 { return d.Loss - d.Gain }
 
 // HasFallen reports whether the observed rate is down by more than is allowed.
-func (d Drop) HasFallen() bool { return figure.Above(d.Rate.Before, d.Rate.After+d.Allowed) }
+func (d Drop) HasFallen() bool { return hasFallen(d.Rate.Before, d.Rate.After, d.Allowed) }
+
+func hasFallen(before, after, allowed float64) bool {
+	return figure.IsWorse(-1, after, before, allowed)
+}
 
 // A Shift is the change in the mean of a series.
 type Shift struct {

@@ -2,10 +2,15 @@
 // writes no prose: package history supplies the [Reference], and package wording puts
 // the findings into words.
 //
-// Start with [Decide]. It pairs the run's cases with the [Memory] of earlier runs
-// (pair.go), asks the model of package stats which of them changed (belief.go), and
-// applies each rule. [Memory.Learn] starts from the same beliefs, and knows nothing of
-// verdicts. docs/reference/statistics.md explains the method.
+// docs/reference/statistics.md explains the method. Start with [Decide], whose steps are:
+//
+//   - Pair each case with the [Memory] of earlier runs, check by check (pair.go, track.go).
+//   - Ask the model of package stats which changed, each alone (belief.go) and all together (together.go).
+//   - Apply the limits on broken cases (cases.go), the pass rate (passrate.go), and latency,
+//     cost and scores (shift.go). A reference with no cases has only totals (totals.go).
+//   - Describe the comparison (describe.go, since.go), and ask for reruns (reruns.go).
+//
+// [Memory.Learn] takes the first two steps too, and knows nothing of verdicts.
 package gate
 
 import (
@@ -65,25 +70,28 @@ type gate struct {
 	filteredOut []stats.Tally
 	// hasRecords says that the memory knows some cases.
 	hasRecords bool
-	// hasReplays says that the change left some cases untouched.
-	hasReplays bool
+	// hasUntouched says that every trial of some case was a replay.
+	hasUntouched bool
 	// isAgainstControl says that the control's answers stand in for the record, where it has any.
 	isAgainstControl bool
 
 	noise          noise
 	models, refits [len(directions)]*stats.Model
-	// drops has the whole suite's first, and then those of tags.
+	// drops has the rule of the whole suite, and then those of tags.
 	drops []*dropRule
+	suite *dropRule
 
 	findings []Finding
 	remarks  []Fact
+	// requested has the run's doubts without their trials, so that each is raised once.
+	requested map[scoring.Doubt]bool
 }
 
 func newGate(run *scoring.Evaluation, reference *Reference) *gate {
 	g := &gate{run: new(*run), reference: reference, memory: cmp.Or(reference.Memory, &Memory{}),
-		limits: run.Tolerances}
+		limits: run.Tolerances, requested: map[scoring.Doubt]bool{}}
 	g.params, g.hasRecords = g.memory.params(), g.memory.hasRecords()
-	g.run.Findings = slices.DeleteFunc(slices.Clone(run.Findings), isOfGate)
+	g.run.Findings = without(run.Findings, isOfGate)
 	g.run.Comparison, g.run.Doubts, g.run.Accepted = nil, nil, false
 	if g.limits == nil { // An early release did not store them.
 		g.limits = &scoring.Tolerances{AllowedRegression: spec.Default().Global.AllowedRegression, ListsCases: true}
@@ -111,12 +119,12 @@ func (g *gate) fails() bool {
 // weigh forms the beliefs about each case, against the history, or else against the control.
 func (g *gate) weigh() {
 	g.pair()
-	g.hasReplays = g.hasCase(func(c *pairedCase) bool { return c.IsUntouched() })
+	g.hasUntouched = g.hasCase(func(c *pairedCase) bool { return c.IsUntouched() })
 	g.applyAcceptances()
 	if g.run.Control != "" && !g.hasRecords {
 		g.useControl()
 	}
-	g.believe()
+	g.infer()
 }
 
 // compare applies every rule, in the order of a report.
@@ -126,7 +134,7 @@ func (g *gate) compare() {
 		g.requireLiveControl()
 	} else if g.run.Control != "" && g.askControl() {
 		g.useControl()
-		g.believe()
+		g.infer()
 	}
 	g.limitBrokenCases()
 	g.pointOutChanges()

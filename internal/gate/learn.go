@@ -23,23 +23,22 @@ func (m *Memory) Learn(run *scoring.Evaluation) {
 		return // It is another suite's.
 	}
 
-	whole := g.drops[0]
-	isThin, isLoss := whole.isWorse && whole.weighing.Thin >= g.params.Sure, g.isLost(whole, g.measureDrop(whole))
-	m.Frozen = (isThin || m.Frozen && whole.isWorse) && isLoss && !run.Accepted && g.hasRecords
-	isOverhaul := isThin && run.Accepted || !isLoss && g.isOverhaul(whole)
+	isThin, isLoss := g.suite.isWorse && g.suite.weighing.Thin >= g.params.Sure, g.isOverLimit(g.suite)
+	m.InBreak = (isThin || m.InBreak && g.suite.isWorse) && isLoss && !run.Accepted && g.hasRecords
+	restarts := isThin && run.Accepted || !isLoss && g.suite.isWidespread
 	accepted := g.acceptedUnits(run.Accepted)
 	line := m.Timeline.with(run.Origin)
 	for _, u := range g.units {
 		course, isRecorded := g.courseOf(u, line), false
 		switch t := u.track; {
 		case u.first.Trials == 0 || u.isRepeat || u.isUninformative() && !accepted[u]:
-		case isOverhaul && !t.Level.sum().IsMixed(): // The flaky keep their record, which is all that shows the noise.
+		case restarts && !t.Level.sum().IsMixed(): // The flaky keep their record, which is all that shows the noise.
 			t.Level, t.Break, t.Former, isRecorded = Tallies{u.first}, nil, nil, true
 		case isLoss && u.beliefs[better].isNamed && len(u.open) == 0 && u.level.sum().Trials >= g.params.Repeats:
 			// The fixes of a run that fails wait, so that they can still pay for its breaks.
 		default:
 			g.learnUnit(u, accepted[u])
-			isRecorded = !m.Frozen || len(t.Break) > 0
+			isRecorded = !m.InBreak || len(t.Break) > 0
 		}
 		g.learnCourse(u, course, isRecorded)
 	}
@@ -64,61 +63,6 @@ func (m *Memory) learnSpending(run *scoring.Evaluation) {
 	if m.Latest.AvgCostUSD = run.Summary.Unrounded.AvgCostUSD; !run.HasReplays() {
 		m.Latest.AvgLatencyMS = run.Summary.Unrounded.AvgLatencyMS
 	}
-}
-
-// acceptedUnits returns those whose result in this run is their new level: what a person
-// accepted, and what the run's own fixes paid for.
-func (g *gate) acceptedUnits(isRunAccepted bool) map[*unit]bool {
-	accepted := g.paidFor()
-	for _, u := range g.units {
-		isNamed := u.beliefs[worse].isNamed
-		isSuspect := isNamed || g.drops[0].isWorse || !g.noise.isSeen()
-		if (u.of.AcceptedFor != "" || isRunAccepted && isSuspect) && u.isCompared() && (isNamed || g.fallOf(u, 0) > 0) {
-			accepted[u] = true
-		}
-	}
-	return accepted
-}
-
-// paidFor trades the run's fixes for its breaks, if it ships. The fixes become the level, so
-// the breaks must too, or the next run would fail with nothing changed. An earlier break is
-// paid for only if the run would not ship otherwise.
-func (g *gate) paidFor() map[*unit]bool {
-	paid, whole := map[*unit]bool{}, g.drops[0]
-	limit := g.limits.MaxBrokenCases
-	if limit != nil && len(g.idsWhere((*pairedCase).isBroken)) > *limit ||
-		slices.ContainsFunc(g.drops, func(r *dropRule) bool { return g.isLost(r, g.measureDrop(r)) }) {
-		return paid
-	}
-	_, earlier, gain := g.shownChange(whole)
-	likelyGain := max(whole.likelyGain, 0)
-	pay := func(isDue func(*unit) bool) {
-		for _, u := range whole.units {
-			if fall := g.fallOf(u, 0); isDue(u) && fall > 0 && gain > fall/2 {
-				paid[u], gain = true, gain-fall
-			}
-		}
-	}
-	if whole.betterChance < g.params.Likely {
-		gain, likelyGain = gain-likelyGain, 0
-	}
-	pay(func(u *unit) bool {
-		b := u.beliefs[worse]
-		isSuspect := b.isNamed || b.isCut || likelyGain > 0 && b.chance >= g.params.Leaning
-		return isSuspect && !u.wasBroken()
-	})
-	if whole.betterChance < g.params.Sure { // Luck must not close a break that has stood for many runs.
-		gain -= likelyGain
-	}
-	if g.hasLoss() || whole.isOver(earlier) {
-		pay((*unit).wasBroken)
-	}
-	for _, u := range whole.units {
-		if b := &u.beliefs[better]; b.isNamed && len(paid) > 0 {
-			b.isCut = true
-		}
-	}
-	return paid
 }
 
 // learnUnit is the only place where a record is cut.
@@ -156,7 +100,7 @@ func (g *gate) learnUnit(u *unit, isAccepted bool) {
 		t.Level, t.Former = t.Former.with(u.first), nil
 	case fixed.isCut && g.noise.isSeen():
 		t.Level = t.Level.latest(fixed.runs).with(u.first)
-	case !g.memory.Frozen:
+	case !g.memory.InBreak:
 		if t.Level = t.Level.with(u.first); broke.from > 0 && t.Level.streak(hasPass) >= g.params.Repeats {
 			t.Level = t.Level.latest(t.Level.streak(hasPass)) // A steady suite's fix has lasted.
 		}

@@ -24,11 +24,11 @@ type Memory struct {
 	Setup *scoring.Setup `json:"setup,omitzero"`
 	// Latest is of the latest run that was answered in full.
 	Latest scoring.Spending `json:"latest,omitzero"`
-	// Frozen says that the latest run was left out of the levels, since it was worse
-	// as a whole and not in cases that could be named. It is the suite's own open break.
-	Frozen bool      `json:"frozen,omitzero"`
-	Series []*Series `json:"series,omitempty"`
-	Cases  []*Case   `json:"cases,omitempty"`
+	// InBreak says that the suite has an open break of its own: the latest run was worse as
+	// a whole, and not in cases that could be named. So it was left out of the levels.
+	InBreak bool      `json:"frozen,omitzero"`
+	Series  []*Series `json:"series,omitempty"`
+	Cases   []*Case   `json:"cases,omitempty"`
 	// Timeline has the runs by which breaks are dated.
 	Timeline Timeline `json:"timeline,omitempty"`
 
@@ -76,7 +76,7 @@ func (m *Memory) hasRecords() bool {
 // leaves no such trace, since it is kept apart, and nor does a fix.
 func (m *Memory) ShowsFlake() bool {
 	hasFlake := func(t Track) bool {
-		mixed, falls, _ := t.Level.latest(m.window()).flips()
+		mixed, falls, _ := t.Level.latest(m.window()).transitions()
 		return t.Absent == 0 && mixed+falls > 0
 	}
 	return slices.ContainsFunc(m.Cases, func(c *Case) bool {
@@ -94,14 +94,6 @@ func (m *Memory) Level(c *Case) (trials stats.Tally) {
 	return trials
 }
 
-// weaker returns the tally that passes less often, of those that have trials.
-func weaker(a, b stats.Tally) stats.Tally {
-	if b.Trials > 0 && (a.Trials == 0 || b.Share() < a.Share()) {
-		return b
-	}
-	return a
-}
-
 // Flips counts how often the case went between passing and failing, within a run or
 // from one to the next. It is zero for a case that is removed, has an open break,
 // or changed only once.
@@ -110,7 +102,7 @@ func (c *Case) Flips() (flips int) {
 		if c.Absent > 0 || len(t.Break) > 0 {
 			return 0
 		}
-		mixed, falls, rises := t.Level.flips()
+		mixed, falls, rises := t.Level.transitions()
 		if mixed > 0 || falls+rises > 1 {
 			flips += mixed + falls + rises
 		}
@@ -133,7 +125,3 @@ func (m *Memory) Validate() error {
 	}
 	return nil
 }
-
-func hasFailure(t stats.Tally) bool { return t.Failures() > 0 }
-
-func hasPass(t stats.Tally) bool { return t.Passes > 0 }

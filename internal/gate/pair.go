@@ -106,13 +106,13 @@ func (g *gate) split(c *pairedCase) {
 		if f == nil {
 			return stats.Tally{}
 		}
-		return share(present, at, stats.Tally{Trials: f.Trials, Passes: f.Passes}, f.Checks)
+		return trialsOn(present, at, stats.Tally{Trials: f.Trials, Passes: f.Passes}, f.Checks)
 	}
 	for i := range present {
 		t := &present[i]
 		g.units = append(g.units, &unit{
 			of: c, track: t, level: t.Level.latest(g.memory.window()), open: t.Break, former: t.Former,
-			first: share(present, i, c.answered(), c.Checks), reruns: further(i, c.Reruns),
+			first: trialsOn(present, i, c.answered(), c.Checks), reruns: further(i, c.Reruns),
 			control: further(i, c.Control),
 		})
 		g.units[len(g.units)-1].setReplaysAside()

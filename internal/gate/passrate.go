@@ -25,6 +25,12 @@ type dropRule struct {
 	// These count cases' worth of passes, each weighted by the chance that its change is real.
 	// They leave out the changes that count in full.
 	likelyLoss, likelyGain float64
+	// loss and gain add those. earlierLoss is the part of loss that the run found broken.
+	loss, earlierLoss, gain float64
+	// isWidespread says that so many cases changed both ways, as with another model, that
+	// more must have changed than one run can show.
+	isWidespread bool
+	drop         Drop
 }
 
 func tagDropRule(tag string) string { return "tags." + tag + ".allowed_regression" }
@@ -64,8 +70,7 @@ func (g *gate) dropRules() []*dropRule {
 // limitDrop limits the net loss. Errors count against it too, with no allowance for noise,
 // but they hold the run and do not fail it.
 func (g *gate) limitDrop(r *dropRule) {
-	f := Finding{Rule: r.rule, Verdict: scoring.Pass, Place: r.Place}
-	drop := g.measureDrop(r)
+	f, drop := Finding{Rule: r.rule, Verdict: scoring.Pass, Place: r.Place}, r.drop
 	switch isOver := drop.HasFallen(); {
 	case r.allCases == 0:
 		f.Verdict, drop.Lack = scoring.Fail, NoCaseHasTag
@@ -75,9 +80,9 @@ func (g *gate) limitDrop(r *dropRule) {
 		g.limitTotalDrop(r, &f, &drop)
 	case drop.Compared == 0 && drop.Unanswered == 0:
 		f.Verdict, drop.Lack = scoring.Warn, NoCaseInBaseline
-	case g.isLost(r, drop):
+	case g.isOverLimit(r):
 		f.Verdict = scoring.Fail
-	case g.errorsMatter(r, drop):
+	case g.errorsMatter(r):
 		f.holdForErrors()
 	case isOver && !g.noise.isPlain() && !g.noise.isSeen(), // Nothing shows that this is noise.
 		isOver && !r.isWorse && g.verdictBy(r.test) == scoring.Warn && !g.noise.hasReruns:
@@ -113,37 +118,38 @@ func (g *gate) measureDrop(r *dropRule) Drop {
 	d.AlreadyLost, d.Branch = d.AlreadyLost/float64(max(d.Compared, 1)), g.reference.Branch
 	d.Unanswered /= counted
 
-	loss, earlier, gain := g.shownChange(r)
-	if d.Earlier = earlier / counted; !g.noise.isPlain() {
+	if d.Earlier = r.earlierLoss / counted; !g.noise.isPlain() {
 		observed := d.Loss
-		d.Loss, d.Gain, d.Test = loss/counted, gain/counted, &r.test
-		// Reruns cannot follow every change of an overhaul. The first round misses none, but is noisy.
-		if g.isOverhaul(r) {
+		d.Loss, d.Gain, d.Test = r.loss/counted, r.gain/counted, &r.test
+		// Reruns cannot follow every one of so many changes. The first round misses none, but is noisy.
+		if r.isWidespread {
 			d.Loss += (observed - d.Net()) / 2
 		}
 	}
 	return d
 }
 
-// shownChange adds up, in cases' worth of passes, the changes that are not noise.
-// earlier is the part of loss that the run found broken.
-func (g *gate) shownChange(r *dropRule) (loss, earlier, gain float64) {
-	if r.isWorse {
-		loss = r.likelyLoss
+// addUpChanges counts those that are not noise. Every rule's test must have had its say on the units.
+func (g *gate) addUpChanges(r *dropRule) {
+	if r.gain = max(r.likelyGain, 0); r.isWorse {
+		r.loss = r.likelyLoss
 	}
-	gain = max(r.likelyGain, 0)
+	changed := 0.0
 	for _, u := range r.units {
+		changed += max(u.beliefs[worse].chance, u.beliefs[better].chance)
 		if u.beliefs[worse].isSure {
-			loss += g.fallOf(u, 0)
+			r.loss += g.fallOf(u, 0)
 		}
 		if u.wasBroken() {
-			earlier += g.fallOf(u, 0)
+			r.earlierLoss += g.fallOf(u, 0)
 		}
 		if g.isFixedInFull(u) {
-			gain -= g.fallOf(u, 0)
+			r.gain -= g.fallOf(u, 0)
 		}
 	}
-	return loss, earlier, gain
+	r.isWidespread = r.isWorse && r.betterChance >= g.params.Likely && g.noise.isSeen() &&
+		changed >= g.params.Widespread*float64(len(r.units))
+	r.drop = g.measureDrop(r)
 }
 
 // isFixedInFull takes a steady suite's word for a fix, as the plain limit would.
@@ -151,108 +157,30 @@ func (g *gate) isFixedInFull(u *unit) bool {
 	return u.beliefs[better].isSure || u.beliefs[better].isNamed && !g.noise.isSeen()
 }
 
-// wasBroken reports whether a unit that is broken was so before this run.
-func (u *unit) wasBroken() bool {
-	return u.beliefs[worse].isNamed && (u.beliefs[worse].runs > 0 || u.failedLast())
-}
-
-// standing is a case's pass rate just before this run: its level, less what an open break had cost. No
-// verdict reads it.
-func (g *gate) standing(c *pairedCase) float64 {
-	share, _ := c.shares()
-	for _, u := range c.units {
-		switch {
-		case g.isAgainstControl:
-		case u.failedLast():
-			share = min(share, u.open.latest(u.open.streak(hasFailure)).sum().Share())
-		case u.wasBroken() && u.isCompared():
-			share = min(share, u.first.Share())
-		}
-	}
-	return share
-}
-
-// failedLast reports whether the unit has an open break, whose latest run failed.
-func (u *unit) failedLast() bool { return u.open.streak(hasFailure) > 0 }
-
-// isLost reports whether the net loss is over the limit. Where cases changed both ways, the
+// isOverLimit holds the net loss to the limit. Where cases changed both ways, the
 // estimates of the two sides are least sure, so the rate itself must have fallen too.
-func (g *gate) isLost(r *dropRule, d Drop) bool {
-	return figure.Above(d.Net(), d.Allowed) &&
-		(r.betterChance < g.params.Leaning || figure.Above(d.Rate.Before, d.Rate.After))
+func (g *gate) isOverLimit(r *dropRule) bool {
+	return figure.Above(r.drop.Net(), r.drop.Allowed) &&
+		(r.betterChance < g.params.Leaning || hasFallen(r.drop.Rate.Before, r.drop.Rate.After, 0))
 }
 
 // errorsMatter leaves a report its own errors, so that a run is never held against itself.
 // Fixes do not pay for errors, which never become the level.
-func (g *gate) errorsMatter(r *dropRule, d Drop) bool {
-	if d.Unanswered == 0 || !figure.Above(max(d.Net(), 0)+d.Unanswered, d.Allowed) {
+func (g *gate) errorsMatter(r *dropRule) bool {
+	if d := r.drop; d.Unanswered == 0 || !figure.Above(max(d.Net(), 0)+d.Unanswered, d.Allowed) {
 		return false
 	}
 	before, isStated := g.statedRate(r)
 	rate, _ := ratesOf(r.cases)
-	return !isStated || figure.Above(before, rate+d.Allowed)
-}
-
-// statedRate returns the reference's own figure for a rule's cases.
-func (g *gate) statedRate(r *dropRule) (rate float64, isStated bool) {
-	switch totals := g.reference.Totals; {
-	case totals == nil:
-		return 0, false
-	case r.rule == passRateRule:
-		return totals.PassRate, true
-	default:
-		rate, isStated = totals.TagPassRates[r.Tag]
-		return rate, isStated
-	}
-}
-
-// ratesOf returns the pass rate, and what it would be if every unanswered trial had passed.
-func ratesOf(cases []*pairedCase) (rate, atBest float64) {
-	for _, c := range cases {
-		share := stats.Tally{Trials: c.Trials, Passes: c.Passes}.Share()
-		rate, atBest = rate+share, atBest+share+c.unanswered()
-	}
-	return rate / float64(len(cases)), atBest / float64(len(cases))
-}
-
-func (g *gate) limitTotalDrop(r *dropRule, f *Finding, d *Drop) {
-	before, isStated := g.statedRate(r)
-	if isStated {
-		rate, atBest := ratesOf(r.cases)
-		*d = Drop{Tag: d.Tag, Allowed: d.Allowed, Rate: scoring.Change{Before: before, After: rate},
-			Unanswered: atBest - rate}
-		// Reports state a tag's rate only rounded.
-		before -= slack(before, rateDecimals, g.reference.Totals.MayBeRounded || r.rule != passRateRule)
-		d.Loss = before - rate
-	}
-	switch {
-	case !isStated && !g.hasRecords:
-		f.Verdict, d.Lack = scoring.Fail, NotInBaseline
-	case !isStated && d.Compared == 0:
-		f.Verdict, d.Lack = scoring.Warn, NoCaseInBaseline
-	case !figure.Above(d.Rate.After+d.Loss, d.Rate.After+d.Allowed):
-	case figure.Above(d.Rate.After+d.Loss, d.Rate.After+d.Unanswered+d.Allowed):
-		f.Verdict = scoring.Fail
-	default:
-		f.holdForErrors()
-	}
-	if !g.noise.isPlain() {
-		g.remark(JudgedOnTotals{Rule: r.rule})
-	}
+	return !isStated || hasFallen(before, rate, r.AllowedRegression)
 }
 
 // unbroken leaves out the breaks that go on, which need no test, and flips, which are no fair sample.
 func (r *dropRule) unbroken() []*unit {
-	return slices.DeleteFunc(slices.Clone(r.units), func(u *unit) bool { return u.isInBreak || u.isFlipped() })
+	return without(r.units, func(u *unit) bool { return u.isInBreak || u.isFlipped() })
 }
 
-// isOverhaul reports whether so many cases changed both ways, as with another model, that
-// more must have changed than one run can show.
-func (g *gate) isOverhaul(r *dropRule) bool {
-	changed := 0.0
-	for _, u := range r.units {
-		changed += max(u.beliefs[worse].chance, u.beliefs[better].chance)
-	}
-	return r.isWorse && r.betterChance >= g.params.Likely && g.noise.isSeen() &&
-		changed >= g.params.Overhaul*float64(len(r.units))
+// hasLoss reports whether a rule's cases have lost more than it allows, before any gain.
+func (g *gate) hasLoss() bool {
+	return slices.ContainsFunc(g.drops, func(r *dropRule) bool { return r.isOver(r.loss) })
 }

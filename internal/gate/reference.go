@@ -2,9 +2,7 @@ package gate
 
 import (
 	"iter"
-	"math"
 
-	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/scoring"
 )
 
@@ -66,24 +64,3 @@ func (r *Reference) IsEmpty() bool {
 }
 
 func (r *Reference) isReport() bool { return r.Totals != nil && r.Runs == 0 }
-
-// The decimals of the figures in a report of the Python tool.
-const rateDecimals, latencyDecimals, costDecimals = 4, 2, 6
-
-// slack returns how far a figure may lie from the value that it was rounded from.
-func slack(value float64, decimals int, mayBeRounded bool) float64 {
-	if !mayBeRounded || figure.Round(value, decimals) != value {
-		return 0
-	}
-	return math.Pow10(-decimals) / 2
-}
-
-// judgesTotals reports whether the rules compare totals, as the Python tool does. That
-// is so for a report and the plain limits, unless the run leaves some cases out.
-func (g *gate) judgesTotals() bool {
-	if g.isAgainstControl || g.reference.Totals == nil {
-		return false
-	}
-	isWhole := g.run.Filter.IsZero() && !g.hasCase((*pairedCase).isSetAside)
-	return !g.hasRecords || g.noise.isPlain() && isWhole || !g.hasCase((*pairedCase).hasRecord)
-}

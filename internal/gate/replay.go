@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/argate/argate/internal/stats"
-	"github.com/argate/argate/scoring"
 )
 
 // setReplaysAside leaves a unit only the trials that are evidence: the live ones, and the replays
@@ -44,9 +43,7 @@ func (u *unit) isFlipped() bool { return u.flips[worse]+u.flips[better] > 0 }
 // own can do so unchanged, so a flip counts in full until a live rerun goes against it. Such noise
 // goes both ways. Flips that lean one way count even then, as a fault may need just those replies.
 func (g *gate) weighFlips() {
-	flipped := slices.DeleteFunc(slices.Clone(g.units), func(u *unit) bool {
-		return !u.isFlipped() || u.of.isSetAside()
-	})
+	flipped := without(g.units, func(u *unit) bool { return !u.isFlipped() || u.of.isSetAside() })
 	for _, d := range directions {
 		leanings := make([]float64, len(flipped))
 		for i, u := range flipped {
@@ -57,11 +54,11 @@ func (g *gate) weighFlips() {
 			switch b, reruns := &u.beliefs[d], d.of(u.reruns); {
 			case u.flips[d] == 0:
 			case isShown || b.isSure:
-				b.settle()
+				b.confirm()
 			case hasPass(reruns):
 				b.isNamed = true
 			default:
-				b.settle()
+				b.confirm()
 				b.isUnconfirmed = reruns.Trials < g.params.Repeats && g.noise.isSeen()
 				b.isCut = d == worse || !hasPass(u.usual()) // One pass is no reason to forget that a case flakes.
 			}
@@ -87,7 +84,7 @@ func (c *pairedCase) repeats(s series) bool {
 // NeedsEvidence reports whether a run that is recorded should ask a case afresh, since replays
 // teach nothing: its record is short, or a break is open.
 func (m *Memory) NeedsEvidence(c *Case) bool {
-	return m.Frozen || len(c.Tracks) == 0 || c.HasOpenBreak() || slices.ContainsFunc(c.Tracks, func(t Track) bool {
+	return m.InBreak || len(c.Tracks) == 0 || c.HasOpenBreak() || slices.ContainsFunc(c.Tracks, func(t Track) bool {
 		return t.Absent == 0 && len(t.Level) <= m.params().Repeats
 	})
 }
@@ -95,14 +92,6 @@ func (m *Memory) NeedsEvidence(c *Case) bool {
 // HasOpenBreak reports whether the case broke, and has been neither mended nor accepted.
 func (c *Case) HasOpenBreak() bool {
 	return slices.ContainsFunc(c.Tracks, func(t Track) bool { return t.Absent == 0 && len(t.Break) > 0 })
-}
-
-// latencyChange is nil for a run that replays, as the latency of its few live cases is not the suite's.
-func (g *gate) latencyChange(before *float64) *scoring.Change {
-	if g.run.HasReplays() {
-		return nil
-	}
-	return changeOf(before, g.run.Summary.Unrounded.AvgLatencyMS)
 }
 
 func (c *pairedCase) repeatsABreak() bool { return c.IsUntouched() && c.wasBroken() }

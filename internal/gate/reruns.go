@@ -1,18 +1,20 @@
 package gate
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/argate/argate/internal/stats"
 	"github.com/argate/argate/scoring"
 )
 
-// doubt asks for more trials of a unit's case.
-func (g *gate) doubt(u *unit, trials int, ofControl bool) {
+// request asks for more trials of a unit's case, unless the run has already.
+func (g *gate) request(u *unit, trials int, ofControl bool) {
+	doubt := scoring.Doubt{ID: u.of.ID, OfControl: ofControl}
 	isSafe := !u.of.Critical || hasFailure(u.first) // One failure of a critical case fails the gate.
-	if g.run.Calls != nil && !u.isRepeat && (ofControl || isSafe && u.rerunsMade() < g.params.MostReruns) {
-		g.run.Doubts = append(g.run.Doubts, scoring.Doubt{ID: u.of.ID, Trials: trials, OfControl: ofControl})
+	mayCall := ofControl || isSafe && u.rerunsMade() < g.params.MostReruns
+	if g.run.Calls != nil && !u.isRepeat && mayCall && !g.requested[doubt] {
+		g.requested[doubt], doubt.Trials = true, trials
+		g.run.Doubts = append(g.run.Doubts, doubt)
 	}
 }
 
@@ -30,13 +32,12 @@ func (g *gate) planReruns() {
 	if g.run.Calls == nil {
 		return
 	}
-	whole := g.drops[0]
-	suspects := g.suspects(worse)
+	whole, suspects := g.suite, g.suspects(worse)
 	if len(suspects) > 0 || whole.isWorse || g.hasCase((*pairedCase).isNewlyBroken) {
 		g.probeNoise(whole.units)
 	}
 	if g.noise.isCached {
-		if g.remark(RepeatedReruns{}); !g.fails() && g.measureDrop(whole).HasFallen() {
+		if g.remark(RepeatedReruns{}); !g.fails() && whole.drop.HasFallen() {
 			g.add(Finding{Rule: rerunsRule, Verdict: scoring.Warn, Fact: RepeatedReruns{}})
 		}
 		return
@@ -44,7 +45,7 @@ func (g *gate) planReruns() {
 
 	isUndecided := false
 	for _, u := range suspects {
-		g.settle(u)
+		g.requestNext(u)
 		isUntried := !hasFailure(u.usual()) && !hasPass(u.now()) && u.now().Trials <= g.params.Repeats
 		isUndecided = isUndecided ||
 			!u.beliefs[worse].isNamed && (isUntried || u.beliefs[worse].chance >= g.params.Leaning)
@@ -53,25 +54,18 @@ func (g *gate) planReruns() {
 	switch {
 	case g.hasLoss() && scoring.Worst(g.run.Findings) != scoring.Fail: // The limit is on the net loss.
 		for _, u := range g.suspects(better) {
-			g.settle(u)
+			g.requestNext(u)
 		}
 	case isLeaning && len(g.run.Doubts) == 0 && !g.isAgainstControl && !g.fails():
 		g.probe(whole.units, func(u *unit) float64 { return g.usualChance(u, worse) / float64(1+u.rerunsMade()) })
 	}
-
-	seen := map[scoring.Doubt]bool{}
-	g.run.Doubts = slices.DeleteFunc(g.run.Doubts, func(d scoring.Doubt) bool {
-		key := scoring.Doubt{ID: d.ID, OfControl: d.OfControl}
-		defer func() { seen[key] = true }()
-		return seen[key]
-	})
 	if (isUndecided || isLeaning) && len(g.run.Doubts) > 0 && !g.fails() {
 		g.warnOfDoubts()
 	}
 }
 
-// stake is the loss, or the gain, that reruns of a unit are expected to show. It is zero for one that is settled.
-func (g *gate) stake(u *unit, d direction) float64 {
+// expectedLoss is the loss, or the gain, that reruns of a unit may show. It is zero for one that is settled.
+func (g *gate) expectedLoss(u *unit, d direction) float64 {
 	b, now := u.beliefs[d], d.of(u.now())
 	switch {
 	case u.isInBreak && d == worse && !g.noise.inRecord && !hasPass(now) && now.Trials < 2*g.params.Repeats &&
@@ -89,47 +83,40 @@ func (g *gate) stake(u *unit, d direction) float64 {
 	case b.isNamed && b.chance >= g.params.Sure && now.Trials > 1, now.Share() >= g.usualChance(u, d):
 		return 0
 	}
-	usual := g.usualChance(u, d)      // It is both the size of a break, and the chance that a rerun rules one out.
-	if g.hasReplays && hasPass(now) { // Among the few cases that a change touches, any is the prime suspect.
+	// It is both the size of a break, and the chance that a rerun rules one out.
+	usual := g.usualChance(u, d)
+	if g.hasUntouched && hasPass(now) { // Among the few cases that a change touches, any is the prime suspect.
 		return b.chance * usual * usual
 	}
-	return max(b.chance, b.suspicion) * usual * usual
+	return max(b.chance, b.conditional) * usual * usual
 }
 
-// suspects returns the units to rerun next, highest stake first. While the run looks well, the
-// bar rises with what each has cost. Low stakes wait for a later round, to leave budget for the high.
+// suspects returns the units to rerun next, largest expected loss first. While the run looks well, the
+// bar rises with what each has cost. Small losses wait for a later round, to leave budget for the large.
 func (g *gate) suspects(d direction) []*unit {
-	suspects := slices.DeleteFunc(slices.Clone(g.drops[0].units), func(u *unit) bool {
+	suspects := without(g.suite.units, func(u *unit) bool {
 		bar := g.params.WorthRerunning
-		if g.drops[0].weighing.EValue <= 1 || g.hasReplays && hasPass(d.of(u.reruns)) {
+		if g.suite.weighing.EValue <= 1 || g.hasUntouched && hasPass(d.of(u.reruns)) {
 			bar *= float64(2 + 2*u.rerunsMade())
 		}
-		return g.stake(u, d) < bar
+		return g.expectedLoss(u, d) < bar
 	})
-	slices.SortStableFunc(suspects, func(a, b *unit) int { return cmp.Compare(g.stake(b, d), g.stake(a, d)) })
+	sortDown(suspects, func(u *unit) float64 { return g.expectedLoss(u, d) })
 	for i := max(g.params.Batch, len(g.units)/8); i < len(suspects); i++ {
-		if g.stake(suspects[i], d) < g.stake(suspects[0], d)/2 {
+		if g.expectedLoss(suspects[i], d) < g.expectedLoss(suspects[0], d)/2 {
 			return suspects[:i]
 		}
 	}
 	return suspects
 }
 
-// settle asks the control, if that is the unit's judge and has had fewer trials, or else the target.
-func (g *gate) settle(u *unit) {
+// requestNext asks the control, if that is the unit's judge and has had fewer trials, or else the target.
+func (g *gate) requestNext(u *unit) {
 	if behind := u.now().Trials - u.control.Trials; u.asksControl && behind > 0 {
-		g.doubt(u, behind, true)
+		g.request(u, behind, true)
 	} else {
-		g.doubt(u, 1+u.rerunsMade(), false)
+		g.request(u, 1+u.rerunsMade(), false)
 	}
-}
-
-// hasLoss reports whether a rule's cases have lost more than it allows, before any gain.
-func (g *gate) hasLoss() bool {
-	return slices.ContainsFunc(g.drops, func(r *dropRule) bool {
-		loss, _, _ := g.shownChange(r)
-		return r.isOver(loss)
-	})
 }
 
 // probeNoise finds out what reruns are worth, while none has differed from its first trial.
@@ -151,7 +138,7 @@ func (g *gate) probeNoise(units []*unit) {
 	case !n.inRecord && slices.ContainsFunc(units, isYoung):
 		for _, u := range units[:min(len(units), g.params.Batch)] {
 			if u.rerunsMade() == 0 {
-				g.doubt(u, 1, false)
+				g.request(u, 1, false)
 			}
 		}
 	}
@@ -159,10 +146,10 @@ func (g *gate) probeNoise(units []*unit) {
 
 // probe reruns the units that say most, by a measure from 0 to 1.
 func (g *gate) probe(units []*unit, worth func(*unit) float64) {
-	units = slices.DeleteFunc(slices.Clone(units), func(u *unit) bool { return worth(u) <= 1-g.params.Sure })
-	slices.SortStableFunc(units, func(a, b *unit) int { return cmp.Compare(worth(b), worth(a)) })
+	units = without(units, func(u *unit) bool { return worth(u) <= 1-g.params.Sure })
+	sortDown(units, worth)
 	for _, u := range units[:min(len(units), max(g.params.Batch, len(g.units)/4))] {
-		g.doubt(u, 1+u.rerunsMade(), false)
+		g.request(u, 1+u.rerunsMade(), false)
 	}
 }
 

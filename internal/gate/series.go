@@ -225,9 +225,7 @@ func (g *gate) pValue(s shift, sign float64) float64 {
 func (s shift) worst() []scoring.CaseChange {
 	const most = 5
 	harm := func(c scoring.CaseChange) float64 { return s.Worse() * (c.After - c.Before) }
-	worse := slices.DeleteFunc(append([]scoring.CaseChange{}, s.cases...), func(c scoring.CaseChange) bool {
-		return harm(c) <= 1e-9*math.Abs(c.Before)
-	})
-	slices.SortStableFunc(worse, func(a, b scoring.CaseChange) int { return cmp.Compare(harm(b), harm(a)) })
-	return slices.Clone(worse[:min(len(worse), most)])
+	worse := without(s.cases, func(c scoring.CaseChange) bool { return harm(c) <= 1e-9*math.Abs(c.Before) })
+	sortDown(worse, harm)
+	return append([]scoring.CaseChange{}, worse[:min(len(worse), most)]...)
 }

@@ -97,31 +97,6 @@ func (g *gate) judgeScore(s shift) (Shift, scoring.Verdict) {
 	return fact, verdict
 }
 
-// judgeTotal compares the means of whole runs, as the Python tool does.
-func (g *gate) judgeTotal(s series, f *Finding) Shift {
-	totals := g.totals()
-	fact, before, now := Shift{Measure: s.Measure}, s.total(&totals.Figures), s.total(&g.run.Summary.Unrounded)
-	f.Verdict = scoring.Fail
-	switch {
-	case now == nil:
-		fact.Lack = NotInRun
-	case before == nil:
-		fact.Lack = NotInBaseline
-	default:
-		fact.Mean = scoring.Change{Before: *before, After: *now}
-		if fact.IsOver = s.isOver(fact.Mean, slack(*before, s.decimals, totals.MayBeRounded)); !fact.IsOver {
-			f.Verdict = scoring.Pass
-		}
-	}
-	if summary := g.run.Summary; f.Verdict == scoring.Fail && summary.ErrorTrials == summary.TotalTrials {
-		f.holdForErrors()
-	}
-	if fact.Lack == 0 && g.seriesConfidence() > 0 {
-		g.remark(JudgedOnTotals{Rule: s.Rule})
-	}
-	return fact
-}
-
 // restartsLevel is true of a limited series' change that was accepted, or is clearly for the better.
 func (g *gate) restartsLevel(s shift, isRunAccepted bool) bool {
 	isNamed, isChanged := len(g.acceptancesOf(s.series)) > 0, s.isOver(s.mean, 0) || len(s.lost) > 0

@@ -74,7 +74,7 @@ func (g *gate) courseOf(u *unit, line Timeline) Course {
 	if len(u.track.Level) == 0 {
 		course.Answered = unknownRun
 	}
-	trials := share(c.presentTracks(), slices.Index(c.units, u), c.answered(), c.Checks)
+	trials := trialsOn(c.presentTracks(), slices.Index(c.units, u), c.answered(), c.Checks)
 	if trials.Trials == 0 {
 		return course
 	}

@@ -73,7 +73,7 @@ func metBy(answer string, c *spec.Case) checkid.Set {
 	s.Cases = []spec.Case{{
 		ID: c.ID, ExpectedAll: c.ExpectedAll, ExpectedAny: c.ExpectedAny, Forbidden: c.Forbidden,
 		WholeWords: c.WholeWords, MinScore: c.MinScore,
-		Checks: slices.DeleteFunc(slices.Clone(c.Checks), func(k spec.Check) bool {
+		Checks: without(c.Checks, func(k spec.Check) bool {
 			return k.Test == nil || k.Reads != check.Text
 		}),
 	}}

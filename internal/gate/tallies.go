@@ -9,6 +9,18 @@ import (
 	"github.com/argate/argate/internal/stats"
 )
 
+// weaker returns the tally that passes less often, of those that have trials.
+func weaker(a, b stats.Tally) stats.Tally {
+	if b.Trials > 0 && (a.Trials == 0 || b.Share() < a.Share()) {
+		return b
+	}
+	return a
+}
+
+func hasFailure(t stats.Tally) bool { return t.Failures() > 0 }
+
+func hasPass(t stats.Tally) bool { return t.Passes > 0 }
+
 // Tallies has a tally for each of several runs, oldest first.
 type Tallies []stats.Tally
 
@@ -18,8 +30,6 @@ func (runs Tallies) sum() (total stats.Tally) {
 	}
 	return total
 }
-
-func latest[S ~[]E, E any](list S, most int) S { return list[max(0, len(list)-most):] }
 
 func (runs Tallies) latest(most int) Tallies { return latest(runs, most) }
 
@@ -35,8 +45,8 @@ func (runs Tallies) streak(isAlike func(stats.Tally) bool) int {
 	return n
 }
 
-// flips counts the runs whose trials disagree, and the falls and rises from one of the others to the next.
-func (runs Tallies) flips() (mixed, falls, rises int) {
+// transitions counts the runs whose trials disagree, and the falls and rises from one of the others to the next.
+func (runs Tallies) transitions() (mixed, falls, rises int) {
 	var previous stats.Tally
 	for _, run := range runs {
 		switch {

@@ -155,9 +155,9 @@ func blame(tracks []Track, unmet checkid.Set) (int, checkid.Set) {
 	return newest, unmet.Within(tracks[newest].Checks)
 }
 
-// share returns one track's part of some trials, whose checks are as a run stores them.
+// trialsOn returns one track's part of some trials, whose checks are as a run stores them.
 // A trial that failed on one track is no trial of the later ones.
-func share(tracks []Track, at int, trials stats.Tally, checks string) stats.Tally {
+func trialsOn(tracks []Track, at int, trials stats.Tally, checks string) stats.Tally {
 	if len(tracks) == 1 || !hasFailure(trials) {
 		return trials
 	}

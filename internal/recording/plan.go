@@ -50,8 +50,8 @@ type Plan struct {
 	recorded map[string]*trial
 	// unreadable counts the stored trials that could not be decoded.
 	unreadable int
-	// breaksMayBlock is false while the open breaks are too few to fail a run.
-	breaksMayBlock bool
+	// toleratesBreaks lets a broken case replay its failure.
+	toleratesBreaks bool
 
 	mu sync.Mutex
 	// drafts holds the latest take of each trial of the first round, and judged what to record of it, or nil.
@@ -69,7 +69,7 @@ type draft struct {
 // NewPlan takes a spec whose Target replays.
 func NewPlan(s *spec.Spec, o Options) (p *Plan, err error) {
 	p = &Plan{
-		spec: s, options: o, now: time.Now().UTC(),
+		spec: s, options: o, now: time.Now().UTC(), toleratesBreaks: areBreaksWithinLimit(s, o.Standings),
 		recorded: map[string]*trial{}, drafts: map[string]*draft{}, judged: map[string]*trial{},
 	}
 	for _, stored := range o.Recordings {
@@ -79,12 +79,12 @@ func NewPlan(s *spec.Spec, o Options) (p *Plan, err error) {
 			p.unreadable++
 		}
 	}
-	p.breaksMayBlock = breaksMayBlock(s, o.Standings)
 	p.files, err = digestDependencies(s, o.Outputs)
 	return p, err
 }
 
-func breaksMayBlock(s *spec.Spec, standings map[string]history.Standing) bool {
+// areBreaksWithinLimit reports whether the open breaks cannot fail a run, even if each costs a whole case.
+func areBreaksWithinLimit(s *spec.Spec, standings map[string]history.Standing) bool {
 	broken := 0.0
 	for _, standing := range standings {
 		if standing.IsBroken {
@@ -92,7 +92,7 @@ func breaksMayBlock(s *spec.Spec, standings map[string]history.Standing) bool {
 		}
 	}
 	hasOtherLimits := s.Global.MaxBrokenCases != nil || len(s.Tags) > 0
-	return hasOtherLimits || figure.Above(broken, s.Global.AllowedRegression*float64(len(standings)))
+	return !hasOtherLimits && !figure.Above(broken, s.Global.AllowedRegression*float64(len(standings)))
 }
 
 // Warnings tell of damaged recordings. The plan may be nil.
@@ -125,7 +125,7 @@ func (p *Plan) reusable(c *spec.Case, number int) *trial {
 	}
 	// A failure that blocks would otherwise block every run, long after the provider had recovered.
 	standing := p.options.Standings[spec.Key(c.ID)]
-	blocks := !t.Outcome.Passed && (c.Critical || standing.IsBroken && p.breaksMayBlock)
+	blocks := !t.Outcome.Passed && (c.Critical || standing.IsBroken && !p.toleratesBreaks)
 	if blocks || p.options.IsRecorded && (!standing.IsSettled || age > maxAge) {
 		return nil
 	}

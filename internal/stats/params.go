@@ -20,8 +20,8 @@ type Params struct {
 	Leaning, Likely, Sure float64
 	// NamedAlone is the chance from which a case that fell by itself is listed, before it counts.
 	NamedAlone float64
-	// Overhaul is the share of cases that must change, in a run that ships, for steady records to start afresh.
-	Overhaul float64
+	// Widespread is the share of cases that must change, in a run that ships, for steady records to start afresh.
+	Widespread float64
 	// Repeats is how many equal trials in a row settle a case, in a suite that has never flaked.
 	Repeats int
 
@@ -71,7 +71,7 @@ func Default() *Params {
 		},
 		OddsOfChange: 0.25, OddsAlone: 0.15,
 		Leaning: 0.3, Likely: 0.7, Sure: 0.95, NamedAlone: 0.9,
-		Overhaul: 0.12, Repeats: 3,
+		Widespread: 0.12, Repeats: 3,
 
 		Confidence:    0.95,
 		Starts:        []float64{0.88, 0.12},

@@ -16,7 +16,15 @@ func Above(value, limit float64) bool {
 
 // IsWorse reports whether a value has moved from its level by more than an allowed
 // amount, in the direction that is worse: up for a sign of 1, and down for -1.
-func IsWorse(sign, value, level, allowed float64) bool { return Above(sign*value, sign*level+allowed) }
+func IsWorse(sign, value, level, allowed float64) bool {
+	if sign < 0 {
+		value, level = level, value
+	}
+	return Above(value, level+allowed)
+}
+
+// HasMoved is [IsWorse] in either direction.
+func HasMoved(value, level, allowed float64) bool { return IsWorse(value-level, value, level, allowed) }
 
 // Round rounds to a number of decimals, as printing would.
 func Round(value float64, decimals int) float64 {

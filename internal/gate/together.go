@@ -14,10 +14,10 @@ func (t Test) IsSignificant() bool { return t.PValue <= t.Alpha }
 // beyondShuffles is an e-value so large that they would only cost time.
 const beyondShuffles = 1e6
 
-// test weighs a rule's units together, for each run at which a change may have begun.
+// testTogether weighs a rule's units together, for each run at which a change may have begun.
 // Reruns are chosen by their results, so they need the bound that holds for an e-value
 // however it was gathered. Without them, shuffles give the exact p-value.
-func (g *gate) test(drop *dropRule) {
+func (g *gate) testTogether(drop *dropRule) {
 	units := drop.unbroken()
 	starts := g.params.Starts
 	if g.memory.Runs < 2 || g.isAgainstControl {
@@ -37,13 +37,13 @@ func (g *gate) test(drop *dropRule) {
 	}
 	// Like a case's, the suite's own break goes on while it explains a run better than the level does.
 	drop.isWorse = drop.test.IsSignificant() ||
-		g.memory.Frozen && !g.isAgainstControl && drop.weighing.Worse >= g.params.Leaning
+		g.memory.InBreak && !g.isAgainstControl && drop.weighing.Worse >= g.params.Leaning
 	gains := g.refits[better].Weigh(pairsOf(units, better, start))
 	drop.betterChance = gains.Worse
 
 	for i, u := range units {
-		g.credit(u, worse, start, &drop.weighing, i, drop.isWorse)
-		g.credit(u, better, start, &gains, i, gains.Worse >= g.params.Likely)
+		g.attribute(u, worse, start, &drop.weighing, i, drop.isWorse)
+		g.attribute(u, better, start, &gains, i, gains.Worse >= g.params.Likely)
 		fall := g.fallOf(u, start)
 		if !u.beliefs[worse].isSure {
 			drop.likelyLoss += drop.weighing.Changed(i) * fall
@@ -68,14 +68,14 @@ func (u *unit) runsWithin(d direction, runs int) int {
 	return max(0, min(runs, len(u.level)-u.beliefs[d].from-1))
 }
 
-// credit gives a unit, the weighing's i-th, its part in what a group did.
-func (g *gate) credit(u *unit, d direction, start int, w *stats.Weighing, i int, isShown bool) {
-	b, suspicion, ofGroup := &u.beliefs[d], (1-w.Thin)*w.Broken[i], w.Worse
+// attribute gives a unit, the weighing's i-th, its part in what a group did.
+func (g *gate) attribute(u *unit, d direction, start int, w *stats.Weighing, i int, isShown bool) {
+	b, conditional, ofGroup := &u.beliefs[d], (1-w.Thin)*w.Broken[i], w.Worse
 	if isShown {
 		ofGroup = 1
 	}
-	b.chance, b.suspicion = max(b.chance, ofGroup*suspicion), max(b.suspicion, suspicion)
+	b.chance, b.conditional = max(b.chance, ofGroup*conditional), max(b.conditional, conditional)
 	if isShown && w.Broken[i] >= g.params.Likely && w.Thin < g.params.Sure && hasFailure(d.of(u.first)) && !b.isSure {
-		b.runs, b.isNamed, b.isCut = max(b.runs, u.runsWithin(d, start)), true, b.isCut || suspicion >= g.params.Likely
+		b.runs, b.isNamed, b.isCut = max(b.runs, u.runsWithin(d, start)), true, b.isCut || conditional >= g.params.Likely
 	}
 }
