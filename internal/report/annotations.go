@@ -116,14 +116,8 @@ func (d document) faults() iter.Seq2[string, item] {
 }
 
 func itemAnnotation(group string, it item) annotation {
-	a := annotation{place: it.placeInCheckout(), title: group + ": " + it.name, lines: abridge(it.notes, shownReasons)}
-	if len(it.labels) > 0 {
-		a.title += " (" + strings.Join(it.labels, ", ") + ")"
-	}
-	for _, q := range it.briefQuotes() {
-		a.lines = append(a.lines, q.label+": "+q.line())
-	}
-	return a
+	lines := append(abridge(it.notes, shownReasons), it.briefLines()...)
+	return annotation{it.placeInCheckout(), group + ": " + it.name + it.labelList(), lines}
 }
 
 func ruleAnnotations(doc document, verdicts ...scoring.Verdict) []annotation {

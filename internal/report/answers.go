@@ -144,11 +144,6 @@ func raisedAt(trace string) string {
 	return safetext.Head(frame)
 }
 
-// addsToNotes reports whether a judge's reason needs a place of its own. A failure's notes hold an excerpt of it.
-func addsToNotes(reason string, passed bool) bool {
-	return reason != "" && (passed || safetext.Head(reason) != oneLine(reason))
-}
-
 func mayBeCut(excerpt string) bool { return strings.Contains(excerpt, "…") }
 
 func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }

@@ -28,17 +28,17 @@ func FromCase(e *scoring.Evaluation, c *scoring.Outcome, steps []history.Step) *
 	c.Before = sameTurnBefore(c)
 	shown := shownCase{scoring.SchemaVersion, c, conditionsOf(e, c), steps}
 	return newReport(shown, func() document {
-		fate := fatesOf(e.Comparison)[c.ID]
+		class := classesOf(e.Comparison)[c.ID]
 		baseline := e.Comparison.BaselineScores(c.ID)
-		it := caseItem(c, fate)
+		it := caseItem(c, class)
 		isOfAnswer := func(q quote) bool { return q.isTranscript || q.label != "Input" && !q.isRequest }
 		if !slices.ContainsFunc(it.quotes, isOfAnswer) && c.Trials > c.Errors {
 			it.notes = append(slices.Clip(it.notes), "No answer was kept for this case; see history.keep_answers")
 		}
 		return document{
-			gate: "show", verdict: verdictOfCase(c.Status), headline: caseHeadline(c, fate), showsWholes: true,
+			gate: "show", verdict: verdictOfCase(c.Status), headline: caseHeadline(c, class), showsWholes: true,
 			reasons: slices.Concat(
-				driftOfCase(c, fate), lastPass(c, steps), editSince(c, fate, steps), worsenedScores(c, baseline)),
+				driftOfCase(c, class), lastPass(c, steps), editSince(c, class, steps), worsenedScores(c, baseline)),
 			leads:  []group{{title: "Case", size: 1, item: func(int) item { return it }}},
 			tables: []table{caseScoresTable(c, baseline), conditionsTable(shown.Conditions), trailTable(steps)},
 		}
@@ -55,12 +55,12 @@ func verdictOfCase(status scoring.Status) scoring.Verdict {
 	return scoring.Hold
 }
 
-func caseHeadline(c *scoring.Outcome, fate string) string {
+func caseHeadline(c *scoring.Outcome, class caseClass) string {
 	switch {
-	case c.Status != scoring.StatusPassed && c.Status != scoring.StatusFailed:
+	case isUnanswered(c):
 		return problem.Quote(c.ID) + " has no answer"
-	case fate == "broken" || fate == "fixed" || fate == "flaky":
-		return problem.Quote(c.ID) + " is " + fate
+	case class == brokenCase || class == fixedCase || class == flakyCase:
+		return problem.Quote(c.ID) + " is " + string(class)
 	}
 	return problem.Quote(c.ID) + " " + string(c.Status)
 }
@@ -78,16 +78,17 @@ func lastPass(c *scoring.Outcome, steps []history.Step) []string {
 	case steps[at].Commit == "":
 		return []string{"It last passed on " + timeOf(steps[at])}
 	}
-	return []string{"It last passed on " + timeOf(steps[at]) + ", at commit " + problem.Quote(commitOf(steps[at]))}
+	commit := problem.Quote(wording.ShortHash(steps[at].Commit))
+	return []string{"It last passed on " + timeOf(steps[at]) + ", at commit " + commit}
 }
 
 // editSince tells of an edit since the case last passed, which may be why it fails.
-func editSince(c *scoring.Outcome, fate string, steps []history.Step) []string {
+func editSince(c *scoring.Outcome, class caseClass, steps []history.Step) []string {
 	at := slices.IndexFunc(steps, func(s history.Step) bool { return s.Status == scoring.StatusPassed })
 	switch {
 	case !c.Passed && at >= 0 && differ(steps[at].ChecksHash, c.ChecksHash):
 		return []string{"Its checks were edited after that run"}
-	case fate == "changed":
+	case class == editedCase:
 		return []string{"Its checks were edited after the baseline"}
 	}
 	return nil
@@ -108,7 +109,7 @@ func worsenedScores(c *scoring.Outcome, baseline map[string]float64) (sentences 
 // caseScoresTable has a column for each side that has any score.
 func caseScoresTable(c *scoring.Outcome, baseline map[string]float64) table {
 	var before map[string]float64
-	if c.Before != nil && c.Before.Scores != nil {
+	if c.Before != nil {
 		before = c.Before.Scores
 	}
 	names := map[string]float64{}
@@ -137,14 +138,9 @@ func caseScoresTable(c *scoring.Outcome, baseline map[string]float64) table {
 
 func timeOf(s history.Step) string {
 	if when := history.Time(s.Timestamp); !when.IsZero() {
-		return when.UTC().Format("2006-01-02 15:04 UTC")
+		return wording.Minute(when)
 	}
 	return problem.Quote(s.RunID)
-}
-
-func commitOf(s history.Step) string {
-	const shortHash = 7
-	return s.Commit[:min(len(s.Commit), shortHash)]
 }
 
 func conditionsTable(conditions []condition) table {
@@ -167,14 +163,14 @@ func trailTable(steps []history.Step) table {
 	newest := 0 // of the runs with this outcome
 	for i, s := range steps {
 		result, why := outcomeAt(steps, i)
-		row := []string{timeOf(s), cmp.Or(commitOf(s), "none"), result, why}
+		row := []string{timeOf(s), cmp.Or(wording.ShortHash(s.Commit), "none"), result, why}
 		folded := []string{row[0], row[1], result, clip(why, longestWhy)}
 		if first, firstWhy := outcomeAt(steps, newest); i == 0 || first != result || firstWhy != why {
 			newest = i
 			t.folded = append(t.folded, folded)
 		} else {
 			folded[0] = fmt.Sprintf("%d runs from %s", i-newest+1, row[0])
-			if last := cmp.Or(commitOf(steps[newest]), "none"); last != row[1] {
+			if last := cmp.Or(wording.ShortHash(steps[newest].Commit), "none"); last != row[1] {
 				folded[1] += " to " + last
 			}
 			t.folded[len(t.folded)-1] = folded

@@ -37,53 +37,56 @@ var causesOf = [len(groupTitles)]string{
 	alreadyFailingGroup: "already_failing",
 }
 
-func groupOf(e *scoring.Evaluation, c *scoring.Outcome, fate string) int {
-	isUnanswered := c.Status == scoring.StatusError || c.Status == scoring.StatusMissing
+func groupOf(e *scoring.Evaluation, c *scoring.Outcome, class caseClass) int {
 	wasFailing := c.Before != nil && !c.Critical && (c.Before.Broken || c.Before.Passes == 0)
 	switch {
 	case c.Quarantine != nil:
 		return quarantinedGroup
 	case c.AcceptedFor != "":
 		return acceptedGroup
-	case c.Passed && fate == "fixed":
+	case c.Passed && class == fixedCase:
 		return fixedGroup
 	case c.PassedInPart():
 		return passedInPartGroup
 	case c.Passed:
 		return passingGroup
-	case isUnanswered:
+	case isUnanswered(c):
 		return unansweredGroup
-	case c.Critical && fate != "broken":
+	case c.Critical && class != brokenCase:
 		return failingGroup
-	case wasFailing && fate == "broken":
+	case wasFailing && class == brokenCase:
 		return stillBrokenGroup
 	case wasFailing:
 		return alreadyFailingGroup
-	case fate == "broken":
+	case class == brokenCase:
 		return brokenGroup
-	case fate == "flaky" && (isKnownToFlake(c) || e.Verdict == scoring.Pass):
+	case class == flakyCase && (isKnownToFlake(c) || e.Verdict == scoring.Pass):
 		return flakyGroup
 	}
 	return failingGroup
 }
 
+func isUnanswered(c *scoring.Outcome) bool {
+	return c.Status == scoring.StatusError || c.Status == scoring.StatusMissing
+}
+
 // sortedCases has each case of a run in one group.
 type sortedCases struct {
-	fates   map[string]string
+	classes map[string]caseClass
 	members [len(groupTitles)][]*scoring.Outcome
 	causes  [len(groupTitles)][]causes.Group
 }
 
 // sortCases puts critical cases first in each group, and then those with something to say.
 func sortCases(e *scoring.Evaluation) *sortedCases {
-	s := &sortedCases{fates: fatesOf(e.Comparison)}
+	s := &sortedCases{classes: classesOf(e.Comparison)}
 	for i := range e.Cases {
 		c := &e.Cases[i]
-		at := groupOf(e, c, s.fates[c.ID])
+		at := groupOf(e, c, s.classes[c.ID])
 		s.members[at] = append(s.members[at], c)
 	}
 	for at, cases := range s.members {
-		cases = withFirst(cases, func(c *scoring.Outcome) bool { return len(c.Notes) > 0 || s.fates[c.ID] != "" })
+		cases = withFirst(cases, func(c *scoring.Outcome) bool { return len(c.Notes) > 0 || s.classes[c.ID] != "" })
 		s.members[at] = withFirst(cases, func(c *scoring.Outcome) bool { return c.Critical && !c.Passed })
 		if causesOf[at] != "" {
 			s.causes[at] = causes.Find(e, s.members[at])
@@ -124,7 +127,7 @@ func (s *sortedCases) group(at int) group {
 	if g.causes != nil {
 		cases = slices.Concat(front, back)
 	}
-	g.item = func(i int) item { return caseItem(cases[i], s.fates[cases[i].ID]).datedBy(cases[i]) }
+	g.item = func(i int) item { return caseItem(cases[i], s.classes[cases[i].ID]).datedBy(cases[i]) }
 	return g
 }
 
@@ -164,19 +167,31 @@ func isKnownToFlake(c *scoring.Outcome) bool {
 		c.Before != nil && c.Before.Passes < c.Before.Trials
 }
 
-// fatesOf maps a case's id to the list of the comparison that names it.
-func fatesOf(c *scoring.Comparison) map[string]string {
+// A caseClass is the list of the comparison that names a case, or empty if none does.
+type caseClass string
+
+const (
+	brokenCase caseClass = "broken"
+	fixedCase  caseClass = "fixed"
+	flakyCase  caseClass = "flaky"
+	newCase    caseClass = "new"
+	editedCase caseClass = "checks edited"
+)
+
+// classesOf goes by a case's id.
+func classesOf(c *scoring.Comparison) map[string]caseClass {
 	if c == nil {
 		return nil
 	}
-	fates := map[string]string{}
-	for fate, ids := range map[string][]string{"broken": c.Broken, "fixed": c.Fixed, "flaky": c.Flaky, "new": c.New,
-		"changed": c.Changed} {
+	classes := map[string]caseClass{}
+	for class, ids := range map[caseClass][]string{
+		brokenCase: c.Broken, fixedCase: c.Fixed, flakyCase: c.Flaky, newCase: c.New, editedCase: c.Changed,
+	} {
 		for _, id := range ids {
-			fates[id] = fate
+			classes[id] = class
 		}
 	}
-	return fates
+	return classes
 }
 
 // withFirst moves the chosen cases to the front, and otherwise keeps the order.
@@ -192,9 +207,9 @@ func withFirst(cases []*scoring.Outcome, chosen func(*scoring.Outcome) bool) []*
 	return slices.Concat(front, back)
 }
 
-func caseItem(c *scoring.Outcome, fate string) item {
+func caseItem(c *scoring.Outcome, class caseClass) item {
 	it := item{name: c.ID, description: c.Description, status: c.Status, tags: c.Tags, notes: c.Notes, place: c.Place,
-		labels: caseLabels(c, fate)}
+		labels: caseLabels(c, class)}
 	if c.AcceptedFor != "" {
 		it.notes = append([]string{"Accepted: " + strconv.Quote(c.AcceptedFor)}, it.notes...)
 	}
@@ -202,7 +217,7 @@ func caseItem(c *scoring.Outcome, fate string) item {
 		it.notes = append([]string{"In quarantine until " + problem.Quote(q.Until) + ": " + strconv.Quote(q.Reason)},
 			it.notes...)
 	}
-	it.notes = append(slices.Clip(it.notes), replayNotes(c, fate)...)
+	it.notes = append(slices.Clip(it.notes), replayNotes(c, class)...)
 	it.answers = causes.ExampleOf(c)
 	it.isExcused = !c.Passed && (c.AcceptedFor != "" || c.Quarantine != nil)
 	it.quotes, it.scores = caseQuotes(c), describeScores(c.Scores, c.Before)
@@ -212,26 +227,22 @@ func caseItem(c *scoring.Outcome, fate string) item {
 	return it
 }
 
-func caseLabels(c *scoring.Outcome, fate string) []string {
+func caseLabels(c *scoring.Outcome, class caseClass) []string {
 	var labels []string
 	if c.Critical {
 		labels = append(labels, "critical")
 	}
-	if c.Status == scoring.StatusError || c.Status == scoring.StatusMissing {
+	if isUnanswered(c) {
 		labels = append(labels, string(c.Status))
 	}
 	if c.IsUntouched() {
 		labels = append(labels, "replayed")
 	}
-	if fate == "" && 0 < c.Passes && c.Passes < c.Trials {
-		fate = "flaky"
+	if class == "" && 0 < c.Passes && c.Passes < c.Trials {
+		class = flakyCase
 	}
-	switch fate {
-	case "", "broken", "fixed": // Those two are their groups' titles.
-	case "changed":
-		labels = append(labels, "checks edited")
-	default:
-		labels = append(labels, fate)
+	if class != "" && class != brokenCase && class != fixedCase { // Those two are their groups' titles.
+		labels = append(labels, string(class))
 	}
 	if hasFailed := c.Passes < c.Trials || c.Before != nil; hasFailed && (c.Reruns != nil || c.Control != nil) {
 		return append(labels, describeReruns(c))

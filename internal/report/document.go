@@ -144,6 +144,15 @@ const (
 	longestText = 500
 )
 
+// opening gives the sentences under the verdict: the first reasons, and then the basis, which is never cut.
+func (d document) opening() []string {
+	sentences := abridge(d.reasons, shownReasons)
+	if d.basis == "" {
+		return sentences
+	}
+	return append(sentences, d.basis)
+}
+
 // rules returns the findings as a table, worst first. The spec key is last.
 func (d document) rules() table {
 	rules := table{title: "Rules", columns: []column{
@@ -159,11 +168,15 @@ func (d document) rules() table {
 	return rules
 }
 
+func isObjection(f scoring.Finding) bool {
+	return f.Verdict != scoring.Pass && f.Verdict != scoring.Skipped
+}
+
 // objections returns the messages of the rules that were not met, worst first.
 func objections(findings []scoring.Finding) []string {
 	var messages []string
 	for _, f := range worstFirst(findings) {
-		if f.Verdict != scoring.Pass && f.Verdict != scoring.Skipped {
+		if isObjection(f) {
 			messages = append(messages, f.Message)
 		}
 	}
@@ -201,6 +214,19 @@ func (it item) briefQuotes() (quotes []quote) {
 	return quotes
 }
 
+// briefLines gives each brief quote one line.
+func (it item) briefLines() []string {
+	return each(it.briefQuotes(), func(q quote) string { return q.label + ": " + q.line() })
+}
+
+// labelList follows a name: " (critical, flaky)". It is empty for no labels.
+func (it item) labelList() string {
+	if len(it.labels) == 0 {
+		return ""
+	}
+	return " (" + strings.Join(it.labels, ", ") + ")"
+}
+
 // abridge returns a new list of the first few lines and a count of the rest.
 func abridge(lines []string, most int) []string {
 	if len(lines) <= most {
@@ -226,3 +252,11 @@ func clip(text string, longest int) string {
 func plain(text string) string { return safetext.Line(clip(text, longestText)) }
 
 func shout(verdict scoring.Verdict) string { return strings.ToUpper(string(verdict)) }
+
+func each[From, To any](list []From, convert func(From) To) []To {
+	converted := make([]To, len(list))
+	for i, entry := range list {
+		converted[i] = convert(entry)
+	}
+	return converted
+}

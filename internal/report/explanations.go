@@ -1,11 +1,9 @@
 package report
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
-	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 )
 
@@ -35,15 +33,7 @@ func explanationQuotes(whole *scoring.Whole, judgeReason string, passed bool) (q
 	return quotes
 }
 
-// describeScores gives each score of a case, and its earlier value if that differs.
-func describeScores(now map[string]float64, before *scoring.Before) []string {
-	return each(slices.Sorted(maps.Keys(now)), func(name string) string {
-		if before != nil {
-			if earlier, has := before.Scores[name]; has && earlier != now[name] {
-				was, is := figure.Plain.Apart(earlier, now[name])
-				return name + " " + is + " (was " + was + ")"
-			}
-		}
-		return name + " " + figure.Plain.Format(now[name])
-	})
+// addsToNotes reports whether a judge's reason needs a place of its own. A failure's notes hold an excerpt of it.
+func addsToNotes(reason string, passed bool) bool {
+	return reason != "" && (passed || safetext.Head(reason) != oneLine(reason))
 }

@@ -328,11 +328,3 @@ func plainScatter(s web.Scatter) web.Scatter {
 	})
 	return s
 }
-
-func each[From, To any](list []From, convert func(From) To) []To {
-	converted := make([]To, len(list))
-	for i, entry := range list {
-		converted[i] = convert(entry)
-	}
-	return converted
-}

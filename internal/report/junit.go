@@ -203,13 +203,7 @@ func itemCase(it item, brief bool) testCase {
 func itemBody(it item) string {
 	lines := abridge(it.notes, shownReasons)
 	if len(it.labels) > 0 {
-		lines = append(lines, "("+strings.Join(it.labels, ", ")+")")
+		lines = append(lines, strings.TrimSpace(it.labelList()))
 	}
-	for _, q := range it.briefQuotes() {
-		lines = append(lines, q.label+": "+q.line())
-	}
-	for i := range lines {
-		lines[i] = plain(lines[i])
-	}
-	return strings.Join(lines, "\n")
+	return strings.Join(each(append(lines, it.briefLines()...), plain), "\n")
 }

@@ -47,29 +47,6 @@ func describeSavings(e *scoring.Evaluation) string {
 	return text + ", " + saved + " and " + figure.Dollars.Format(*r.SavedUSD) + " saved"
 }
 
-// describeCallsMade counts a replaying run's calls as trials, since its headline counts those of the model.
-func describeCallsMade(e *scoring.Evaluation) string {
-	switch total := e.Calls.Total; {
-	case e.Replay != nil && total == 0:
-		return "Ran no live trial"
-	case e.Replay != nil:
-		return "Ran " + figure.Count(total, "live trial")
-	case total > 0:
-		return "Made " + figure.Count(total, "call")
-	case describeJudgeCalls(e) != "":
-		return "Made no call to the target"
-	}
-	return "Made no call"
-}
-
-// describeJudgeCalls ends the line on calls, where a run would otherwise seem to have paid for less than it did.
-func describeJudgeCalls(e *scoring.Evaluation) string {
-	if e.Judge == nil || e.Judge.Calls == 0 || e.Replay == nil && e.Calls.Total > 0 {
-		return ""
-	}
-	return "; the judge got " + figure.Count(e.Judge.Calls, "call")
-}
-
 // replayRemarks say what a run could not measure or why it replayed nothing, and how old its failures are.
 func replayRemarks(e *scoring.Evaluation) []string {
 	switch r := e.Replay; {
@@ -166,9 +143,9 @@ func describeDrift(e *scoring.Evaluation) []string {
 	if e.Replay == nil || e.Comparison == nil {
 		return nil
 	}
-	fates := fatesOf(e.Comparison)
+	classes := classesOf(e.Comparison)
 	drifted := countCases(e, func(c *scoring.Outcome) bool {
-		return c.IsResent() && groupOf(e, c, fates[c.ID]) == brokenGroup
+		return c.IsResent() && groupOf(e, c, classes[c.ID]) == brokenGroup
 	})
 	switch {
 	case drifted > 0:
@@ -181,22 +158,22 @@ func describeDrift(e *scoring.Evaluation) []string {
 }
 
 // driftOfCase says nothing of an earlier break, whose recording was made after its cause.
-func driftOfCase(c *scoring.Outcome, fate string) []string {
-	if fate != "broken" || !c.IsResent() || c.Before != nil && c.Before.Broken {
+func driftOfCase(c *scoring.Outcome, class caseClass) []string {
+	if class != brokenCase || !c.IsResent() || c.Before != nil && c.Before.Broken {
 		return nil
 	}
 	return []string{"It" + driftCause(c.Requests.Unseen)}
 }
 
 // replayNotes say what a case's recording shows about the cause of its failure.
-func replayNotes(c *scoring.Outcome, fate string) []string {
+func replayNotes(c *scoring.Outcome, class caseClass) []string {
 	switch {
 	case c.Status != scoring.StatusFailed:
 		return nil
 	case isFlipped(c):
 		return []string{"It passed on the very same replies when they were recorded, " +
 			"so the cause is in the app's own code or in the checks"}
-	case fate != "broken" || c.Requests == nil:
+	case class != brokenCase || c.Requests == nil:
 		return nil
 	case c.Requests.FilesChanged:
 		return []string{"A file under replay.depends_on has changed since it was recorded"}

@@ -93,7 +93,7 @@ func writeSARIF(w io.Writer, r *Report, _ Options) error {
 		run.notify("note", cause)
 	}
 	for _, f := range worstFirst(doc.findings) {
-		if f.Verdict != scoring.Pass && f.Verdict != scoring.Skipped {
+		if isObjection(f) {
 			run.add(f.Rule, level(f.Verdict == scoring.Warn), f.Message, item{place: f.Place}.placeInCheckout)
 		}
 	}

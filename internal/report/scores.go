@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/argate/argate/internal/evaluate/variants"
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
@@ -93,8 +92,8 @@ func movedTable(e *scoring.Evaluation) table {
 	return t
 }
 
-// unguardedScores names a large change in a score that the spec does not list.
-func unguardedScores(e *scoring.Evaluation) (sentences []string) {
+// ungatedScores names a large change in a score that the spec does not list.
+func ungatedScores(e *scoring.Evaluation) (sentences []string) {
 	const largeShare = 0.25
 	for _, c := range scoreChanges(e) {
 		isGated := e.Tolerances != nil && slices.ContainsFunc(e.Tolerances.Scores, func(t scoring.ScoreTolerance) bool {
@@ -109,20 +108,15 @@ func unguardedScores(e *scoring.Evaluation) (sentences []string) {
 	return sentences
 }
 
-func variantScoreTable(c *variants.Comparison) table {
-	t := table{title: "Mean scores", columns: []column{{"Score", nameColumn}}}
-	names := map[string]float64{}
-	for _, v := range c.Variants {
-		t.columns = append(t.columns, column{problem.Quote(v.Name), numberColumn})
-		maps.Copy(names, v.Scores)
-	}
-	for _, name := range slices.Sorted(maps.Keys(names)) {
-		t.rows = append(t.rows, append([]string{name}, each(c.Variants, func(v variants.Variant) string {
-			if mean, has := v.Scores[name]; has {
-				return figure.Plain.Format(mean)
+// describeScores gives each score of a case, and its earlier value if that differs.
+func describeScores(now map[string]float64, before *scoring.Before) []string {
+	return each(slices.Sorted(maps.Keys(now)), func(name string) string {
+		if before != nil {
+			if earlier, has := before.Scores[name]; has && earlier != now[name] {
+				was, is := figure.Plain.Apart(earlier, now[name])
+				return name + " " + is + " (was " + was + ")"
 			}
-			return "not measured"
-		})...))
-	}
-	return t
+		}
+		return name + " " + figure.Plain.Format(now[name])
+	})
 }

@@ -116,10 +116,7 @@ func (t *terminal) entry(e entry) {
 		t.paragraph(gutter+"- ", e.cause.line(), bold)
 		title, indent, look = "Example: "+title, gutter+gutter, unstyled
 	}
-	if len(it.labels) > 0 {
-		title += " (" + strings.Join(it.labels, ", ") + ")"
-	}
-	t.paragraph(indent, title+gutter+it.place.String(), look)
+	t.paragraph(indent, title+it.labelList()+gutter+it.place.String(), look)
 	for _, note := range abridge(it.notes, shownReasons) {
 		t.paragraph(gutter+gutter, note, unstyled)
 	}
@@ -133,8 +130,8 @@ func (t *terminal) quotes(it item) {
 	if t.showsWholes {
 		t.wholes(it)
 	} else if !t.endsWithWholes {
-		for _, q := range it.briefQuotes() {
-			t.paragraph(gutter+gutter, q.label+": "+q.line(), faint)
+		for _, line := range it.briefLines() {
+			t.paragraph(gutter+gutter, line, faint)
 		}
 	}
 }

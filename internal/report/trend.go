@@ -3,12 +3,12 @@ package report
 import (
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/argate/argate/internal/report/web"
+	"github.com/argate/argate/internal/report/wording"
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/trend"
 )
@@ -115,7 +115,7 @@ func stepsTable(metric column, fits []trend.Fit) table {
 			}
 			run := fit.Runs[step.Index]
 			steps.rows = append(steps.rows, []string{
-				label, runNumber(run), web.RunLabel(run), fmt.Sprintf("%.7s", step.Commit),
+				label, runNumber(run), web.RunLabel(run), wording.ShortHash(step.Commit),
 				fit.Format(step.Before), fit.Format(step.After), p,
 			})
 			steps.runIDs = append(steps.runIDs, run.ID)
@@ -151,7 +151,7 @@ func runsTable(runs []trend.Run, fits []trend.Fit) table {
 	for i, run := range slices.Backward(runs) {
 		row := []string{runNumber(run), web.RunLabel(run)}
 		if hasCommits {
-			row = append(row, shortCommit(run))
+			row = append(row, wording.ShortHash(run.Commit))
 		}
 		row = append(row, string(run.Verdict))
 		for _, fit := range fits {
@@ -182,7 +182,7 @@ func recordsTable(runs []trend.Run, _ []trend.Fit) table {
 			}
 		}
 		list.rows = append(list.rows, []string{
-			runNumber(run), web.RunLabel(run), run.ID, shortCommit(run), run.Subject,
+			runNumber(run), web.RunLabel(run), run.ID, wording.ShortHash(run.Commit), run.Subject,
 			string(run.Verdict), strings.Join(values, ", "),
 		})
 		list.runIDs = append(list.runIDs, run.ID)
@@ -197,58 +197,4 @@ func runNumber(run trend.Run) string {
 		return sparkGap
 	}
 	return strconv.Itoa(run.Number)
-}
-
-func shortCommit(run trend.Run) string { return fmt.Sprintf("%.7s", run.Commit) }
-
-const (
-	longestSparkline = 30
-	sparkGap         = "·"
-	// smallestSpan is the least change, as a share of the largest value, that
-	// fills a sparkline's height. It keeps a wobble from looking like a cliff.
-	smallestSpan = 0.1
-)
-
-var sparkLevels = []rune("▁▂▃▄▅▆▇█")
-
-// sparkline draws values from left to right, with a dot for each nil.
-func sparkline(values []*float64) string {
-	values = condense(values, longestSparkline)
-	low, high := math.Inf(1), math.Inf(-1)
-	for _, value := range values {
-		if value != nil {
-			low, high = min(low, *value), max(high, *value)
-		}
-	}
-	middle := low/2 + high/2
-	halfSpan := max(high-middle, smallestSpan/2*max(math.Abs(low), math.Abs(high)), math.SmallestNonzeroFloat64)
-
-	var line strings.Builder
-	for _, value := range values {
-		if value == nil {
-			line.WriteString(sparkGap)
-			continue
-		}
-		height := ((*value-middle)/halfSpan + 1) / 2
-		// Rounding down puts a level series inside one bar, not between two.
-		level := int(figure.Round(height*float64(len(sparkLevels)-1), 6))
-		line.WriteRune(sparkLevels[min(max(level, 0), len(sparkLevels)-1)])
-	}
-	return line.String()
-}
-
-// condense averages neighbours until no more than most values are left.
-func condense(values []*float64, most int) []*float64 {
-	means := make([]*float64, min(len(values), most))
-	for i := range means {
-		mean, count := 0.0, 0.0
-		for _, value := range values[i*len(values)/len(means) : (i+1)*len(values)/len(means)] {
-			if value != nil {
-				count++
-				mean += (*value - mean) / count
-				means[i] = &mean
-			}
-		}
-	}
-	return means
 }

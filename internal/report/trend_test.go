@@ -108,7 +108,7 @@ func TestSparkline(t *testing.T) {
 		{"a ramp", []float64{0, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7}, "▁▂▃▄▅▆▇█"},
 		{"level", []float64{0.9, 0.9, 0.9}, "▄▄▄"},
 		{"zeros", []float64{0, 0, 0}, "▄▄▄"},
-		{"a wobble", []float64{1000, 1002, 999}, "▄▄▄"},
+		{"noise", []float64{1000, 1002, 999}, "▄▄▄"},
 		{"gaps", []float64{gap, 1, gap, 2}, "·▁·█"},
 		{"extremes", []float64{-math.MaxFloat64, math.MaxFloat64}, "▁█"},
 		{"too long", step, strings.Repeat("█", longestSparkline/2) + strings.Repeat("▁", longestSparkline/2)},

@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strconv"
 
@@ -152,4 +153,22 @@ func answerGroups(cases []variants.Case) []group {
 	}
 	return []group{answerGroup("Disagreements", false, disagreements), answerGroup("Cases left out", true, leftOut),
 		answerGroup("Agreements", true, agreements)}
+}
+
+func variantScoreTable(c *variants.Comparison) table {
+	t := table{title: "Mean scores", columns: []column{{"Score", nameColumn}}}
+	names := map[string]float64{}
+	for _, v := range c.Variants {
+		t.columns = append(t.columns, column{problem.Quote(v.Name), numberColumn})
+		maps.Copy(names, v.Scores)
+	}
+	for _, name := range slices.Sorted(maps.Keys(names)) {
+		t.rows = append(t.rows, append([]string{name}, each(c.Variants, func(v variants.Variant) string {
+			if mean, has := v.Scores[name]; has {
+				return figure.Plain.Format(mean)
+			}
+			return "not measured"
+		})...))
+	}
+	return t
 }

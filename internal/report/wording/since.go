@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
@@ -92,11 +93,10 @@ func OnBranch(branch string) string {
 }
 
 func commitOf(run scoring.Sighting) string {
-	const shortHash = 7
 	if run.Commit == "" {
 		return ""
 	}
-	return "commit " + problem.Quote(run.Commit[:min(len(run.Commit), shortHash)])
+	return "commit " + problem.Quote(ShortHash(run.Commit))
 }
 
 func dateOf(run scoring.Sighting) string {
@@ -106,5 +106,11 @@ func dateOf(run scoring.Sighting) string {
 	case run.Time.IsZero():
 		return "the run " + problem.Quote(run.RunID)
 	}
-	return run.Time.UTC().Format("2006-01-02 15:04 UTC")
+	return Minute(run.Time)
 }
+
+// ShortHash abbreviates a commit as git does.
+func ShortHash(commit string) string { return fmt.Sprintf("%.7s", commit) }
+
+// Minute dates a run.
+func Minute(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") }
