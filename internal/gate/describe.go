@@ -103,10 +103,16 @@ func (g *gate) listOf(c *pairedCase, lists *scoring.Comparison) *[]string {
 		return &lists.Changed
 	case has(wasFailing) && !has(func(u *unit) bool { return hasFailure(u.now()) }):
 		return &lists.Fixed
-	case has(func(u *unit) bool { return u.usual().Plus(u.now()).IsMixed() }):
+	case has(g.isFlaky):
 		return &lists.Flaky
 	}
 	return nil
+}
+
+// isFlaky is false for a unit that passed once, and has kept failing since.
+func (g *gate) isFlaky(u *unit) bool {
+	trials, failing := u.usual().Plus(u.now()), u.level.streak(func(run stats.Tally) bool { return !hasPass(run) })
+	return trials.IsMixed() && (trials.Passes > 1 || hasPass(u.now()) || failing < g.params.Repeats)
 }
 
 // recallAnswers skips a case that is new, or that passed every trial on both sides.
@@ -115,7 +121,11 @@ func (g *gate) recallAnswers() {
 	for _, c := range g.cases {
 		var usual stats.Tally
 		for _, u := range c.units {
-			usual = weaker(usual, u.usual())
+			trials := u.usual()
+			if broke := u.beliefs[worse]; broke.isNamed { // A young fix may be luck: show what preceded it.
+				trials = trials.Plus(u.level[:broke.from].sum())
+			}
+			usual = weaker(usual, trials)
 		}
 		if c.Before = nil; usual.Trials == 0 || !hasFailure(usual) && c.PassedEveryTrial() {
 			continue

@@ -38,7 +38,8 @@ var causesOf = [len(groupTitles)]string{
 }
 
 func groupOf(e *scoring.Evaluation, c *scoring.Outcome, class caseClass) int {
-	wasFailing := c.Before != nil && !c.Critical && (c.Before.Broken || c.Before.Passes == 0)
+	b := c.Before
+	wasFailing := b != nil && !c.Critical && (b.Broken || b.Passes == 0 || class == "" && b.Passes < b.Trials)
 	switch {
 	case c.Quarantine != nil:
 		return quarantinedGroup
@@ -218,6 +219,9 @@ func caseItem(c *scoring.Outcome, class caseClass) item {
 			it.notes...)
 	}
 	it.notes = append(slices.Clip(it.notes), replayNotes(c, class)...)
+	if b := c.Before; class == brokenCase && b != nil && b.Passes == 1 && b.Trials > 1 {
+		it.notes = append(it.notes, "It had passed only once, which may have been luck")
+	}
 	it.answers = causes.ExampleOf(c)
 	it.isExcused = !c.Passed && (c.AcceptedFor != "" || c.Quarantine != nil)
 	it.quotes, it.scores = caseQuotes(c), describeScores(c.Scores, c.Before)

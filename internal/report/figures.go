@@ -34,10 +34,52 @@ func baselineColumn(e *scoring.Evaluation) column {
 	return column{"Baseline", numberColumn}
 }
 
-// isOnlyUnanswered reports whether a tag's rate is down for lack of answers alone.
-func isOnlyUnanswered(tag scoring.TagSummary, unanswered map[string]bool) bool {
-	return len(tag.FailingCaseIDs) > 0 &&
-		!slices.ContainsFunc(tag.FailingCaseIDs, func(id string) bool { return !unanswered[id] })
+// A gap is what some cases lack of their answers.
+type gap struct {
+	cases, unanswered int
+	// lacking is in cases' worth of trials.
+	lacking float64
+}
+
+func (g gap) with(c *scoring.Outcome) gap {
+	if g.cases++; c.Errors > 0 || isUnanswered(c) {
+		g.unanswered++
+		g.lacking += float64(max(c.Errors, 1)) / float64(max(c.Trials, 1))
+	}
+	return g
+}
+
+// gapsOf returns the gap of the run, and that of each tag. As in a pass rate, cases in quarantine do not count.
+func gapsOf(e *scoring.Evaluation) (all gap, ofTag map[string]gap) {
+	ofTag = map[string]gap{}
+	for i := range e.Cases {
+		if c := &e.Cases[i]; c.Quarantine == nil {
+			all = all.with(c)
+			for at, tag := range c.Tags {
+				if slices.Index(c.Tags, tag) == at { // A case may repeat a tag.
+					ofTag[tag] = ofTag[tag].with(c)
+				}
+			}
+		}
+	}
+	return all, ofTag
+}
+
+// atBest is the change in the cases' pass rate, had every unanswered trial passed.
+func (g gap) atBest(rate scoring.Change) scoring.Change {
+	rate.After += g.lacking / float64(max(g.cases, 1))
+	return rate
+}
+
+// describe shows no fall that the lack of answers could explain.
+func (g gap) describe(rate scoring.Change) string {
+	switch best := g.atBest(rate); {
+	case g.unanswered == 0 || drop(rate) <= 0:
+		return pointsChange(rate)
+	case figure.Round(drop(best), 3) > 0:
+		return pointsChange(best) + " or worse"
+	}
+	return fmt.Sprint(g.unanswered, " unanswered")
 }
 
 // tagsTable lists the tags that fell most first, then the lowest pass rates.
@@ -53,13 +95,8 @@ func tagsTable(e *scoring.Evaluation) table {
 	if len(changes) > 0 {
 		tags.columns = append(tags.columns, baselineColumn(e), column{"Change", numberColumn})
 	}
-	unanswered := map[string]bool{}
-	for i := range e.Cases {
-		if c := &e.Cases[i]; c.Status == scoring.StatusError || c.Status == scoring.StatusMissing {
-			unanswered[c.ID] = true
-		}
-	}
-	fall := func(tag scoring.TagSummary) float64 { return max(drop(changes[tag.Tag]), 0) }
+	_, gaps := gapsOf(e)
+	fall := func(tag scoring.TagSummary) float64 { return max(drop(gaps[tag.Tag].atBest(changes[tag.Tag])), 0) }
 	for _, tag := range slices.SortedStableFunc(slices.Values(e.Summary.TagSummaries),
 		func(a, b scoring.TagSummary) int {
 			return cmp.Or(cmp.Compare(fall(b), fall(a)), cmp.Compare(a.PassRate, b.PassRate))
@@ -67,10 +104,7 @@ func tagsTable(e *scoring.Evaluation) table {
 		row := []string{tag.Tag, fmt.Sprintf("%d of %d", tag.PassedCases, tag.TotalCases),
 			figure.Percent.Format(tag.PassRate), "", ""}
 		if change, ok := changes[tag.Tag]; ok {
-			row[3], row[4] = figure.Percent.Format(change.Before), pointsChange(change)
-			if isOnlyUnanswered(tag, unanswered) {
-				row[4] = "no answer"
-			}
+			row[3], row[4] = figure.Percent.Format(change.Before), gaps[tag.Tag].describe(change)
 		}
 		tags.rows = append(tags.rows, row[:len(tags.columns)])
 	}
@@ -129,7 +163,8 @@ func passRateRows(e *scoring.Evaluation) [][]string {
 		return [][]string{whole}
 	}
 	own := ownPart(c.PassRate, c.AlreadyLost)
-	rows := [][]string{append(whole, percent(own.Before), pointsChange(own))}
+	all, _ := gapsOf(e)
+	rows := [][]string{append(whole, percent(own.Before), all.describe(own))}
 	if c.Evidence == nil {
 		return rows
 	}

@@ -64,7 +64,7 @@ func TestWriteErrorsAreReturned(t *testing.T) {
 func TestTableKeepsWholeCells(t *testing.T) {
 	for _, width := range []int{60, 100, 200} {
 		out := rendered(t, regressedEvaluation(), Table, Options{Width: width})
-		if !regexp.MustCompile(`prime +0 of 12 +0% +100% +-100 points\n`).MatchString(out) {
+		if !regexp.MustCompile(`composite +4 of 4 +100% +75% +\+25 points\n`).MatchString(out) {
 			t.Errorf("at width %d:\n%s", width, out)
 		}
 	}

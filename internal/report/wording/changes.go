@@ -10,8 +10,6 @@ import (
 	"github.com/argate/argate/scoring"
 )
 
-const onlyErrors = ", but only because some trials have no answer"
-
 var lacks = map[gate.Lack]string{
 	gate.NoCaseHasTag:     " has a limit on its drop, but no case has that tag",
 	gate.NotInBaseline:    " has a limit on its drop, but the baseline has no figure for that tag",
@@ -49,18 +47,17 @@ func drop(f gate.Finding, d gate.Drop) scoring.Finding {
 	if d.AgainstControl {
 		before = "the control's " + before
 	}
-	fell := fmt.Sprintf("%s%s fell from %s to %s: a drop of %s, over the %s allowed", subject, scope(d), before, after,
-		fall, allowed)
 	switch isBlocked := f.Verdict == scoring.Fail || f.Code == scoring.CodeAccepted; {
-	case f.Code == scoring.CodeErrors && d.Cases == 0:
-		worded.Message = fell + onlyErrors
 	case f.Code == scoring.CodeErrors:
-		worded.Evidence = "up to " + figure.Points.Format(max(d.Net(), 0)+d.Unanswered) + " down"
-		if d.Compared == 0 {
-			worded.Subject, worded.Evidence = subject+against, notMeasured
+		lost, which := max(d.Net(), 0), "cases that used to pass"
+		if d.Cases == 0 { // A total counts the unanswered trials as failures.
+			lost, which = max(figure.Round(d.Loss-d.Unanswered, 4), 0), "some trials"
 		}
-		worded.Message = subject + " may be down by " + over(max(d.Net(), 0)+d.Unanswered) +
-			", since cases that used to pass have no answer"
+		worded.Subject, worded.Evidence = subject+against, figure.Points.Format(d.Unanswered)+" unanswered"
+		if lost > 0 {
+			worded.Evidence += ", " + figure.Points.Format(lost) + " down"
+		}
+		worded.Message = subject + " may be down by " + over(lost+d.Unanswered) + ", since " + which + " have no answer"
 		return worded
 	case isBlocked && figure.Above(d.Earlier, d.Allowed) && !figure.Above(d.Loss-d.Earlier, d.Allowed):
 		worded.Message = "Cases that broke in earlier runs" + OnBranch(d.Branch) + " still cost the " +
@@ -76,7 +73,8 @@ func drop(f gate.Finding, d gate.Drop) scoring.Finding {
 		worded.Message = fmt.Sprintf("%s%s was already down%s, and is still down by %s", subject, scope(d),
 			OnBranch(d.Branch), over(d.Rate.Before-d.Rate.After))
 	case d.HasFallen():
-		worded.Message = fell
+		worded.Message = fmt.Sprintf("%s%s fell from %s to %s: a drop of %s, over the %s allowed", subject, scope(d),
+			before, after, fall, allowed)
 	case isBlocked:
 		worded.Message = "The cases that got worse cost the " + lower(subject) + " about " + over(d.Net()) +
 			", though luck in the others leaves it at " + after + " against " + before
@@ -192,7 +190,7 @@ func shift(f gate.Finding, s gate.Shift) scoring.Finding {
 			after, noun, change, allowed)
 	}
 	if f.Code == scoring.CodeErrors {
-		worded.Message += onlyErrors
+		worded.Message += ", but only because some trials have no answer"
 	} else if s.Test != nil {
 		weigh(&worded, f, *s.Test, s.IsOver)
 	}

@@ -17,14 +17,14 @@ func Above(value, limit float64) bool {
 // IsWorse reports whether a value has moved from its level by more than an allowed
 // amount, in the direction that is worse: up for a sign of 1, and down for -1.
 func IsWorse(sign, value, level, allowed float64) bool {
-	if sign < 0 {
-		value, level = level, value
-	}
-	return Above(value, level+allowed)
+	// Either comparison alone has no room for floating-point error when one of its sides is zero.
+	return Above(sign*value, sign*level+allowed) && Above(sign*(value-level), allowed)
 }
 
 // HasMoved is [IsWorse] in either direction.
-func HasMoved(value, level, allowed float64) bool { return IsWorse(value-level, value, level, allowed) }
+func HasMoved(value, level, allowed float64) bool {
+	return IsWorse(1, value, level, allowed) || IsWorse(-1, value, level, allowed)
+}
 
 // Round rounds to a number of decimals, as printing would.
 func Round(value float64, decimals int) float64 {

@@ -36,3 +36,13 @@ func TestPrinting(t *testing.T) {
 		}
 	}
 }
+
+func TestAMoveOfJustWhatIsAllowedIsNone(t *testing.T) {
+	tenth := 0.1
+	for _, c := range [][3]float64{{0, 3 * tenth, 0.3}, {-3 * tenth, 0, 0.3}, {0.3, 3 * tenth, 0}, {0.7, 0.8, tenth}} {
+		if value, level, allowed := c[0], c[1], c[2]; HasMoved(value, level, allowed) ||
+			!IsWorse(-1, value-1e-6, level, allowed) || IsWorse(1, value-1e-6, level, allowed) {
+			t.Errorf("wrong for %v from %v, with %v allowed", value, level, allowed)
+		}
+	}
+}
