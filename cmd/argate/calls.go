@@ -4,26 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"math"
-	"os"
-	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
-	"sync"
-	"time"
 
-	"github.com/mattn/go-runewidth"
-	"github.com/schollz/progressbar/v3"
 	"github.com/urfave/cli/v2"
-	"golang.org/x/term"
 
+	"github.com/argate/argate/internal/evaluate"
 	"github.com/argate/argate/internal/system/files"
-	"github.com/argate/argate/internal/target/endpoint"
 	"github.com/argate/argate/internal/target/runner"
-	"github.com/argate/argate/internal/target/suite"
-	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/spec"
 )
 
@@ -48,6 +35,28 @@ func shardFlag() cli.Flag {
 		DefaultText: "all"}
 }
 
+func callingOf(c *cli.Context) (calling evaluate.Calling, err error) {
+	calling = evaluate.Calling{
+		Trials: c.Int("trials"), Concurrency: c.Int("concurrency"), MaxCost: c.Float64("max-cost"),
+		Timeout: c.Duration("timeout"), Resume: c.Bool("resume"), Log: c.App.ErrWriter,
+		Warn: func(warnings ...string) { tell(c.App.ErrWriter, "warning", warnings...) },
+	}
+	if c.IsSet("retries") {
+		calling.Retries = new(c.Int("retries"))
+	}
+	if calling.Shard, err = runner.ParseShard(cmp.Or(c.String("shard"), "1/1")); err != nil {
+		err = fmt.Errorf("--shard %w", err)
+	}
+	return calling, cmp.Or(errors.Join(refuseEmpty(c, "spec", "target", "shard"), checkCallFlags(c)), err)
+}
+
+func callingAndSpec(c *cli.Context) (calling evaluate.Calling, s *spec.Spec, err error) {
+	if calling, err = callingOf(c); err == nil {
+		s, err = spec.Load(c.String("spec"))
+	}
+	return calling, s, err
+}
+
 func checkCallFlags(c *cli.Context) error {
 	switch cost := c.Float64("max-cost"); {
 	case c.Int("trials") < 1 || c.Int("trials") > runner.MaxTrials:
@@ -64,150 +73,24 @@ func checkCallFlags(c *cli.Context) error {
 	return nil
 }
 
-// runJob returns all of a job but its output.
-func runJob(c *cli.Context, filter spec.Filter) (job runner.Job, err error) {
-	if err := errors.Join(refuseEmpty(c, "spec", "target"), checkCallFlags(c)); err != nil {
-		return job, err
+// checkReportsBeforeCalls also refuses a report that could not be written once the calls are paid for.
+func checkReportsBeforeCalls(c *cli.Context, inputs ...string) error {
+	if err := checkReportFlags(c, inputs...); err != nil {
+		return err
 	}
-	shard, err := runner.ParseShard(c.String("shard"))
-	if err != nil {
-		return job, fmt.Errorf("--shard %w", err)
-	}
-	job = runner.Job{
-		Trials: c.Int("trials"), Concurrency: c.Int("concurrency"), MaxCost: c.Float64("max-cost"),
-		Stdout: c.App.Writer, Resume: c.Bool("resume"),
-	}
-	loaded, err := spec.Load(c.String("spec"))
-	if err != nil {
-		return job, err
-	}
-	if job.System, err = connect(c, loaded, c.String("target")); err != nil {
-		tell(c.App.ErrWriter, "warning", loaded.Warnings...) // A key that was ignored may be the reason.
-		return job, err
-	}
-	job.Filter = settledFilter(job.Spec, filter)
-	job.Cases, err = runner.Select(job.Spec, job.Filter, shard)
-	return job, err
-}
-
-// connect prepares calls to one of a spec's targets, with the flags' time limit and retries.
-func connect(c *cli.Context, s *spec.Spec, name string) (runner.System, error) {
-	chosen, err := s.WithTarget(name)
-	if err != nil {
-		return runner.System{}, err
-	}
-	if c.IsSet("timeout") {
-		chosen.Target.Timeout = c.Duration("timeout")
-	}
-	if c.IsSet("retries") {
-		chosen.Target.Retries = c.Int("retries")
-	}
-	if _, err := chosen.Dependencies(); err != nil {
-		return runner.System{}, err
-	}
-	if chosen.Target.IsSuite() {
-		return runner.System{Spec: chosen, RunSuite: suite.New(chosen, c.App.ErrWriter).Run}, nil
-	}
-	client, err := endpoint.New(chosen.Target, os.Getenv)
-	if err != nil {
-		return runner.System{}, err
-	}
-	return runner.System{Spec: chosen, Call: client.Call, Workers: client}, nil
-}
-
-// checkReportsWritable refuses, before a call is paid for, a report that could not be written after it.
-func checkReportsWritable(c *cli.Context) error {
-	for _, file := range reportFiles {
-		if path := c.String(file.flag); path != "" {
-			if err := files.CheckWritable(path); err != nil {
-				return err
-			}
+	for _, path := range reportPaths(c) {
+		if err := files.CheckWritable(path); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// adviseResume adds to an error that the answers are not lost, if any of the jobs has a journal of some.
-func adviseResume(err error, jobs ...runner.Job) error {
-	if err == nil || strings.Contains(err.Error(), "--resume") {
-		return err
-	}
-	for i := range jobs {
-		if j := jobs[i].Journal; j != nil && j.HasAnswer() {
-			return fmt.Errorf("%w\nthe answers so far are in %s; to go on, repeat the command with --resume",
-				err, filepath.Dir(j.Path))
+func reportPaths(c *cli.Context) (paths []string) {
+	for _, file := range reportFiles {
+		if path := c.String(file.flag); path != "" {
+			paths = append(paths, path)
 		}
 	}
-	return err
-}
-
-// mostFailuresShown keeps a broken suite from filling the screen before its report.
-const mostFailuresShown = 10
-
-// A progress is a bar on a terminal, with the failures so far above it. One that cannot be drawn is no reason to stop.
-type progress struct {
-	mu    sync.Mutex
-	to    io.Writer
-	width int
-	// label shows the round in place of a %d.
-	label  string
-	bar    *progressbar.ProgressBar
-	failed []string
-}
-
-// showProgress gives a job a bar, if stderr is a terminal that the rows do not go to.
-func showProgress(c *cli.Context, job *runner.Job, label string) *progress {
-	file, ok := c.App.ErrWriter.(*os.File)
-	if !ok || !term.IsTerminal(int(file.Fd())) || job.Output == "-" && term.IsTerminal(int(os.Stdout.Fd())) {
-		return &progress{}
-	}
-	width, _, _ := term.GetSize(int(file.Fd()))
-	p := &progress{to: file, width: cmp.Or(max(width, 0), 80), label: label}
-	job.Progress = p.advance
-	return p
-}
-
-func (p *progress) advance(round, done, total int) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if done == 0 {
-		p.clear()
-		p.bar = progressbar.NewOptions(total, progressbar.OptionSetWriter(p.to), progressbar.OptionShowCount(),
-			progressbar.OptionSetDescription(strings.ReplaceAll(p.label, "%d", strconv.Itoa(round))),
-			progressbar.OptionSetRenderBlankState(true), progressbar.OptionThrottle(100*time.Millisecond),
-			progressbar.OptionClearOnFinish())
-	}
-	_ = p.bar.Set(done)
-}
-
-// fail prints a line for a case's first failure.
-func (p *progress) fail(id, reason string) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if p.to == nil || len(p.failed) > mostFailuresShown || slices.Contains(p.failed, id) {
-		return
-	}
-	line := safetext.Line(safetext.Mask("failed " + id + ": " + reason))
-	if p.failed = append(p.failed, id); len(p.failed) > mostFailuresShown {
-		line = "more cases failed; see the report"
-	}
-	p.clear()
-	fmt.Fprintln(p.to, runewidth.Truncate(line, p.width-1, "…"))
-	if p.bar != nil && !p.bar.IsFinished() {
-		fmt.Fprint(p.to, p.bar.String())
-	}
-}
-
-func (p *progress) clear() {
-	if p.bar != nil {
-		_ = p.bar.Clear()
-	}
-}
-
-// remove takes the bar away, and prints no more.
-func (p *progress) remove() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.clear()
-	p.to = nil
+	return paths
 }

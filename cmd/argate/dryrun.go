@@ -1,16 +1,13 @@
 package main
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"io"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/argate/argate/internal/evaluate/dryrun"
 	"github.com/argate/argate/internal/report"
-	"github.com/argate/argate/internal/target/runner"
 	"github.com/argate/argate/spec"
 )
 
@@ -21,47 +18,16 @@ func dryRunFlag() cli.Flag {
 		DisableDefaultText: true}
 }
 
-// dryRunJob selects the cases as a run would, for the targets that are named. It connects to none.
-func dryRunJob(c *cli.Context, s *spec.Spec, filter spec.Filter, targets ...string) (job dryrun.Job, err error) {
-	err = errors.Join(
-		refuseEmpty(c, "spec", "target"), checkCallFlags(c),
-		refuseBeside(c, "dry-run", "counts the calls of a whole run", "resume", "results"),
-	)
+func dryRunJob(c *cli.Context, s *spec.Spec, filter spec.Filter, targets ...string) (dryrun.Job, error) {
+	calling, err := callingOf(c)
+	err = errors.Join(err, refuseBeside(c, "dry-run", "counts the calls of a whole run", "resume", "results"))
 	if err != nil {
-		return job, err
+		return dryrun.Job{}, err
 	}
-	shard, err := runner.ParseShard(cmp.Or(c.String("shard"), "1/1"))
-	if err != nil {
-		return job, fmt.Errorf("--shard %w", err)
-	}
-	tell(c.App.ErrWriter, "warning", s.Warnings...)
-	job.Trials = c.Int("trials")
-	for _, name := range targets {
-		chosen, err := s.WithTarget(name)
-		if err != nil {
-			return job, err
-		}
-		job.Specs = append(job.Specs, chosen)
-		if job.Cases, err = runner.Select(chosen, filter, shard); err != nil {
-			return job, err
-		}
-		if chosen.Target.IsSuite() {
-			job.Cases = lastCasesOf(chosen, filter)
-		}
-	}
-	return job, nil
-}
-
-// lastCasesOf returns the cases of a test runner's last run that have the filter's ids. Their tags are not known.
-func lastCasesOf(s *spec.Spec, filter spec.Filter) (selected []*spec.Case) {
-	known := knownCases(s)
-	filter = spec.Filter{IDs: filter.IDs, Patterns: filter.Patterns}.Among(known)
-	for i := range known {
-		if filter.Selects(&known[i]) {
-			selected = append(selected, new(s.UnlistedCase(known[i].ID, nil)))
-		}
-	}
-	return selected
+	calling.Warn(s.Warnings...)
+	job, err := dryrun.NewJob(s, filter, calling.Shard, targets...)
+	job.Trials = calling.Trials
+	return job, err
 }
 
 // dryRunTarget is argate run --dry-run.
@@ -106,13 +72,9 @@ func dryRunTest(c *cli.Context, filter spec.Filter) error {
 }
 
 // dryRunCompare is argate compare --dry-run.
-func dryRunCompare(c *cli.Context, s *spec.Spec) error {
-	names, err := targetNames(c, s)
+func dryRunCompare(c *cli.Context, s *spec.Spec, targets []string) error {
+	job, err := dryRunJob(c, s, filterOf(c), targets...)
 	if err != nil {
-		return err
-	}
-	job, err := dryRunJob(c, s, filterOf(c), names...)
-	if err := cmp.Or(err, checkTargetCount(c, s, len(names))); err != nil {
 		return err
 	}
 	job.IsGated = true

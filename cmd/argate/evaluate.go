@@ -93,7 +93,7 @@ func runEvaluate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	return publishEvaluation(c, evaluation)
+	return cmp.Or(publishEvaluation(c, evaluation), exitFor(evaluation.Verdict))
 }
 
 func publishEvaluation(c *cli.Context, e *scoring.Evaluation) error {
@@ -101,10 +101,7 @@ func publishEvaluation(c *cli.Context, e *scoring.Evaluation) error {
 		e.Warnings = append(e.Warnings, "--output replaces the baseline with this failed run, "+
 			"so a retry would pass against it; restore the baseline first")
 	}
-	if err := publish(c, report.FromEvaluation(e), e.Warnings); err != nil {
-		return err
-	}
-	return exitFor(e.Verdict)
+	return publish(c, report.FromEvaluation(e), e.Warnings)
 }
 
 // optionalSpec is empty when none is named and the usual one is missing.

@@ -35,7 +35,8 @@ func newReplaying(t *testing.T) *replaying {
 	server := httptest.NewServer(http.HandlerFunc(p.answer))
 	t.Cleanup(server.Close)
 	p.url = server.URL
-	t.Setenv("OPENAI_API_KEY", "local-key-3f9a1c7e5b2d")
+	t.Setenv("MODEL_KEY", "local-key-3f9a1c7e5b2d")
+	t.Setenv("JUDGE_KEY", "local-key-8d2e6b0a4c1f")
 	enter(t, nil)
 	must(t, os.Mkdir("h", 0o777))
 	p.setPrompt("Private instructions.")
@@ -60,8 +61,9 @@ func (p *replaying) answer(w http.ResponseWriter, r *http.Request) {
 }
 
 func (p *replaying) setPrompt(system string) {
-	text := fmt.Sprintf(`target: {type: openai, url: %q, model: m, system: %q, retries: 0, replay: true}
-judge: {type: openai, url: %[1]q, model: the-judge}
+	text := fmt.Sprintf(`
+target: {type: openai, url: %q, model: m, system: %q, retries: 0, replay: true, api_key_env: MODEL_KEY}
+judge: {type: openai, url: %[1]q, model: the-judge, api_key_env: JUDGE_KEY}
 prices: {m: {input_per_million: 1000, output_per_million: 0}, the-judge: {input_per_million: 0, output_per_million: 0}}
 defaults: {expected_all: fine, checks: [{judge: It is polite.}]}
 cases:
@@ -204,5 +206,33 @@ func TestARecordedDriftBlocksOnlyWhileItLasts(t *testing.T) {
 	report := p.run("pass", drifted, "test")
 	if !strings.Contains(report, `"touched_cases": 0`) || !strings.Contains(report, `"cases_asked_afresh": 11`) {
 		t.Errorf("got %.3000s", report)
+	}
+}
+
+func TestAChangeThatTouchesNoRequestNeedsNoKey(t *testing.T) {
+	p := newReplaying(t)
+	p.run("warn", replayingCases, "test", "--record")
+	must(t, os.RemoveAll(".argate"))
+	t.Setenv("MODEL_KEY", "")
+	t.Setenv("JUDGE_KEY", "")
+	p.run("pass", 0, "test")
+
+	p.setPrompt("Other instructions.")
+	if got := call(t, "test", "--baseline", "h"); got.exit != 2 || !strings.Contains(got.stderr, "MODEL_KEY is not") ||
+		p.calls.Load() > 0 {
+		t.Errorf("after %d calls: %s", p.calls.Load(), got)
+	}
+}
+
+func TestAJudgesKeyIsNeededOnlyForAVerdictThatIsNotCached(t *testing.T) {
+	p := newReplaying(t)
+	p.run("warn", replayingCases, "test")
+	t.Setenv("JUDGE_KEY", "")
+	p.run("warn", replayingCases, "test")
+
+	edited := strings.Replace(readFile(t, "argate.yaml"), "polite", "kind", 1)
+	must(t, os.WriteFile("argate.yaml", []byte(edited), 0o666))
+	if got := call(t, "test"); got.exit != 2 || !strings.Contains(got.stderr, "the judge cannot be called") {
+		t.Error(got)
 	}
 }

@@ -1,15 +1,9 @@
 package main
 
 import (
-	"fmt"
 	"slices"
-	"time"
 
 	"github.com/urfave/cli/v2"
-
-	"github.com/argate/argate/internal/evaluate"
-	"github.com/argate/argate/internal/target/runner"
-	"github.com/argate/argate/internal/text/figure"
 )
 
 func runCommand() *cli.Command {
@@ -45,52 +39,16 @@ func runTarget(c *cli.Context) error {
 	if c.String("output") == "" {
 		return missingFlag(c, "output", "it names the file for the responses, or - for stdout")
 	}
-	job, err := runJob(c, filterOf(c))
+	calling, s, err := callingAndSpec(c)
 	if err != nil {
 		return err
 	}
-	job.Output = c.String("output")
-	tell(c.App.ErrWriter, "warning", job.Spec.Warnings...)
-	ctx, stop := interruptible(c.Context)
-	defer stop()
-	defer job.Close()
-	if err := job.Load(ctx); err != nil {
+	job, err := calling.Job(s, c.String("target"), filterOf(c))
+	if err != nil {
 		return err
 	}
-
-	start := time.Now()
-	clearProgress := showProgress(c, &job, "").remove
-	summary, warnings, err := evaluate.Call(ctx, job, isWholeRun(c, job))
-	clearProgress()
-	tell(c.App.ErrWriter, "warning", warnings...)
-	if err == nil || summary.Calls > 0 {
-		fmt.Fprintln(c.App.ErrWriter, describeRun(summary, time.Since(start)))
-	}
-	if err == nil && summary.Failed > 0 {
-		tell(c.App.ErrWriter, "warning",
-			fmt.Sprintf("%s failed, which evaluate counts as not passed and --resume tries again; the first was %s",
-				figure.Count(summary.Failed, "call"), summary.FirstFailure))
-	}
-	return err
-}
-
-func isWholeRun(c *cli.Context, job runner.Job) bool {
-	return filterOf(c).IsZero() && len(job.Cases) >= len(job.Spec.Cases)
-}
-
-func describeRun(s runner.Summary, took time.Duration) string {
-	line := fmt.Sprintf("%s in %v", figure.Count(s.Calls, "call"), took.Round(time.Millisecond))
-	if s.Failed > 0 {
-		line += fmt.Sprintf(", %d failed", s.Failed)
-	}
-	if s.Resumed > 0 {
-		line += ", " + figure.Count(s.Resumed, "answer") + " kept"
-	}
-	if s.Outdated > 0 {
-		line += ", " + figure.Count(s.Outdated, "outdated row") + " dropped"
-	}
-	if s.CostUSD > 0 {
-		line += ", " + figure.Dollars.Format(s.CostUSD) + " in all"
-	}
-	return line
+	job.Output, job.Stdout = c.String("output"), c.App.Writer
+	ctx, stop := interruptible(c.Context)
+	defer stop()
+	return calling.Run(ctx, job)
 }

@@ -1,20 +1,20 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 
 	"github.com/urfave/cli/v2"
 
 	"github.com/argate/argate/internal/evaluate"
+	"github.com/argate/argate/internal/latest"
 	"github.com/argate/argate/internal/recording"
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/target/runner"
 	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
 
@@ -65,7 +65,7 @@ func runTest(c *cli.Context) error {
 	}
 	filter, err := testFilter(c)
 	switch {
-	case errors.Is(err, errNoneFailed):
+	case errors.Is(err, latest.ErrNoneFailed):
 		fmt.Fprintln(c.App.ErrWriter, "No case failed when it was last run, so there is nothing to test.")
 		return nil
 	case err != nil:
@@ -83,38 +83,26 @@ func runTest(c *cli.Context) error {
 }
 
 // gateTest makes a job's calls and publishes its verdict.
-func gateTest(c *cli.Context, job evaluate.TestJob) (err error) {
+func gateTest(c *cli.Context, job evaluate.TestJob) error {
 	inputs := slices.Concat([]string{job.Output}, job.Results, job.Spec.Files())
-	if err := cmp.Or(checkReportFlags(c, inputs...), checkReportsWritable(c)); err != nil {
+	if err := checkReportsBeforeCalls(c, inputs...); err != nil {
 		return err
 	}
-	if job.Output == "" {
-		if job.Journal, err = runner.OpenJournal(job.Spec); err != nil {
-			return err
-		}
-		defer job.Journal.Close()
-	}
 	ctx, stop := interruptible(c.Context)
-	progress := showProgress(c, &job.Job, "round %d")
-	job.Failed = progress.fail
-	evaluation, isFinished, err := evaluate.Test(ctx, job)
-	progress.remove()
-	stop()
-	if errors.Is(err, runner.ErrAllGone) {
+	defer stop()
+	evaluation, err := evaluate.Test(ctx, job, func(e *scoring.Evaluation) error {
+		stop()
+		return publishEvaluation(c, e)
+	})
+	switch {
+	case errors.Is(err, runner.ErrAllGone):
 		fmt.Fprintf(c.App.ErrWriter, "There is nothing to test, as the runner skips or lacks what failed earlier: %s\n",
 			problem.QuoteSome(job.Filter.IDs))
 		return nil
+	case err != nil:
+		return err
 	}
-	if err == nil {
-		err = publishEvaluation(c, evaluation)
-	}
-	if err != nil && !errors.Is(err, errBlocked) {
-		return adviseResume(err, job.Job)
-	}
-	if isFinished {
-		return cmp.Or(job.Journal.Discard(), err)
-	}
-	return err
+	return exitFor(evaluation.Verdict)
 }
 
 func checkTestFlags(c *cli.Context) error {
@@ -126,15 +114,11 @@ func checkTestFlags(c *cli.Context) error {
 	case isBaseline(c, kept):
 		return problem.At(kept, 0, "--keep-results would overwrite the baseline; name another file")
 	}
-	return nil
+	return refuseEmpty(c, "control", "keep-results")
 }
 
 func reuseOf(c *cli.Context) recording.Options {
-	o := recording.Options{Fresh: c.Bool("fresh"), Outputs: []string{c.String("keep-results")}}
-	for _, file := range reportFiles {
-		o.Outputs = append(o.Outputs, c.String(file.flag))
-	}
-	return o
+	return recording.Options{Fresh: c.Bool("fresh"), Outputs: append(reportPaths(c), c.String("keep-results"))}
 }
 
 func maxReruns(c *cli.Context, usual int) int {
@@ -145,21 +129,19 @@ func maxReruns(c *cli.Context, usual int) int {
 }
 
 func testJob(c *cli.Context, filter spec.Filter) (job evaluate.TestJob, err error) {
-	if job.Past, err = pastOf(c); err != nil {
+	past, err := pastOf(c)
+	if err != nil {
 		return job, err
 	}
-	if job.Job, err = runJob(c, filter); err != nil {
+	calling, s, err := callingAndSpec(c)
+	if err != nil {
 		return job, err
 	}
-	job.Output, job.Reuse = c.String("keep-results"), reuseOf(c)
-	job.Filter, job.Stdin = filterFor(job.Job, job.Filter), c.App.Reader
-	job.MaxReruns = maxReruns(c, runner.OneForEachCase)
-	if len(job.Cases) == 0 && job.RunSuite == nil {
-		return job, fmt.Errorf("shard %s has no case to test; use fewer shards", c.String("shard"))
-	}
-	if job.Control, err = controlOf(c, job.Spec); err != nil {
+	if job, err = calling.TestJob(s, c.String("target"), c.String("control"), filter); err != nil {
 		return job, err
 	}
+	job.Past, job.Reuse, job.MaxReruns = past, reuseOf(c), maxReruns(c, runner.OneForEachCase)
+	job.Output, job.Stdin = c.String("keep-results"), c.App.Reader
 	if job.Results, err = results.Paths(c.StringSlice("results")); err != nil {
 		return job, err
 	}
@@ -169,38 +151,4 @@ func testJob(c *cli.Context, filter spec.Filter) (job evaluate.TestJob, err erro
 			"or pass only --resume to go on from it")
 	}
 	return job, nil
-}
-
-// filterFor makes a shard a filtered run, which is compared only on its own cases and never recorded.
-func filterFor(job runner.Job, given spec.Filter) spec.Filter {
-	selected := 0
-	for i := range job.Spec.Cases {
-		if given.Selects(&job.Spec.Cases[i]) {
-			selected++
-		}
-	}
-	if selected == len(job.Cases) || job.RunSuite != nil {
-		return given
-	}
-	var filter spec.Filter
-	for _, c := range job.Cases {
-		filter.IDs = append(filter.IDs, c.ID)
-	}
-	return filter
-}
-
-func controlOf(c *cli.Context, s *spec.Spec) (*runner.System, error) {
-	if err := refuseEmpty(c, "control", "keep-results"); err != nil || !c.IsSet("control") {
-		return nil, err
-	}
-	control, err := connect(c, s, c.String("control"))
-	if err != nil {
-		return nil, err
-	}
-	if target := control.Spec.Target; results.AreOneSystem(s, s.Target, target, os.Getenv) {
-		return nil, problem.At(s.File, target.Line, "the control %s is the same system as the target, "+
-			"so it can show nothing; name the one that is now in service",
-			problem.Quote(target.Name))
-	}
-	return &control, nil
 }

@@ -111,13 +111,7 @@ func (w *watcher) dropAnswersOfOldCode(s *spec.Spec, named []string) error {
 
 // watchedFiles lists the spec's files, less what argate writes, which a wide pattern may match.
 func watchedFiles(c *cli.Context) func() []string {
-	list := spec.FilesOf(c.String("spec"))
-	var reports []string
-	for _, file := range reportFiles {
-		if path := c.String(file.flag); path != "" {
-			reports = append(reports, path)
-		}
-	}
+	list, reports := spec.FilesOf(c.String("spec")), reportPaths(c)
 	return func() []string {
 		return slices.DeleteFunc(list(), func(path string) bool {
 			return slices.ContainsFunc(reports, func(report string) bool {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"sync/atomic"
 
+	"github.com/argate/argate/internal/check/judge"
 	"github.com/argate/argate/internal/target/endpoint"
 	"github.com/argate/argate/internal/target/runner"
 	"github.com/argate/argate/internal/text/problem"
@@ -13,9 +14,10 @@ import (
 	"github.com/argate/argate/spec"
 )
 
-// CheckJudges refuses, before a target is paid, a judge or an embedding model that the
-// job's cases need and that cannot be called, or whose cost the job's cap cannot know.
-func CheckJudges(job runner.Job) error {
+// checkJudges refuses, before a target is paid, a judge or an embedding model that the job's cases need and that
+// cannot be called, or whose cost the job's cap cannot know. One that may have all its verdicts already is refused
+// only at the first that it lacks.
+func checkJudges(job *runner.Job) error {
 	s := job.Spec
 	isNeeded := map[*spec.Judge]bool{}
 	for _, c := range job.Cases {
@@ -28,22 +30,34 @@ func CheckJudges(job runner.Job) error {
 		if model == nil || !isNeeded[model] {
 			continue
 		}
-		var err error
-		name := "judge"
-		if model == s.Judge {
-			_, err = endpoint.New(&model.Endpoint, os.Getenv)
-		} else {
-			name = "embedding model"
-			_, err = endpoint.NewEmbedder(&model.Endpoint, os.Getenv)
-		}
-		if err != nil {
-			return problem.At(s.File, model.Line, "the %s cannot be called: %v", name, err)
+		if err := checkCallable(s, model); err != nil && !job.Replay.MayReuse() && !judge.HasCache(model) {
+			return err
 		}
 		if _, hasPrice := s.Prices.Of(model.Model); job.MaxCost > 0 && !hasPrice {
 			return unknownCost(s, model)
 		}
 	}
 	return nil
+}
+
+func checkCallable(s *spec.Spec, model *spec.Judge) (err error) {
+	if model == s.Judge {
+		_, err = endpoint.New(&model.Endpoint, os.Getenv)
+	} else {
+		_, err = endpoint.NewEmbedder(&model.Endpoint, os.Getenv)
+	}
+	return cannotCall(s, model, err)
+}
+
+// cannotCall places the fault of the spec's judge or embeddings model. It is nil if there is none.
+func cannotCall(s *spec.Spec, model *spec.Judge, fault error) error {
+	switch {
+	case fault == nil:
+		return nil
+	case model == s.Judge:
+		return problem.At(s.File, model.Line, "the judge cannot be called: %v", fault)
+	}
+	return problem.At(s.File, model.Line, "the embeddings model cannot be called: %v", fault)
 }
 
 func noteModels(s *spec.Spec, c *spec.Case, isNeeded map[*spec.Judge]bool) {

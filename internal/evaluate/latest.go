@@ -9,7 +9,6 @@ import (
 
 	"github.com/argate/argate/internal/latest"
 	"github.com/argate/argate/internal/results"
-	"github.com/argate/argate/internal/target/runner"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
@@ -20,14 +19,6 @@ func keep(answers *latest.Run, e *scoring.Evaluation, filter spec.Filter) {
 	if warnings := answers.Keep(e, e != nil && filter.IsZero()); e != nil {
 		e.Warnings = append(e.Warnings, warnings...)
 	}
-}
-
-// Call is [runner.Run], and makes the answers the latest. isWhole says that the job leaves out no case.
-func Call(ctx context.Context, job runner.Job, isWhole bool) (_ runner.Summary, warnings []string, _ error) {
-	answers := latest.NewRun(job.Spec, job.Cases)
-	job.Saved = answers.Add
-	summary, err := runner.Run(ctx, job)
-	return summary, answers.Keep(nil, isWhole && err == nil), err
 }
 
 // rescore decides the gate on the latest answers, and calls no target.

@@ -96,7 +96,7 @@ func (s *sleeper) test(concurrency int, change func(*TestJob)) (e *scoring.Evalu
 	job.MaxReruns = runner.OneForEachCase
 	change(&job)
 	began := time.Now()
-	e, _, err = Test(s.t.Context(), job)
+	e, err = Test(s.t.Context(), job, func(*scoring.Evaluation) error { return nil })
 	s.check(err)
 	return e, float64(time.Since(began)) * float64(concurrency) / float64(s.slept)
 }

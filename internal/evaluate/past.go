@@ -139,6 +139,20 @@ func (o *openPast) loadBaseline() (err error) {
 	return nil
 }
 
+// knownCases lists the ids of the baseline's latest run. It reads a copy, as the run's own cases may choose another.
+func (o *openPast) knownCases() (ids []string) {
+	peek := *o
+	if peek.loadBaseline() != nil || peek.baseline == nil || peek.baseline.Memory == nil {
+		return nil // The run's own reading tells of any fault.
+	}
+	for _, c := range peek.baseline.Memory.Cases {
+		if c.Absent == 0 {
+			ids = append(ids, c.ID)
+		}
+	}
+	return ids
+}
+
 // loadBaselineOf reads a baseline that had to wait for the run's cases or its variant.
 func (o *openPast) loadBaselineOf(run *scoring.Evaluation) error {
 	if o.lineage.CaseIDs == nil && !o.isFiltered {
@@ -248,4 +262,17 @@ func suggestHistory(warnings []string, folder string) {
 			warnings[i] = cause + "; --record-history only records, so add " + safetext.Command("--baseline", folder)
 		}
 	}
+}
+
+// checkRecording refuses a history that the run could not be recorded in.
+func (o *openPast) checkRecording() error {
+	if o.History == "" || o.isFiltered {
+		return nil
+	}
+	if !o.recordsInBaseline() {
+		if _, err := history.Open(o.History, o.lineage, 0); err != nil {
+			return err
+		}
+	}
+	return files.CheckWritableFolder(o.History)
 }

@@ -66,7 +66,7 @@ func (e *examiner) applyRubric(q scoring.Question, occasion judge.Occasion) (sco
 		Validate:     func(reply []byte) error { _, err := readVerdict(reply, q.Check.ScoreName); return err },
 	})
 	if fatal := e.judge.Err(); fatal != nil {
-		return e.abort(problem.At(e.spec.File, e.spec.Judge.Line, "the judge cannot be called: %v", fatal))
+		return e.abort(cannotCall(e.spec, e.spec.Judge, fatal))
 	}
 	if err != nil {
 		return scoring.Opinion{}, err

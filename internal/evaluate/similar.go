@@ -18,8 +18,7 @@ func (e *examiner) compareMeaning(q scoring.Question, occasion judge.Occasion) (
 	}
 	similarity, err := e.embeddings.Similarity(e.ctx, q.Check.Similar, q.Answer, occasion)
 	if fatal := e.embeddings.Err(); fatal != nil {
-		return e.abort(problem.At(e.spec.File, e.spec.Embeddings.Line, "the embeddings model cannot be called: %v",
-			fatal))
+		return e.abort(cannotCall(e.spec, e.spec.Embeddings, fatal))
 	}
 	if err != nil {
 		return scoring.Opinion{}, err

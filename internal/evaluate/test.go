@@ -4,19 +4,17 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/argate/argate/internal/evaluate/progress"
 	"github.com/argate/argate/internal/gate"
-	"github.com/argate/argate/internal/history"
 	"github.com/argate/argate/internal/latest"
 	"github.com/argate/argate/internal/recording"
 	"github.com/argate/argate/internal/results"
-	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/target/runner"
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/internal/text/problem"
@@ -33,39 +31,84 @@ type TestJob struct {
 	Stdin   io.Reader
 	// Reuse needs only Fresh and Outputs. The rest comes from the Past.
 	Reuse recording.Options
-	// Failed is as in [scoring.Options].
-	Failed func(id, reason string)
+	// Log, if it is a terminal, shows the progress.
+	Log io.Writer
 	Past
 }
 
-// Test calls the target, reruns what is in doubt, decides the gate, and records
-// the run if asked. The verdict is the one that [Run] gives the same results.
-// isFinished is false if --resume could add to the evidence.
-func Test(ctx context.Context, job TestJob) (e *scoring.Evaluation, isFinished bool, err error) {
+// TestJob connects to a spec's target and, if one is named, its control.
+func (c Calling) TestJob(s *spec.Spec, target, control string, filter spec.Filter) (job TestJob, err error) {
+	if job.Job, err = c.Job(s, target, filter); err != nil {
+		return job, err
+	}
+	job.Filter, job.Log = filterOfShard(job.Job), c.Log
+	if len(job.Cases) == 0 && job.Suite == nil {
+		return job, fmt.Errorf("shard %d/%d has no case to test; use fewer shards", c.Shard.Index, c.Shard.Count)
+	}
+	if control == "" {
+		return job, nil
+	}
+	inService, err := c.connect(job.Spec, control)
+	if err == nil && results.AreOneSystem(job.Spec, job.Spec.Target, inService.Spec.Target, os.Getenv) {
+		err = problem.At(s.File, inService.Spec.Target.Line, "the control %s is the same system as the target, "+
+			"so it can show nothing; name the one that is now in service", problem.Quote(control))
+	}
+	job.Control = &inService
+	return job, err
+}
+
+// filterOfShard makes a shard a filtered run, which is compared only on its own cases and never recorded.
+func filterOfShard(job runner.Job) spec.Filter {
+	selected := 0
+	for i := range job.Spec.Cases {
+		if job.Filter.Selects(&job.Spec.Cases[i]) {
+			selected++
+		}
+	}
+	if selected == len(job.Cases) || job.Suite != nil {
+		return job.Filter
+	}
+	var filter spec.Filter
+	for _, c := range job.Cases {
+		filter.IDs = append(filter.IDs, c.ID)
+	}
+	return filter
+}
+
+// Test calls the target, reruns what is in doubt, decides the gate, records the run if asked,
+// and has it published. The verdict is the one that [Run] gives the same results.
+func Test(ctx context.Context, job TestJob, publish func(*scoring.Evaluation) error) (e *scoring.Evaluation, _ error) {
+	defer job.Close()
+	defer job.Control.Close()
+	err := withJournals([]*runner.Job{&job.Job}, func() (isFinished bool, err error) {
+		if e, isFinished, err = job.decide(ctx); err != nil {
+			return false, err
+		}
+		return isFinished, publish(e)
+	})
+	return e, err
+}
+
+// decide also reports whether --resume could add nothing to the evidence.
+func (job *TestJob) decide(ctx context.Context) (e *scoring.Evaluation, isFinished bool, err error) {
 	s := job.Spec
 	past, err := job.open(s, job.Filter, s.Target.Name)
 	if err != nil {
 		return nil, false, err
 	}
-	if err := cmp.Or(past.checkRecording(), CheckJudges(job.Job)); err != nil {
+	if err := job.prepare(past); err != nil {
 		return nil, false, err
 	}
-	if job.Given, err = job.readGiven(); err != nil {
-		return nil, false, err
-	}
-	if job.Replay, err = past.planReplay(s, job.Reuse); err != nil {
-		return nil, false, err
-	}
-	g := newGate(ctx, &job, past)
+	bar := progress.On(job.Log, "round %d")
+	defer bar.Remove()
+	g := newGate(ctx, job, past, bar.Fail)
 	defer g.examiner.close() // A test that ends early leaves no retry waiting.
-	defer job.Close()
-	defer job.Control.Close()
 	if err := job.load(ctx, g.examiner.examiner); err != nil {
 		return nil, false, err
 	}
 	job.Gate, g.calls.areNew = g, len(job.Given) == 0 && !job.Resume
 	answers := latest.NewRun(s, job.Cases)
-	job.Saved, g.calls.began = answers.Add, answers.Time
+	job.Progress, job.Saved, g.calls.began = bar.Advance, answers.Add, answers.Time
 	defer func() { keep(answers, e, job.Filter) }()
 	if job.Concurrency > 1 && past.baseline != nil && past.baseline.Memory != nil {
 		job.Cases = urgentFirst(job.Cases, past.baseline.Memory)
@@ -89,6 +132,23 @@ func Test(ctx context.Context, job TestJob) (e *scoring.Evaluation, isFinished b
 	}
 	e.Calls = withoutReused(e.Calls, summary.Reused)
 	return e, !summary.IsCutShort && e.Verdict != scoring.Hold, nil
+}
+
+// prepare takes what the job needs of the past, and refuses what can be refused before a call.
+func (job *TestJob) prepare(past *openPast) (err error) {
+	if err := past.checkRecording(); err != nil {
+		return err
+	}
+	if job.Given, err = job.readGiven(); err != nil {
+		return err
+	}
+	if job.Replay, err = past.planReplay(job.Spec, job.Reuse); err != nil {
+		return err
+	}
+	if job.Suite != nil && !past.Accept {
+		job.Suite.Known = past.knownCases
+	}
+	return checkJudges(&job.Job)
 }
 
 // whyStopped leaves it to the report to say how to go on.
@@ -137,19 +197,6 @@ func withoutReused(all *scoring.Calls, reused scoring.Calls) *scoring.Calls {
 	return &made
 }
 
-// checkRecording refuses a history that the run could not be recorded in.
-func (o *openPast) checkRecording() error {
-	if o.History == "" || o.isFiltered {
-		return nil
-	}
-	if !o.recordsInBaseline() {
-		if _, err := history.Open(o.History, o.lineage, 0); err != nil {
-			return err
-		}
-	}
-	return files.CheckWritableFolder(o.History)
-}
-
 // readGiven reads the results of the job's target and control, and refuses stale ones.
 func (job *TestJob) readGiven() (given []scoring.Result, err error) {
 	stale := results.NewStaleCheck(job.Spec, job.Filter, os.Getenv)
@@ -170,97 +217,3 @@ func (job *TestJob) readGiven() (given []scoring.Result, err error) {
 	}
 	return given, stale.Err()
 }
-
-// A testGate is the [runner.Gate] of one test.
-type testGate struct {
-	job      *TestJob
-	past     *openPast
-	examiner *patientExaminer
-	bill     *billedExaminer
-	scorer   *scoring.Scorer
-	calls    callDigest
-	// scored has each [runner.Trial] that the scorer has.
-	scored sync.Map
-}
-
-func newGate(ctx context.Context, job *TestJob, past *openPast) *testGate {
-	e := newBilledExaminer(ctx, job.Spec, job.MaxCost)
-	e.isTesting, e.replay = true, job.Replay
-	g := &testGate{job: job, past: past, bill: e}
-	g.examiner = newPatientExaminer(e.examiner, max(runtime.GOMAXPROCS(0), job.Concurrency))
-	options := scoring.Options{Filter: job.Filter, Examiner: g.examiner, Failed: job.Failed}
-	if job.Replay != nil {
-		options.Judged = job.Replay.Judged
-	}
-	g.scorer = scoring.NewScorer(job.Spec, options)
-	return g
-}
-
-func (g *testGate) Add(r scoring.Result) {
-	g.calls.add(&r)
-	g.examiner.start(func() {
-		g.scorer.Add(r)
-		g.scored.Store(runner.Trial{ID: r.ID, Number: *r.Trial, IsRerun: r.Round > 1}, true)
-	})
-}
-
-func (g *testGate) score() (*scoring.Evaluation, error) {
-	if err := g.examiner.wait(); err != nil {
-		return nil, err
-	}
-	return g.scorer.Score()
-}
-
-func (g *testGate) Doubts() ([]scoring.Doubt, error) {
-	run, err := g.score()
-	if err != nil {
-		return nil, err
-	}
-	if err := g.past.loadBaselineOf(run); err != nil {
-		return nil, err
-	}
-	return gate.Decide(run, g.past.baseline).Run.Doubts, nil
-}
-
-func (g *testGate) Foresee(round []runner.Trial) (atBest, atWorst []scoring.Doubt) {
-	if g.past.baseline == nil {
-		return nil, nil
-	}
-	var run *scoring.Evaluation
-	open := map[string][]runner.Trial{}
-	g.examiner.pause(func() {
-		run, _ = g.scorer.Score() // Doubts gives the error, if the whole round has it too.
-		for _, t := range round {
-			if _, isScored := g.scored.Load(t); !isScored {
-				open[t.ID] = append(open[t.ID], t)
-			}
-		}
-	})
-	if run == nil {
-		return nil, nil
-	}
-	if atBest = gate.Decide(supposing(run, open, 1), g.past.baseline).Run.Doubts; len(atBest) == 0 {
-		return nil, nil
-	}
-	return atBest, gate.Decide(supposing(run, open, 0), g.past.baseline).Run.Doubts
-}
-
-// supposing returns the run as it will be if each open trial gives 1 pass, or 0.
-func supposing(run *scoring.Evaluation, open map[string][]runner.Trial, passes int) *scoring.Evaluation {
-	run = new(*run)
-	run.Cases = slices.Clone(run.Cases)
-	for i := range run.Cases {
-		c := &run.Cases[i]
-		for _, t := range open[c.ID] {
-			if !t.IsRerun {
-				c.Trials, c.Passes = c.Trials+1, c.Passes+passes
-				continue
-			}
-			c.Reruns = new(*cmp.Or(c.Reruns, &scoring.FurtherTrials{}))
-			c.Reruns.Trials, c.Reruns.Passes = c.Reruns.Trials+1, c.Reruns.Passes+passes
-		}
-	}
-	return run
-}
-
-func (g *testGate) CostUSD() (float64, error) { return g.bill.costUSD() }

@@ -109,13 +109,6 @@ func (e *examiner) close() {
 	exits.Wait()
 }
 
-// CheckWorkers refuses, before a target is paid, a check of the selected cases whose code cannot load.
-func CheckWorkers(ctx context.Context, s *spec.Spec, filter spec.Filter) error {
-	e := newExaminer(ctx, s, func(string) string { return "" })
-	defer e.close()
-	return e.loadWorkers(filter)
-}
-
 // load loads the code of a test's target, control and checks, all at once.
 func (job *TestJob) load(ctx context.Context, e *examiner) error {
 	var loads errgroup.Group

@@ -50,15 +50,6 @@ type Case struct {
 	Rows []jsontext.Value `json:"rows"`
 }
 
-// Passing holds the [spec.Key] of each case that has an answer, and is not known to fail.
-func (a *Answers) Passing() map[string]bool {
-	keys := map[string]bool{}
-	for _, c := range a.Cases {
-		keys[spec.Key(c.ID)] = !c.Failed
-	}
-	return keys
-}
-
 // Read gives the answers of a spec's Target, less those of cases that the spec has dropped, or [ErrNone].
 func Read(s *spec.Spec) (*Answers, error) {
 	answers := &Answers{}

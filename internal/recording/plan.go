@@ -113,6 +113,9 @@ func (p *Plan) Warnings() (warnings []string) {
 // IsFresh reports whether the run was told to reuse nothing. The plan may be nil.
 func (p *Plan) IsFresh() bool { return p != nil && p.options.Fresh }
 
+// MayReuse reports whether the run has any recording that it may use. The plan may be nil.
+func (p *Plan) MayReuse() bool { return p != nil && !p.options.Fresh && len(p.recorded) > 0 }
+
 // reusable returns a trial's recording, or nil if the trial is to be live.
 func (p *Plan) reusable(c *spec.Case, number int) *trial {
 	t := p.recorded[keyOf(c.ID, number)]

@@ -69,6 +69,12 @@ func derive(question digest, what string) digest { return sha256.Sum256(append(q
 // It holds nothing of the question.
 type cache struct{ folder string }
 
+// HasCache reports whether a judge's cache holds any answer.
+func HasCache(config *spec.Judge) bool {
+	entries, _ := os.ReadDir(config.Cache) // What cannot be listed holds none.
+	return slices.ContainsFunc(entries, func(e os.DirEntry) bool { return filepath.Ext(e.Name()) == ".json" })
+}
+
 // load returns "" for an entry that is missing or unreadable.
 func (c cache) load(key digest) string {
 	if c.folder == "" {

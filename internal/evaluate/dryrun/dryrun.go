@@ -6,9 +6,11 @@ import (
 	"context"
 	"os"
 
+	"github.com/argate/argate/internal/latest"
 	"github.com/argate/argate/internal/recording"
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/target/endpoint"
+	"github.com/argate/argate/internal/target/runner"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/spec"
@@ -49,6 +51,36 @@ type Job struct {
 	HasControl, IsGated bool
 	// Replay is that of the one spec, and nil if nothing is reused.
 	Replay *recording.Plan
+}
+
+// NewJob selects the cases as a run would, for the targets that are named. It connects to none.
+func NewJob(s *spec.Spec, filter spec.Filter, shard runner.Shard, targets ...string) (job Job, _ error) {
+	for _, name := range targets {
+		chosen, err := s.WithTarget(name)
+		if err != nil {
+			return job, err
+		}
+		job.Specs = append(job.Specs, chosen)
+		if job.Cases, err = runner.Select(chosen, filter, shard); err != nil {
+			return job, err
+		}
+		if chosen.Target.IsSuite() {
+			job.Cases = lastCasesOf(chosen, filter)
+		}
+	}
+	return job, nil
+}
+
+// lastCasesOf returns the cases of a test runner's last run that have the filter's ids. Their tags are not known.
+func lastCasesOf(s *spec.Spec, filter spec.Filter) (selected []*spec.Case) {
+	known := latest.KnownCases(s)
+	filter = spec.Filter{IDs: filter.IDs, Patterns: filter.Patterns}.Among(known)
+	for i := range known {
+		if filter.Selects(&known[i]) {
+			selected = append(selected, new(s.UnlistedCase(known[i].ID, nil)))
+		}
+	}
+	return selected
 }
 
 // Make plans a job. It makes no call and writes nothing.

@@ -108,6 +108,9 @@ func (c *Client) prepare() (err error) {
 	return err
 }
 
+// MissingKey returns why a target that replays could make no live call, or nil. [New] refuses any other.
+func (c *Client) MissingKey() error { return c.env.missingKey }
+
 // Call returns the result of one trial, with all its turns and the request's ID. A model
 // that runs out of steps is marked as not passed. A failed call is a result with
 // Error set, and with what was said and spent before it. It has a latency only if it

@@ -134,3 +134,39 @@ func TestAnHTTPTargetsOwnStream(t *testing.T) {
 		}
 	}
 }
+
+func TestAStreamIsHeldToTheLastEventOfTheServersOthers(t *testing.T) {
+	cut, e := events(`{"token":"full re"}`), spec.Endpoint{Type: spec.HTTPEndpoint}
+	e.Reply = map[string]string{"response": ".token"}
+	for _, last := range []string{"[DONE]", `{"type":"end"}`, `{"isFinal":true}`, `{"finish_reason":"stop"}`} {
+		client, _ := serve(t, e, reply(200, cut+events(last)), reply(200, cut))
+		if first, second := ask(t, client), ask(t, client); first != "answer: full re" ||
+			!strings.Contains(second, "cut off") {
+			t.Errorf("%s: got %s, and then %s", last, first, second)
+		}
+	}
+	client, _ := serve(t, e, reply(200, cut), reply(200, cut), reply(200, events(`{"token":"a","is_final":false}`)))
+	for _, want := range []string{"answer: full re", "answer: full re", "ended before it was done"} {
+		if got := ask(t, client); !strings.Contains(got, want) {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestAStreamThatIsCutOffFirstWaitsForTheOthers(t *testing.T) {
+	began, wasCut := make(chan struct{}), make(chan struct{})
+	client, _ := serve(t, spec.Endpoint{Type: spec.HTTPEndpoint}, func(w http.ResponseWriter, r *http.Request) {
+		close(began)
+		<-wasCut
+		reply(200, events("full", " refund", "[DONE]"))(w, r)
+	}, func(w http.ResponseWriter, r *http.Request) {
+		defer close(wasCut)
+		reply(200, events("full", " re"))(w, r)
+	})
+	whole := make(chan string)
+	go func() { whole <- ask(t, client) }()
+	<-began
+	if cut, whole := ask(t, client), <-whole; !strings.Contains(cut, "cut off") || whole != "answer: full refund" {
+		t.Errorf("got %s, and %s", cut, whole)
+	}
+}

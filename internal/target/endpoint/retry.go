@@ -56,12 +56,15 @@ func (a *attempt) counted(err error) error {
 	return err
 }
 
-func retryingClient(e *spec.Endpoint) *retryablehttp.Client {
+func retryingClient(e *spec.Endpoint, missingKey error) *retryablehttp.Client {
 	pool := http.DefaultTransport.(*http.Transport).Clone()
 	pool.MaxIdleConns, pool.MaxIdleConnsPerHost = maxConnections, maxConnections
 	var next http.RoundTripper = pool
+	if missingKey != nil {
+		next = rejection(missingKey.Error())
+	}
 	if e.ReplaysCalls() {
-		next = &replay.Transport{Next: pool, Ignore: e.Replay.Ignore}
+		next = &replay.Transport{Next: next, Ignore: e.Replay.Ignore}
 	}
 	return &retryablehttp.Client{
 		HTTPClient: &http.Client{
@@ -78,6 +81,9 @@ func retryingClient(e *spec.Endpoint) *retryablehttp.Client {
 		},
 	}
 }
+
+// RoundTrip lets a rejection stand in for the network.
+func (r rejection) RoundTrip(*http.Request) (*http.Response, error) { return nil, r }
 
 // wholeReply reads a reply's body into the attempt as part of the round trip,
 // so that a body that stalls or breaks is timed out and retried too.
@@ -162,7 +168,7 @@ func followOnSameServer(next *http.Request, via []*http.Request) error {
 
 func shouldRetry(ctx context.Context, response *http.Response, err error) (bool, error) {
 	switch {
-	case errors.Is(err, errTooLarge):
+	case errors.Is(err, errTooLarge), errors.Is(err, errRejected):
 		return false, nil
 	case err == nil:
 		failed := attemptIn(ctx).fault

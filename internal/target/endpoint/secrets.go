@@ -16,6 +16,8 @@ const longestExcerpt = 500
 type environment struct {
 	getenv func(string) string
 	values safetext.Values
+	// missingKey says which variable the headers lack. A target that replays is refused only at its first live call.
+	missingKey error
 }
 
 // lookup returns a variable without the line break that a pasted key often has.

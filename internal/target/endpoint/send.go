@@ -31,11 +31,12 @@ type sender struct {
 	keyFix string
 	// hasSucceeded shows that the key and the address are good, so that a later 403 or 404 is about one input.
 	hasSucceeded atomic.Bool
+	endings      endings
 }
 
 func newSender(e *spec.Endpoint, env *environment, key credential, defaults map[string]string) (*sender, error) {
 	s := &sender{
-		client: retryingClient(e), env: env, isProvider: isProvider(e),
+		env: env, isProvider: isProvider(e),
 		header: http.Header{"Content-Type": {"application/json"}, "User-Agent": {"argate"}},
 		keyFix: "check `headers`, or set `api_key_env` to the name of the variable that holds the key",
 	}
@@ -44,19 +45,19 @@ func newSender(e *spec.Endpoint, env *environment, key credential, defaults map[
 	}
 	if key.variable != "" {
 		value, err := env.require(key.variable)
-		if err != nil {
-			return nil, err
-		}
+		env.missingKey = err
 		s.header.Set(key.header, key.prefix+value)
 		s.keyFix = "check the key in " + key.variable + " and what it may access"
 	}
 	for name, value := range e.Headers {
 		value, err := env.expand(value)
-		if err != nil {
-			return nil, err
-		}
+		env.missingKey = cmp.Or(env.missingKey, err)
 		s.header.Set(name, strings.TrimSpace(value))
 	}
+	if env.missingKey != nil && e.Replay == nil {
+		return nil, env.missingKey
+	}
+	s.client = retryingClient(e, env.missingKey)
 	for name := range s.header {
 		if strings.ContainsFunc(s.header.Get(name), unicode.IsControl) {
 			return nil, fmt.Errorf("the header %s would hold a line break or a control character; check its value",
@@ -94,7 +95,9 @@ func (s *sender) send(
 	}
 	request.Header = s.header.Clone()
 	request.Host = cmp.Or(s.header.Get("Host"), request.Host)
+	note := s.endings.begin()
 	response, err := s.client.Do(request)
+	note(last.stream)
 	if isTimeout(err) {
 		return scoring.Result{}, timeout{last.counted(withoutURL(err)), last.elapsed}
 	}
@@ -114,6 +117,9 @@ func (s *sender) send(
 			s.env.excerpt(string(text)))
 	}
 	s.hasSucceeded.Store(true)
+	if err := s.endings.check(last.stream); err != nil {
+		return scoring.Result{}, err
+	}
 	result, err := read(last.received)
 	if err != nil {
 		return scoring.Result{}, fmt.Errorf("the reply cannot be read: %s; its body is: %s", s.env.excerpt(err.Error()),

@@ -62,12 +62,10 @@ func Open(c Config) (*Gateway, error) {
 		return nil, fmt.Errorf("replay cannot listen on %s: %w; allow that, or remove `replay`", loopback, err)
 	}
 	g := &Gateway{
-		upstream: http.DefaultTransport.(*http.Transport).Clone(), providers: providers,
+		upstream: c.upstream(), providers: providers,
 		address: listener.Addr().String(), secret: rand.Text(), noProxy: c.noProxy(),
 	}
 	safetext.Learn(g.secret)
-	g.upstream.MaxIdleConns, g.upstream.MaxIdleConnsPerHost = maxConnections, maxConnections
-	g.upstream.WriteBufferSize = bufferSize
 	quiet := log.New(io.Discard, "", 0) // The tape and the app are told of each failure.
 	g.proxy = &httputil.ReverseProxy{
 		Rewrite:   func(r *httputil.ProxyRequest) { r.Out.Host, r.Out.URL.RawQuery = "", r.In.URL.RawQuery },
@@ -79,16 +77,6 @@ func Open(c Config) (*Gateway, error) {
 	g.server = &http.Server{Handler: http.HandlerFunc(g.serve), ReadHeaderTimeout: time.Minute, ErrorLog: quiet}
 	go func() { _ = g.server.Serve(listener) }() // It ends with Close.
 	return g, nil
-}
-
-// noProxy returns the hosts that the app reaches without its proxy, with the gateway among them.
-func (c Config) noProxy() string {
-	lower, upper := c.Getenv("no_proxy"), c.Getenv("NO_PROXY")
-	if lower == "*" || upper == "*" { // It means every host only if it stands alone.
-		return "*"
-	}
-	lists := slices.DeleteFunc([]string{lower, upper, loopback}, func(list string) bool { return list == "" })
-	return strings.Join(slices.Compact(lists), ",")
 }
 
 // Environ returns the NAME=value entries that send a caller's calls here. Its name must be fit for a path.

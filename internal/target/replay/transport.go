@@ -21,12 +21,6 @@ func WithTape(ctx context.Context, t *Tape) context.Context {
 	return context.WithValue(ctx, tapeKey{}, t)
 }
 
-// TapeIn returns the tape of [WithTape], or nil.
-func TapeIn(ctx context.Context) *Tape {
-	tape, _ := ctx.Value(tapeKey{}).(*Tape)
-	return tape
-}
-
 // A Transport answers a request from the tape in its context, or else sends it on and notes the reply.
 type Transport struct {
 	Next http.RoundTripper
@@ -40,7 +34,7 @@ type Transport struct {
 // RoundTrip implements [http.RoundTripper].
 func (t *Transport) RoundTrip(r *http.Request) (*http.Response, error) {
 	keys := t.learnKeys(r)
-	tape := TapeIn(r.Context())
+	tape, _ := r.Context().Value(tapeKey{}).(*Tape)
 	if tape == nil || isInert(r) {
 		return t.Next.RoundTrip(r)
 	}

@@ -151,7 +151,7 @@ func (r *run) callsFor(doubts []scoring.Doubt, round, left int) []call {
 			if doubt.OfControl {
 				system = t.control
 			}
-			last := r.lastTrial[[2]string{system.Spec.Target.Name, doubt.ID}]
+			last := r.lastTrial[variantCase{system.Spec.Target.Name, doubt.ID}]
 			next := call{trial: trial{doubt.ID, last + pass + 1}, asked: t.cases[doubt.ID], system: system,
 				round: round}
 			if r.early.find(next) != nil {

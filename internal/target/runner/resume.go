@@ -31,7 +31,7 @@ func (r *run) takeOver(
 	}
 	answered, failed = map[trial]bool{}, map[string][]int{}
 	known := r.Spec.Cases
-	if r.RunSuite != nil {
+	if r.Suite != nil {
 		if known, err = r.findCases(ctx, earlier); err != nil {
 			return nil, nil, err
 		}
@@ -103,7 +103,7 @@ func (job *Job) readEarlier() ([]scoring.Result, error) {
 
 // selected tells the ids of the job's cases. Any id may be a test runner's until it has named them.
 func (job *Job) selected() func(id string) bool {
-	if job.RunSuite != nil && (job.Cases == nil || job.Filter.IsZero()) {
+	if job.Suite != nil && (job.Cases == nil || job.Filter.IsZero()) {
 		return func(string) bool { return true }
 	}
 	isSelected := make(map[string]bool, len(job.Cases))

@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"github.com/argate/argate/internal/recording"
-	"github.com/argate/argate/internal/target/replay"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -38,10 +37,10 @@ func (r *run) callSuites(ctx context.Context, waiting []call) (unmade []call, ca
 // startSuite starts the runner for this call and others like it. Only the first round replays, and is recorded.
 func (c call) startSuite(ctx context.Context, ids []string) ([]scoring.Result, error) {
 	if c.system.Replay == nil || c.purpose() != recording.First {
-		return c.system.RunSuite(ctx, ids)
+		return c.system.Suite.Run(ctx, ids, nil)
 	}
 	round := c.system.Replay.BeginRound(c.number)
-	found, err := c.system.RunSuite(replay.WithTape(ctx, round.Tape), ids)
+	found, err := c.system.Suite.Run(ctx, ids, round.Tape)
 	if err == nil {
 		round.End(found)
 	}
@@ -90,7 +89,7 @@ func (r *run) pair(waiting []call, found []scoring.Result) (replies []reply, res
 		replies = append(replies, reply{call: c, result: result})
 	}
 	for _, c := range firsts {
-		c.number = r.lastTrial[[2]string{of.Spec.Target.Name, c.id}]
+		c.number = r.lastTrial[variantCase{of.Spec.Target.Name, c.id}]
 		for _, result := range unpaired[spec.Key(c.id)] {
 			c.number++
 			r.noteTrial(of.Spec.Target.Name, c.trial)

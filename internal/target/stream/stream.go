@@ -26,6 +26,8 @@ type Stream struct {
 	HasFailed bool
 	// IsUnfinished says that it failed only by ending early, which the reader may have caused.
 	IsUnfinished bool
+	// IsMarked says that a stream in a server's own format ends with an event that says so.
+	IsMarked bool
 	// FirstToken is when the first text, reasoning or tool call of Reply came, if any did.
 	FirstToken *time.Duration
 }
@@ -77,7 +79,8 @@ func Read(r *Recording) *Stream {
 
 	body, ending := object{}, brokeOff
 	if api == nil {
-		ending = ownEnding(s.Events, isSignedOff, r.IsFramed)
+		s.IsMarked = isSignedOff || len(s.Events) > 0 && s.Events[len(s.Events)-1].marksEnd()
+		ending = s.ownEnding(isSignedOff, r.IsFramed)
 	} else {
 		var isWhole bool
 		_, isChat := api.(*chatJoiner) // Some of its servers give no finish_reason.
@@ -116,6 +119,7 @@ func joinerFor(event rawObject) joiner {
 var (
 	signOffData   = lazyregexp.New(`(?i)^\s*\[(done|end)\]\s*$`)
 	endName       = lazyregexp.New(`(?i)(^|[._-])(done|end|stop|close|final|finish(ed)?|completed?)$`)
+	endFlag       = lazyregexp.New(`(?i)^(is_?)?(done|final|finished)$`)
 	keepAliveName = lazyregexp.New(`(?i)^(ping|heartbeat|keep.?alive)$`)
 )
 
@@ -142,25 +146,37 @@ func (e Event) failure(fields rawObject) jsontext.Value {
 	return rows.Encode(object{"message": "the stream has an error event: " + string(e.Data)})
 }
 
-// ownEnding returns why a stream in a server's own format is not whole, or nil.
-func ownEnding(events []Event, isSignedOff, isFramed bool) jsontext.Value {
-	if len(events) == 0 && !isSignedOff {
-		return brokeOff
+// marksEnd reports an event that says that it is the last, by its name, a flag or a stop reason.
+func (e Event) marksEnd() bool {
+	fields := members(e.Data)
+	return e.hasEndFlag('t') || results.HasStopReason(e.Data) ||
+		slices.ContainsFunc([]string{e.Name, fields.text("type"), fields.text("event")}, endName.MatchString)
+}
+
+// hasEndFlag reports a key such as "done" or "is_final" with a value that is true, or false.
+func (e Event) hasEndFlag(kind jsontext.Kind) bool {
+	for key, value := range members(e.Data) {
+		if value.Kind() == kind && endFlag.MatchString(key) {
+			return true
+		}
 	}
+	return false
+}
+
+// ownEnding returns why a stream in a server's own format is not whole, or nil.
+func (s *Stream) ownEnding(isSignedOff, isFramed bool) jsontext.Value {
 	var last Event
-	for _, last = range events {
+	for _, last = range s.Events {
 		if cause := cmp.Or(results.BrokeOff(last.Data), results.BrokeOff(members(last.Data)["delta"])); cause != "" {
 			return rows.Encode(object{"message": cause})
 		}
 	}
-	fields := members(last.Data)
 	switch {
-	case isSignedOff:
+	case isSignedOff, last.hasEndFlag('t'):
 		return nil
-	case fields["done"].Kind() == 'f':
+	case len(s.Events) == 0, last.hasEndFlag('f'):
 		return brokeOff
-	case isFramed, fields["done"].Kind() == 't', results.HasStopReason(last.Data),
-		slices.ContainsFunc([]string{last.Name, fields.text("type"), fields.text("event")}, endName.MatchString):
+	case s.IsMarked, isFramed:
 		return nil
 	}
 	return unmarked

@@ -64,12 +64,8 @@ func observe(ctx context.Context, command process.Command, plan planner) (Observ
 		ExitCode: outcome.ExitCode, Output: terminalCode.ReplaceAllString(string(printed)+"\n"+stderr.String(), ""),
 	}
 	// Where no results can be read, the exit code stands.
-	read := func(path string) ([]scoring.Result, error) { return readAll(path) }
-	if l.read != nil {
-		seen.Results, _ = l.read(cmp.Or(l.results, r.results), read)
-	} else {
-		seen.Results, _ = read(r.results)
-	}
+	l.results = cmp.Or(l.results, r.results)
+	seen.Results, _ = l.readResults(func(path string) ([]scoring.Result, error) { return readAll(nil, path) })
 	return seen, nil
 }
 

@@ -69,7 +69,7 @@ func (s teamSuite) write(name, text string) {
 // expect runs some cases, and wants these results, with a ! before each that failed.
 func (s teamSuite) expect(cases []string, want ...string) []scoring.Result {
 	s.t.Helper()
-	found, err := s.Run(s.t.Context(), cases)
+	found, err := s.Run(s.t.Context(), cases, nil)
 	var got []string
 	for _, result := range found {
 		got = append(got, map[bool]string{true: "!"}[isFailure(result)]+result.ID)
@@ -82,7 +82,7 @@ func (s teamSuite) expect(cases []string, want ...string) []scoring.Result {
 
 func (s teamSuite) expectError(want string) {
 	s.t.Helper()
-	if _, err := s.Run(s.t.Context(), nil); err == nil || !strings.Contains(err.Error(), want) {
+	if _, err := s.Run(s.t.Context(), nil, nil); err == nil || !strings.Contains(err.Error(), want) {
 		s.t.Errorf("got the error %v, want %q", err, want)
 	}
 }
@@ -172,7 +172,7 @@ func TestPromptfooRerunKeepsTheIdsOfTheFirstRound(t *testing.T) {
 func TestPromptfooIdsAreTheSameInEveryCheckout(t *testing.T) {
 	contents := map[string]string{"promptfoo": standIn, "report.json": `{"evalId": "e", "results": {"results": [
 		{"testCase": {"vars": {"doc": "file://$DIR/doc.txt"}}, "success": true, "promptIdx": 0}]}}`}
-	first, err := newTeamSuite(t, "promptfoo", "sh promptfoo", contents).Run(t.Context(), nil)
+	first, err := newTeamSuite(t, "promptfoo", "sh promptfoo", contents).Run(t.Context(), nil, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -14,7 +14,6 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/input/rows"
-	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/scoring"
 )
@@ -50,7 +49,7 @@ func planPromptfoo(r round) (launch, error) {
 		arguments = append(arguments, "--no-share", "--extension", "file://"+extension+":select")
 	}
 	l.line = call.with(arguments...)
-	l.read = func(path string, standard func(string) ([]scoring.Result, error)) ([]scoring.Result, error) {
+	l.read = func(path string, standard reader) ([]scoring.Result, error) {
 		data, err := os.ReadFile(path)
 		if err != nil {
 			return standard(path) // It says that there are no results.
@@ -59,7 +58,7 @@ func planPromptfoo(r round) (launch, error) {
 			return nil, err
 		}
 		if rerun.Cells != nil {
-			both, err := readAll(table.path, path)
+			both, err := readAll(nil, table.path, path)
 			return both[min(len(table.ids), len(both)):], err
 		}
 		found, err := standard(path)
@@ -152,7 +151,7 @@ func readPromptfooTable(r round) (promptfooTable, error) {
 		cell := promptfooCell{row.Test.Description, row.Test.Vars, provider, row.Prompt.Label}
 		table.cells = append(table.cells, cell)
 	}
-	found, err := readAll(table.path)
+	found, err := readAll(nil, table.path)
 	for _, result := range found {
 		table.ids = append(table.ids, result.ID)
 	}
@@ -169,14 +168,4 @@ func (t promptfooTable) cellsOf(cases []string) (cells []promptfooCell) {
 		cells = append(cells, t.cells[i])
 	}
 	return cells
-}
-
-func readAll(paths ...string) (found []scoring.Result, err error) {
-	for result, err := range results.Read(paths, nil, nil) {
-		if err != nil {
-			return nil, err
-		}
-		found = append(found, result)
-	}
-	return found, nil
 }

@@ -46,7 +46,7 @@ func addToList(name, item, separator string) string {
 }
 
 // readPytest reads the report of each pytest that the command started.
-func readPytest(dir string, standard func(string) ([]scoring.Result, error)) (found []scoring.Result, err error) {
+func readPytest(dir string, standard reader) (found []scoring.Result, err error) {
 	entries, err := os.ReadDir(dir)
 	if err != nil {
 		return nil, err

@@ -27,7 +27,7 @@ type span struct {
 	End   int64  `json:"end"`
 }
 
-// runReplaying is [Client.run] with the runner's model calls on the tape in ctx, or else on an empty one.
+// runReplaying is [Client.run] with the runner's model calls on the round's tape, or else on an empty one.
 func (c *Client) runReplaying(ctx context.Context, r round) ([]scoring.Result, error) {
 	settings := c.spec.Target.Replay
 	gateway, err := replay.Open(replay.Config{
@@ -38,7 +38,7 @@ func (c *Client) runReplaying(ctx context.Context, r round) ([]scoring.Result, e
 	}
 	defer gateway.Close()
 	const caller = "runner"
-	tape, spans := cmp.Or(replay.TapeIn(ctx), replay.NewTape(nil)), filepath.Join(r.scratch, spansFile)
+	tape, spans := cmp.Or(r.tape, replay.NewTape(nil)), filepath.Join(r.scratch, spansFile)
 	defer gateway.Attach(caller, tape)()
 	r.env = append(gateway.Environ(caller), "ARGATE_SPANS="+spans)
 	found, err := c.run(ctx, r)

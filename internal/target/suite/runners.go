@@ -4,10 +4,11 @@
 // the team's usual command, a place for results, and for a rerun the ids of the cases. It returns a
 // [launch]: what to run, and how to read the outcome. It adds what makes the runner write results,
 // run just those cases, and pass by its own cache. Running, time limits, the log, and refusing a
-// runner that died are the same for every runner, and are in client.go.
+// runner that died are the same for every runner, and are in client.go and finished.go.
 package suite
 
 import (
+	"github.com/argate/argate/internal/target/replay"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -36,6 +37,8 @@ type round struct {
 	cases []string
 	// memory is the planner's own, and lasts from one round to the next. It starts as nil.
 	memory *[]byte
+	// tape takes the model calls of a runner that replays, and may be nil.
+	tape *replay.Tape
 	// env holds the NAME=value entries that replay adds to the launch's.
 	env []string
 }
@@ -54,5 +57,14 @@ type launch struct {
 	failureCodes []int
 	// read, if set, takes the place of reading the results file as argate evaluate does, which
 	// it can still do by calling standard. Its error means that the round has no results to trust.
-	read func(path string, standard func(path string) ([]scoring.Result, error)) ([]scoring.Result, error)
+	read func(path string, standard reader) ([]scoring.Result, error)
+}
+
+type reader func(path string) ([]scoring.Result, error)
+
+func (l launch) readResults(standard reader) ([]scoring.Result, error) {
+	if l.read == nil {
+		return standard(l.results)
+	}
+	return l.read(l.results, standard)
 }

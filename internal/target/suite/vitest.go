@@ -31,7 +31,7 @@ func planVitest(r round) (launch, error) {
 		call.drop("-t", "--testNamePattern")
 		arguments = append(arguments, filter...)
 	}
-	read := func(path string, _ func(string) ([]scoring.Result, error)) ([]scoring.Result, error) {
+	read := func(path string, _ reader) ([]scoring.Result, error) {
 		return readVitest(path, r.dir)
 	}
 	return launch{line: call.with(arguments...), failureCodes: []int{1}, read: read}, nil

@@ -78,9 +78,3 @@ func checkInputs(s *spec.Spec, c *spec.Case) error {
 	}
 	return nil
 }
-
-// A trial names one call. Numbers start at 1.
-type trial struct {
-	id     string
-	number int
-}
