@@ -11,7 +11,7 @@ import (
 )
 
 func TestAnOutageCostsFewRequests(t *testing.T) {
-	const cases, attempts, mostFailedCalls = 210, 4, 23
+	const cases, concurrency, attempts, mostFailedCalls = 210, 4, 4, 23
 	var requests, answersLeft atomic.Int64
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		requests.Add(1)
@@ -43,8 +43,8 @@ func TestAnOutageCostsFewRequests(t *testing.T) {
 			!strings.Contains(got.stderr, "503") {
 			t.Errorf("%+v: %v", test, got)
 		}
-		// An answer that ends late starts the count again.
-		if failed := requests.Load() - test.answers; failed > 2*attempts*mostFailedCalls {
+		// Each answer that ends late starts the count again.
+		if failed := requests.Load() - test.answers; failed > concurrency*attempts*mostFailedCalls {
 			t.Errorf("%+v: %d requests failed", test, failed)
 		}
 
