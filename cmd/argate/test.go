@@ -23,8 +23,8 @@ func testCommand() *cli.Command {
 		Name:      "test",
 		Usage:     "call your system, rerun the cases in doubt, and gate on the answers",
 		UsageText: "argate test [--spec FILE] [options]",
-		Description: `The spec names your system as its target. The run is compared with .argate/history beside the spec,
-or with --baseline or --control, and doubtful cases are rerun to tell a break from a flake.
+		Description: `The spec names your system as its target. The run is compared with .argate/history beside the
+spec, or with --baseline or --control, and doubtful cases are rerun to tell a break from a flake.
 
 Examples:
   argate test

@@ -37,7 +37,9 @@ func newGate(ctx context.Context, job *TestJob, past *openPast, failed func(id, 
 }
 
 func (g *testGate) Add(r scoring.Result) {
-	g.calls.add(&r)
+	if g.past.History != "" || !g.calls.areNew { // Or else no recorded run is looked for, and none is made.
+		g.calls.add(&r)
+	}
 	g.examiner.start(func() {
 		g.scorer.Add(r)
 		g.scored.Store(runner.Trial{ID: r.ID, Number: *r.Trial, IsRerun: r.Round > 1}, true)

@@ -110,10 +110,7 @@ func Make(ctx context.Context, job Job) (*Plan, error) {
 			return nil, problem.At(s.File, s.Target.Line, "%v", err)
 		}
 		for _, c := range job.Cases {
-			r := s.Request(c, s.Target)
-			preview, err := previewer.Preview(ctx, endpoint.Request{
-				ID: c.ID, Trial: 1, Input: r.Input, FollowUps: r.FollowUps, Vars: r.Vars, System: r.System,
-			})
+			preview, err := previewer.Preview(ctx, endpoint.NewRequest(c.ID, 1, s.Request(c, s.Target)))
 			if err != nil {
 				return nil, problem.At(c.File, c.Line, "the case %s cannot be sent: %v", problem.Quote(c.ID), err)
 			}

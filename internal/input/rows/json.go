@@ -38,8 +38,9 @@ type jsonReader struct {
 	outer Fields
 }
 
+// readJSON takes text that has been through a [wordRewriter], or needs none.
 func readJSON(name string, text io.Reader, inRows bool, layout Layout, emit func(Record) error) error {
-	input := &meter{r: transform.NewReader(text, &wordRewriter{})}
+	input := &meter{r: text}
 	r := &jsonReader{
 		file: name, input: input, decoder: jsontext.NewDecoder(input, Lenient),
 		layout: layout, emit: emit, inRows: inRows, names: map[string]string{},
@@ -74,8 +75,12 @@ func Object(text []byte) (Record, error) {
 	if !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
 		return Record{}, fmt.Errorf("%s is not a JSON object; %s", problem.Quote(string(text)), fix)
 	}
+	var source io.Reader = bytes.NewReader(text)
+	if !jsontext.Value(text).IsValid(Lenient) { // The rewriter's buffers are far larger than most rows.
+		source = transform.NewReader(source, &wordRewriter{})
+	}
 	var only *Record
-	err := readJSON("", bytes.NewReader(text), true, Layout{}, func(record Record) error {
+	err := readJSON("", source, true, Layout{}, func(record Record) error {
 		if only != nil {
 			return errors.New("there is more than one JSON object; " + fix)
 		}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"golang.org/x/text/transform"
 
 	"github.com/argate/argate/internal/system/files"
 )
@@ -183,7 +184,8 @@ func read(name string, r io.Reader, layout Layout, emit func(Record) error) erro
 			return noHeader(name, head, layout)
 		}
 	}
-	return readJSON(name, text, startsWithRow(head, layout.Columns[0], namedLines), layout, emit)
+	rewritten := transform.NewReader(text, &wordRewriter{})
+	return readJSON(name, rewritten, startsWithRow(head, layout.Columns[0], namedLines), layout, emit)
 }
 
 func opensJSON(text []byte) bool {

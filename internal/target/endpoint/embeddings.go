@@ -29,15 +29,7 @@ type Embedder struct {
 func NewEmbedder(e *spec.Endpoint, getenv func(string) string) (*Embedder, error) {
 	env, api := &environment{getenv: getenv}, openAI
 	api.path = "/embeddings"
-	address, err := api.address(e.URL, env)
-	if err != nil {
-		return nil, errors.New(env.redact(err.Error()))
-	}
-	keyEnv := e.APIKeyEnv
-	if address.Scheme == "https" && address.Host == api.host {
-		keyEnv = cmp.Or(keyEnv, api.keyEnv)
-	}
-	sender, err := newSender(e, env, credential{keyEnv, api.keyHeader, api.keyPrefix}, nil)
+	address, sender, err := api.connect(e, env)
 	if err != nil {
 		return nil, errors.New(env.redact(err.Error()))
 	}
@@ -45,21 +37,15 @@ func NewEmbedder(e *spec.Endpoint, getenv func(string) string) (*Embedder, error
 	if len(e.Parameters) > 0 && json.Unmarshal(e.Parameters, &body, rows.Lenient) != nil {
 		return nil, errors.New("`parameters` is not a mapping; write it like {dimensions: 256}")
 	}
-	return &Embedder{sender: sender, address: address.String(), body: body}, nil
+	return &Embedder{sender: sender, address: address, body: body}, nil
 }
 
 // Embed returns a vector for each text, all of one size, and a result with the
 // tokens used. It fails as [Client.Call] does.
 func (e *Embedder) Embed(ctx context.Context, texts ...string) (vectors [][]float64, result scoring.Result, err error) {
 	members := maps.Clone(e.body)
-	if members["input"], err = json.Marshal(texts, rows.Lenient); err != nil {
-		return nil, result, err
-	}
-	body, err := json.Marshal(members, rows.Lenient, json.Deterministic(true))
-	if err != nil {
-		return nil, result, err
-	}
-	result, err = e.sender.send(ctx, http.MethodPost, e.address, body,
+	members["input"] = rows.Encode(texts)
+	result, err = e.sender.send(ctx, http.MethodPost, e.address, rows.Encode(members),
 		func(reply received) (used scoring.Result, err error) {
 			vectors, used, err = readEmbeddings(reply.body, len(texts))
 			return used, err

@@ -49,6 +49,11 @@ type Request struct {
 	PriceOf func(model string) (spec.Price, bool)
 }
 
+// NewRequest returns a trial of what a spec asks.
+func NewRequest(id string, trial int, r spec.Request) Request {
+	return Request{ID: id, Trial: trial, Input: r.Input, FollowUps: r.FollowUps, Vars: r.Vars, System: r.System}
+}
+
 // A caller takes the latest turn of a conversation with one type of endpoint, and
 // adds its reply to the history. The result is that turn's alone, and has Messages
 // only if there was more than an answer. The error may hold secrets.

@@ -42,15 +42,7 @@ func (p provider) caller(e *spec.Endpoint, env *environment) (caller, error) {
 	if p.api == (chatAPI{}) && namesResponses(e.URL, env) {
 		p.path, p.api = responsesPath, responsesAPI{}
 	}
-	address, err := p.address(e.URL, env)
-	if err != nil {
-		return nil, err
-	}
-	keyEnv := e.APIKeyEnv
-	if address.Scheme == "https" && address.Host == p.host {
-		keyEnv = cmp.Or(keyEnv, p.keyEnv)
-	}
-	sender, err := newSender(e, env, credential{keyEnv, p.keyHeader, p.keyPrefix}, p.headers)
+	address, sender, err := p.connect(e, env)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +50,21 @@ func (p provider) caller(e *spec.Endpoint, env *environment) (caller, error) {
 	if err != nil {
 		return nil, err
 	}
-	return (&model{Endpoint: e, api: p.api, address: address.String(), sender: sender, settings: settings}).call, nil
+	return (&model{Endpoint: e, api: p.api, address: address, sender: sender, settings: settings}).call, nil
+}
+
+// connect sends the provider's usual key only to the provider.
+func (p provider) connect(e *spec.Endpoint, env *environment) (string, *sender, error) {
+	address, err := p.address(e.URL, env)
+	if err != nil {
+		return "", nil, err
+	}
+	keyEnv := e.APIKeyEnv
+	if address.Scheme == "https" && address.Host == p.host {
+		keyEnv = cmp.Or(keyEnv, p.keyEnv)
+	}
+	sender, err := newSender(e, env, credential{keyEnv, p.keyHeader, p.keyPrefix}, p.headers)
+	return address.String(), sender, err
 }
 
 const responsesPath = "/responses"

@@ -19,7 +19,9 @@ import (
 )
 
 const (
-	maxReply       = 64 << 20
+	maxReply = 64 << 20
+	// readSize is what net/http reads at a time. The buffer of io.Copy would be a call's largest allocation.
+	readSize       = 4 << 10
 	maxConnections = 1024
 	maxRedirects   = 5
 	firstRetryWait = time.Second
@@ -137,7 +139,7 @@ func receive(response *http.Response, start time.Time) (received, error) {
 		IsFramed: response.ContentLength >= 0 || len(response.TransferEncoding) > 0 || response.ProtoMajor > 1 ||
 			response.Uncompressed,
 	}
-	size, err := io.Copy(recording, io.LimitReader(response.Body, maxReply+1))
+	size, err := io.CopyBuffer(recording, io.LimitReader(response.Body, maxReply+1), make([]byte, readSize))
 	response.Body = http.NoBody
 	switch {
 	case size > maxReply:

@@ -50,7 +50,7 @@ func (e *entry) read() Call {
 	}
 	c := Call{request: e.request, began: e.reply.Start, answered: cmp.Or(e.answered, e.ended), ended: e.ended}
 	if e.reused != nil {
-		c.Exchange, c.IsReused, c.Reply = *e.reused, true, readReply(e.reused.recording()).whole
+		c.Exchange, c.IsReused, c.Reply = e.reused.Exchange, true, e.reused.reply
 		return c
 	}
 	var reply reading
@@ -138,11 +138,6 @@ func (x *Exchange) recording() *stream.Recording {
 	r := &stream.Recording{Start: time.Now(), ContentType: strings.ToLower(x.ContentType), IsFramed: true}
 	_, _ = r.Write([]byte(x.Body)) // It only appends.
 	return r
-}
-
-// isIntact keeps a damaged recording from being served.
-func (x *Exchange) isIntact() bool {
-	return x.Status/100 == 2 && readReply(x.recording()).whole != nil
 }
 
 // isRecordable looks for secrets in a stream both as it came and joined, since its events may split one.

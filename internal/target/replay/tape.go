@@ -15,7 +15,7 @@ import (
 type Tape struct {
 	mu sync.Mutex
 	// unused holds the recorded replies to each digest, in order.
-	unused  map[string][]*Exchange
+	unused  map[string][]*reusable
 	entries []*entry
 	// keys are the credentials that the calls carried.
 	keys   safetext.Values
@@ -27,7 +27,7 @@ type Tape struct {
 type entry struct {
 	request
 	// reused is nil for a call that went to the provider.
-	reused *Exchange
+	reused *reusable
 	// status and answered are zero until a reply begins, and ended until it ends.
 	status          int
 	reply           stream.Recording
@@ -39,12 +39,19 @@ type entry struct {
 	isAbandoned, isTooLarge bool
 }
 
+// A reusable exchange comes with its [Call.Reply].
+type reusable struct {
+	Exchange
+	reply []byte
+}
+
 // NewTape returns a tape that reuses each of the recorded exchanges once. With none, every call is live.
-func NewTape(recorded []Exchange) *Tape {
-	t := &Tape{unused: map[string][]*Exchange{}}
-	for i := range recorded {
-		if x := &recorded[i]; x.Digest != "" && x.isIntact() {
-			t.unused[x.Digest] = append(t.unused[x.Digest], x)
+// A damaged one is never served.
+func NewTape(exchanges []Exchange) *Tape {
+	t := &Tape{unused: map[string][]*reusable{}}
+	for _, x := range exchanges {
+		if reply := readReply(x.recording()).whole; x.Digest != "" && x.Status/100 == 2 && reply != nil {
+			t.unused[x.Digest] = append(t.unused[x.Digest], &reusable{x, reply})
 		}
 	}
 	return t

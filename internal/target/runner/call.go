@@ -72,10 +72,8 @@ func (c call) request() spec.Request {
 func (c call) send(ctx context.Context) reply {
 	ctx, timeouts := endpoint.CountTimeouts(ctx)
 	r := c.request()
-	request := endpoint.Request{
-		ID: c.id, Trial: c.number, Input: r.Input, FollowUps: r.FollowUps, Vars: r.Vars, System: r.System,
-		PriceOf: c.system.Spec.PriceOf,
-	}
+	request := endpoint.NewRequest(c.id, c.number, r)
+	request.PriceOf = c.system.Spec.PriceOf
 	if c.system.Replay == nil {
 		result, err := c.system.Call(ctx, request)
 		return reply{call: c, result: result, err: err, timeouts: int(timeouts.Load())}

@@ -197,3 +197,17 @@ func TestConcurrentCalls(t *testing.T) {
 		})
 	}
 }
+
+func TestCoroutinesRunInTheLoopThatTheAppTook(t *testing.T) {
+	for source, want := range map[string]string{
+		"import asyncio\nLOOP = asyncio.new_event_loop()\nasyncio.set_event_loop(LOOP)\n" +
+			"async def f(_): return asyncio.get_running_loop() is LOOP": "true",
+		"import asyncio\nasyncio.run(asyncio.sleep(0))\nasync def f(_): return 1": "1",
+		"import sys\ndef f(_): return 'asyncio' in sys.modules":                   "false",
+	} {
+		p := newPool(t, python("app.py"), map[string]string{"app.py": source}, "f")
+		if first, second := ask(t, p, "f", ""), ask(t, p, "f", ""); first != want || second != want {
+			t.Errorf("got %s and %s from\n%s", first, second, source)
+		}
+	}
+}

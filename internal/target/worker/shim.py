@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 import dataclasses
 import importlib
 import importlib.util
@@ -14,8 +13,10 @@ import os
 import re
 import sys
 import traceback
-from collections.abc import AsyncIterator, Callable, Iterator, Mapping
-from functools import reduce
+import warnings
+from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
+from contextlib import suppress
+from functools import cache, reduce
 from pathlib import Path
 from types import ModuleType
 from typing import Any, BinaryIO
@@ -82,12 +83,27 @@ async def gather(pieces: AsyncIterator[str]) -> str:
     return "".join([piece async for piece in pieces])
 
 
-def settle(value: Any, loop: asyncio.AbstractEventLoop) -> Any:
+@cache
+def loop_runner() -> Callable[[Awaitable[Any]], Any]:
+    """Run every coroutine in one loop, since a client keeps its connections in the loop that opened them."""
+    import asyncio  # It takes as long to import as all the rest, and plain functions have no use for it.
+
+    with warnings.catch_warnings(), suppress(RuntimeError):
+        warnings.simplefilter("ignore", DeprecationWarning)
+        loop = asyncio.get_event_loop()  # The app may have taken one as it loaded.
+        if not loop.is_closed():
+            return loop.run_until_complete
+    loop = asyncio.new_event_loop()
+    asyncio.set_event_loop(loop)
+    return loop.run_until_complete
+
+
+def settle(value: Any) -> Any:
     """Wait for a coroutine, and join the text that a generator yields."""
     if inspect.isawaitable(value):
-        value = loop.run_until_complete(value)
+        value = loop_runner()(value)
     if isinstance(value, AsyncIterator):
-        return loop.run_until_complete(gather(value))
+        return loop_runner()(gather(value))
     return "".join(value) if isinstance(value, Iterator) else value
 
 
@@ -109,7 +125,7 @@ def plain(value: Any) -> Any:
 def describe(error: BaseException) -> str:
     """Give the exception, then its trace without the frames that led from here to the user's code."""
     frames = error.__traceback__
-    own = (SHIM, os.path.dirname(asyncio.__file__))
+    own = (SHIM, os.path.join(os.path.dirname(inspect.__file__), "asyncio"))
     while frames and frames.tb_frame.f_code.co_filename.startswith(own):
         frames = frames.tb_next
     summary = f"{type(error).__name__}: {error}".rstrip(": ")
@@ -133,9 +149,6 @@ def main() -> None:
         replies.write(b"\n" + json.dumps(message, separators=(",", ":")).encode() + b"\n")
         replies.flush()
 
-    # One loop serves every call, since a client keeps its connections in the loop that opened them.
-    loop = asyncio.new_event_loop()
-    asyncio.set_event_loop(loop)
     try:
         module = load(Path(os.environ.pop("ARGATE_MODULE")))
         functions = {name: find(module, name) for name in os.environ.pop("ARGATE_FUNCTIONS").split()}
@@ -148,7 +161,7 @@ def main() -> None:
         try:
             function, count = functions[request["function"]]
             value = function(*[request["input"], request["context"]][:count])
-            send(call=request["call"], value=plain(settle(value, loop)))
+            send(call=request["call"], value=plain(settle(value)))
         except BaseException as error:
             send(call=request["call"], error=describe(error), assertion=assertion_in(error))
 
