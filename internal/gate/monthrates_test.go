@@ -163,11 +163,10 @@ func TestRatesOfAMonthWithReplay(t *testing.T) {
 			with.blocked.want(t, "blocked", 0, 0.01+with.blocked.margin())
 			with.breaks.want(t, "breaks caught", without.breaks.value()-with.breaks.margin(), 1)
 			with.bugs.want(t, "bugs caught", without.bugs.value()-with.bugs.margin(), 1)
-			for i, r := range []monthRates{without, with} {
-				row(t, w.cases,
-					fmt.Sprintf("%.0f%%", 100*w.appNoise), r.blocked.count, []string{"off", "on"}[i],
-					fmt.Sprintf("%.2f", r.calls.value()), r.blocked, r.breaks, r.bugs)
-			}
+			both := func(with, without rate) string { return fmt.Sprintf("%v (%v)", with, without) }
+			row(t, w.cases, fmt.Sprintf("%.0f%%", 100*w.appNoise), with.blocked.count,
+				fmt.Sprintf("%.2f (%.2f)", with.calls.value(), without.calls.value()),
+				both(with.blocked, without.blocked), both(with.breaks, without.breaks), both(with.bugs, without.bugs))
 		})
 	}
 }

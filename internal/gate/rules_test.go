@@ -183,6 +183,34 @@ func TestLatencyDriftNeedsMoreThanOneSlowCall(t *testing.T) {
 	}
 }
 
+// The Python tool applies the plain limit whatever the trials of one run show.
+func TestOnlyARerunThatDiffersTurnsOnTheAllowanceForNoise(t *testing.T) {
+	const specText = "global: {minimum_pass_rate: 0}"
+	baseline := gate.OfRun(evaluate(t, specText, nil, trials("1 1 1 1")...))
+	rerun := append(inRound(1, "0 1 1 1"), inRound(2, "1")...)
+	for want, results := range map[scoring.Verdict][]scoring.Result{
+		scoring.Fail: trials("01 11 11 11"), scoring.Pass: rerun,
+	} {
+		if e := evaluate(t, specText, baseline, results...); e.Verdict != want {
+			t.Errorf("got %s, want %s\n%s", e.Verdict, want, said(e))
+		}
+	}
+}
+
+func TestAcceptingAThinLossEndsTheSuitesBreak(t *testing.T) {
+	const specText = "global: {minimum_pass_rate: 0}"
+	for _, isAccepted := range []bool{false, true} {
+		memory := &gate.Memory{}
+		memory.Learn(evaluate(t, specText, nil, trials(strings.Repeat("1111111110 ", 60))...))
+		reference := gate.OfHistory(memory)
+		reference.Accepts = isAccepted
+		memory.Learn(evaluate(t, specText, reference, trials(strings.Repeat("1111111000 ", 60))...))
+		if memory.InBreak == isAccepted {
+			t.Errorf("accepted: %v, and the suite has a break: %v", isAccepted, memory.InBreak)
+		}
+	}
+}
+
 // BenchmarkCompare times scoring 100,000 replies of 1 KB, and deciding with and without a baseline.
 func BenchmarkCompare(b *testing.B) {
 	const cases = 100_000

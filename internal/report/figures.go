@@ -79,7 +79,7 @@ func (g gap) describe(rate scoring.Change) string {
 	case figure.Round(drop(best), 3) > 0:
 		return pointsChange(best) + " or worse"
 	}
-	return fmt.Sprint(g.unanswered, " unanswered")
+	return fmt.Sprint(g.unanswered, " with no answer")
 }
 
 // tagsTable lists the tags that fell most first, then the lowest pass rates.

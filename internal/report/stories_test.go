@@ -59,7 +59,8 @@ func TestAPartialOutageShowsNoFall(t *testing.T) {
 	fall := regexp.MustCompile(`fell|-\d+ points|points down|→`)
 	for _, reference := range []*gate.Reference{historyOf(t, before), gate.OfRun(runOf(t, before))} {
 		run := wording.Conclude(gate.Decide(runOf(t, "FPPPPPPEEE"), reference))
-		if out := rendered(t, run, Table, Options{}); fall.MatchString(out) || strings.Count(out, "3 unanswered") != 2 {
+		out := rendered(t, run, Table, Options{})
+		if fall.MatchString(out) || strings.Count(out, "3 with no answer") != 2 {
 			t.Error(out)
 		}
 		run = wording.Conclude(gate.Decide(runOf(t, "FFFFFFFEEE"), reference))

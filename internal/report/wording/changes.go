@@ -40,43 +40,32 @@ func drop(f gate.Finding, d gate.Drop) scoring.Finding {
 		worded.Evidence = start + " → " + end + ", and " + before + " before the earlier breaks"
 	}
 
-	over := func(loss float64) string {
-		text, allowed := figure.Points.Apart(figure.Round(loss, 4), d.Allowed)
-		return text + ", over the " + allowed + " allowed"
-	}
 	if d.AgainstControl {
 		before = "the control's " + before
 	}
 	switch isBlocked := f.Verdict == scoring.Fail || f.Code == scoring.CodeAccepted; {
 	case f.Code == scoring.CodeErrors:
-		lost, which := max(d.Net(), 0), "cases that used to pass"
-		if d.Cases == 0 { // A total counts the unanswered trials as failures.
-			lost, which = max(figure.Round(d.Loss-d.Unanswered, 4), 0), "some trials"
-		}
-		worded.Subject, worded.Evidence = subject+against, figure.Points.Format(d.Unanswered)+" unanswered"
-		if lost > 0 {
-			worded.Evidence += ", " + figure.Points.Format(lost) + " down"
-		}
-		worded.Message = subject + " may be down by " + over(lost+d.Unanswered) + ", since " + which + " have no answer"
+		worded.Subject = subject + against
+		worded.Evidence, worded.Message = unanswered(subject, d)
 		return worded
 	case isBlocked && figure.Above(d.Earlier, d.Allowed) && !figure.Above(d.Loss-d.Earlier, d.Allowed):
 		worded.Message = "Cases that broke in earlier runs" + OnBranch(d.Branch) + " still cost the " +
-			lower(subject) + " " + over(min(d.Earlier, d.Net()))
+			lower(subject) + " " + over(d, min(d.Earlier, d.Net()))
 		if hasOwnFall(d) {
 			worded.Message += ". With this change it " + ownFall(d)
 		}
 		return worded
 	case d.HasFallen() && hasOwnFall(d):
 		worded.Message = fmt.Sprintf("%s%s %s. Cases that were already broken%s bring that to %s", subject, scope(d),
-			ownFall(d), OnBranch(d.Branch), over(d.Rate.Before-d.Rate.After))
+			ownFall(d), OnBranch(d.Branch), over(d, d.Rate.Before-d.Rate.After))
 	case d.HasFallen() && d.AlreadyLost > 0:
 		worded.Message = fmt.Sprintf("%s%s was already down%s, and is still down by %s", subject, scope(d),
-			OnBranch(d.Branch), over(d.Rate.Before-d.Rate.After))
+			OnBranch(d.Branch), over(d, d.Rate.Before-d.Rate.After))
 	case d.HasFallen():
 		worded.Message = fmt.Sprintf("%s%s fell from %s to %s: a drop of %s, over the %s allowed", subject, scope(d),
 			before, after, fall, allowed)
 	case isBlocked:
-		worded.Message = "The cases that got worse cost the " + lower(subject) + " about " + over(d.Net()) +
+		worded.Message = "The cases that got worse cost the " + lower(subject) + " about " + over(d, d.Net()) +
 			", though luck in the others leaves it at " + after + " against " + before
 	default:
 		worded.Message = fmt.Sprintf("%s%s went from %s to %s, within the allowed drop of %s", subject, scope(d),
@@ -86,6 +75,27 @@ func drop(f gate.Finding, d gate.Drop) scoring.Finding {
 		weigh(&worded, f, *d.Test, d.HasFallen())
 	}
 	return worded
+}
+
+// over sets a loss beside the limit.
+func over(d gate.Drop, loss float64) string {
+	text, allowed := figure.Points.Apart(figure.Round(loss, 4), d.Allowed)
+	return text + ", over the " + allowed + " allowed"
+}
+
+// unanswered words a rate that errors hold. They are never told as a fall.
+func unanswered(subject string, d gate.Drop) (evidence, message string) {
+	lost, which := max(d.Net(), 0), "cases that used to pass"
+	if d.Cases == 0 { // A total counts the unanswered trials as failures.
+		lost, which = max(figure.Round(d.Loss-d.Unanswered, 4), 0), "some trials"
+	}
+	evidence = figure.Points.Format(d.Unanswered) + " unanswered"
+	if d.Unanswered == 1 || d.Cases > 0 && d.Compared == 0 {
+		evidence = notMeasured
+	} else if lost > 0 {
+		evidence += ", " + figure.Points.Format(lost) + " down"
+	}
+	return evidence, subject + " may be down by " + over(d, lost+d.Unanswered) + ", since " + which + " have no answer"
 }
 
 // standing is the rate that the change found.
