@@ -190,3 +190,11 @@ func TestAnUntouchedBreakWithinTheLimitDoesNotWarn(t *testing.T) {
 		}
 	}
 }
+
+func TestAcceptedFlipsConfirmNoOther(t *testing.T) {
+	results := append(round("PPPPPPPPffffffff"), scoring.Result{ID: "c8", Round: 2, Passed: new(true)})
+	run := accepting(evaluate(t, replaySpec, nil, results...), "c9", "c10", "c11", "c12", "c13", "c14", "c15")
+	if run = decide(run, gate.OfHistory(flakyMemory(t))); !run.Verdict.Ships() {
+		t.Errorf("got %s: %s", run.Verdict, said(run))
+	}
+}

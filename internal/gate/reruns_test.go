@@ -64,3 +64,25 @@ func TestACriticalCaseThatPassedIsNeverRerun(t *testing.T) {
 		t.Errorf("got %v, want %v", e.Doubts, want)
 	}
 }
+
+func TestAControlThatGetsAChangedInputExcusesNothing(t *testing.T) {
+	specAsking := func(input string) string {
+		return "global: {minimum_pass_rate: 0}\ncases: [{id: c0, input: " + input + "}, {id: c1}, {id: c2}]"
+	}
+	for input, ships := range map[string]bool{"old": true, "new": false} {
+		history := steadyHistory(t, specAsking("old"), 3)
+		e := evaluate(t, specAsking(input), history, withControl("0 1 1", "000000 1 1")...)
+		if e.Verdict.Ships() != ships {
+			t.Errorf("with the %s input: got %s\n%s", input, e.Verdict, said(e))
+		}
+	}
+}
+
+func TestADoubtThatFailedCallsLeaveHoldsTheRun(t *testing.T) {
+	const specText = "global: {minimum_pass_rate: 0, allowed_regression: 1}"
+	results := append(inRound(1, "0 1 1"), scoring.Result{ID: "c0", Round: 2, Error: "HTTP 503"})
+	baseline := gate.OfRun(evaluate(t, specText, nil, trials("1 10 1")...))
+	if e := evaluate(t, specText, baseline, results...); e.Verdict != scoring.Hold {
+		t.Errorf("got %s\n%s", e.Verdict, said(e))
+	}
+}

@@ -197,17 +197,32 @@ func TestOnlyARerunThatDiffersTurnsOnTheAllowanceForNoise(t *testing.T) {
 	}
 }
 
-func TestAcceptingAThinLossEndsTheSuitesBreak(t *testing.T) {
+// accepting has a file set some cases of a run aside.
+func accepting(run *scoring.Evaluation, ids ...string) *scoring.Evaluation {
+	run.Acceptances = []spec.Acceptance{{ID: "a", Reason: "Intended", Cases: ids}}
+	return run
+}
+
+func TestAnAcceptedCaseDoesNotCountAgainstAReport(t *testing.T) {
 	const specText = "global: {minimum_pass_rate: 0}"
-	for _, isAccepted := range []bool{false, true} {
-		memory := &gate.Memory{}
-		memory.Learn(evaluate(t, specText, nil, trials(strings.Repeat("1111111110 ", 60))...))
-		reference := gate.OfHistory(memory)
-		reference.Accepts = isAccepted
-		memory.Learn(evaluate(t, specText, reference, trials(strings.Repeat("1111111000 ", 60))...))
-		if memory.InBreak == isAccepted {
-			t.Errorf("accepted: %v, and the suite has a break: %v", isAccepted, memory.InBreak)
-		}
+	baseline := gate.OfRun(evaluate(t, specText, nil, trials("1 0 1")...))
+	if e := decide(accepting(evaluate(t, specText, nil, trials("0 0 1")...), "c0"), baseline); !e.Verdict.Ships() {
+		t.Errorf("got %s\n%s", e.Verdict, said(e))
+	}
+}
+
+func TestARunIsNotHeldForTheErrorsThatItsBaselineHas(t *testing.T) {
+	const specText = "global: {minimum_pass_rate: 0, confidence: 0.95}"
+	run := evaluate(t, specText, nil, append(trials("1 1 1"), scoring.Result{ID: "c0", Error: "HTTP 503"})...)
+	if e := decide(run, gate.OfRun(run)); !e.Verdict.Ships() {
+		t.Errorf("got %s\n%s", e.Verdict, said(e))
+	}
+}
+
+func TestCasesRemovedFromTheSpecAreNotLost(t *testing.T) {
+	baseline := gate.OfRun(evaluate(t, "cases: [{id: c0}, {id: c1}]", nil, trials("1 1")...))
+	if e := evaluate(t, "cases: [{id: c0}]", baseline, trials("1")...); e.Verdict != scoring.Warn {
+		t.Errorf("got %s\n%s", e.Verdict, said(e))
 	}
 }
 

@@ -3,9 +3,7 @@ package gate
 import (
 	"cmp"
 	"maps"
-	"math"
 	"slices"
-	"strings"
 
 	"github.com/argate/argate/scoring"
 )
@@ -133,99 +131,71 @@ func (m *Memory) series(name string) *Series {
 	return &Series{Name: name}
 }
 
-// A shift is one series in the memory and now, over the cases that have it on both sides.
-type shift struct {
-	series
-	cases []scoring.CaseChange
-	mean  scoring.Change
-	// lost had a score, and now pass without one. A case that fails may never have reached the check that gives it.
-	lost []string
-	// runsBefore is how many runs a case's level stands on, on average.
-	runsBefore int
+// restartsLevel is true of a limited series' change that was accepted, or is clearly for the better.
+func (g *gate) restartsLevel(s shift, isRunAccepted bool) bool {
+	isNamed, isChanged := len(g.acceptancesOf(s.series)) > 0, s.isOver(s.mean, 0) || len(s.lost) > 0
+	// Noise can hide an accepted change in a score from the run that spends the acceptance.
+	return isNamed && (s.IsScore || isChanged) || isRunAccepted && isChanged || g.isClearlyBetter(s)
 }
 
-// shiftOf counts a value with a failed call only withErrors, and only where that raises it, as a time-out does.
-func (g *gate) shiftOf(s series, withErrors bool) shift {
-	moved := shift{series: s}
+// isClearlyBetter is the limit's own test in reverse. It asks two runs of a score, since a
+// level set by one lucky run would fail those after it.
+func (g *gate) isClearlyBetter(s shift) bool {
+	size, _ := s.size()
+	sign, recent := -s.Worse(), g.memory.series(s.name).Recent
+	if s.IsScore && (len(recent) == 0 || sign*recent[len(recent)-1] <= sign*size/2) {
+		return false
+	}
+	return s.isOver(scoring.Change{Before: s.mean.After, After: s.mean.Before}, 0) &&
+		g.pValue(s, sign) <= g.alpha(s.Rule)
+}
+
+// learnSeries lets a level follow the runs while it has no limit, and otherwise anchors it.
+// A run that fails the limit leaves the level as it is.
+func (g *gate) learnSeries(s series, isRunAccepted bool) {
+	moved, restarts, verdict := g.shiftOf(s, false), false, scoring.Pass
+	if s.Rule != "" {
+		restarts = g.restartsLevel(moved, isRunAccepted)
+		_, verdict = g.judgeShift(moved)
+	}
+	answered := 0.0
 	for _, c := range g.cases {
-		before, now := c.known.mean(s.name), s.value(c.Outcome)
-		switch {
-		case before == nil || c.isSetAside():
-		case c.repeats(s):
-			moved.add(c.ID, before, before.Value)
-		case now == nil && s.IsScore && c.Passes > 0 && c.edit != replaced:
-			moved.lost = append(moved.lost, c.ID)
-		case now != nil && (s.IsScore || c.Errors == 0 || withErrors && *now > before.Value):
-			moved.add(c.ID, before, *now)
+		answered += 1 - c.unanswered()
+		switch mean, value := c.known.mean(s.name), s.value(c.Outcome); {
+		case mean != nil && (c.repeats(s) || c.Replays.MayRepeat && !restarts):
+		case value == nil && s.IsScore && c.Passes > 0 && (s.Rule == "" || restarts || c.edit == replaced):
+			c.known.Means = slices.DeleteFunc(c.known.Means, func(m Mean) bool { return m.Name == s.name })
+		case value == nil || !s.IsScore && c.Errors > 0:
+		case mean == nil:
+			c.known.Means = append(c.known.Means, Mean{Name: s.name, Value: *value, Runs: 1})
+		case restarts:
+			mean.Value, mean.Runs = *value, 1
+		case s.Rule == "" || verdict != scoring.Fail && mean.Runs < g.params.AnchorRuns:
+			mean.Runs = min(mean.Runs+1, g.params.AnchorRuns)
+			mean.Value += (*value - mean.Value) / float64(mean.Runs)
 		}
 	}
-	count := max(1, len(moved.cases))
-	moved.mean.Before, moved.mean.After = moved.mean.Before/float64(count), moved.mean.After/float64(count)
-	moved.runsBefore = max(1, moved.runsBefore/count)
-	return moved
-}
-
-func (s *shift) add(id string, before *Mean, now float64) {
-	s.cases = append(s.cases, scoring.CaseChange{ID: id, Change: scoring.Change{Before: before.Value, After: now}})
-	s.mean.Before, s.mean.After = s.mean.Before+before.Value, s.mean.After+now
-	s.runsBefore += before.Runs
-}
-
-// size returns the shift, and a run's standard error from the scatter of its cases.
-func (s shift) size() (size, samplingError float64) {
-	const fromNothing = 10 // A log ratio that stands for any change from or to zero.
-	before, after, count := s.mean.Before, s.mean.After, float64(len(s.cases))
-	residual := func(c scoring.Change) float64 { return c.After - c.Before - (after - before) }
-	switch size = after - before; {
-	case s.IsScore:
-	case size == 0:
-		return 0, 0
-	case before == 0 || after == 0:
-		return math.Copysign(fromNothing, size), 0
-	default:
-		size = math.Log(after / before)
-		residual = func(c scoring.Change) float64 { return c.After/after - c.Before/before }
+	learned, known := g.shiftOf(s, false), g.memory.series(s.name)
+	if len(learned.cases) == 0 {
+		return
 	}
-	squares := 0.0
-	for _, c := range s.cases {
-		squares += residual(c.Change) * residual(c.Change)
+	if !slices.Contains(g.memory.Series, known) {
+		g.memory.Series = append(g.memory.Series, known)
 	}
-	withLevel := 1 + 1/float64(s.runsBefore) // The level's own noise is part of the scatter.
-	return size, math.Sqrt(squares / max(1, count*(count-1)) / withLevel)
-}
-
-// pValue is the chance that a run lies so far from the level in the direction of sign, given
-// the spread between whole runs. The runs just before it that were also beyond the limit add
-// to the evidence, so that a change which lasts comes to count.
-func (g *gate) pValue(s shift, sign float64) float64 {
-	size, samplingError := s.size()
-	if size == 0 {
-		return 0.5
+	for _, a := range g.acceptancesOf(s) {
+		if answered >= (1-lostShare)*float64(len(g.cases)) {
+			known.Spent = append(known.Spent, a.ID)
+		}
 	}
-	kind, _, _ := strings.Cut(s.name, ".")
-	runNoise, limit, known := g.params.RunNoise[kind], math.Log1p(s.Allowed), g.memory.series(s.name)
-	if s.IsScore { // A few cases cannot show their own scatter, so more is assumed of them.
-		runNoise *= max(1, g.params.FewCases/float64(len(s.cases))) * max(math.Abs(s.mean.Before),
-			math.Abs(s.mean.After))
-		limit = s.Allowed
+	if !restarts && g.hasCase(func(c *pairedCase) bool { return c.repeats(s) }) {
+		return // Such a run would make the series look steadier than it is.
 	}
-	spread := g.params.EstimateSpread(known.Moves, runNoise, samplingError)
-	total, runs := sign*size, 1
-	alone := spread.Above(total, runs, s.runsBefore)
-	for ; runs <= len(known.Recent) && sign*known.Recent[len(known.Recent)-runs] > limit; runs++ {
-		total += sign * known.Recent[len(known.Recent)-runs]
+	if size, _ := moved.size(); len(moved.cases) > 0 && len(known.Recent) > 0 {
+		known.Moves = latest(append(known.Moves, size-known.Recent[len(known.Recent)-1]), g.params.Window)
 	}
-	if runs == 1 {
-		return alone
+	if restarts {
+		known.Recent = nil
 	}
-	return min(1, 2*min(alone, spread.Above(total/float64(runs), runs, s.runsBefore)))
-}
-
-// worst returns the few cases that moved most for the worse.
-func (s shift) worst() []scoring.CaseChange {
-	const most = 5
-	harm := func(c scoring.CaseChange) float64 { return s.Worse() * (c.After - c.Before) }
-	worse := without(s.cases, func(c scoring.CaseChange) bool { return harm(c) <= 1e-9*math.Abs(c.Before) })
-	sortDown(worse, harm)
-	return append([]scoring.CaseChange{}, worse[:min(len(worse), most)]...)
+	size, _ := learned.size()
+	known.Recent = latest(append(known.Recent, size), g.params.Repeats+1)
 }

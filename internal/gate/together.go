@@ -76,6 +76,7 @@ func (g *gate) attribute(u *unit, d direction, start int, w *stats.Weighing, i i
 	}
 	b.chance, b.conditional = max(b.chance, ofGroup*conditional), max(b.conditional, conditional)
 	if isShown && w.Broken[i] >= g.params.Likely && w.Thin < g.params.Sure && hasFailure(d.of(u.first)) && !b.isSure {
-		b.runs, b.isNamed, b.isCut = max(b.runs, u.runsWithin(d, start)), true, b.isCut || conditional >= g.params.Likely
+		b.runs, b.isNamed = max(b.runs, u.runsWithin(d, start)), true
+		b.isCut = b.isCut || conditional >= g.params.Likely
 	}
 }

@@ -175,9 +175,10 @@ func tellsVariantsApart(t *testing.T, tab *browsertest.Tab) {
 	for _, width := range []int64{1280, 360} {
 		tab.Emulate(width, "light")
 		tab.Expect("new Set("+visible(".key code")+").size", "8")
-		tab.Expect(`[...document.querySelectorAll(".spot text")].map(e => e.getBoundingClientRect()).filter((a, i, all) =>
-			all.every((b, j) => i == j || a.right <= b.left || b.right <= a.left || a.bottom <= b.top || b.bottom <= a.top)
-		).length`, "8")
+		tab.Expect(`[...document.querySelectorAll(".spot text")].map(e => e.getBoundingClientRect())
+			.filter((a, i, all) => all.every((b, j) =>
+				i == j || a.right <= b.left || b.right <= a.left || a.bottom <= b.top || b.bottom <= a.top)
+			).length`, "8")
 		tab.Expect("document.documentElement.scrollWidth <= innerWidth", "true")
 	}
 }
