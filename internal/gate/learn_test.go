@@ -64,4 +64,3 @@ func TestAcceptingAThinLossEndsTheSuitesBreak(t *testing.T) {
 		}
 	}
 }
-

@@ -194,4 +194,3 @@ func (g *gate) judgeScore(s shift) (Shift, scoring.Verdict) {
 	}
 	return fact, verdict
 }
-
