@@ -68,7 +68,7 @@ func runCompare(c *cli.Context) error {
 	case err != nil:
 		calling.Warn(job.Spec.Warnings...) // A key that was ignored may be the reason.
 	case c.Bool("dry-run"):
-		return dryRunCompare(c, job.Spec, names)
+		return dryRun(c, calling, job.Spec, true, names...)
 	default:
 		err = job.Connect(names, c.String("keep-results"))
 	}

@@ -1,11 +1,11 @@
 package main
 
 import (
-	"errors"
 	"io"
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/argate/argate/internal/evaluate"
 	"github.com/argate/argate/internal/evaluate/dryrun"
 	"github.com/argate/argate/internal/report"
 	"github.com/argate/argate/spec"
@@ -18,38 +18,23 @@ func dryRunFlag() cli.Flag {
 		DisableDefaultText: true}
 }
 
-func dryRunJob(c *cli.Context, s *spec.Spec, filter spec.Filter, targets ...string) (dryrun.Job, error) {
-	calling, err := callingOf(c)
-	err = errors.Join(err, refuseBeside(c, "dry-run", "counts the calls of a whole run", "resume", "results"))
-	if err != nil {
-		return dryrun.Job{}, err
-	}
-	calling.Warn(s.Warnings...)
-	job, err := dryrun.NewJob(s, filter, calling.Shard, targets...)
-	job.Trials = calling.Trials
-	return job, err
-}
-
-// dryRunTarget is argate run --dry-run.
-func dryRunTarget(c *cli.Context) error {
-	s, err := spec.Load(c.String("spec"))
+// dryRun is the --dry-run of run and compare. Only compare asks a judge.
+func dryRun(c *cli.Context, calling evaluate.Calling, s *spec.Spec, isGated bool, targets ...string) error {
+	job, err := dryrun.NewJob(s, filterOf(c), calling.Shard, targets...)
 	if err != nil {
 		return err
 	}
-	job, err := dryRunJob(c, s, filterOf(c), c.String("target"))
-	if err != nil {
-		return err
-	}
+	job.Trials, job.IsGated = calling.Trials, isGated
 	return printPlan(c, job)
 }
 
 // dryRunTest is argate test --dry-run.
 func dryRunTest(c *cli.Context, filter spec.Filter) error {
-	s, err := spec.Load(c.String("spec"))
+	calling, s, err := callingAndSpec(c)
 	if err != nil {
 		return err
 	}
-	job, err := dryRunJob(c, s, filter, c.String("target"))
+	job, err := dryrun.NewJob(s, filter, calling.Shard, c.String("target"))
 	if err != nil {
 		return err
 	}
@@ -57,7 +42,7 @@ func dryRunTest(c *cli.Context, filter spec.Filter) error {
 	if err != nil {
 		return err
 	}
-	if job.IsGated, job.HasControl = true, c.IsSet("control"); job.HasControl {
+	if job.Trials, job.IsGated, job.HasControl = calling.Trials, true, c.IsSet("control"); job.HasControl {
 		if _, err := s.WithTarget(c.String("control")); err != nil {
 			return err
 		}
@@ -71,17 +56,11 @@ func dryRunTest(c *cli.Context, filter spec.Filter) error {
 	return printPlan(c, job)
 }
 
-// dryRunCompare is argate compare --dry-run.
-func dryRunCompare(c *cli.Context, s *spec.Spec, targets []string) error {
-	job, err := dryRunJob(c, s, filterOf(c), targets...)
-	if err != nil {
+func printPlan(c *cli.Context, job dryrun.Job) error {
+	if err := refuseBeside(c, "dry-run", "counts the calls of a whole run", "resume", "results"); err != nil {
 		return err
 	}
-	job.IsGated = true
-	return printPlan(c, job)
-}
-
-func printPlan(c *cli.Context, job dryrun.Job) error {
+	tell(c.App.ErrWriter, "warning", job.Specs[0].Warnings...)
 	if c.IsSet("format") {
 		if err := checkFormat(c, planFormats); err != nil {
 			return err

@@ -33,15 +33,15 @@ Examples:
 }
 
 func runTarget(c *cli.Context) error {
-	if c.Bool("dry-run") {
-		return dryRunTarget(c)
-	}
-	if c.String("output") == "" {
+	if c.String("output") == "" && !c.Bool("dry-run") {
 		return missingFlag(c, "output", "it names the file for the responses, or - for stdout")
 	}
 	calling, s, err := callingAndSpec(c)
 	if err != nil {
 		return err
+	}
+	if c.Bool("dry-run") {
+		return dryRun(c, calling, s, false, c.String("target"))
 	}
 	job, err := calling.Job(s, c.String("target"), filterOf(c))
 	if err != nil {

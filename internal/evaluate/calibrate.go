@@ -59,13 +59,11 @@ func (job Job) gather(ctx context.Context) (*spec.Spec, *calibrate.Suite, error)
 	for i := range s.Cases {
 		listed[spec.Key(s.Cases[i].ID)] = &s.Cases[i]
 	}
-	ctx, stopReading := context.WithCancel(ctx)
-	defer stopReading()
 	suite := &calibrate.Suite{Variant: job.Variant, Warnings: slices.Clone(s.Warnings)}
 	stale := results.NewStaleCheck(s, spec.Filter{}, os.Getenv)
 	unlisted, others := map[string]bool{}, map[string]bool{}
 	var addErr error
-	readErr := startReading(ctx, results.Read(job.Results, job.Stdin, s.Results)).drain(ctx, 1, func(r scoring.Result) {
+	readErr := drain(ctx, results.Read(job.Results, job.Stdin, s.Results), 1, func(r scoring.Result) {
 		switch c := listed[spec.Key(r.ID)]; {
 		case r.Round > 1 || r.IsOfControl():
 		case job.Variant != "" && r.Variant != "" && r.Variant != job.Variant:
@@ -118,15 +116,14 @@ func giveVerdicts(s *spec.Spec, suite *calibrate.Suite, examiner *examiner) erro
 // scoreAnswers takes at most one answer of each case.
 func scoreAnswers(s *spec.Spec, answers []*calibrate.Answer, examiner *examiner) error {
 	scorer := scoring.NewScorer(s, scoring.Options{Examiner: examiner})
-	stream := startReading(examiner.ctx, func(yield func(scoring.Result, error) bool) {
+	err := examiner.feed(func(yield func(scoring.Result, error) bool) {
 		for _, a := range answers {
 			if !yield(a.Result, nil) {
 				return
 			}
 		}
-	})
-	readErr := drain(examiner.ctx, s, stream, scorer.Add)
-	if err := cmp.Or(examiner.Err(), readErr); err != nil {
+	}, scorer.Add)
+	if err != nil {
 		return err
 	}
 	run, err := scorer.Score()

@@ -112,19 +112,19 @@ func (job *CompareJob) callTargets(ctx context.Context) (spent float64, _ error)
 }
 
 func (job *CompareJob) compare(examiner cappedExaminer) (*variants.Comparison, error) {
-	s, ctx := job.Spec, examiner.ctx
+	s := job.Spec
 	rows := settlePatterns(s, &job.Filter, results.ReadVariants(job.Results, job.Stdin, s.Results, job.Folders...))
 	stale := results.NewStaleCheck(s, job.Filter, os.Getenv)
 	scorers := variantScorers{
 		spec: s, options: scoring.Options{Filter: job.Filter, Examiner: examiner},
 		byName: map[string]*scoring.Scorer{}, hasRows: map[string]bool{},
 	}
-	readErr := drain(ctx, s, startReading(ctx, rows), func(r scoring.Result) {
+	err := examiner.feed(rows, func(r scoring.Result) {
 		if scorer := scorers.of(&r); scorer != nil && stale.Admit(&r) {
 			scorer.Add(r)
 		}
 	})
-	if err := cmp.Or(stale.Err(), examiner.Err(), readErr); err != nil {
+	if err := cmp.Or(stale.Err(), err); err != nil {
 		return nil, err
 	}
 	runs, err := scorers.score()

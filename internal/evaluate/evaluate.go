@@ -10,11 +10,8 @@ import (
 	"io"
 	"iter"
 	"os"
-	"runtime"
 	"slices"
 	"strings"
-
-	"golang.org/x/sync/errgroup"
 
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/text/problem"
@@ -77,9 +74,6 @@ func (job Job) decide(ctx context.Context, s *spec.Spec, past *openPast, from ev
 }
 
 func (job Job) score(ctx context.Context, s *spec.Spec, from evidence) (*scoring.Evaluation, error) {
-	ctx, stopReading := context.WithCancel(ctx)
-	defer stopReading()
-	stream := startReading(ctx, from.rows)
 	examiner := newExaminer(ctx, s, os.Getenv)
 	defer examiner.close()
 	if err := examiner.loadWorkers(job.Filter); err != nil {
@@ -87,7 +81,7 @@ func (job Job) score(ctx context.Context, s *spec.Spec, from evidence) (*scoring
 	}
 	scorer := scoring.NewScorer(s, scoring.Options{Filter: job.Filter, Examiner: examiner, Variant: job.Variant})
 	var retry retryAdvice
-	readErr := drain(ctx, s, stream, func(r scoring.Result) {
+	err := examiner.feed(from.rows, func(r scoring.Result) {
 		isOfAnother := job.Variant != "" && r.Variant != "" && r.Variant != job.Variant && !r.IsOfControl()
 		if !isOfAnother && (job.History != "" || job.Baseline != "") {
 			from.calls.add(&r)
@@ -97,7 +91,7 @@ func (job Job) score(ctx context.Context, s *spec.Spec, from evidence) (*scoring
 			scorer.Add(r)
 		}
 	})
-	if err := cmp.Or(from.stale.Err(), examiner.Err(), readErr); err != nil {
+	if err := cmp.Or(from.stale.Err(), err); err != nil {
 		return nil, err
 	}
 	run, err := scorer.Score()
@@ -112,28 +106,6 @@ func (job Job) score(ctx context.Context, s *spec.Spec, from evidence) (*scoring
 		run.Retry = retry.command(job, run.Variant)
 	}
 	return run, nil
-}
-
-// drain keeps every core busy. Where checks wait on a command or a judge, each
-// result gets a turn of its own instead, so that the waits overlap.
-func drain(ctx context.Context, s *spec.Spec, stream *stream, add func(scoring.Result)) error {
-	workers := runtime.GOMAXPROCS(0)
-	if !waits(s.Defaults) && !slices.ContainsFunc(s.Cases, waits) {
-		return stream.drain(ctx, workers, add)
-	}
-	if s.Judge != nil {
-		workers = max(workers, s.Judge.Concurrency)
-	}
-	var group errgroup.Group
-	group.SetLimit(workers)
-	err := stream.drain(ctx, 1, func(r scoring.Result) {
-		group.Go(func() error { add(r); return nil })
-	})
-	return errors.Join(err, group.Wait())
-}
-
-func waits(c spec.Case) bool {
-	return slices.ContainsFunc(c.Checks, func(k spec.Check) bool { return k.Test == nil })
 }
 
 func (job Job) loadSpec() (*spec.Spec, error) {

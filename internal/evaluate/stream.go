@@ -1,12 +1,16 @@
 package evaluate
 
 import (
+	"cmp"
 	"context"
 	"iter"
+	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
 )
 
 // Results travel in batches, which are bounded in rows and in text.
@@ -18,55 +22,37 @@ const (
 	fewBatches = 4
 )
 
-// A stream carries results from the goroutine that reads them to those that score them.
-type stream struct {
-	batches chan []scoring.Result
-	// err is set before batches is closed.
-	err error
+// feed hands each result to add, and returns what stopped the examiner or the reading. It keeps every core busy.
+// Where checks wait on a command or a judge, each result gets a turn of its own instead, so that the waits overlap.
+func (e *examiner) feed(rows iter.Seq2[scoring.Result, error], add func(scoring.Result)) error {
+	s, workers := e.spec, runtime.GOMAXPROCS(0)
+	if !waits(s.Defaults) && !slices.ContainsFunc(s.Cases, waits) {
+		err := drain(e.ctx, rows, workers, add)
+		return cmp.Or(e.Err(), err)
+	}
+	if s.Judge != nil {
+		workers = max(workers, s.Judge.Concurrency)
+	}
+	var group errgroup.Group
+	group.SetLimit(workers)
+	err := drain(e.ctx, rows, 1, func(r scoring.Result) {
+		group.Go(func() error { add(r); return nil })
+	})
+	return cmp.Or(group.Wait(), e.Err(), err)
 }
 
-// startReading reads results until they end, one is bad or ctx is done.
-func startReading(ctx context.Context, results iter.Seq2[scoring.Result, error]) *stream {
-	s := &stream{batches: make(chan []scoring.Result, fewBatches)}
+func waits(c spec.Case) bool {
+	return slices.ContainsFunc(c.Checks, func(k spec.Check) bool { return k.Test == nil })
+}
+
+// drain reads results on one goroutine, and hands them to add on others, until they end, one is bad or ctx is done.
+func drain(ctx context.Context, rows iter.Seq2[scoring.Result, error], workers int, add func(scoring.Result)) error {
+	batches := make(chan []scoring.Result, fewBatches)
+	var readErr error
 	go func() {
-		defer close(s.batches)
-		s.err = s.fill(ctx, results)
+		defer close(batches)
+		readErr = readBatches(ctx, rows, batches)
 	}()
-	return s
-}
-
-func (s *stream) fill(ctx context.Context, results iter.Seq2[scoring.Result, error]) error {
-	var batch []scoring.Result
-	bytes := 0
-	for result, err := range results {
-		if err != nil {
-			return err
-		}
-		batch = append(batch, result)
-		bytes += weight(&result)
-		if bytes < batchBytes && len(batch) < batchRows {
-			continue
-		}
-		if err := s.send(ctx, batch); err != nil {
-			return err
-		}
-		batch, bytes = make([]scoring.Result, 0, batchRows), 0
-	}
-	return s.send(ctx, batch)
-}
-
-func (s *stream) send(ctx context.Context, batch []scoring.Result) error {
-	select {
-	case s.batches <- batch:
-		return nil
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-}
-
-// drain hands every result to add, on several goroutines, and returns the
-// error that ended the reading.
-func (s *stream) drain(ctx context.Context, workers int, add func(scoring.Result)) error {
 	var group errgroup.Group
 	for range workers {
 		group.Go(func() error {
@@ -74,9 +60,9 @@ func (s *stream) drain(ctx context.Context, workers int, add func(scoring.Result
 				select {
 				case <-ctx.Done(): // The reader may be stuck on stdin.
 					return ctx.Err()
-				case batch, isOpen := <-s.batches:
+				case batch, isOpen := <-batches:
 					if !isOpen {
-						return s.err
+						return readErr
 					}
 					for _, result := range batch {
 						add(result)
@@ -86,6 +72,31 @@ func (s *stream) drain(ctx context.Context, workers int, add func(scoring.Result
 		})
 	}
 	return group.Wait()
+}
+
+func readBatches(ctx context.Context, rows iter.Seq2[scoring.Result, error], to chan<- []scoring.Result) error {
+	var batch []scoring.Result
+	bytes := 0
+	send := func() error {
+		select {
+		case to <- batch:
+			batch, bytes = make([]scoring.Result, 0, batchRows), 0
+			return nil
+		case <-ctx.Done():
+			return ctx.Err()
+		}
+	}
+	for result, err := range rows {
+		if err != nil {
+			return err
+		}
+		if batch, bytes = append(batch, result), bytes+weight(&result); bytes >= batchBytes || len(batch) >= batchRows {
+			if err := send(); err != nil {
+				return err
+			}
+		}
+	}
+	return send()
 }
 
 func weight(r *scoring.Result) int {

@@ -43,13 +43,7 @@ func describeTool(tool spec.Tool, schemaKey string) object {
 	return description
 }
 
-func typeOf(item jsontext.Value) string {
-	var typed struct {
-		Type string `json:"type"`
-	}
-	_ = decode(item, &typed) // Anything else has no type.
-	return typed.Type
-}
+func typeOf(item jsontext.Value) string { return rows.Text(rows.Members(item)["type"]) }
 
 // sendableArguments returns a call's arguments, or an empty object in place of
 // what is not one. Servers parse the calls that they are sent back.
@@ -67,8 +61,8 @@ func withSendableArguments(holder jsontext.Value) jsontext.Value {
 
 // withMember changes one member of an object. Any other value comes back as it is.
 func withMember(value jsontext.Value, key string, change func(jsontext.Value) jsontext.Value) jsontext.Value {
-	var members map[string]jsontext.Value
-	if value.Kind() != '{' || decode(value, &members) != nil {
+	members := rows.Members(value)
+	if members == nil {
 		return value
 	}
 	if changed := change(members[key]); changed != nil {

@@ -1,7 +1,6 @@
 package endpoint
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +12,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/target/replay"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -79,20 +79,5 @@ func readEmbeddings(body []byte, count int) (vectors [][]float64, used scoring.R
 		}
 		vectors = append(vectors, item.Embedding)
 	}
-	used, _ = embeddingUsage(body)
-	return vectors, used, nil
-}
-
-// embeddingUsage reads the tokens of a reply, and the model that it names.
-func embeddingUsage(body []byte) (used scoring.Result, model string) {
-	var reply struct {
-		Model string `json:"model"`
-		Usage struct {
-			PromptTokens *float64 `json:"prompt_tokens"`
-			TotalTokens  *float64 `json:"total_tokens"`
-		} `json:"usage"`
-	}
-	_ = decode(body, &reply) // What it lacks stays unknown.
-	used.InputTokens, used.OutputTokens = cmp.Or(reply.Usage.PromptTokens, reply.Usage.TotalTokens), new(0.0)
-	return used, reply.Model
+	return vectors, replay.EmbeddingUsage(body), nil
 }

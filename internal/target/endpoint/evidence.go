@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/target/replay"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
@@ -35,24 +34,13 @@ func witnessed(call caller, env *environment) caller {
 // toolCallsIn is nil unless a model answered.
 func toolCallsIn(calls []replay.Call) (all []scoring.ToolCall) {
 	for i := range calls {
-		if reply := readCall(&calls[i]); all == nil {
+		if reply := calls[i].Read(); all == nil {
 			all = reply.ToolCalls
 		} else {
 			all = append(all, reply.ToolCalls...)
 		}
 	}
 	return all
-}
-
-// readCall returns what a reply says of itself, which is nothing if it did not come whole.
-func readCall(c *replay.Call) (reply scoring.Result) {
-	if c.API == replay.Embeddings {
-		used, model := embeddingUsage(c.Reply)
-		used.Model = model
-		return used
-	}
-	reply, _ = results.Completion(c.Reply) // It is for the app to say what it cannot read.
-	return reply
 }
 
 // account adds to a trial's result what its tape shows: what was reused, the time that this would
@@ -87,7 +75,7 @@ func billOf(calls []replay.Call, priceOf func(string) (spec.Price, bool)) (b bil
 	})
 	replies, model := make([]scoring.Result, len(calls)), ""
 	for i := range calls {
-		if replies[i] = readCall(&calls[i]); calls[i].API != replay.Embeddings || model == "" {
+		if replies[i] = calls[i].Read(); calls[i].API != replay.Embeddings || model == "" {
 			model = cmp.Or(replies[i].Model, model)
 		}
 	}

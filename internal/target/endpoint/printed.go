@@ -71,8 +71,7 @@ func leadingObject(text []byte) []byte {
 
 // isLogRecord knows a line of a JSON logger, which may have an error of its own.
 func isLogRecord(object []byte) bool {
-	var record map[string]jsontext.Value
-	_ = decode(object, &record) // It is known to be an object.
+	record := rows.Members(object)
 	has := func(key string) bool { return record[key] != nil }
 	return (has("level") || has("levelname") || has("severity")) && (has("msg") || has("message") || has("event"))
 }

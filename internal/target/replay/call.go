@@ -16,6 +16,7 @@ import (
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/target/stream"
 	"github.com/argate/argate/internal/text/safetext"
+	"github.com/argate/argate/scoring"
 )
 
 // A Call is what became of one request of a trial.
@@ -152,3 +153,26 @@ func (c *Call) isRecordable(keys safetext.Values) bool {
 }
 
 func milliseconds(d time.Duration) float64 { return float64(d.Microseconds()) / 1000 }
+
+// Read returns what the reply says of itself, which is nothing if it did not come whole.
+func (c *Call) Read() scoring.Result {
+	if c.API == Embeddings {
+		return EmbeddingUsage(c.Reply)
+	}
+	reply, _ := results.Completion(c.Reply) // It is for the app to say what it cannot read.
+	return reply
+}
+
+// EmbeddingUsage reads the tokens of a reply, and the model that it names.
+func EmbeddingUsage(body []byte) scoring.Result {
+	var reply struct {
+		Model string `json:"model"`
+		Usage struct {
+			PromptTokens *float64 `json:"prompt_tokens"`
+			TotalTokens  *float64 `json:"total_tokens"`
+		} `json:"usage"`
+	}
+	_ = json.Unmarshal(body, &reply, rows.Lenient) // What it lacks stays unknown.
+	tokens := cmp.Or(reply.Usage.PromptTokens, reply.Usage.TotalTokens)
+	return scoring.Result{Model: reply.Model, InputTokens: tokens, OutputTokens: new(0.0)}
+}

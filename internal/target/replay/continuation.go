@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/input/rows"
@@ -49,9 +48,8 @@ func wordsOf(reply []byte) string {
 
 // continues reports whether a request is an earlier one with only more of its conversation.
 func (r request) continues(earlier request) bool {
-	var was, is map[string]jsontext.Value
-	if r.api != earlier.api || r.api == Embeddings ||
-		json.Unmarshal(earlier.body, &was, rows.Lenient) != nil || json.Unmarshal(r.body, &is, rows.Lenient) != nil {
+	was, is := rows.Members(earlier.body), rows.Members(r.body)
+	if r.api != earlier.api || r.api == Embeddings || was == nil || is == nil {
 		return false
 	}
 	conversation := "messages"

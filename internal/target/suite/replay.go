@@ -10,7 +10,6 @@ import (
 
 	"github.com/go-json-experiment/json"
 
-	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/target/replay"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
@@ -127,7 +126,7 @@ func (c *Client) count(call replay.Call, reuse *scoring.Reuse) {
 		return
 	}
 	reuse.Reused++
-	reply, _ := results.Completion(call.Reply) // What cannot be read has no cost.
+	reply := call.Read()
 	if tokens, isCounted := reply.Tokens(); isCounted && reply.CostUSD == nil {
 		if price, isPriced := c.spec.PriceOf(reply.Model); isPriced {
 			reply.CostUSD = new(price.Cost(tokens))
