@@ -20,7 +20,9 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the golden file")
 
-// A life is 35 merges of one team. Something may happen before each.
+const mergesInALife = 35
+
+// A life is the merges of one team. Something may happen before each.
 type life struct {
 	seed      int
 	world     simulated.World
@@ -57,7 +59,7 @@ func slowDown(m *team, run int) {
 }
 
 // decisions has a line for each verdict of the life. It ends early once those so far are not isWanted.
-func (l life) decisions(p *stats.Params, isWanted func(string) bool) (lines string) {
+func (l life) decisions(p *stats.Params, merges int, isWanted func(string) bool) (lines string) {
 	m := newTeam(p, l.world, l.cases, l.seed).withScore(0.01)
 	if l.everyRule {
 		m.addEveryRule()
@@ -66,7 +68,7 @@ func (l life) decisions(p *stats.Params, isWanted func(string) bool) (lines stri
 		lines += fmt.Sprintf("%s, %s: %s\n", l.world.Name, what, m.sumUp(e))
 	}
 	m.age(1)
-	for run := 1; run < 36 && isWanted(lines); run++ {
+	for run := 1; run <= merges && isWanted(lines); run++ {
 		l.happen(m, run)
 		if run%7 == 2 {
 			note("a break", m.evaluate(m.broken(simulated.AnyCase)))
@@ -104,7 +106,7 @@ const (
 func TestDecisionsAreAsRecorded(t *testing.T) {
 	var got string
 	for _, l := range lives {
-		got += l.decisions(stats.Default(), func(string) bool { return true }) + endOfLife
+		got += l.decisions(stats.Default(), mergesInALife, func(string) bool { return true }) + endOfLife
 	}
 	if *update {
 		if err := os.WriteFile(goldenDecisions, []byte(got), 0o666); err != nil {
@@ -124,19 +126,24 @@ func TestEveryParameterBearsOnADecision(t *testing.T) {
 		t.Fatal(err)
 	}
 	recorded := strings.Split(string(text), endOfLife)
+	bearsWithin := func(number, merges int) bool {
+		for at, l := range lives {
+			isAsRecorded := func(lines string) bool { return strings.HasPrefix(recorded[at], lines) }
+			for _, factor := range []float64{0.45, 2} {
+				p := stats.Default()
+				if numbersOf(p, number, factor); !isAsRecorded(l.decisions(p, merges, isAsRecorded)) {
+					return true
+				}
+			}
+		}
+		return false
+	}
 	for i, name := range numbersOf(stats.Default(), -1, 1) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			for at, l := range lives {
-				isSoFar := func(lines string) bool { return strings.HasPrefix(recorded[at], lines) }
-				for _, factor := range []float64{0.45, 2} {
-					p := stats.Default()
-					if numbersOf(p, i, factor); l.decisions(p, isSoFar) != recorded[at] {
-						return
-					}
-				}
+			if !bearsWithin(i, 10) && !bearsWithin(i, mergesInALife) { // Most show early, which is quicker.
+				t.Error("no decision changes with it")
 			}
-			t.Error("no decision changes with it")
 		})
 	}
 }

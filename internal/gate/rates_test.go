@@ -26,7 +26,7 @@ func suites(full int) int {
 	if isFull {
 		return full
 	}
-	return max(1, full/50)
+	return max(1, full/25)
 }
 
 // slack is what a bound on a rate allows for a small run's sampling error.
