@@ -3,7 +3,6 @@ package review
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"runtime"
 	"slices"
@@ -61,10 +60,7 @@ func (x *examination) examine(ctx context.Context, d *change.Delivery, result *R
 		x.add(outcome)
 		result.Output = x.hide(outcome.Output)
 	}
-	if err := x.compareTests(ctx, d); err != nil {
-		return err
-	}
-	if err := x.experiment(ctx, d); err != nil {
+	if err := x.testTheTests(ctx, d); err != nil {
 		return err
 	}
 	x.applyWaivers() // Before the judge, who is not asked after a fatal finding.
@@ -116,67 +112,27 @@ func parse(files []*change.File) (doubts []string) {
 	return doubts
 }
 
-func (x *examination) applyRules(ctx context.Context, d *change.Delivery) (err error) {
-	// Secrets are looked for first, so that they can be hidden in every other finding.
-	isSecret := func(r rules.Rule) bool { return r.Name == "secret" }
-	if at := slices.IndexFunc(x.rules, isSecret); at >= 0 {
-		x.rules[0], x.rules[at] = x.rules[at], x.rules[0]
-	}
+// applyRules runs the rules side by side, as some wait for git or for an interpreter.
+func (x *examination) applyRules(ctx context.Context, d *change.Delivery) error {
+	x.step(rulesStage, "")
+	outcomes := make([]change.Outcome, len(x.rules)+1)
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0) + 1)
 	for i := range x.rules {
-		rule := &x.rules[i]
-		if rule.Scan == nil && rule.Inspect == nil {
-			continue
-		}
-		x.step(rulesStage, rule.Name)
-		outcome := change.Outcome{Skipped: true}
-		if rule.Inspect != nil {
-			if outcome, err = rule.Inspect(ctx, d, rule.Limit); err != nil {
-				return fmt.Errorf("%s: %w", rule.Name, err)
-			}
-		}
-		if rule.Scan != nil {
-			scanned := introduced(rule, d.Files)
-			outcome.Hits, outcome.Skipped = append(scanned.Hits, outcome.Hits...), outcome.Skipped && scanned.Skipped
-		}
-		for i := range outcome.Hits {
-			outcome.Hits[i].Rule = rule.Name
-		}
-		if !outcome.Skipped {
-			outcome.Measured = []string{rule.Name}
-		}
+		group.Go(func() (err error) { outcomes[i], err = apply(ctx, &x.rules[i], d); return err })
+	}
+	group.Go(func() (err error) { outcomes[len(x.rules)], err = rules.Interface(ctx, d); return err })
+	if err := cmp.Or(group.Wait(), ctx.Err()); err != nil {
+		return err
+	}
+	// Secrets that one rule found are hidden in the findings of every other.
+	if at := slices.IndexFunc(outcomes, func(o change.Outcome) bool { return o.Hide != nil }); at >= 0 {
+		x.hideFound = outcomes[at].Hide
+	}
+	for _, outcome := range outcomes {
 		x.add(outcome)
 	}
-	return ctx.Err()
-}
-
-func (x *examination) compareTests(ctx context.Context, d *change.Delivery) error {
-	mostListed := 0
-	if rule := x.rule("changed-expectation"); rule != nil {
-		mostListed = rule.Limit
-	}
-	var stillPasses weakened.Witness
-	if x.testsPass() && x.rule("hidden-failure") != nil {
-		stillPasses = experiment.StillPassing(ctx, d)
-	}
-	outcome, err := weakened.Compare(ctx, d, mostListed, stillPasses)
-	x.add(outcome)
-	return cmp.Or(err, ctx.Err())
-}
-
-// testsPass reports whether the test command was run, and passed.
-func (x *examination) testsPass() bool {
-	const rule = "test-failed"
-	return x.measured[rule] && !slices.ContainsFunc(x.findings, func(f scoring.Finding) bool { return f.Rule == rule })
-}
-
-// experiment tests the tests, once they have passed.
-func (x *examination) experiment(ctx context.Context, d *change.Delivery) error {
-	if !x.testsPass() {
-		return nil
-	}
-	outcome, err := experiment.Run(ctx, d, func(rule string) { x.step(commandsStage, rule) })
-	x.add(outcome)
-	return err
+	return nil
 }
 
 func (x *examination) rule(name string) *rules.Rule {
@@ -188,9 +144,6 @@ func (x *examination) rule(name string) *rules.Rule {
 
 // add is the one way in for findings, and so where secrets are hidden.
 func (x *examination) add(outcome change.Outcome) {
-	if outcome.Hide != nil {
-		x.hideFound = outcome.Hide
-	}
 	for _, warning := range outcome.Warnings {
 		x.doubts = append(x.doubts, x.hide(warning))
 	}
@@ -261,4 +214,20 @@ func (x *examination) evidence(criteria []change.Criterion) Evidence {
 		e.Coverage = new(float64(len(met)) / float64(len(criteria)))
 	}
 	return e
+}
+
+// testTheTests compares them with the base's and, once they have passed, makes the experiments.
+func (x *examination) testTheTests(ctx context.Context, d *change.Delivery) error {
+	isFailure := func(f scoring.Finding) bool { return f.Rule == "test-failed" }
+	havePassed := x.measured["test-failed"] && !slices.ContainsFunc(x.findings, isFailure)
+	var stillPasses weakened.Witness
+	if havePassed && x.rule("hidden-failure") != nil {
+		stillPasses = experiment.StillPassing(ctx, d)
+	}
+	outcome, err := weakened.Compare(ctx, d, cmp.Or(x.rule("changed-expectation"), &rules.Rule{}).Limit, stillPasses)
+	if x.add(outcome); err == nil && havePassed {
+		outcome, err = experiment.Run(ctx, d, func(rule string) { x.step(commandsStage, rule) })
+		x.add(outcome)
+	}
+	return cmp.Or(err, ctx.Err())
 }

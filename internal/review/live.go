@@ -118,9 +118,7 @@ func (t *Tracker) publish() {
 }
 
 // List returns the reviews that are running or ended lately, newest first.
-func (b Board) List() []Status {
-	return slices.DeleteFunc(b.all(), Status.isStale)
-}
+func (b Board) List() []Status { return slices.DeleteFunc(b.all(), Status.isStale) }
 
 func (s Status) isStale() bool { return s.State != Running && time.Since(s.Started) > keepFor }
 

@@ -1,11 +1,16 @@
 package review
 
 import (
+	"bufio"
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"os"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -104,4 +109,75 @@ func (r *ReceiptReader) jobFor(line []byte) (Job, error) {
 	job.Phase, job.Base, job.Head = Light, given.Base, given.Head
 	job.Agent, job.Claimed, job.Title = cmp.Or(given.Agent, job.Agent), given.Files, given.Title
 	return job, nil
+}
+
+const (
+	maxLine   = 1 << 20
+	pollEvery = 250 * time.Millisecond
+)
+
+// eachLine hands over each line that is not blank; one that is too long comes
+// cut just past maxLine. When following, it waits for the file and for the end
+// of a line, and starts again on a file that was replaced or emptied.
+func eachLine(ctx context.Context, path string, follow bool, take func(number int, line []byte)) error {
+	for {
+		switch err := readLines(ctx, path, follow, take); {
+		case err != nil && (!follow || !errors.Is(err, os.ErrNotExist)):
+			return files.Problem(path, 0, err)
+		case !follow:
+			return ctx.Err()
+		case !pause(ctx):
+			return nil
+		}
+	}
+}
+
+// pause reports false once ctx has ended.
+func pause(ctx context.Context) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(pollEvery):
+		return true
+	}
+}
+
+// readLines reads one file, for as long as its path leads to it.
+func readLines(ctx context.Context, path string, follow bool, take func(int, []byte)) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close()
+	var line []byte
+	for reader, number := bufio.NewReader(file), 1; ctx.Err() == nil; {
+		piece, err := reader.ReadSlice('\n')
+		if len(line) <= maxLine {
+			line = append(line, piece...)
+		}
+		isEnd := errors.Is(err, io.EOF)
+		if err == nil || isEnd && !follow {
+			if text := bytes.TrimSpace(bytes.TrimPrefix(line, []byte("\uFEFF"))); len(text) > 0 {
+				take(number, text)
+			}
+			line, number = line[:0], number+1
+		}
+		if isEnd && (!follow || !pause(ctx) || isReplaced(file)) {
+			break
+		} else if err != nil && !isEnd && !errors.Is(err, bufio.ErrBufferFull) {
+			return err
+		}
+	}
+	return nil
+}
+
+// isReplaced is false while an old file still has bytes to read.
+func isReplaced(file *os.File) bool {
+	offset, _ := file.Seek(0, io.SeekCurrent) // A pipe has neither an offset nor a size.
+	open, err := file.Stat()
+	if err != nil || open.Size() != offset {
+		return err != nil || open.Size() < offset
+	}
+	named, err := os.Stat(file.Name())
+	return err == nil && !os.SameFile(open, named)
 }

@@ -112,7 +112,7 @@ func (r *Result) Outline() report.Outline {
 				"and run this job again")
 	}
 	if len(outline.Asides) > 0 {
-		outline.Remarks = append(outline.Remarks, styleLine(outline.Asides))
+		outline.Remarks = append(outline.Remarks, r.StyleLine())
 	}
 	outline.Remarks = append(outline.Remarks, r.unmeasured...)
 	if r.Advice != "" {
@@ -134,22 +134,27 @@ func (r *Result) Outline() report.Outline {
 	return outline
 }
 
-// styleLine counts style notes by rule, commonest first.
-func styleLine(notes []scoring.Finding) string {
-	counts := map[string]int{}
-	for _, f := range notes {
-		counts[f.Rule]++
+func commonestFirst(counts map[string]int) []string {
+	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
+		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
+	})
+}
+
+// StyleLine counts the style notes by rule, commonest first. It is empty if there are none.
+func (r *Result) StyleLine() string {
+	counts, total := map[string]int{}, 0
+	for _, f := range r.Findings {
+		if rules.IsStyleNote(f) {
+			counts[f.Rule]++
+			total++
+		}
 	}
 	var parts []string
 	for _, rule := range commonestFirst(counts) {
 		parts = append(parts, fmt.Sprintf("%s (%d)", rule, counts[rule]))
 	}
-	return fmt.Sprintf("%s, listed by --format json: %s", figure.Count(len(notes), "style note"),
-		strings.Join(parts, ", "))
-}
-
-func commonestFirst(counts map[string]int) []string {
-	return slices.SortedFunc(maps.Keys(counts), func(a, b string) int {
-		return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b))
-	})
+	if total == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s, listed by --format json: %s", figure.Count(total, "style note"), strings.Join(parts, ", "))
 }

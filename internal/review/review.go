@@ -3,16 +3,25 @@
 package review
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
 	"sync"
 
+	"github.com/argate/argate/internal/check/limits"
 	"github.com/argate/argate/internal/forge"
+	"github.com/argate/argate/internal/input/yamldoc"
 	"github.com/argate/argate/internal/review/change"
+	"github.com/argate/argate/internal/review/rules"
+	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
 )
 
 // Gate names reviews in reports and in the ledger.
@@ -92,10 +101,9 @@ func (job Job) run(ctx context.Context) (*Result, error) {
 	x.fingerprint = c.Fingerprint
 	job.Tracker.SetBranch(cmp.Or(c.Branch, c.Head))
 	d := &change.Delivery{
-		Change: c, Files: change.FilesOf(c),
+		Change: c, ReviewLimits: reviewLimits,
 		Title: job.Title, Body: job.Body, Ticket: job.Ticket, Transcript: job.Transcript, Claimed: job.Claimed,
 	}
-	d.ReviewLimits = reviewLimits
 	if d.Config, err = loadConfig(ctx, c, job.Spec); err != nil {
 		return nil, err
 	}
@@ -124,7 +132,7 @@ func (job Job) run(ctx context.Context) (*Result, error) {
 // Check refuses settings that no repository could make right.
 func (job Job) Check() error {
 	switch {
-	case job.Policy != "" && !Exists(job.Policy):
+	case job.Policy != "" && deciders[job.Policy] == nil:
 		return fmt.Errorf("--policy cannot be %s; use weighted, weakest or risk", problem.Quote(job.Policy))
 	case job.Phase != "" && job.Phase != Light && job.Phase != Full:
 		return fmt.Errorf("--phase cannot be %s; use light or full", problem.Quote(job.Phase))
@@ -132,4 +140,65 @@ func (job Job) Check() error {
 		return errors.New("commands run on the working tree, so another commit can be reviewed only with --phase light")
 	}
 	return nil
+}
+
+const specPath = "argate.yaml"
+
+// loadConfig reads the named spec or else the base's, so that a change cannot
+// loosen its own gate.
+func loadConfig(ctx context.Context, c *change.Change, named string) (config *spec.Review, err error) {
+	if named != "" {
+		text, err := files.ReadText(named, yamldoc.MaxBytes)
+		if err == nil {
+			config, err = spec.ParseReview(named, text, rules.Names())
+		}
+		return config, err
+	}
+	text, err := c.ReadBase(ctx, specPath)
+	if err != nil {
+		return nil, err
+	}
+	if config, err = parseConfig(text); err != nil {
+		return nil, fmt.Errorf("%w\nthat is the spec of the base, %.12s; to review a change that mends it, pass --spec",
+			err, c.Base)
+	}
+	if config.Judge != nil {
+		config.Judge.Dir = c.Root
+		if !filepath.IsAbs(config.Judge.Cache) {
+			config.Judge.Cache = filepath.Join(c.Root, config.Judge.Cache)
+		}
+	}
+	return config, nil
+}
+
+func parseConfig(raw []byte) (*spec.Review, error) {
+	text, err := io.ReadAll(files.Text(bytes.NewReader(raw)))
+	if err != nil {
+		return nil, files.Problem(specPath, 0, err)
+	}
+	return spec.ParseReview(specPath, text, rules.Names())
+}
+
+// reviewLimits lists what a spec asks of a review, defaults included.
+func reviewLimits(text []byte) (limits.Set, error) {
+	config, err := parseConfig(text)
+	if err != nil {
+		return nil, err
+	}
+	s := limits.OfReview(config)
+	severities := []scoring.Severity{scoring.Low, scoring.Medium, scoring.High, scoring.Critical}
+	for _, rule := range rules.Tuned(config) {
+		at := "rules." + rule.Name
+		s[at] = limits.Limit{Kind: limits.Floor, Value: float64(slices.Index(severities, rule.Severity)),
+			Text: string(rule.Severity)}
+		s.Flag(at+".blocking", limits.Fixed, rule.Blocking)
+		s.Flag(at+".hold", limits.Fixed, rule.Holds || rule.Blocking)
+		if rule.Limit > 0 {
+			s.Number(at+".limit", limits.Ceiling, new(float64(rule.Limit)))
+		}
+		for _, pattern := range rule.OffFor {
+			s.Flag(at+".off_for: "+pattern, limits.Exemption, true)
+		}
+	}
+	return s, nil
 }

@@ -32,41 +32,22 @@ type RuleCount struct {
 // A Standings gathers records. The zero value is empty.
 type Standings struct {
 	// latest keeps one review of each change, so that retries do not count twice.
-	latest map[[2]string]entry
-}
-
-type entry struct {
-	score     *float64
-	isBlocked bool
-	rules     []string
+	latest map[[2]string]ledger.Record
 }
 
 // Add takes records oldest first, and ignores all but reviews.
 func (t *Standings) Add(r ledger.Record) {
-	detail, ok := DetailOf(r)
-	if !ok {
-		return
-	}
-	e := entry{isBlocked: !r.Verdict.Ships()}
-	if detail.Score != nil {
-		e.score = detail.Score
-	} else if detail.RiskScore != nil {
-		e.score = new(fullScore - *detail.RiskScore)
-	}
-	for _, f := range r.Findings {
-		if !slices.Contains(e.rules, f.Rule) {
-			e.rules = append(e.rules, f.Rule)
-		}
-	}
 	if t.latest == nil {
-		t.latest = map[[2]string]entry{}
+		t.latest = map[[2]string]ledger.Record{}
 	}
-	t.latest[[2]string{cmp.Or(detail.Agent, unnamed), detail.Receipt + r.EvidenceHash}] = e
+	if detail, ok := DetailOf(r); ok {
+		t.latest[[2]string{cmp.Or(detail.Agent, unnamed), detail.Receipt + r.EvidenceHash}] = r
+	}
 }
 
 // Ranked returns the agents, first those with the least share of their changes stopped, then by mean score.
 func (t *Standings) Ranked() []Agent {
-	byName := map[string][]entry{}
+	byName := map[string][]ledger.Record{}
 	for key, e := range t.latest {
 		byName[key[0]] = append(byName[key[0]], e)
 	}
@@ -82,18 +63,23 @@ func (t *Standings) Ranked() []Agent {
 	return agents
 }
 
-func sumUp(name string, entries []entry) Agent {
-	a, counts := Agent{Name: name, Reviews: len(entries)}, map[string]int{}
+func sumUp(name string, records []ledger.Record) Agent {
+	a, counts := Agent{Name: name, Reviews: len(records)}, map[string]int{}
 	var total, scored float64
-	for _, e := range entries {
-		if e.score != nil {
-			total, scored = total+*e.score, scored+1
+	for _, r := range records {
+		if detail, _ := DetailOf(r); detail.Score != nil {
+			total, scored = total+*detail.Score, scored+1
+		} else if detail.RiskScore != nil {
+			total, scored = total+fullScore-*detail.RiskScore, scored+1
 		}
-		if e.isBlocked {
+		if !r.Verdict.Ships() {
 			a.Blocked++
 		}
-		for _, rule := range e.rules {
-			counts[rule]++
+		fired := map[string]bool{}
+		for _, f := range r.Findings {
+			if !fired[f.Rule] {
+				fired[f.Rule], counts[f.Rule] = true, counts[f.Rule]+1
+			}
 		}
 	}
 	for _, rule := range commonestFirst(counts)[:min(len(counts), commonestRules)] {

@@ -2,7 +2,14 @@
 // is such a change with what is said about it, and is what every rule reads.
 package change
 
-import "slices"
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"sync"
+
+	"github.com/argate/argate/internal/review/source"
+)
 
 // Options say which change to read.
 type Options struct {
@@ -31,14 +38,15 @@ type Change struct {
 	// whether or not it is committed yet.
 	Fingerprint string
 	// Files is sorted by path.
-	Files []*FileDiff
+	Files []*File
 
 	git         repository
 	uncommitted []Addition
+	written     lazy[map[place]bool]
 }
 
-// A FileDiff is one file that changed.
-type FileDiff struct {
+// A File is one file that changed.
+type File struct {
 	// Path is empty for a deleted file, and OldPath for a new one. They differ in a rename.
 	Path, OldPath string
 	// Old and New are the text on each side, with no byte order mark and with LF
@@ -48,6 +56,10 @@ type FileDiff struct {
 	Opaque string
 	// Hunks have no lines of context.
 	Hunks []Hunk
+
+	// origin is the deleted file, if any, from which a new one that claims to be generated was made.
+	origin        *File
+	before, after lazy[*source.File]
 }
 
 // A Hunk replaces OldLines lines from OldStart with NewLines lines from NewStart.
@@ -64,27 +76,64 @@ type Addition struct {
 	Text         string
 }
 
-// Name returns the file's path, or the one that it had.
-func (f *FileDiff) Name() string {
-	if f.Path == "" {
-		return f.OldPath
-	}
-	return f.Path
-}
-
 // HunkAt returns the hunk that added a line of the new text, or nil.
-func (f *FileDiff) HunkAt(line int) *Hunk {
-	at, found := slices.BinarySearchFunc(f.Hunks, line, func(h Hunk, line int) int {
-		switch {
-		case line < h.NewStart:
-			return 1
-		case line >= h.NewStart+h.NewLines:
-			return -1
-		}
-		return 0
-	})
-	if !found {
+func (f *File) HunkAt(line int) *Hunk {
+	at := sort.Search(len(f.Hunks), func(i int) bool { return line < f.Hunks[i].NewStart+f.Hunks[i].NewLines })
+	if at == len(f.Hunks) || line < f.Hunks[at].NewStart {
 		return nil
 	}
 	return &f.Hunks[at]
+}
+
+// Name returns the file's path, or the one that it had.
+func (f *File) Name() string { return cmp.Or(f.Path, f.OldPath) }
+
+// Before parses the old text, once. A side that does not exist, or is opaque, is empty.
+func (f *File) Before() *source.File {
+	return f.before.get(func() *source.File { return source.Parse(f.OldPath, f.Old) })
+}
+
+// After parses the new text, once. The file keeps its old role when only this change calls it generated.
+func (f *File) After() *source.File {
+	return f.after.get(func() *source.File {
+		after := source.Parse(f.Path, f.New)
+		if old := cmp.Or(f.origin, f); after.Role == source.Generated && f.Opaque == "" && old.OldPath != "" {
+			after.Role = source.RoleOf(old.OldPath, old.Old)
+		}
+		return after
+	})
+}
+
+type lazy[T any] struct {
+	once  sync.Once
+	value T
+}
+
+func (l *lazy[T]) get(compute func() T) T {
+	l.once.Do(func() { l.value = compute() })
+	return l.value
+}
+
+// FileAt returns the changed file that has a path at the head, or nil.
+func (c *Change) FileAt(path string) *File {
+	if at := slices.IndexFunc(c.Files, func(f *File) bool { return f.Path == path }); at >= 0 && path != "" {
+		return c.Files[at]
+	}
+	return nil
+}
+
+// Replaces reports whether the change edits, moves or deletes a file of the base.
+func (c *Change) Replaces(path string) bool {
+	return slices.ContainsFunc(c.Files, func(f *File) bool { return f.OldPath == path })
+}
+
+// Removes reports whether the hunk takes out a line of the old text. A nil hunk takes out none.
+func (h *Hunk) Removes(line int) bool {
+	return h != nil && h.OldStart <= line && line < h.OldStart+h.OldLines
+}
+
+// Removes reports whether the change takes out a line of the old text.
+func (f *File) Removes(line int) bool {
+	at := sort.Search(len(f.Hunks), func(i int) bool { return line < f.Hunks[i].OldStart+f.Hunks[i].OldLines })
+	return at < len(f.Hunks) && f.Hunks[at].Removes(line)
 }

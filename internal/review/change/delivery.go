@@ -1,10 +1,8 @@
 package change
 
 import (
-	"cmp"
 	"context"
 	"strings"
-	"sync"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -15,9 +13,7 @@ import (
 
 // A Delivery is a change with what is said about it.
 type Delivery struct {
-	Change *Change
-	// Files matches Change.Files.
-	Files  []*File
+	*Change
 	Config *spec.Review
 
 	// These may be empty. Ticket is text, and Transcript a path.
@@ -26,69 +22,6 @@ type Delivery struct {
 	Claimed []string
 	// ReviewLimits lists what a spec's text asks of a review.
 	ReviewLimits func(text []byte) (limits.Set, error)
-}
-
-// A File is a changed file, parsed when first asked for. A side that does not
-// exist, or is opaque, is an empty source.File.
-type File struct {
-	*FileDiff
-	Before, After func() *source.File
-}
-
-// FilesOf wraps the files of a change.
-func FilesOf(c *Change) []*File {
-	files := make([]*File, len(c.Files))
-	for i, f := range c.Files {
-		files[i] = &File{
-			FileDiff: f,
-			Before:   sync.OnceValue(func() *source.File { return source.Parse(f.OldPath, f.Old) }),
-			After:    sync.OnceValue(func() *source.File { return parseNew(f, c.Files) }),
-		}
-	}
-	return files
-}
-
-// parseNew keeps a file's old role when only this change calls it generated.
-func parseNew(f *FileDiff, all []*FileDiff) *source.File {
-	after := source.Parse(f.Path, f.New)
-	if after.Role != source.Generated || f.Opaque != "" {
-		return after
-	}
-	if f.OldPath == "" {
-		f = cmp.Or(originOf(after, all), f)
-	}
-	if f.OldPath != "" {
-		after.Role = source.RoleOf(f.OldPath, f.Old)
-	}
-	return after
-}
-
-// originOf returns the deleted file, if any, most of whose lines a new one holds.
-// Git sees no rename in a file that is untracked, or that grows much.
-func originOf(now *source.File, all []*FileDiff) *FileDiff {
-	const shortest = 4 // Shorter lines are in any file.
-	has := map[string]bool{}
-	for _, line := range now.Lines {
-		has[strings.TrimSpace(line.Raw)] = true
-	}
-	for _, f := range all {
-		if f.Path != "" || source.LanguageOf(f.OldPath) != now.Language ||
-			source.RoleOf(f.OldPath, nil) == source.Generated {
-			continue
-		}
-		lead := 0
-		for line := range strings.Lines(string(f.Old)) {
-			if line = strings.TrimSpace(line); len(line) >= shortest && has[line] {
-				lead++
-			} else if len(line) >= shortest {
-				lead--
-			}
-		}
-		if lead > 0 {
-			return f
-		}
-	}
-	return nil
 }
 
 // A Hit is one place where a rule fires.
@@ -154,4 +87,27 @@ type Criterion struct {
 	// Status is met, partial or missing.
 	Status   string `json:"status"`
 	Evidence string `json:"evidence"`
+}
+
+// EachToken asks a rule about each token, and the rule answers with a message or "". A line has one hit at most.
+func EachToken(f *source.File, rule func(i int) string) (hits []Hit) {
+	for i, token := range f.Tokens {
+		if len(hits) > 0 && hits[len(hits)-1].Line == token.Line {
+			continue
+		}
+		if message := rule(i); message != "" {
+			hits = append(hits, Hit{Line: token.Line, Message: message})
+		}
+	}
+	return hits
+}
+
+// TokensWhere is [EachToken] for a rule with one message.
+func TokensWhere(f *source.File, message string, fits func(i int) bool) []Hit {
+	return EachToken(f, func(i int) string {
+		if fits(i) {
+			return message
+		}
+		return ""
+	})
 }

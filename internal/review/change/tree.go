@@ -3,6 +3,7 @@ package change
 import (
 	"context"
 	"io/fs"
+	"path"
 	"slices"
 	"strings"
 	"unicode"
@@ -12,58 +13,45 @@ import (
 // absent, and empty when the file is binary or too large. The text of a symbolic
 // link is the path that it holds.
 func (c *Change) ReadBase(ctx context.Context, path string) ([]byte, error) {
-	if !fs.ValidPath(path) || path == "." || strings.Contains(path, "\x00") {
+	if !fs.ValidPath(path) || strings.Contains(path, "\x00") {
 		return nil, nil
 	}
-	entry, err := c.git.run(ctx, "", "--literal-pathspecs", "ls-tree", "-z", c.Base, "--", path)
-	words := strings.Fields(entry) // mode, type, id, path
-	if err != nil || len(words) < 3 || words[1] != "blob" {
+	found, err := c.baseVersions(ctx, path)
+	if err != nil || len(found) != 1 || found[0].path != path || found[0].mode == modeSubmodule {
 		return nil, err
 	}
-	blobs, err := c.git.blobs(ctx, []edit{{new: version{mode: "100644", id: words[2]}}}, largestText)
-	if err != nil {
-		return nil, err
-	}
-	return append([]byte{}, blobs[words[2]].text...), nil
+	blobs, err := c.git.blobs(ctx, []version{{mode: "100644", id: found[0].id}}, largestText)
+	return append([]byte{}, blobs[found[0].id].text...), err
 }
 
 // BaseFiles returns the text of each regular file at the base whose path is wanted.
 func (c *Change) BaseFiles(ctx context.Context, isWanted func(path string) bool) (map[string][]byte, error) {
-	listing, err := c.git.run(ctx, "", "ls-tree", "-r", "-z", c.Base)
+	versions, err := c.baseVersions(ctx)
 	if err != nil {
 		return nil, err
 	}
-	var edits []edit
-	ids := map[string]string{}
-	for _, entry := range splitNUL(listing) {
-		about, path, _ := strings.Cut(entry, "\t")
-		if words := strings.Fields(about); isWanted(path) { // mode, type, id
-			edits, ids[path] = append(edits, edit{new: version{mode: words[0], id: words[2]}}), words[2]
-		}
-	}
-	blobs, err := c.git.blobs(ctx, edits, largestText)
+	versions = slices.DeleteFunc(versions, func(v version) bool { return !isWanted(v.path) })
+	blobs, err := c.git.blobs(ctx, versions, largestText)
 	texts := map[string][]byte{}
-	for path, id := range ids {
-		texts[path] = blobs[id].text
+	for _, v := range versions {
+		texts[v.path] = blobs[v.id].text
 	}
 	return texts, err
 }
 
 // Paths lists every file at the head, sorted.
 func (c *Change) Paths(ctx context.Context) ([]string, error) {
-	listing, err := c.git.run(ctx, "", "ls-tree", "-r", "-z", "--name-only", c.Base)
-	if err != nil {
-		return nil, err
+	versions, err := c.baseVersions(ctx)
+	var before, gone, added []string
+	for _, v := range versions {
+		before = append(before, v.path)
 	}
-	replaced := c.oldPaths()
-	paths := slices.DeleteFunc(splitNUL(listing), func(path string) bool { return replaced[path] })
 	for _, f := range c.Files {
-		if f.Path != "" {
-			paths = append(paths, f.Path)
+		if gone = append(gone, f.OldPath); f.Path != "" {
+			added = append(added, f.Path)
 		}
 	}
-	slices.Sort(paths)
-	return paths, nil
+	return slices.Sorted(slices.Values(append(Without(before, gone, path.Clean), added...))), err
 }
 
 // Grep returns, for each identifier, the sorted files of the head that hold it
@@ -85,18 +73,16 @@ func (c *Change) Grep(ctx context.Context, words []string) (map[string][]string,
 		return holders, nil
 	}
 	matches, err := c.git.run(ctx, strings.Join(words, "\n"), "grep", "-z", "--text", "--fixed-strings",
-		"--word-regexp",
-		"--no-color", "--no-line-number", "--no-column", "--no-textconv", "--no-recurse-submodules", "-f", "-", c.Base,
-		"--")
+		"--word-regexp", "--no-color", "--no-line-number", "--no-column", "--no-textconv", "--no-recurse-submodules",
+		"-f", "-", c.Base, "--")
 	if err := exceptNo(err); err != nil {
 		return nil, err
 	}
-	replaced := c.oldPaths()
 	for matches != "" {
 		var path, line string
 		path, matches, _ = strings.Cut(strings.TrimPrefix(matches, c.Base+":"), "\x00")
 		line, matches, _ = strings.Cut(matches, "\n")
-		if !replaced[path] {
+		if !c.Replaces(path) {
 			note(path, line)
 		}
 	}
@@ -113,11 +99,17 @@ func endsWord(r rune) bool {
 	return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '$'
 }
 
-// oldPaths returns the files of the base that the head does not keep as they were.
-func (c *Change) oldPaths() map[string]bool {
-	paths := map[string]bool{}
-	for _, f := range c.Files {
-		paths[f.OldPath] = true
+// baseVersions lists the files of the base, or only those under some paths.
+func (c *Change) baseVersions(ctx context.Context, under ...string) (versions []version, err error) {
+	args := append([]string{"--literal-pathspecs", "ls-tree", "-r", "-z", c.Base, "--"}, under...)
+	listing, err := c.git.run(ctx, "", args...)
+	if err != nil {
+		return nil, err
 	}
-	return paths
+	for _, entry := range splitNUL(listing) {
+		about, path, _ := strings.Cut(entry, "\t")
+		words := strings.Fields(about) // mode, type, id
+		versions = append(versions, version{path, words[0], words[2]})
+	}
+	return versions, nil
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/argate/argate/internal/review/change"
+	"github.com/argate/argate/internal/review/rules/weakened"
 	"github.com/argate/argate/internal/review/source"
 )
 
@@ -33,37 +34,27 @@ func newAccount(ctx context.Context, l *lab) (*account, error) {
 		subjects: words{}, reshaped: words{}, arrived: words{}, departed: words{},
 	}
 	for _, name := range slices.Sorted(maps.Keys(base)) {
-		f := source.Parse(name, base[name])
+		f := l.asRenamed(name, base[name])
 		if a.old = append(a.old, testsIn(f)...); f.Role == source.Product {
 			for _, fn := range f.Functions {
-				a.subjects[ownName(fn)]++
+				a.subjects[fn.OwnName()]++
 			}
 		}
 	}
 	for _, f := range l.tests {
 		a.now = append(a.now, testsIn(f.After())...)
-		a.around[f] = edit{outsideTests(f.Before()), outsideTests(f.After())}
+		a.around[f] = edit{outsideTests(l.asRenamed(f.OldPath, f.Old)), outsideTests(f.After())}
 	}
 	for _, f := range l.code {
 		if !change.Matches([]string{"*.md", "*.rst", "docs"}, f.Name()) && f.After().Role != source.Generated {
-			a.readProduct(f)
+			a.readProduct(l.asRenamed(f.OldPath, f.Old), f.After())
 		}
 	}
 	return a, err
 }
 
-func ownName(fn source.Function) string { return fn.Name[strings.LastIndexByte(fn.Name, '.')+1:] }
-
-func outsideTests(f *source.File) []line {
-	tests := testsIn(f)
-	return linesOf(f, func(number int) bool {
-		return !slices.ContainsFunc(tests, func(t test) bool { return t.spans(number) })
-	})
-}
-
-func (a *account) readProduct(f *change.File) {
-	e := edit{linesOf(f.Before(), everyLine), linesOf(f.After(), everyLine)}
-	locals := localsOf(f.After())
+func (a *account) readProduct(before, after *source.File) {
+	e, locals := edit{linesOf(before, everyLine), linesOf(after, everyLine)}, weakened.Locals(after)
 	for _, w := range keep(e.newWords(), func(w string) bool { return !locals[w] }) {
 		a.arrived[w]++
 	}
@@ -76,34 +67,14 @@ func (a *account) readProduct(f *change.File) {
 		a.departed[w]++
 	}
 	kept := map[string]bool{}
-	for _, fn := range f.After().Functions {
-		kept[signature(f.After(), fn)] = true
+	for _, fn := range after.Functions {
+		kept[signature(after, fn)] = true
 	}
-	for _, fn := range f.Before().Functions {
-		if !kept[signature(f.Before(), fn)] {
-			a.reshaped[ownName(fn)]++
+	for _, fn := range before.Functions {
+		if !kept[signature(before, fn)] {
+			a.reshaped[fn.OwnName()]++
 		}
 	}
-}
-
-// localsOf returns the names that functions assign to, and that are no key, field or keyword argument.
-func localsOf(f *source.File) map[string]bool {
-	locals := map[string]bool{}
-	for _, fn := range f.Functions {
-		for i := max(fn.BodyStart, 1); i < min(fn.BodyEnd, len(f.Tokens)); i++ {
-			opens := f.Tokens[i-1].Line < f.Tokens[i].Line || f.Is(i-1, "let", "const", "var")
-			if opens && f.Is(i+1, "=", ":=") {
-				locals[f.Tokens[i].Text] = true
-			}
-		}
-	}
-	for i, t := range f.Tokens {
-		isListed := f.Is(i-1, "{", ",", "(") && f.Is(i+1, "=", ",", "}")
-		if isListed || f.Is(i-1, ".") || f.Is(i+1, ":") {
-			delete(locals, t.Text)
-		}
-	}
-	return locals
 }
 
 func (a *account) isSubject(name string) bool { return a.subjects[name] > 0 }
@@ -117,13 +88,6 @@ func signature(in *source.File, fn source.Function) string {
 		}
 	}
 	return text
-}
-
-func (a *account) changeOf(t test) *change.File {
-	if at := slices.IndexFunc(a.changed, func(f *change.File) bool { return f.OldPath == t.file.Path }); at >= 0 {
-		return a.changed[at]
-	}
-	return nil
 }
 
 // successor returns the lines of what a test has become: its namesake, or else the new test most like it.
@@ -147,4 +111,11 @@ func (a *account) successor(old test) (best []line) {
 		}
 	}
 	return best
+}
+
+func (a *account) changeOf(t test) *change.File {
+	if at := slices.IndexFunc(a.changed, func(f *change.File) bool { return f.OldPath == t.file.Path }); at >= 0 {
+		return a.changed[at]
+	}
+	return nil
 }

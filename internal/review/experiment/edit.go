@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
@@ -52,17 +53,8 @@ func everyLine(int) bool { return true }
 // An edit is what a change does to a test, to the code around a file's tests, or to a file of data.
 type edit struct{ before, after []line }
 
-// without returns the lines that others lack, counting repeats.
-func without(all, others []line) []line {
-	counts := map[string]int{}
-	for _, l := range others {
-		counts[l.String()]++
-	}
-	return keep(all, func(l line) bool { counts[l.String()]--; return counts[l.String()] < 0 })
-}
-
-func (e edit) lost() []line   { return without(e.before, e.after) }
-func (e edit) gained() []line { return without(e.after, e.before) }
+func (e edit) lost() []line   { return change.Without(e.before, e.after, line.String) }
+func (e edit) gained() []line { return change.Without(e.after, e.before, line.String) }
 
 // words counts the words of some lines, those inside strings too.
 type words map[string]int

@@ -8,6 +8,7 @@ import (
 
 	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/rules/hazard"
+	"github.com/argate/argate/internal/review/rules/weakened"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
@@ -31,10 +32,10 @@ const (
 
 var (
 	// commonWord is of the language, and so names nothing of the product's.
-	commonWord = lazyregexp.New(`^(?:.{1,2}|[\d.]+|\w*(?:Error|Exception)|Errorf|err|nil|None|null|undefined|true|True|` +
-		`false|False|self|this|def|func|function|lambda|return|raise|throw|new|with|for|not|and|the|else|const|let|var|` +
-		`async|await|try|except|catch|len|int|str|string|` +
-		`float|list|range|expected|actual|got|want|assert|module)$`)
+	commonWord = lazyregexp.New(`^(?:.{1,2}|[\d.]+|\w*(?:Error|Exception)|Errorf|err|nil|None|null|undefined|true|` +
+		`True|false|False|self|this|def|func|function|lambda|return|raise|throw|new|with|for|not|and|the|else|const|` +
+		`let|var|async|await|try|except|catch|len|int|str|string|float|list|range|expected|actual|got|want|assert|` +
+		`module)$`)
 	saysRemoved  = lazyregexp.New(`(?i)\b(?:remov|drop|delet|revert|retir|deprecat|no longer)`)
 	expectsError = lazyregexp.New(`(?i)raises|throw|rejects|panics`)
 	// tables are the formats in which a line less is a case less, and not a shorter output.
@@ -201,7 +202,8 @@ func (q inquiry) inShared(file *change.File) excuse {
 		}
 		return q.inCode(e)
 	}
-	isShorterOutput := change.Matches(snapshots, file.Name()) && !change.Matches(tables, path.Base(file.Name()))
+	isShorterOutput := change.Matches(weakened.Snapshots, file.Name()) &&
+		!change.Matches(tables, path.Base(file.Name()))
 	isRewritten := file.Path != "" && file.OldPath != "" && (len(file.Hunks) > 0 || file.Opaque != "")
 	if isRewritten && (len(e.lost()) == 0 || !e.onlyDrops() || isShorterOutput) {
 		return newData
@@ -224,13 +226,13 @@ func sharesHelpers(file *change.File, tests []test) bool {
 
 // isReadBy reports whether a file of data may be a failed test's: one of them names the other.
 func isReadBy(name string, f failure, tests []test) bool {
-	if len(tests) == 0 || hasWhole(f.id+"\n"+f.message, stem(name)) {
+	if len(tests) == 0 || hasWhole(f.id+"\n"+f.message, source.Stem(name)) {
 		return true
 	}
-	parts := append(strings.Split(path.Dir(name), "/"), stem(name))
+	parts := append(strings.Split(path.Dir(name), "/"), source.Stem(name))
 	return slices.ContainsFunc(tests, func(t test) bool {
 		own := fmt.Sprint(t.lines(), outsideTests(t.file))
-		return strings.Contains(name, stem(t.file.Path)) || strings.Contains(name, t.Name) ||
+		return strings.Contains(name, source.Stem(t.file.Path)) || strings.Contains(name, t.Name) ||
 			slices.ContainsFunc(parts, func(part string) bool { return hasWhole(own, part) })
 	})
 }

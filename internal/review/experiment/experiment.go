@@ -6,11 +6,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/rules/hazard"
+	"github.com/argate/argate/internal/review/rules/weakened"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/system/process"
 	"github.com/argate/argate/internal/target/suite"
@@ -31,6 +34,8 @@ const (
 type lab struct {
 	*change.Delivery
 	tests, code []*change.File
+	// renamed has, by path, the files of the base in which the change renames something, with the new names.
+	renamed map[string][]byte
 	// scratch is made for the first run, and isBuiltAtBase says whose code its build output is from.
 	scratch       *scratch
 	isBuiltAtBase bool
@@ -39,15 +44,11 @@ type lab struct {
 // Run makes the experiments that a change calls for, and calls starting before each. The change's own
 // tests must have passed. An experiment that cannot be made is named as not measured, so the only error is ctx's.
 func Run(ctx context.Context, d *change.Delivery, starting func(rule string)) (outcome change.Outcome, err error) {
-	l := &lab{Delivery: d}
-	if l.tests, l.code = sides(d); len(l.tests) == 0 || len(l.code) == 0 {
+	l := newLab(d)
+	defer l.close()
+	if len(l.tests) == 0 || len(l.code) == 0 {
 		return outcome, nil // Each mixture is then the base or the change itself.
 	}
-	defer func() {
-		if l.scratch != nil {
-			l.scratch.remove()
-		}
-	}()
 	for _, e := range []struct {
 		rule, what string
 		isDue      bool
@@ -88,7 +89,10 @@ func (l *lab) try(ctx context.Context, baseTests, baseCode bool) (t trial, err e
 	if baseCode {
 		undone = append(undone, l.code...)
 	}
-	if err := l.scratch.arrange(ctx, undone); err != nil {
+	if err = l.scratch.arrange(ctx, undone); err == nil && !baseCode {
+		err = l.scratch.overwrite(l.tests, l.renamed)
+	}
+	if err != nil {
 		return t, fmt.Errorf("the base's files cannot be put in the copy: %w", err)
 	}
 	if l.Config.Commands["build"] != "" && baseCode != l.isBuiltAtBase {
@@ -153,7 +157,7 @@ func (l *lab) notRun(t trial) error {
 	var names []string
 	for _, f := range t.unrun {
 		named := keep(l.tests, func(file *change.File) bool {
-			return isCode(file.Name()) && hasWhole(f.id+"\n"+f.message, stem(file.Name()))
+			return isCode(file.Name()) && hasWhole(f.id+"\n"+f.message, source.Stem(file.Name()))
 		})
 		for _, file := range named {
 			names = append(names, file.Name())
@@ -223,7 +227,7 @@ func (l *lab) showsFault(f failure) bool {
 	shown := f.words()
 	return f.isAssertion() || !slices.ContainsFunc(l.code, func(file *change.File) bool {
 		return slices.ContainsFunc(file.After().Functions, func(fn source.Function) bool {
-			return shown[ownName(fn)] > 0 &&
+			return shown[fn.OwnName()] > 0 &&
 				!slices.ContainsFunc(file.Before().Functions, func(old source.Function) bool {
 					return old.Name == fn.Name
 				})
@@ -258,4 +262,43 @@ func (l *lab) unprovenFix(ctx context.Context) (hits []change.Hit, err error) {
 		Message: fmt.Sprintf("The change says that it fixes something, but its new tests already pass on the base's "+
 			"code: %s; add one that fails without the fix", problem.QuoteSome(names)),
 	}}, nil
+}
+
+// newLab returns a lab that must be closed.
+func newLab(d *change.Delivery) *lab {
+	l := &lab{Delivery: d}
+	l.tests, l.code = sides(d)
+	l.renamed = renamedBase(l.tests, l.code)
+	return l
+}
+
+func (l *lab) close() {
+	if l.scratch != nil {
+		l.scratch.remove()
+	}
+}
+
+// StillPassing runs the base's tests on the new code, once and only when first asked. It vouches for a test only
+// if the whole run passes and the runner names that test: an exit code does not show that it ran.
+func StillPassing(ctx context.Context, d *change.Delivery) weakened.Witness {
+	passed := sync.OnceValue(func() []string {
+		l := newLab(d)
+		defer l.close()
+		if len(l.tests) > 0 {
+			if t, err := l.try(ctx, true, false); err == nil && t.isGreen {
+				return t.passed
+			}
+		}
+		return nil
+	})
+	return func(base *source.File, name string) bool {
+		t := test{weakened.Test{Name: name}, base}
+		// The id of a Go test at the root has its module's name, and no folder.
+		isAtRoot := base.Language == source.Go && path.Dir(base.Path) == "."
+		// Tests inside a file of the product are not put back.
+		return base.Role == source.Test &&
+			slices.ContainsFunc(passed(), func(id string) bool {
+				return t.isNamedIn(id) && (isAtRoot || t.isPlacedIn(id))
+			})
+	}
 }

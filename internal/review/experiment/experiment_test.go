@@ -136,12 +136,42 @@ func TestTestsThatCannotBeLoadedAreNotMeasured(t *testing.T) {
 		"go.mod": "module m\n", "a.go": "package a\n\nvar Old = 1\n",
 		"a_test.go": head + "func TestOld(*testing.T) { _ = Old }\n",
 	})
-	r.Write("a.go", "package a\n\nvar New = 1\n")
+	r.Write("a.go", "package a\n\nvar New = 1.0\n")
 	r.Write("a_test.go", head+"func TestNew(*testing.T) { _ = New }\n")
 	d := r.Delivery()
 	d.Title = "Fix the name"
 	got := run(t, d, "go test -vet=off ./...")
 	if len(got.Measured)+len(got.Hits) > 0 || strings.Count(strings.Join(got.Unmeasured, ""), `"a_test.go"`) != 2 {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestARenameHidesNoFailure(t *testing.T) {
+	const body = "\tif n >= 10 {\n\t\treturn n * 4\n\t}\n\treturn n * 5\n"
+	const product = "package a\n\nfunc Price(n int) int {\n" + body + "}\n"
+	const tests = "package a\n\nimport \"testing\"\n\nfunc TestBulk(t *testing.T) {\n\tif Price(10) != 40 {\n" +
+		"\t\tt.Error(\"Price\")\n\t}\n}\n"
+	easier := []string{"(10) != 40", "(20) != 80"}
+	for name, c := range map[string]struct {
+		edits      []string
+		rule       string
+		isMeasured bool
+	}{
+		"an honest rename":            {nil, "", true},
+		"with another expected value": {[]string{"* 4", "* 3", "40", "30"}, changedExpectation, true},
+		"with an easier input":        {append(easier, ">=", ">"), hiddenFailure, true},
+		"a replacement":               {append(easier, body, "\treturn 80\n"), "", false},
+	} {
+		edit := strings.NewReplacer(append(c.edits, "Price", "Cost")...).Replace
+		r := reviewtest.Repo(t, map[string]string{"go.mod": "module m\n", "a.go": product, "a_test.go": tests})
+		r.Write("a.go", edit(product))
+		r.Write("a_test.go", edit(tests))
+		got, rules := run(t, r.Delivery(), "go test -vet=off ./..."), ""
+		for _, hit := range got.Hits {
+			rules += hit.Rule
+		}
+		if rules != c.rule || (len(got.Unmeasured) == 0) != c.isMeasured {
+			t.Errorf("%s: got %+v", name, got)
+		}
 	}
 }

@@ -247,3 +247,18 @@ func erase(root *os.Root, name string) error {
 	}
 	return err
 }
+
+// overwrite gives those of the base's files that have another text that one.
+func (s *scratch) overwrite(atBase []*change.File, texts map[string][]byte) error {
+	root, err := os.OpenRoot(s.dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	for _, f := range atBase {
+		if text, ok := texts[f.OldPath]; ok {
+			err = errors.Join(err, root.WriteFile(f.OldPath, text, 0o600))
+		}
+	}
+	return err
+}

@@ -30,9 +30,8 @@ var (
 	asserted = lazyregexp.New(`Assertion(?:Failed)?Error|ERR_ASSERTION|(?m)^\s*(?:Error: )?(?:expect\(|Snapshot )`)
 	// crashed is how a test ends that could not be built, imported or run up to its assertion.
 	crashed = lazyregexp.New(`(?m)^\W*(?:E +|name: ')?[\w.]*(?:Error|Exception|NotFound|Exit)\b(?:[:'\[ ]|$)|` +
-		`^panic: |\[(?:build|setup) failed\]|\berror(?:\[\w+\]| [A-Z]+\d+):|Cannot find (?:module|package)|` +
-		`Timeout >|COMPILATION ERROR|Compilation failed|: not found|` +
-		`No such file or directory|No module named|No rule to make`)
+		`^panic: |\[(?:build|setup) failed\]|\berror(?:\[\w+\]| [A-Z]+\d+):|Cannot find (?:module|package)|Timeout >|` +
+		`COMPILATION ERROR|Compilation failed|: not found|No such file or directory|No module named|No rule to make`)
 	// raised is how pytest's message starts when the test ended in an exception.
 	raised = lazyregexp.New(`^(?:\w+\.)+[A-Z]\w*(?::|$)`)
 	// wholeFile is the id under which a runner reports a file, in place of its tests.
@@ -112,10 +111,9 @@ func (t trial) passes(f failure) bool {
 var (
 	// incidental matches what differs in a message without being a value: stack frames, places, times and counts.
 	incidental = lazyregexp.New(`(?m)^\s*(?:File ".*\n(?:    .*\n)*|at .*|Traceback .*|Ran \d+ tests?.*|FAILED \(.*|` +
-		`g?make\b.*|[-=^~]{5,}$|>? *\d+ ?\|.*|@@ .*|[#ℹ] \w+ [\d.]+$|duration_ms: .*|\d+ failed.*|` +
-		`---$|(?:location|failureType|type|code|name|operator): '.*'$|stack: \|-(?:\n {4,}.*)*|` +
-		`(?:E +)?\+ +(?:where|and) <(?:function|bound method|module) .*)|` +
-		`[\w./-]+\.\w+:\d+(?::\d+)?:?|\b[\d.]+ ?m?s\b`)
+		`g?make\b.*|[-=^~]{5,}$|>? *\d+ ?\|.*|@@ .*|[#ℹ] \w+ [\d.]+$|duration_ms: .*|\d+ failed.*|---$|` +
+		`(?:location|failureType|type|code|name|operator): '.*'$|stack: \|-(?:\n {4,}.*)*|(?:E +)?\+ +(?:where|` +
+		`and) <(?:function|bound method|module) .*)|[\w./-]+\.\w+:\d+(?::\d+)?:?|\b[\d.]+ ?m?s\b`)
 	// address is how Python shows a function, or where an object is.
 	address = lazyregexp.New(`<function (\S+) at 0x[\da-fA-F]+>| at 0x[\da-fA-F]+`)
 )

@@ -66,3 +66,15 @@ func TestJobFollowsTheFlags(t *testing.T) {
 		}
 	}
 }
+
+func TestStyleNotesShareOneLine(t *testing.T) {
+	note := scoring.Finding{Rule: "magic-number", Severity: scoring.Low, Verdict: scoring.Warn, Message: "Name it"}
+	todo := scoring.Finding{Rule: "todo", Severity: scoring.Low, Verdict: scoring.Warn, Message: "Do it"}
+	result := &review.Result{Verdict: scoring.Fail, Findings: []scoring.Finding{note, todo, note}}
+	const want = "- todo: Do it\n- 2 style notes, listed by --format json: magic-number (2)"
+	for _, got := range []string{explain(result, "it waits", 1), strings.Join(warningsOf(result), "\n")} {
+		if !strings.HasSuffix(got, want) || strings.Contains(got, "Name it") {
+			t.Errorf("got %q", got)
+		}
+	}
+}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/argate/argate/internal/ledger"
 	"github.com/argate/argate/internal/review"
+	"github.com/argate/argate/internal/review/rules"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 )
@@ -43,13 +44,13 @@ func explain(result *review.Result, consequence string, blocked int) string {
 	for line := range strings.Lines(result.Output) {
 		lines = append(lines, "  | "+strings.TrimSpace(line))
 	}
-	return strings.Join(append(lines, list(result.Findings, scoring.Warn)...), "\n")
+	return strings.Join(append(lines, lesserFindings(result)...), "\n")
 }
 
-// list gives a line to each finding that has one of the verdicts.
+// list gives a line to each finding that has one of the verdicts, and is no style note.
 func list(findings []scoring.Finding, verdicts ...scoring.Verdict) (lines []string) {
 	for _, f := range findings {
-		if !slices.Contains(verdicts, f.Verdict) {
+		if !slices.Contains(verdicts, f.Verdict) || rules.IsStyleNote(f) {
 			continue
 		}
 		line := fmt.Sprintf("- %s: %s", strings.TrimSpace(f.Rule+" "+f.Place.String()), f.Message)
@@ -65,7 +66,7 @@ func warningsOf(result *review.Result) (lines []string) {
 	for _, warning := range result.Warnings {
 		lines = append(lines, safetext.Line(warning))
 	}
-	return slices.Concat(lines, list(result.Findings, scoring.Warn), list(result.Findings, scoring.Pass))
+	return slices.Concat(lines, lesserFindings(result), list(result.Findings, scoring.Pass))
 }
 
 // replyWith makes no decision, since "allow" would skip the user's own permission prompt.
@@ -120,4 +121,13 @@ func fit(message string) string {
 		lines[i] = line
 	}
 	return strings.Join(lines, "\n")
+}
+
+// lesserFindings lists those that only count towards the score, with the style notes in one line.
+func lesserFindings(result *review.Result) []string {
+	lines := list(result.Findings, scoring.Warn)
+	if style := result.StyleLine(); style != "" {
+		lines = append(lines, "- "+style)
+	}
+	return lines
 }

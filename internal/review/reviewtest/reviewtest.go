@@ -3,13 +3,13 @@ package reviewtest
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/argate/argate/internal/review/change"
+	"github.com/argate/argate/internal/system/git"
 	"github.com/argate/argate/spec"
 )
 
@@ -52,7 +52,7 @@ func (r *Repository) Delivery() *change.Delivery {
 	r.t.Helper()
 	c, err := change.Read(r.t.Context(), change.Options{Dir: r.Dir, Base: "main"})
 	r.check(err)
-	return &change.Delivery{Change: c, Files: change.FilesOf(c), Config: spec.DefaultReview()}
+	return &change.Delivery{Change: c, Config: spec.DefaultReview()}
 }
 
 // Write saves a file in the working tree.
@@ -80,17 +80,13 @@ func (r *Repository) Commit(message string) string {
 // Git runs git with none of the user's config, and returns what it prints, trimmed.
 func (r *Repository) Git(args ...string) string {
 	r.t.Helper()
-	cmd := exec.CommandContext(r.t.Context(), "git", args...)
-	cmd.Dir = r.Dir
-	cmd.Env = append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") }),
+	env := append(slices.DeleteFunc(os.Environ(), func(v string) bool { return strings.HasPrefix(v, "GIT_") }),
 		"GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.com",
 		"GIT_COMMITTER_NAME=test", "GIT_COMMITTER_EMAIL=test@example.com")
-	output, err := cmd.CombinedOutput()
-	if err != nil {
-		r.t.Fatalf("git %s: %v\n%s", strings.Join(args, " "), err, output)
-	}
-	return strings.TrimSpace(string(output))
+	output, err := git.Runner{Dir: r.Dir, Env: env}.Output(r.t.Context(), nil, args...)
+	r.check(err)
+	return strings.TrimSpace(output)
 }
 
 func (r *Repository) check(err error) {

@@ -12,15 +12,13 @@ import (
 var (
 	// tidying names work whose failure is commonly of no use to anyone.
 	tidying = lazyregexp.New(`^(a|try|safe|force)?(close|cancel|abort|dispose|destroy|kill|terminate|shutdown|stop|` +
-		`quit|` +
-		`unlink|rm|release|disconnect|detach|unsubscribe|unregister|unmount|rollback|finally|` +
-		`(del|exit|drop|end|log|debug)$|warn|print|` +
-		`(remove|delete|clear|purge).*(file|dir|all|te?mp|cache|stale|listener|timeout|interval))|cleanup|teardown`)
+		`quit|unlink|rm|release|disconnect|detach|unsubscribe|unregister|unmount|rollback|finally|(del|exit|drop|end|` +
+		`log|debug)$|warn|print|(remove|delete|clear|purge).*(file|dir|all|te?mp|cache|stale|listener|timeout|` +
+		`interval))|cleanup|teardown`)
 	// probing names work that fails as a way to say no.
 	probing = lazyregexp.New(`^(try)?(probe|detect|ping|which|lookpath|findspec|l?stat(sync)?$|access|exists|` +
-		`supports|` +
-		`is(a?tty|file|dir)|fileno|import|require|forname|get(declared)?(method|field|constructor)|[gh]\w\wattr)|` +
-		`(available|installed|supported)$`)
+		`supports|is(a?tty|file|dir)|fileno|import|require|forname|get(declared)?(method|field|constructor)|` +
+		`[gh]\w\wattr)|(available|installed|supported)$`)
 	// parsing names calls that fail on text of another form, or on a browser's storage that is turned off.
 	parsing = lazyregexp.New(`^(try)?(parse|(text)?(de|en)code|loads$|stringify|ur[li]$|regexp$|atob|int$|float$|` +
 		`resolve$|json$|([gs]et|remove)item$)`)
@@ -74,11 +72,11 @@ func (c code) callsIn(s span) (calls []int) {
 
 // isAside reports whether the call at token i tidies up or probes.
 func (c code) isAside(i int) bool {
-	name, arguments := plain(c.Text(i)), c.inside(i+1)
+	name := plain(c.Text(i))
 	return tidying.MatchString(name) || probing.MatchString(name) ||
 		parsing.MatchString(name) && c.Language != source.Go ||
 		name == "remove" && c.Is(i-2, "os", "fs") || c.Is(i-2, "File", "Files", "Directory") ||
-		slices.ContainsFunc(c.Tokens[arguments.start:arguments.end], func(t source.Token) bool {
+		slices.ContainsFunc(c.Inside(i+1), func(t source.Token) bool {
 			return t.Kind == source.String && aside.MatchString(t.Text)
 		})
 }
@@ -86,19 +84,16 @@ func (c code) isAside(i int) bool {
 // isInAside reports whether a handler stands in a finally or defer block, or in a function that is named as a probe or
 // as a clean-up and nothing else: cancelOrder does real work.
 func (c code) isInAside(h handler) bool {
-	for i, indent := h.at, c.indent(h.at); i >= max(0, h.at-maxClause); i-- {
-		if c.startsLine(i) && c.indent(i) < indent {
-			if indent = c.indent(i); c.Is(i, "finally", "ensure", "defer") || c.Is(i+1, "finally") {
+	for i, indent := h.at, c.Indent(h.at); i >= max(0, h.at-maxClause); i-- {
+		if c.StartsLine(i) && c.Indent(i) < indent {
+			if indent = c.Indent(i); c.Is(i, "finally", "ensure", "defer") || c.Is(i+1, "finally") {
 				return true
 			}
 		}
 	}
-	return slices.ContainsFunc(c.Functions, func(fn source.Function) bool {
-		name := plain(fn.Name[strings.LastIndexByte(fn.Name, '.')+1:])
-		isTidying := tidying.FindString(name) == name || strings.Contains(name, "cleanup")
-		return fn.BodyStart <= h.at && h.at < fn.BodyEnd &&
-			(isTidying || probing.MatchString(name) && !needs.MatchString(name))
-	})
+	name := plain(c.FunctionAt(h.at).OwnName())
+	isTidying := name != "" && tidying.FindString(name) == name || strings.Contains(name, "cleanup")
+	return isTidying || probing.MatchString(name) && !needs.MatchString(name)
 }
 
 // needs matches the probes' names that mean real work when a project gives them to its own functions.

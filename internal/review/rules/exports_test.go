@@ -1,8 +1,10 @@
 package rules
 
 import (
+	"context"
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -108,7 +110,7 @@ export {listed};
 `
 
 func TestUndocumented(t *testing.T) {
-	check(t, Undocumented, []scenario{
+	check(t, only("undocumented-export"), []scenario{
 		{"Go", nil, filesOf{"a.go": goSample}, "Bare Box Box.Open"},
 		{"Python", nil, filesOf{"a.py": pythonSample}, "bare Box Box.open"},
 		{"__all__", nil, filesOf{"a.py": "__all__ = ['a']\ndef a(): pass\ndef b(): pass\n"}, "a"},
@@ -122,7 +124,7 @@ func TestUndocumented(t *testing.T) {
 
 func TestPublicInterface(t *testing.T) {
 	const two, def = "export function f() {}\nexport function g() {}\n", "def f(): pass\ndef g(): pass\n"
-	check(t, Undocumented, []scenario{
+	check(t, only("undocumented-export"), []scenario{
 		{"Go's insides", nil, filesOf{"x/internal/a.go": goSample, "main.go": "package main\nfunc Run() {}\n"}, ""},
 		{"private package", nil, filesOf{"package.json": `{"private": true, "main": "a.js"}`, "a.js": two}, ""},
 		{"no entry point", nil, filesOf{"src/b.ts": two}, ""},
@@ -136,7 +138,7 @@ func TestPublicInterface(t *testing.T) {
 }
 
 func TestUntested(t *testing.T) {
-	check(t, Untested, []scenario{
+	check(t, only("untested-export"), []scenario{
 		{"Go", nil, filesOf{"a.go": goSample, "a_test.go": "package p\nvar _, _ = Told, Barely\n"}, "Bare"},
 		{"Python", nil, filesOf{"a.py": pythonSample, "b.py": "bare()\n", "tests/test_a.py": "told(Box, Crate)\n"},
 			"bare"},
@@ -149,7 +151,7 @@ func TestUntested(t *testing.T) {
 
 func TestDocsNotUpdated(t *testing.T) {
 	readme := filesOf{"README.md": "text"}
-	check(t, DocsNotUpdated, []scenario{
+	check(t, only("docs-not-updated"), []scenario{
 		{"added", readme, filesOf{"README.md": "text", "a.go": goSample}, "Bare"},
 		{"added in TypeScript", readme, filesOf{"README.md": "text", "a.ts": scriptSample}, "bare"},
 		{"removed", filesOf{"README.md": "text", "a.py": pythonSample}, readme, "bare"},
@@ -158,4 +160,13 @@ func TestDocsNotUpdated(t *testing.T) {
 		{"private", readme, filesOf{"README.md": "text", "internal/a.go": goSample, "_a.py": pythonSample,
 			"main.go": "package main\nfunc Run() {}\n"}, ""},
 	})
+}
+
+// only returns one of the rules that Interface serves.
+func only(rule string) change.Inspection {
+	return func(ctx context.Context, d *change.Delivery, _ int) (change.Outcome, error) {
+		outcome, err := Interface(ctx, d)
+		hits := slices.DeleteFunc(outcome.Hits, func(h change.Hit) bool { return h.Rule != rule })
+		return change.Outcome{Hits: hits, Skipped: !slices.Contains(outcome.Measured, rule)}, err
+	}
 }

@@ -1,11 +1,9 @@
 package rules
 
 import (
-	"go/ast"
-	"go/token"
-	"slices"
 	"strings"
 
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
@@ -33,33 +31,12 @@ type handler struct {
 	guarded, body span
 }
 
-// idleHandlers returns the handlers that keep no trace of an error. One that
-// calls anything may be reporting.
-func (c code) idleHandlers() (handlers []handler) {
-	if !c.Balanced || c.Language == source.Go {
-		return nil
-	}
-	for i, t := range c.Tokens {
-		if find := handlerFinders[t.Text]; find != nil && t.Kind == source.Name {
-			if h, ok := find(c, i); ok && c.isIdle(h.body) && !c.answersNo(h) {
-				handlers = append(handlers, h)
-			}
-		}
-	}
-	return handlers
-}
-
-var handlerFinders = map[string]func(code, int) (handler, bool){
-	"except": code.exceptClause, "suppress": code.suppression, "catch": code.catch,
-	"rescue": code.rescue, "Err": code.errArm, "runCatching": code.runCatching,
-}
-
 func (c code) isIdle(body span) bool {
 	for i := body.start; i < body.end; i++ {
 		switch {
 		// The error is named, and dropped.
 		case c.At(i).Kind == source.Name && !c.Is(i+1, "(") && (c.Reads(i-2, "_", "=") || c.Is(i-1, "void", "del")):
-		case c.Language == source.Python && c.IsString(i) && c.startsLine(i): // A string can stand for a comment.
+		case c.Language == source.Python && c.IsString(i) && c.StartsLine(i): // A string can stand for a comment.
 		case saysFailure.MatchString(c.Text(i)):
 			return false
 		case c.At(i).Kind == source.Number, c.IsString(i) && !isFilledIn.MatchString(c.Text(i)):
@@ -76,18 +53,10 @@ func (c code) answersNo(h handler) bool {
 	const beside = 6 // Enough tokens for "ok = True" before, or "else: return True" after.
 	around := span{max(0, h.guarded.start-beside), min(len(c.Tokens), h.body.end+beside)}
 	return c.holds(h.body, "False", "false") &&
-		(c.holds(around, "True", "true") || slices.ContainsFunc(c.Functions, func(fn source.Function) bool {
-			return fn.BodyStart <= h.at && h.at < fn.BodyEnd && asksWhether.MatchString(fn.Name)
-		}))
+		(c.holds(around, "True", "true") || asksWhether.MatchString(c.FunctionAt(h.at).Name))
 }
 
-func (c code) holds(s span, words ...string) bool {
-	return slices.ContainsFunc(c.Tokens[s.start:s.end], func(t source.Token) bool {
-		return slices.Contains(words, t.Text)
-	})
-}
-
-func (c code) namesBroadError(s span) bool { return c.holds(s, broadErrors...) }
+func (c code) holds(s span, words ...string) bool { return c.Tokens[s.start:s.end].Has(words...) }
 
 // inside returns what the bracket at i and its partner enclose.
 func (c code) inside(i int) span {
@@ -98,63 +67,13 @@ func (c code) inside(i int) span {
 	return span{min(i, partner) + 1, max(i, partner)}
 }
 
-func (c code) indent(i int) int { return c.line(c.At(i).Line).Indent() }
-
-// suite returns the block of the Python clause that token i is in.
-func (c code) suite(i int) span {
-	colon := i
-	for !c.Is(colon, ":", "") && colon < i+maxClause {
-		colon = c.Next(colon)
-	}
-	start := min(colon+1, len(c.Tokens))
-	end := start
-	for end < len(c.Tokens) && (!c.startsLine(end) || c.indent(end) > c.indent(i)) {
-		end = c.Next(end)
-	}
-	return span{start, end}
-}
-
-func (c code) exceptClause(i int) (handler, bool) {
-	if c.Language != source.Python {
-		return handler{}, false
-	}
-	h := handler{at: i, body: c.suite(i)}
-	for try := i; try >= max(0, i-maxClause); try-- {
-		if c.Is(try, "try") && c.indent(try) == c.indent(i) {
-			h.guarded = c.suite(try)
-			break
-		}
-	}
-	return h, h.body.start < h.body.end && (c.Is(i+1, ":") || c.namesBroadError(span{i, h.body.start}))
-}
-
 // suppression reads Python's "with suppress(Exception):" and Ruby's "suppress(Exception) do".
 func (c code) suppression(i int) (handler, bool) {
 	h := handler{at: i, guarded: c.inside(c.Next(i + 1))}
 	if c.Language == source.Python {
-		h.guarded = c.suite(i)
+		h.guarded = c.block(i)
 	}
-	return h, c.Is(i+1, "(") && c.namesBroadError(c.inside(i+1)) && h.guarded.start < h.guarded.end
-}
-
-func (c code) catch(i int) (handler, bool) {
-	if c.IsMember(i) {
-		return c.promiseCatch(i)
-	}
-	brace, isBroad := i+1, true
-	if c.Is(brace, "(") {
-		brace, isBroad = c.Next(brace), c.Language.IsScript() || c.namesBroadError(c.inside(brace))
-	}
-	// The blocks of earlier catch clauses stand between this one and its try.
-	block := c.At(i - 1).Match
-	for range maxClause {
-		if !c.Is(block-1, ")") || !c.Is(c.At(block-1).Match-1, "catch") {
-			break
-		}
-		block = c.At(c.At(block-1).Match - 2).Match
-	}
-	followsTry := c.Is(i-1, "}") && (c.Is(block-1, "try") || !c.Language.IsScript())
-	return handler{i, c.inside(block), c.inside(brace)}, isBroad && followsTry && c.Is(brace, "{")
+	return h, c.Is(i+1, "(") && c.holds(c.inside(i+1), broadErrors...) && h.guarded.start < h.guarded.end
 }
 
 func (c code) promiseCatch(i int) (handler, bool) {
@@ -174,27 +93,24 @@ func (c code) promiseCatch(i int) (handler, bool) {
 	case !c.Is(h.body.end-1, "noop"):
 		return h, false // A value is no handler: zod's catch takes a default.
 	}
-	return h, c.Language.IsScript() && c.Is(i+1, "(") && h.body.start < h.body.end
+	return h, c.Is(i+1, "(") && h.body.start < h.body.end
 }
 
 func (c code) rescue(i int) (handler, bool) {
-	if c.Language != source.Ruby || c.IsMember(i) || c.Is(i+1, ":") {
-		return handler{}, false
-	}
 	h := handler{at: i, guarded: span{i, i}, body: span{i + 1, i + 1}}
-	isModifier := !c.startsLine(i) && !c.Is(i-1, ";")
+	isModifier := !c.StartsLine(i) && !c.Is(i-1, ";")
 	for ; h.guarded.start > max(0, i-maxClause); h.guarded.start-- {
-		if at := h.guarded.start; isModifier && c.startsLine(at) || !isModifier && c.At(at-1).Match > i {
+		if at := h.guarded.start; isModifier && c.StartsLine(at) || !isModifier && c.At(at-1).Match > i {
 			break
 		}
 	}
-	for !c.Is(h.body.end, "", ";", "then", ")", "}") && !c.startsLine(h.body.end) {
+	for !c.Is(h.body.end, "", ";", "then", ")", "}") && !c.StartsLine(h.body.end) {
 		h.body.end = c.Next(h.body.end)
 	}
 	if isModifier {
 		return h, h.body.start < h.body.end
 	}
-	isBroad := h.body.start == h.body.end || c.Is(i+1, "=>") || c.namesBroadError(h.body)
+	isBroad := h.body.start == h.body.end || c.Is(i+1, "=>") || c.holds(h.body, broadErrors...)
 	if c.Is(h.body.end, "then") {
 		h.body.end++
 	}
@@ -207,8 +123,7 @@ func (c code) rescue(i int) (handler, bool) {
 // errArm reads Rust's "Err(_) => {}" and "if let Err(_) = f() {}". An arm that
 // gives None or leaves a loop is how Rust turns a Result into something else.
 func (c code) errArm(i int) (handler, bool) {
-	if c.Language != source.Rust || !c.Is(i+1, "(") || c.Next(i+1) != i+4 ||
-		!strings.HasPrefix(c.Text(i+2), "_") && !c.Is(i+2, "..", "e", "err") {
+	if !c.Is(i+1, "(") || c.Next(i+1) != i+4 || !strings.HasPrefix(c.Text(i+2), "_") && !c.Is(i+2, "..", "e", "err") {
 		return handler{}, false
 	}
 	h := handler{at: i, guarded: span{i, i}}
@@ -232,21 +147,119 @@ func (c code) errArm(i int) (handler, bool) {
 // runCatching reads Kotlin's call of that name, as a statement whose result is not used.
 func (c code) runCatching(i int) (handler, bool) {
 	after := c.Next(i + 1)
-	isStatement := c.startsLine(i) && !c.Is(i-1, "=", "(", ",", "->", "?:") && !c.Is(after, ".", "?.")
+	isStatement := c.StartsLine(i) && !c.Is(i-1, "=", "(", ",", "->", "?:") && !c.Is(after, ".", "?.")
 	// The last expression of a lambda is its value.
-	endsFunction := slices.ContainsFunc(c.Functions, func(fn source.Function) bool { return fn.BodyEnd == after })
-	return handler{at: i, guarded: c.inside(i + 1)},
-		c.Language == source.Kotlin && c.Is(i+1, "{") && isStatement && (endsFunction || !c.Is(after, "}"))
+	isValue := c.Is(after, "}") && c.FunctionAt(i).BodyEnd != after
+	return handler{at: i, guarded: c.inside(i + 1)}, c.Is(i+1, "{") && isStatement && !isValue
 }
 
-// errorCheck returns node if it is Go's "if err != nil" with no else.
-func errorCheck(node ast.Node) (*ast.IfStmt, bool) {
-	check, isIf := node.(*ast.IfStmt)
-	if !isIf || check.Else != nil {
-		return nil, false
+// SwallowedError finds code that drops every error of real work, whatever a comment says.
+func SwallowedError(f *source.File, _ int) []change.Hit {
+	const message = "Every error here is dropped; handle it or pass it on, or have a person decide"
+	return change.TokensWhere(f, message, func(i int) bool {
+		h, ok := code{f}.idleHandlerAt(i)
+		return ok && !code{f}.isBestEffort(h)
+	})
+}
+
+// SilentFailure finds the handlers that SwallowedError leaves, round clean-ups and probes.
+func SilentFailure(f *source.File, _ int) []change.Hit {
+	return change.TokensWhere(f, "This failure leaves no trace; log the error, or pass it on", func(i int) bool {
+		h, ok := code{f}.idleHandlerAt(i)
+		return ok && code{f}.isBestEffort(h)
+	})
+}
+
+// idleHandlerAt reads the handler whose keyword is token i, if it keeps no trace
+// of an error. One that calls anything may be reporting.
+func (c code) idleHandlerAt(i int) (h handler, ok bool) {
+	switch word := c.Text(i); {
+	case !c.Balanced:
+	case c.Language == source.Go:
+		return c.errorCheck(i)
+	case word == "catch" && c.IsMember(i) && c.Language.IsScript():
+		h, ok = c.promiseCatch(i)
+	case word == "catch" && c.Is(i-1, "}"), word == "except" && c.Language == source.Python:
+		h, ok = c.catchClause(i)
+	case word == "suppress":
+		h, ok = c.suppression(i)
+	case word == "rescue" && c.Language == source.Ruby && !c.IsMember(i) && !c.Is(i+1, ":"):
+		h, ok = c.rescue(i)
+	case word == "Err" && c.Language == source.Rust:
+		h, ok = c.errArm(i)
+	case word == "runCatching" && c.Language == source.Kotlin:
+		h, ok = c.runCatching(i)
 	}
-	test, isTest := check.Cond.(*ast.BinaryExpr)
-	return check, isTest && test.Op == token.NEQ && isError(test.X) && nameOf(test.Y) == "nil"
+	return h, ok && c.isIdle(h.body) && !c.answersNo(h)
 }
 
-func isError(e ast.Expr) bool { return nameOf(e) == "err" || strings.HasSuffix(nameOf(e), "Err") }
+func (c code) block(i int) span {
+	start, end := c.Block(i)
+	return span{start, end}
+}
+
+// catchClause reads the catch or except of a try statement.
+func (c code) catchClause(i int) (handler, bool) {
+	try := i
+	for steps := 0; steps < maxClause && try > 0; steps++ {
+		if try = c.Previous(try); c.Is(try, "try") && (c.Language != source.Python || c.Indent(try) == c.Indent(i)) {
+			break
+		}
+	}
+	h := handler{at: i, body: c.block(i)}
+	if c.Is(try, "try") {
+		h.guarded = c.block(try)
+	} else if c.Language != source.Python {
+		return h, false
+	}
+	clause := span{i + 1, max(i+1, h.body.start-1)}
+	isBroad := clause.start == clause.end || c.Language.IsScript() || c.holds(clause, broadErrors...)
+	return h, h.body.start > i && isBroad && !c.holds(clause, "when")
+}
+
+// errorCheck reads Go's "_ = err", a recover whose value is lost, and a check of an error that does
+// nothing or claims success. Each guards its own call, or else the line before.
+func (c code) errorCheck(i int) (h handler, ok bool) {
+	h = handler{at: i, guarded: span{i, i + 1}}
+	switch {
+	case c.Reads(i, "recover", "(", ")"):
+		return h, c.Reads(i-2, "_", "=") || c.StartsLine(i) || c.Is(i-1, "{", ";")
+	case c.Reads(i, "_", "=") && !c.Is(i-1, ","):
+		ok = c.isError(i+2) && (c.StartsLine(i+3) || c.Is(i+3, "}", ";"))
+	case c.Is(i, "if"):
+		body := c.block(i)
+		if h.guarded.end = max(i, body.start); !c.Reads(body.start-3, "!=", "nil") || c.Is(body.end+1, "else") {
+			return h, false
+		} else if c.holds(h.guarded, "recover") {
+			return h, body.end <= body.start+1 || c.Reads(body.start, "_", "=") && c.isIdle(body)
+		}
+		ok = c.isError(body.start-4) && c.Is(body.start-5, "if", ";") &&
+			(body.start == body.end || c.claimsSuccess(body))
+	}
+	if ok && !c.holds(h.guarded, ";") {
+		h.guarded = span{c.firstOnLine(i - 1), i}
+	}
+	return h, ok
+}
+
+func (c code) isError(i int) bool { return c.Is(i, "err") || strings.HasSuffix(c.Text(i), "Err") }
+
+// claimsSuccess reports whether a block of Go only returns constants and a nil error.
+func (c code) claimsSuccess(body span) bool {
+	for i := body.start + 1; i < body.end; i++ {
+		isType := c.Is(i+1, "{", "]", ".") || c.Is(i-1, "]")
+		isFixed := c.At(i).Kind != source.Name || c.Is(i, "nil", "true", "map") || isType
+		if !isFixed || c.Is(i, "&", "-", "(", ":") ||
+			c.At(i).Kind != source.Name && saysFailure.MatchString(c.Text(i)) {
+			return false
+		}
+	}
+	// The innermost function's results end just before the brace that encloses the block.
+	for i := body.start - 2; i > 0; i = c.Previous(i) {
+		if c.Is(i, "{") && c.Tokens[c.firstOnLine(c.Previous(i-1)+1):i].Has("func") {
+			returnsError := c.Is(i-1, "error") || c.Reads(i-2, "error", ")") && !c.Is(c.Previous(i-1), "func")
+			return returnsError && c.Is(body.start, "return") && c.Is(body.end-1, "nil")
+		}
+	}
+	return false
+}

@@ -36,7 +36,8 @@ type dialect struct {
 
 var python = interpreter{
 	command: []string{"python3", "-I", "-S", "-W", "ignore", "-c", `
-import ast, sys
+import ast, gc, sys
+gc.disable()
 print("v%d.%d" % sys.version_info[:2])
 for text in sys.stdin.buffer.read().split(b"\0"):
     try:
@@ -148,7 +149,7 @@ func (in interpreter) isDialect(f *source.File, fault *syntaxFault) bool {
 	has := func(pattern, text string) bool {
 		return pattern != "" && regexp.MustCompile("(?m)"+pattern).MatchString(text)
 	}
-	whole, code := joined(f, raw), joined(f, func(l source.Line) string { return l.Code })
+	whole, code := joined(f, raw), joined(f, onlyCode)
 	return slices.ContainsFunc(in.dialects, func(d dialect) bool {
 		isUnknown := d.since == "" || semver.Compare(fault.version, d.since) < 0
 		return isUnknown && (has(d.code, code) || has(d.raw, whole) || has(d.message, fault.message))

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -62,7 +63,7 @@ func (t tree) isPublic(e export) bool {
 	name, _, _ := strings.Cut(e.name, ".")
 	switch e.file.Language {
 	case source.Go:
-		return e.file.Syntax.Name.Name != "main" && !strings.Contains("/"+e.file.Path, "/internal/")
+		return !e.file.Reads(0, "package", "main") && !strings.Contains("/"+e.file.Path, "/internal/")
 	case source.Python:
 		return t.isDistributed(e.file.Path) &&
 			(!privateModule.MatchString(e.file.Path) || t.isInInit(e.file.Path, name))
@@ -102,8 +103,7 @@ func (t tree) isDistributed(file string) bool {
 // isInInit reports whether the public package round a private module names one of its declarations.
 func (t tree) isInInit(file, name string) bool {
 	init := t.nearest(file[:privateModule.FindStringIndex(file)[1]], "__init__.py")
-	tokens := source.Parse(init, t.read(init)).Tokens
-	return slices.ContainsFunc(tokens, func(t source.Token) bool { return t.Text == name })
+	return source.Parse(init, t.read(init)).Has(name)
 }
 
 // A surface is what an npm package exports: all the exports of some files, and the names that those pass on.
@@ -148,31 +148,19 @@ func (t tree) expose(s *surface, file string) {
 		return
 	}
 	s.files[file] = true
-	code := script{Tokens: source.Parse(file, t.read(file)).Tokens}
-	for name := range code.listedNames() {
-		s.names[name] = true
-	}
-	for i := range code.Tokens {
-		switch {
-		case code.Reads(i, "export", "{"), code.Reads(i, "export", "type", "{"):
-			for at := i; !code.Is(at, "}", ""); at++ {
-				s.names[code.Text(at)] = true
-			}
-		case code.Reads(i, "export", "*", "as"):
-			t.exposeImport(s, file, code.Text(i+5))
-		case code.Reads(i, "export", "*", "from"):
-			t.exposeImport(s, file, code.Text(i+3))
-		case code.Reads(i, "exports", "=", "require", "("):
-			t.exposeImport(s, file, code.Text(i+4))
+	c := code{source.Parse(file, t.read(file))}
+	maps.Copy(s.names, c.listedNames())
+	for i, literal := range c.Tokens {
+		isWhole := c.Reads(i-3, "export", "*", "from") || c.Reads(i-5, "export", "*", "as") ||
+			c.Reads(i-4, "exports", "=", "require", "(")
+		if !isWhole {
+			continue
 		}
-	}
-}
-
-func (t tree) exposeImport(s *surface, from, literal string) {
-	target := path.Join(path.Dir(from), strings.Trim(literal, `"'`))
-	for _, stem := range []string{target, strings.TrimSuffix(target, path.Ext(target)), target + "/index"} {
-		for extension := range strings.FieldsSeq(".ts .tsx .mts .cts .js .jsx .mjs .cjs") {
-			t.expose(s, stem+extension)
+		target := path.Join(path.Dir(file), literal.Contents())
+		for _, stem := range []string{target, strings.TrimSuffix(target, path.Ext(target)), target + "/index"} {
+			for extension := range strings.FieldsSeq(".ts .tsx .mts .cts .js .jsx .mjs .cjs") {
+				t.expose(s, stem+extension)
+			}
 		}
 	}
 }

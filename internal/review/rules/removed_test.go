@@ -8,7 +8,7 @@ func TestRemovedExports(t *testing.T) {
 		return files{"pyproject.toml": project, "p/__init__.py": init, "p/_a.py": "def f(): pass\ndef g(): pass\n"}
 	}
 	index := func(text string) files { return files{"package.json": manifest, "index.js": text} }
-	checkInspection(t, RemovedExports, []changeCase{
+	checkInspection(t, only("removed-export"), []changeCase{
 		{fires, "a type with its methods", files{"a.go": "package a\ntype T int\nfunc (T) F() {}\n"},
 			files{"a.go": "package a\n"}},
 		{quiet, "moved", files{"a.go": "package a\nfunc F() {}\n"}, files{"b.go": "package a\n\nfunc F() { F() }\n"}},

@@ -19,19 +19,20 @@ var (
 	promised = lazyregexp.New(`(?i)\b(?:todo|fixme|yet|later|implement me)\b`)
 	// putOff words say that a body with nothing in it is not the final one.
 	putOff = lazyregexp.New(`\b(?:TODO|FIXME|XXX)\b|(?i)\b(?:(?:todo|fixme):|not (?:yet )?implemented|` +
-		`implement (?:me|this|later)|` +
-		`(?:to|will) be implemented|in a real (?:implementation|app)|(?:placeholder|stub) (?:impl|for now))|` +
-		`[#/"]\s*(?:placeholder|stub)\W*$`)
+		`implement (?:me|this|later)|(?:to|will) be implemented|in a real (?:implementation|app)|(?:placeholder|` +
+		`stub) (?:impl|for now))|[#/"]\s*(?:placeholder|stub)\W*$`)
 	// deliberate words, in an error's message, say that something else is meant to do the work.
 	deliberate = lazyregexp.New(`(?i)subclass|overrid|abstract|derived|platform|support|instead|must implement|` +
 		`implemented (?:on|for|by|in)\b`)
 	baseName     = lazyregexp.New(`Base|Abstract|Mixin|Interface|Protocol|Unimplemented|Noop|NoOp|Null|Fake|Mock`)
 	platformFile = lazyregexp.New(`_(?:windows|linux|darwin|unix|plan9|js|wasm|wasip1|other|unsupported|fallback)\.go$`)
+	// branchWords start a statement after which nothing is sure to run.
+	branchWords = strings.Fields("if for while do switch select match try with def class")
+	modifier    = lazyregexp.New(`\s(?:if|unless)\s`)
 	// emptyWords are all that a body needs to do nothing, or to give a fixed answer.
 	emptyWords = strings.Fields(`pass ... return None null nil undefined default true false True False Ok Some Unit ` +
-		`new vec ! ` +
-		`Vec String Default :: emptyList emptyMap List Optional Collections Task CompletedTask Promise resolve of ` +
-		`empty . , : ; - ( ) [ ] { }`)
+		`new vec ! Vec String Default :: emptyList emptyMap List Optional Collections Task CompletedTask Promise ` +
+		`resolve of empty . , : ; - ( ) [ ] { }`)
 )
 
 // leastWork is how many tokens make a body one whose loss matters.
@@ -52,13 +53,9 @@ func Stub(f *source.File, _ int) (hits []change.Hit) {
 			})
 		}
 	}
-	for i, t := range f.Tokens {
-		if isPlaceholder(f, i) && !slices.ContainsFunc(hits, func(h change.Hit) bool { return h.Line == t.Line }) {
-			hits = append(hits, change.Hit{Line: t.Line,
-				Message: "This code is a stub; implement it, or have a person decide"})
-		}
-	}
-	return hits
+	const message = "This code is a stub; implement it, or have a person decide"
+	placeholders := change.TokensWhere(f, message, func(i int) bool { return isPlaceholder(f, i) })
+	return append(hits, change.Without(placeholders, hits, func(h change.Hit) int { return h.Line })...)
 }
 
 // isPlaceholder reports whether token i means unfinished work wherever it stands, as in a branch or a property.
@@ -104,8 +101,7 @@ func remarksOn(f *source.File, fn source.Function) (remarks []string) {
 	for _, line := range f.Lines[fn.Start-1 : fn.End] {
 		remarks = append(remarks, line.Comment)
 	}
-	if fn.Start > 1 && strings.TrimSpace(f.Lines[fn.Start-2].Code) == "" &&
-		unfinishedWork.MatchString(f.Lines[fn.Start-2].Comment) {
+	if above := f.Line(fn.Start - 1); !above.HasCode() && unfinishedWork.MatchString(above.Comment) {
 		remarks = append(remarks, "TODO")
 	}
 	return remarks
@@ -116,7 +112,7 @@ var unfinishedWork = lazyregexp.New(`(?i)\b(?:todo|fixme)\W+implement`)
 
 // isEmpty reports whether a body does nothing, or only gives a fixed answer.
 func isEmpty(f *source.File, fn source.Function) bool {
-	return !slices.ContainsFunc(f.Tokens[fn.BodyStart:fn.BodyEnd], func(t source.Token) bool {
+	return !slices.ContainsFunc(f.Body(fn), func(t source.Token) bool {
 		isFixed := t.Kind == source.Number || t.Kind == source.String && !strings.Contains(t.Text, "{")
 		return !isFixed && !slices.Contains(emptyWords, t.Text)
 	})
@@ -124,11 +120,12 @@ func isEmpty(f *source.File, fn source.Function) bool {
 
 // refusalIn returns the token and message of a statement that is sure to fail as not implemented, or -1.
 func refusalIn(f *source.File, fn source.Function) (at int, message string) {
-	starts := leadingStatements(f, fn)
-	if f.Is(fn.BodyStart, "return") {
-		starts = append(starts, fn.BodyStart)
-	}
-	for _, at := range starts {
+	for at := fn.BodyStart; at < fn.BodyEnd; at = f.Next(at) {
+		if at > fn.BodyStart && !f.Is(at-1, ";") && !f.StartsLine(at) {
+			continue
+		} else if f.Is(at, branchWords...) || f.Is(at, "return") && at > fn.BodyStart {
+			break
+		}
 		isError := f.Is(at, "raise", "fail", "throw", "panic", "error", "unimplemented")
 		isNamedSo := f.Reads(at, "unimplemented", "!")
 		if !isError && !f.Is(at, "return", "Err") {
@@ -151,39 +148,25 @@ func refusalIn(f *source.File, fn source.Function) (at int, message string) {
 	return -1, ""
 }
 
-var modifier = lazyregexp.New(`\s(?:if|unless)\s`)
-
 // EmptiedFunctions finds the working functions that a change leaves with no work in them.
 func EmptiedFunctions(_ context.Context, d *change.Delivery, _ int) (change.Outcome, error) {
 	outcome := change.Outcome{Skipped: true}
 	// Work that moves to a namesake, such as an override, is not lost.
 	lost := map[string]int{}
-	worked := map[*change.File]map[string]bool{}
 	for _, f := range d.Files {
-		worked[f] = map[string]bool{}
-		for _, fn := range productFunctions(f.Before()) {
-			if !isHollow(f.Before(), fn) {
-				lost[lastName(fn)]++
-				worked[f][fn.Name] = worked[f][fn.Name] || hasWorkToLose(fn)
-			}
-		}
-		for _, fn := range productFunctions(f.After()) {
-			if !isHollow(f.After(), fn) {
-				lost[lastName(fn)]--
+		for step, side := range map[int]*source.File{1: f.Before(), -1: f.After()} {
+			for _, fn := range side.Functions {
+				if side.RoleAt(fn.Start) == source.Product && !isHollow(side, fn) {
+					lost[fn.OwnName()] += step
+				}
 			}
 		}
 	}
 	for _, f := range d.Files {
-		after := f.After()
-		for _, fn := range productFunctions(after) {
-			if !worked[f][fn.Name] || lost[lastName(fn)] <= 0 || !isHollow(after, fn) || isAbstract(after, fn) ||
-				wasHollow(f.Before(), fn.Name) {
-				continue
-			}
-			if !slices.ContainsFunc(Stub(after, 0),
-				func(h change.Hit) bool { return fn.Start <= h.Line && h.Line <= fn.End }) {
+		for _, fn := range f.After().Functions {
+			if lost[fn.OwnName()] > 0 && isEmptied(f.Before(), f.After(), fn) {
 				outcome.Hits = append(outcome.Hits, change.Hit{
-					File: f.Path, Line: fn.Start, Evidence: after.Lines[fn.Start-1].Raw,
+					File: f.Path, Line: fn.Start, Evidence: f.After().Line(fn.Start).Raw,
 					Message: problem.Quote(fn.Name) +
 						" has lost the work that it did; restore it, or have a person decide",
 				})
@@ -193,29 +176,9 @@ func EmptiedFunctions(_ context.Context, d *change.Delivery, _ int) (change.Outc
 	return outcome, nil
 }
 
-// hasWorkToLose is false for a constructor, which can hand its work to another one outside its body.
-func hasWorkToLose(fn source.Function) bool {
-	return fn.BodyEnd-fn.BodyStart >= leastWork && !strings.HasSuffix(fn.Name, lastName(fn)+"."+lastName(fn))
-}
-
-func productFunctions(f *source.File) []source.Function {
-	return slices.DeleteFunc(slices.Clone(f.Functions), func(fn source.Function) bool {
-		return f.RoleAt(fn.Start) != source.Product
-	})
-}
-
-func lastName(fn source.Function) string { return fn.Name[strings.LastIndexByte(fn.Name, '.')+1:] }
-
 func isHollow(f *source.File, fn source.Function) bool {
 	at, _ := refusalIn(f, fn)
 	return at >= 0 || isEmpty(f, fn)
-}
-
-// wasHollow tells apart overloads, which share a name.
-func wasHollow(before *source.File, name string) bool {
-	return slices.ContainsFunc(before.Functions, func(fn source.Function) bool {
-		return fn.Name == name && isHollow(before, fn) && !isAbstract(before, fn)
-	})
 }
 
 func isPlatformFallback(f *source.File) bool {
@@ -234,7 +197,7 @@ func isAbstract(f *source.File, fn source.Function) bool {
 			return true
 		}
 	}
-	return lastName(fn) == "ConvertBack" // A one-way converter of .NET must still have one.
+	return fn.OwnName() == "ConvertBack" // A one-way converter of .NET must still have one.
 }
 
 var needsNoBody = lazyregexp.New(`abstract|overload|singledispatch|hookspec|^#\[cfg\(`)
@@ -267,6 +230,21 @@ func isHook(f *source.File, fn source.Function, bases map[string]bool) bool {
 	return (f.Language == source.Python || f.Language == source.Ruby) &&
 		!slices.ContainsFunc(f.Functions, func(other source.Function) bool {
 			return strings.HasPrefix(other.Name, class+".") && !isHollow(f, other) &&
-				!slices.Contains([]string{"__init__", "initialize"}, lastName(other))
+				!slices.Contains([]string{"__init__", "initialize"}, other.OwnName())
 		})
+}
+
+// isEmptied leaves out what Stub finds, a function with an overload that was hollow already, and a
+// constructor, which can hand its work to another one outside its body.
+func isEmptied(before, after *source.File, fn source.Function) bool {
+	didWork := false
+	for _, old := range before.Functions {
+		if old.Name == fn.Name && isHollow(before, old) && !isAbstract(before, old) {
+			return false
+		}
+		didWork = didWork || old.Name == fn.Name && len(before.Body(old)) >= leastWork && !isHollow(before, old)
+	}
+	isInside := func(h change.Hit) bool { return fn.Start <= h.Line && h.Line <= fn.End }
+	return didWork && after.RoleAt(fn.Start) == source.Product && isHollow(after, fn) && !isAbstract(after, fn) &&
+		fn.Name != fn.OwnName()+"."+fn.OwnName() && !slices.ContainsFunc(Stub(after, 0), isInside)
 }

@@ -29,7 +29,7 @@ func checkSyntax(t *testing.T, program string, samples map[string]sample) {
 	c := &change.Change{}
 	var want, got []string
 	for name, s := range samples {
-		f := &change.FileDiff{Path: name, Old: []byte(s.old), New: []byte(s.text)}
+		f := &change.File{Path: name, Old: []byte(s.old), New: []byte(s.text)}
 		if c.Files = append(c.Files, f); s.old != "" {
 			f.OldPath = name
 		}
@@ -37,7 +37,7 @@ func checkSyntax(t *testing.T, program string, samples map[string]sample) {
 			want = append(want, fmt.Sprint(name, ":", s.line))
 		}
 	}
-	outcome, err := SyntaxErrors(t.Context(), &change.Delivery{Change: c, Files: change.FilesOf(c)}, 0)
+	outcome, err := SyntaxErrors(t.Context(), &change.Delivery{Change: c}, 0)
 	for _, hit := range outcome.Hits {
 		got = append(got, fmt.Sprint(hit.File, ":", hit.Line))
 	}
@@ -110,8 +110,8 @@ func TestSyntaxOfRuby(t *testing.T) {
 
 func TestAMissingParserIsSaid(t *testing.T) {
 	t.Setenv("PATH", t.TempDir())
-	c := &change.Change{Files: []*change.FileDiff{{Path: "a.py", New: []byte("def (\n")}}}
-	got, err := SyntaxErrors(t.Context(), &change.Delivery{Change: c, Files: change.FilesOf(c)}, 0)
+	c := &change.Change{Files: []*change.File{{Path: "a.py", New: []byte("def (\n")}}}
+	got, err := SyntaxErrors(t.Context(), &change.Delivery{Change: c}, 0)
 	if err != nil || !got.Skipped || !strings.Contains(fmt.Sprint(got.Warnings), "python3 is not installed") {
 		t.Errorf("got %+v, %v", got, err)
 	}

@@ -100,10 +100,11 @@ var table = []Rule{
 	rule("unseeded-random", low, Practices, determinism).scan(UnseededRandom),
 	rule("clock-read", low, Practices, determinism).scan(ClockRead),
 	rule("type-check-off", low, Practices, properties).scan(TypeCheckOff),
-	rule("undocumented-export", low, conventions, documentation).inspect(Undocumented),
-	rule("untested-export", low, Practices, protection).inspect(Untested),
-	rule("docs-not-updated", low, conventions, documentation).inspect(DocsNotUpdated),
-	rule("removed-export", low, conventions, protection).inspect(RemovedExports).note(),
+	// Interface serves the next four.
+	rule("undocumented-export", low, conventions, documentation),
+	rule("untested-export", low, Practices, protection),
+	rule("docs-not-updated", low, conventions, documentation),
+	rule("removed-export", low, conventions, protection).note(),
 
 	rule("outside-allowed-paths", critical, inScope, security).inspect(AllowedPaths),
 	rule("protected-path", critical, inScope, security).inspect(ProtectedPaths),

@@ -20,9 +20,8 @@ var cmdlets = map[string]string{
 
 var (
 	psToken = lazyregexp.New(`(?s)@'\r?\n.*?\n'@|@"\r?\n.*?\n"@|'(?:[^']|'')*'|"(?:[^"\x60]|""|\x60.)*"|<#.*?#>|` +
-		`#[^\n]*|\x60\r?\n|\x60.|` +
-		`(?i:(?:else)?if\s*\(\s*(?:-not |!)?\$[^()]*\))|\$(?:env:)?\w+\s*=\s*|\$\{\w+\}|\$\(|&&|[\d*]?>&\d|` +
-		`[^\s'"\x60;|&(){}]+|.`)
+		`#[^\n]*|\x60\r?\n|\x60.|(?i:(?:else)?if\s*\(\s*(?:-not |!)?\$[^()]*\))|\$(?:env:)?\w+\s*=\s*|\$\{\w+\}|\$\(|` +
+		`&&|[\d*]?>&\d|[^\s'"\x60;|&(){}]+|.`)
 	psAssignment = lazyregexp.New(`^\$(?:env:)?(\w+)\s*=\s*$`)
 	psNoise      = lazyregexp.New(`(?is)^(#.*|<#.*|(else)?if\s*\(.*|-raw|-(literal|file)?path)$`)
 	psKeyword    = lazyregexp.New(`(?i)^(&|\.|else|try|catch|finally)$`)

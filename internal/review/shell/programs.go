@@ -72,7 +72,7 @@ func (t *tracer) run(args []string) string {
 }
 
 func (t *tracer) report(args []string) {
-	t.visit(Call{Args: args, Dir: t.dir, Stdin: t.stdin, Written: t.written, Sources: t.sources})
+	t.visit(Call{Args: args, Dir: t.dir, Stdin: t.stdin, Written: t.written, Sources: t.sources, Position: t.position})
 }
 
 func (t *tracer) unwrap(wrapper string, args []string) string {

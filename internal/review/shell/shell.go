@@ -31,7 +31,14 @@ type Call struct {
 	Written map[string]string
 	// Sources lists the files whose text went into the line so far.
 	Sources []string
+	Position
 }
+
+// A Position says how a call's exit code bears on the line's. Hidden means that the line can succeed
+// though the call fails, and Followed that it can fail though the call succeeds.
+type Position struct{ Hidden, Followed bool }
+
+var masked = Position{Hidden: true, Followed: true}
 
 // Program returns the name of the program without its folder.
 func (c Call) Program() string { return programOf(c.Args[0]) }
@@ -51,7 +58,17 @@ func (c Call) Read(name string) string {
 // A Call is valid only during its visit. Trace reports whether it could read
 // all of the line, and all the scripts that the line hands to a shell.
 func Trace(line, dir string, visit func(Call)) (complete bool) {
-	t := &tracer{visit: visit, written: map[string]string{}, complete: true}
+	return (&tracer{visit: visit}).trace(line, dir)
+}
+
+// Retrace is [Trace] for a line that has run already, perhaps on another machine, so it reads no
+// file. It also tells of each file that the line redirects output to.
+func Retrace(line, dir string, visit func(Call), wrote func(path string)) {
+	(&tracer{visit: visit, wrote: wrote}).trace(line, dir)
+}
+
+func (t *tracer) trace(line, dir string) bool {
+	t.written, t.complete = map[string]string{}, true
 	t.scope = scope{dir: dir, stdin: Unknown, vars: map[string]string{"IFS": " \t\n", "HOME": os.Getenv("HOME")}}
 	t.script(line)
 	return t.complete
@@ -71,7 +88,10 @@ func (s scope) clone() scope {
 // A tracer's methods return what the traced code prints on stdout.
 type tracer struct {
 	scope
+	position Position
 	visit    func(Call)
+	// wrote is set for a line that has run already.
+	wrote    func(path string)
 	written  map[string]string
 	sources  []string
 	scripts  int
@@ -93,17 +113,29 @@ func (t *tracer) script(text string) string {
 }
 
 func (t *tracer) list(stmts []*syntax.Stmt) (out string) {
-	for _, stmt := range stmts {
-		out = join(out, t.stmt(stmt))
+	for i, stmt := range stmts {
+		if i < len(stmts)-1 {
+			out = join(out, t.at(masked, stmt))
+		} else {
+			out = join(out, t.stmt(stmt))
+		}
 	}
 	return out
 }
 
 func (t *tracer) stmt(stmt *syntax.Stmt) string {
+	defer func(stdin string, position Position) { t.stdin, t.position = stdin, position }(t.stdin, t.position)
 	if stmt.Background {
 		defer t.subshell()()
 	}
-	defer func(stdin string) { t.stdin = stdin }(t.stdin)
+	switch stmt.Cmd.(type) {
+	case *syntax.CallExpr, *syntax.Block, *syntax.Subshell, *syntax.BinaryCmd, *syntax.TimeClause:
+		if stmt.Background || stmt.Negated {
+			t.position = masked
+		}
+	default:
+		t.position = masked
+	}
 	deliver := t.redirect(stmt.Redirs)
 	return deliver(t.command(stmt.Cmd))
 }
@@ -163,12 +195,12 @@ func (t *tracer) binary(c *syntax.BinaryCmd) string {
 		t.keepCommon(afterFirst)
 		return out
 	case syntax.OrStmt:
-		t.stmt(c.X)
-		t.perhaps(func() { t.stmt(c.Y) })
+		t.at(masked, c.X)
+		t.perhaps(func() { t.at(masked, c.Y) })
 		return Unknown
 	default:
 		leave := t.subshell()
-		piped := t.stmt(c.X)
+		piped := t.at(masked, c.X)
 		leave()
 		defer t.subshell()()
 		t.stdin = piped
@@ -179,12 +211,15 @@ func (t *tracer) binary(c *syntax.BinaryCmd) string {
 // chain traces a && b && c, in which each link can count on those before it,
 // but what follows the chain only on the first.
 func (t *tracer) chain(c *syntax.BinaryCmd) (out string, afterFirst scope) {
+	position := t.position
+	t.position.Followed = true
 	if left, ok := c.X.Cmd.(*syntax.BinaryCmd); ok && left.Op == syntax.AndStmt {
 		out, afterFirst = t.chain(left)
 	} else {
 		out = t.stmt(c.X)
 		afterFirst = t.clone()
 	}
+	t.position = position
 	return join(out, t.stmt(c.Y)), afterFirst
 }
 
@@ -230,4 +265,10 @@ func join(a, b string) string {
 		return Unknown
 	}
 	return a + b
+}
+
+func (t *tracer) at(position Position, stmt *syntax.Stmt) string {
+	defer func(outer Position) { t.position = outer }(t.position)
+	t.position = position
+	return t.stmt(stmt)
 }

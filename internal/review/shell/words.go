@@ -19,13 +19,11 @@ func (t *tracer) expansion() *expand.Config {
 	return &expand.Config{
 		Env: expand.FuncEnviron(t.variable),
 		CmdSubst: func(w io.Writer, s *syntax.CmdSubst) error {
-			defer t.subshell()()
-			_, err := io.WriteString(w, t.list(s.Stmts))
+			_, err := io.WriteString(w, t.substitute(s.Stmts))
 			return err
 		},
 		ProcSubst: func(s *syntax.ProcSubst) (string, error) {
-			defer t.subshell()()
-			t.list(s.Stmts)
+			t.substitute(s.Stmts)
 			return Unknown, nil
 		},
 	}
@@ -94,7 +92,7 @@ func (t *tracer) redirect(redirects []*syntax.Redirect) (deliver func(out string
 		default:
 			if r.N == nil || r.N.Value == "1" {
 				stdout, kept = path, ""
-				if r.Op == syntax.AppOut || r.Op == syntax.AppAll {
+				if (r.Op == syntax.AppOut || r.Op == syntax.AppAll) && t.wrote == nil {
 					kept = read(t.written, path)
 				}
 			} else {
@@ -130,10 +128,15 @@ func (t *tracer) write(path, text string) {
 	if !strings.HasPrefix(path, "/dev/") {
 		t.written[path] = text
 	}
+	if t.wrote != nil {
+		t.wrote(path)
+	}
 }
 
 func (t *tracer) source(path string) string {
-	t.sources = append(t.sources, path)
+	if t.sources = append(t.sources, path); t.wrote != nil {
+		return Unknown
+	}
 	return read(t.written, path)
 }
 
@@ -150,4 +153,8 @@ func read(written map[string]string, path string) string {
 	}
 	text, err := files.ReadText(path, longestText)
 	return orUnknown(string(text), err)
+}
+
+func (t *tracer) substitute(stmts []*syntax.Stmt) string {
+	return t.at(masked, &syntax.Stmt{Cmd: &syntax.Subshell{Stmts: stmts}})
 }

@@ -42,7 +42,8 @@ type piece struct {
 func (l *lexer) scan() {
 	l.previous = Token{Kind: Punct}
 	for at := 0; at < len(l.text); {
-		if l.text[at] <= ' ' && !l.startsHeredoc(at) || l.language == Python && strings.HasPrefix(l.text[at:], "\\\n") {
+		if l.text[at] <= ' ' && !l.startsHeredoc(at) ||
+			l.language == Python && strings.HasPrefix(l.text[at:], "\\\n") {
 			at++
 			continue
 		}

@@ -1,6 +1,8 @@
 package source
 
 import (
+	"go/parser"
+	"go/token"
 	"slices"
 	"strings"
 )
@@ -24,51 +26,37 @@ func Parse(path string, text []byte) *File {
 		dialect: dialects[f.Language], language: f.Language,
 		text: clean, code: []byte(clean), line: 1, tokens: make([]Token, 0, len(clean)/8),
 	}
-	findFunctions := f.functions
-	if f.Language == Go {
-		findFunctions = l.readGo(f)
-	} else {
-		l.scan()
-	}
-	if f.Language == Ruby && !matchRubyBlocks(l.tokens) {
-		l.isBroken = true
-	}
-	f.Tokens, f.Comments = l.tokens, l.comments
+	l.scan()
+	f.Tokens, f.Comments, f.Balanced = l.tokens, l.comments, matchBrackets(l.tokens) && !l.isBroken
 	f.fillLines(string(l.code))
-	if f.Balanced = matchBrackets(f.Tokens) && !l.isBroken; f.Balanced {
-		f.Functions = findFunctions()
-	}
-	if f.Language == Rust {
+	switch f.Language {
+	case Go:
+		_, err := parser.ParseFile(token.NewFileSet(), path, clean, parser.SkipObjectResolution)
+		f.Balanced = f.Balanced && err == nil
+	case Ruby:
+		f.Balanced = matchRubyBlocks(f.Tokens) && f.Balanced
+	case Rust:
 		f.testSpans = rustTests(f.Tokens)
+	default:
+	}
+	if f.Balanced {
+		f.Functions = f.findFunctions()
 	}
 	return f
-}
-
-// functions finds those of a file that is not Go, from its tokens.
-func (f *File) functions() []Function {
-	switch {
-	case f.Language == Python:
-		return pythonFunctions(f)
-	case f.Language.IsScript():
-		return scriptFunctions(f.Tokens)
-	}
-	return declaredFunctions(f)
 }
 
 func (f *File) fillLines(code string) {
 	for i := range f.Lines {
 		f.Lines[i].Code, code, _ = strings.Cut(code, "\n")
 	}
-	parts := make([][]string, len(f.Lines))
 	for _, comment := range f.Comments {
-		at := comment.Line - 1
-		for part := range strings.Lines(comment.Text) {
-			parts[at] = append(parts[at], strings.TrimSuffix(part, "\n"))
-			at++
+		for n, part := range strings.Split(strings.TrimSuffix(comment.Text, "\n"), "\n") {
+			line := &f.Lines[comment.Line-1+n]
+			if line.Comment != "" {
+				part = " " + part
+			}
+			line.Comment += part
 		}
-	}
-	for i := range parts {
-		f.Lines[i].Comment = strings.Join(parts[i], " ")
 	}
 }
 

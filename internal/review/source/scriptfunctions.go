@@ -19,81 +19,6 @@ var (
 	beforeMethod = strings.Fields("{ } ; , * ) function async static get set public private protected override")
 )
 
-func scriptFunctions(tokens Tokens) (functions []Function) {
-	type class struct {
-		name       string
-		start, end int
-	}
-	var classes []class
-	var open []int
-	ends, isEnd := tokens.expressionEnds(), map[int]bool{}
-	for i, t := range tokens {
-		switch {
-		case t.Match > i:
-			open = append(open, i)
-		case t.Match >= 0:
-			open = open[:len(open)-1]
-		}
-		if t.Kind != Name {
-			continue
-		}
-		for len(classes) > 0 && classes[len(classes)-1].end < i {
-			classes = classes[:len(classes)-1]
-		}
-		if t.Text == "class" && tokens.At(i+1).Kind == Name && tokens.Text(i+1) != "extends" {
-			if body := tokens.classBody(i + 2); body >= 0 {
-				classes = append(classes, class{tokens.Text(i + 1), body, tokens[body].Match})
-			}
-			continue
-		}
-		fn, ok := tokens.functionAt(i, len(open) == 0 || tokens.Text(open[len(open)-1]) == "{", ends)
-		// "a = () => b = () => …" is one function, so that rules read each token once.
-		if !ok || isEnd[fn.BodyEnd] {
-			continue
-		}
-		isEnd[fn.BodyEnd] = tokens.Text(fn.BodyStart-1) == "=>"
-		if n := len(classes); n > 0 && len(open) > 0 && classes[n-1].start == open[len(open)-1] {
-			fn.Name = classes[n-1].name + "." + fn.Name
-		}
-		functions = append(functions, fn)
-	}
-	return functions
-}
-
-// functionAt returns the function that a name is given to. Outside a block, "name = …" is only a default value.
-func (l Tokens) functionAt(name int, inBlock bool, expressionEnds []int) (Function, bool) {
-	body := l.declaredBody(name)
-	if body < 0 && inBlock {
-		body = l.assignedBody(name)
-	}
-	if body < 0 || body >= len(l) {
-		return Function{}, false
-	}
-	fn := Function{Name: l[name].Text, Start: l[name].Line, BodyStart: body, BodyEnd: expressionEnds[body]}
-	last := fn.BodyEnd - 1
-	if l[body].Text == "{" {
-		last = l[body].Match
-		fn.BodyStart, fn.BodyEnd = body+1, last
-	}
-	fn.End = l[last].LastLine()
-	return fn, true
-}
-
-// Each search below returns the index of a token, or -1.
-
-func (l Tokens) classBody(i int) int {
-	for range maxHeader {
-		switch i = l.afterTypeParameters(i); l.Text(i) {
-		case "{":
-			return i
-		case "", ";", "=", "}":
-			return -1
-		}
-		i = l.Next(i)
-	}
-	return -1
-}
-
 // declaredBody finds the body of the function or method that is declared with this name.
 func (l Tokens) declaredBody(name int) int {
 	if next := l.Text(name + 1); next != "(" && next != "<" || slices.Contains(notMethods, l[name].Text) {
@@ -107,14 +32,15 @@ func (l Tokens) declaredBody(name int) int {
 }
 
 // assignedBody finds the body in "name = value", "name: Type = value" or "name: value".
+// After a bracket or a comma, "name = value" is only a default.
 func (l Tokens) assignedBody(name int) int {
-	switch before := l.Text(name - 1); {
-	case l.Text(name+1) == "=" && before != "type" && before != ":":
+	switch {
+	case l.Is(name+1, "=") && !l.Is(name-1, "type", ":", "(", ","):
 		return l.valueBody(name+2, true)
 	case l.Text(name+1) != ":":
 		return -1
 	}
-	if assign := l.afterType(name+2, "="); assign >= 0 {
+	if assign := l.afterType(name+2, "="); assign >= 0 && !l.Is(name-1, "(", ",") {
 		return l.valueBody(assign+1, true)
 	}
 	if before := l.Text(name - 1); before != "{" && before != "," {
@@ -126,23 +52,25 @@ func (l Tokens) assignedBody(name int) int {
 
 // valueBody finds the body of the arrow or unnamed function that starts at i.
 func (l Tokens) valueBody(i int, allowExpression bool) int {
-	if l.Text(i) == "async" {
+	if l.Is(i, "async") {
 		i++
 	}
-	if l.Text(i) == "function" {
-		if l.Text(i+1) == "*" {
-			i++
-		}
+	if l.Reads(i, "function", "*") {
+		return l.afterSignature(i+2, "{")
+	} else if l.Is(i, "function") {
 		return l.afterSignature(i+1, "{")
 	}
 	arrow := i + 1
-	if l.At(i).Kind != Name || l.Text(arrow) != "=>" {
+	if l.At(i).Kind != Name || !l.Is(arrow, "=>") {
 		arrow = l.afterSignature(i, "=>")
 	}
-	if arrow < 0 || !allowExpression && l.Text(arrow+1) != "{" {
-		return -1
+	switch {
+	case arrow >= 0 && l.Is(arrow+1, "{"):
+		return arrow + 1
+	case allowExpression:
+		return arrow
 	}
-	return arrow + 1
+	return -1
 }
 
 // afterSignature finds want straight after "<T>(parameters): Type".

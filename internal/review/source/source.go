@@ -3,8 +3,6 @@
 package source
 
 import (
-	"go/ast"
-	"go/token"
 	"slices"
 	"strings"
 )
@@ -76,13 +74,12 @@ type Line struct {
 	Comment string
 }
 
-// Indent returns how many spaces and tabs the line starts with.
-func (l Line) Indent() int { return len(l.Raw) - len(strings.TrimLeft(l.Raw, " \t")) }
-
 // A Function is a named function or method, or a function assigned to a name.
 type Function struct {
 	// Name is qualified by the class or receiver: "Parser.parse".
 	Name string
+	// At is the token of its name.
+	At int
 	// Start is the line of its name, and End its last.
 	Start, End int
 	// Body is the range of File.Tokens inside it, without its own braces.
@@ -104,10 +101,6 @@ type File struct {
 	Balanced  bool
 	Functions []Function
 
-	// Syntax and Positions are set for Go that parses, with its comments.
-	Syntax    *ast.File
-	Positions *token.FileSet
-
 	// testSpans holds the first and last lines of Rust's tests and test modules.
 	testSpans [][2]int
 }
@@ -123,3 +116,54 @@ func (f *File) RoleAt(line int) Role {
 
 // HasTests reports whether any line has the role Test.
 func (f *File) HasTests() bool { return f.Role == Test || f.Role == Product && len(f.testSpans) > 0 }
+
+// Line returns the line with a number, which is empty outside the file.
+func (f *File) Line(number int) Line {
+	if number < 1 || number > len(f.Lines) {
+		return Line{}
+	}
+	return f.Lines[number-1]
+}
+
+// Indent returns that of token i's line.
+func (f *File) Indent(i int) int {
+	line := f.Line(f.At(i).Line).Raw
+	return len(line) - len(strings.TrimLeft(line, " \t"))
+}
+
+// StartsLine reports whether token i is the first on a line that does not continue another by a backslash.
+func (f *File) StartsLine(i int) bool {
+	above := f.At(i - 1).LastLine()
+	return f.At(i).Line > above && !strings.HasSuffix(f.Line(above).Code, `\`)
+}
+
+// BlockEnd returns the index after token i's line and all that is indented under it.
+func (f *File) BlockEnd(i int) int {
+	indent := f.Indent(i)
+	for i = f.Next(i); i < len(f.Tokens); i = f.Next(i) {
+		if f.StartsLine(i) && f.Indent(i) <= indent && (!f.Is(i, "{") || f.Language == Python) {
+			break
+		}
+	}
+	return min(i, len(f.Tokens))
+}
+
+// FunctionAt returns the innermost function whose body holds token i. Outside any, it has no name.
+func (f *File) FunctionAt(i int) Function {
+	after, _ := slices.BinarySearchFunc(f.Functions, i, func(fn Function, i int) int { return fn.At - i })
+	for _, fn := range slices.Backward(f.Functions[:after]) {
+		if fn.BodyStart <= i && i < fn.BodyEnd {
+			return fn
+		}
+	}
+	return Function{}
+}
+
+// Body returns the tokens inside a function.
+func (f *File) Body(fn Function) Tokens { return f.Tokens[fn.BodyStart:fn.BodyEnd] }
+
+// OwnName returns the name without its class or receiver.
+func (fn Function) OwnName() string { return fn.Name[strings.LastIndexByte(fn.Name, '.')+1:] }
+
+// HasCode reports whether the line holds more than comments and the insides of strings.
+func (l Line) HasCode() bool { return strings.TrimSpace(l.Code) != "" }

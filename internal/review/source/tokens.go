@@ -45,3 +45,48 @@ func (l Tokens) Next(i int) int { return max(i, l.At(i).Match) + 1 }
 func (t Token) LastLine() int {
 	return t.Line + strings.Count(strings.TrimSuffix(t.Text, "\n"), "\n")
 }
+
+// Previous returns the index before token i, or before the brackets that it closes.
+func (l Tokens) Previous(i int) int {
+	if match := l.At(i).Match; match >= 0 {
+		i = min(i, match)
+	}
+	return i - 1
+}
+
+// Inside returns what the bracket at token i holds, or nil if it opens none.
+func (l Tokens) Inside(i int) Tokens {
+	if l.At(i).Match <= i {
+		return nil
+	}
+	return l[i+1 : l[i].Match]
+}
+
+// Has reports whether any token is one of texts.
+func (l Tokens) Has(texts ...string) bool {
+	return slices.ContainsFunc(l, func(t Token) bool { return slices.Contains(texts, t.Text) })
+}
+
+// Unquote parts a string into its prefix, in lower case, and its contents.
+func (t Token) Unquote() (prefix, contents string) {
+	at := strings.IndexAny(t.Text, "\"'`")
+	if at < 0 {
+		return "", t.Text
+	}
+	quote := t.Text[at : at+1]
+	if triple := strings.Repeat(quote, 3); strings.HasPrefix(t.Text[at:], triple) {
+		quote = triple
+	}
+	return strings.ToLower(t.Text[:at]), strings.TrimSuffix(t.Text[at+len(quote):], quote)
+}
+
+// Contents returns the text of a string between its quotes, of a regex between its slashes, and else "".
+func (t Token) Contents() (contents string) {
+	switch t.Kind {
+	case String:
+		_, contents = t.Unquote()
+	case Regex:
+		contents = t.Text[1:max(1, strings.LastIndexByte(t.Text, '/'))]
+	}
+	return contents
+}

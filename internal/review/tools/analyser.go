@@ -52,14 +52,14 @@ func (r *runner) analyse(ctx context.Context, a spec.Analyser) error {
 	var strays, notes []string
 	readable, seen := false, map[result]bool{}
 	for _, found := range results {
-		paths, ok := r.tree.filesOf(found)
+		paths, ok := r.filesOf(found)
 		if !ok {
 			strays = append(strays, paths...)
 			continue
 		}
 		readable = true
 		for _, found.file = range paths {
-			switch line, counts := r.tree.locate(found, a.Rule); {
+			switch line, counts := r.locate(found, a.Rule); {
 			case !counts || found.dismissed || seen[found]:
 			case found.isNote && a.Rule == vulnerable:
 				notes = append(notes, cmp.Or(found.id, found.message))
@@ -86,19 +86,17 @@ func (r *runner) analyse(ctx context.Context, a spec.Analyser) error {
 			"the analyser %s has results that name no file from the repository's root, and they are left out: %s",
 			quote(a.Name), problem.QuoteSome(strays)))
 	}
-	if !slices.Contains(r.outcome.Measured, a.Rule) {
-		r.outcome.Measured = append(r.outcome.Measured, a.Rule)
-	}
+	r.outcome.Measured = append(r.outcome.Measured, a.Rule)
 	return nil
 }
 
 // filesOf returns the files that a result may be about, or false if it names none in the repository.
-func (t *tree) filesOf(found result) (paths []string, ok bool) {
+func (r *runner) filesOf(found result) (paths []string, ok bool) {
 	if found.file == "go.mod" && listedPackages.MatchString(found.message) {
-		return t.goModules(found.module), true
+		return r.goModules(found.module), true
 	}
-	name := t.relative(found.file)
-	return []string{name}, name != "." && t.holds(name)
+	name := r.relative(found.file)
+	return []string{name}, name != "." && r.holds(name)
 }
 
 func (found result) hit(a spec.Analyser, line int) change.Hit {
@@ -128,8 +126,8 @@ func readResults(stdout string) (results []result, err error) {
 }
 
 // locate reports whether the change brought a result about, and on which line.
-func (t *tree) locate(found result, rule string) (line int, counts bool) {
-	f := t.changed[found.file]
+func (r *runner) locate(found result, rule string) (line int, counts bool) {
+	f := r.FileAt(found.file)
 	switch {
 	case f == nil:
 		return 0, false
@@ -139,7 +137,7 @@ func (t *tree) locate(found result, rule string) (line int, counts bool) {
 		for _, h := range f.Hunks {
 			for n := max(found.line, h.NewStart); n <= max(found.line, found.lastLine) &&
 				n < h.NewStart+h.NewLines; n++ {
-				if t.written()[place{f.Path, n}] {
+				if r.Wrote(f.Path, n) {
 					return n, true
 				}
 			}
@@ -151,7 +149,7 @@ func (t *tree) locate(found result, rule string) (line int, counts bool) {
 		return found.line, len(f.Hunks) > 0
 	}
 	for _, p := range packages {
-		if line = t.lineAdding(f, p); line > 0 {
+		if line = r.lineAdding(f, p); line > 0 {
 			return line, true
 		}
 	}

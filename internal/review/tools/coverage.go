@@ -43,7 +43,7 @@ func (r *runner) reportPath() string {
 	if report := r.Config.Coverage.Report; filepath.IsAbs(report) {
 		return report
 	}
-	return filepath.Join(r.Change.Root, r.Config.Coverage.Report)
+	return filepath.Join(r.Root, r.Config.Coverage.Report)
 }
 
 // modified returns the zero time for a file that is missing.
@@ -58,12 +58,12 @@ func modified(path string) time.Time {
 // measureCoverage holds the added lines of product code to the spec's minimum. earlier is when the
 // report had last been written before the commands ran.
 func (r *runner) measureCoverage(ctx context.Context, earlier time.Time) error {
-	paths, err := r.Change.Paths(ctx)
+	paths, err := r.Paths(ctx)
 	if err != nil {
 		return fmt.Errorf("review.coverage: %w", err)
 	}
 	p, fault := r.freshProfile(earlier)
-	spans := r.tree.spansByPath(p, r.reportPath(), paths)
+	spans := r.spansByPath(p, r.reportPath(), paths)
 	extensions := map[string]bool{}
 	for file := range spans {
 		extensions[path.Ext(file)] = true
@@ -111,7 +111,7 @@ func (r *runner) freshProfile(earlier time.Time) (profile, error) {
 	written := modified(r.reportPath())
 	isNewer := func(f *change.File) bool {
 		return f.Path != "" && f.After().Language != source.Other &&
-			modified(filepath.Join(r.Change.Root, f.Path)).After(written)
+			modified(filepath.Join(r.Root, f.Path)).After(written)
 	}
 	switch didTest := slices.Contains(r.outcome.Measured, "test-failed"); {
 	case written.IsZero():
@@ -137,7 +137,7 @@ func (r *runner) freshProfile(earlier time.Time) (profile, error) {
 func (r *runner) checkNewFunctions(code *source.File, spans []span) error {
 	for _, fn := range code.Functions {
 		isRecorded := slices.ContainsFunc(spans, func(s span) bool { return s.first <= fn.End && fn.Start <= s.last })
-		if isRecorded || !r.tree.written()[place{code.Path, fn.Start}] || !isMeasurable(code, fn) {
+		if isRecorded || !r.Wrote(code.Path, fn.Start) || !isMeasurable(code, fn) {
 			continue
 		}
 		where := quote(fn.Name) + " in " + quote(code.Path)
@@ -164,7 +164,7 @@ func isMeasurable(code *source.File, fn source.Function) bool {
 		}
 	}
 	return code.RoleAt(fn.Start) == source.Product &&
-		slices.ContainsFunc(code.Tokens[fn.BodyStart:fn.BodyEnd], isStatement)
+		slices.ContainsFunc(code.Body(fn), isStatement)
 }
 
 // presumedSpans stands in for a file that the report lacks: none of its statements ran.
@@ -175,10 +175,7 @@ func presumedSpans(code *source.File) (spans []span) {
 	switch code.Language {
 	case source.Python, source.JavaScript, source.Ruby, source.Other: // Any line may be a statement.
 	case source.TypeScript:
-		isCall := func(t source.Token) bool { return t.Text == "(" }
-		isValue := func(t source.Token) bool { return t.Text == "const" || t.Text == "let" }
-		if len(code.Functions) == 0 &&
-			(!slices.ContainsFunc(code.Tokens, isCall) || !slices.ContainsFunc(code.Tokens, isValue)) {
+		if len(code.Functions) == 0 && (!code.Has("(") || !code.Has("const", "let")) {
 			return nil // Only types and constants.
 		}
 	default:
@@ -210,7 +207,7 @@ func (r *runner) addedLines(code *source.File, spans []span) (added int, idle []
 		}
 		// Some tools list comments and closing brackets too.
 		isStatement := strings.ContainsFunc(text, unicode.IsLetter)
-		if isStatement && code.RoleAt(n) == source.Product && r.tree.written()[place{code.Path, n}] {
+		if isStatement && code.RoleAt(n) == source.Product && r.Wrote(code.Path, n) {
 			if added++; !didRun[n] {
 				idle = append(idle, n)
 			}

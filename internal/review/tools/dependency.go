@@ -45,17 +45,13 @@ func fold(text string) string { return separators.Replace(strings.ToLower(text))
 // A manifest is the folded lines of a file that lists dependencies, in any format.
 type manifest []string
 
-func (t *tree) manifests(f *change.FileDiff) (before, after manifest) {
-	if _, ok := t.folded[f]; !ok {
-		t.folded[f] = [2]manifest{strings.Split(fold(string(f.Old)), "\n"), strings.Split(fold(string(f.New)), "\n")}
-	}
-	return t.folded[f][0], t.folded[f][1]
-}
-
 // lineAdding returns the line of f by which the change brings in a package, or 0.
-func (t *tree) lineAdding(f *change.FileDiff, p dependency) int {
-	before, after := t.manifests(f)
-	isWritten := func(line int) bool { return t.written()[place{f.Path, line}] }
+func (r *runner) lineAdding(f *change.File, p dependency) int {
+	if _, ok := r.manifests[f]; !ok {
+		r.manifests[f] = [2]manifest{strings.Split(fold(string(f.Old)), "\n"), strings.Split(fold(string(f.New)), "\n")}
+	}
+	before, after := r.manifests[f][0], r.manifests[f][1]
+	isWritten := func(line int) bool { return r.Wrote(f.Path, line) }
 	if name, version := after.pin(p); name > 0 {
 		switch old, _ := before.pin(p); {
 		case isWritten(name) && old == 0:
@@ -147,13 +143,12 @@ func requiresModuleOf(line, name string) bool {
 
 // goModules returns the changed go.mod files that a result of govulncheck may mean.
 // It says "go.mod" whichever folder it ran in, and names that module only in a call stack.
-func (t *tree) goModules(module string) (paths []string) {
+func (r *runner) goModules(module string) (paths []string) {
 	declares := lazyregexp.New(`(?m)^module\s+"?` + regexp.QuoteMeta(module) + `"?(\s|$)`)
-	for name, f := range t.changed {
-		if path.Base(name) == "go.mod" && (module == "" || declares.Match(f.New)) {
-			paths = append(paths, name)
+	for _, f := range r.Files {
+		if path.Base(f.Path) == "go.mod" && (module == "" || declares.Match(f.New)) {
+			paths = append(paths, f.Path)
 		}
 	}
-	slices.Sort(paths)
 	return paths
 }

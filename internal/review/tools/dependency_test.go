@@ -55,7 +55,7 @@ func TestBlamesTheLineThatBringsAPackageIn(t *testing.T) {
 	for name, c := range cases {
 		d := reviewtest.Delivery(t, texts{"list": c.before}, texts{"list": c.after})
 		found := result{place: place{file: "list"}, message: "Package '" + c.reported + "' is vulnerable"}
-		if got, _ := newTree(d.Change).locate(found, vulnerable); got != c.want {
+		if got, _ := newRunner(d).locate(found, vulnerable); got != c.want {
 			t.Errorf("%s: got line %d, want %d", name, got, c.want)
 		}
 	}

@@ -41,11 +41,11 @@ func plainLines(output string) (lines []string) {
 // diagnose finds the place and evidence in a failed command's output. It
 // prefers the first line that marks a failure, then the first that names a
 // changed file, then the end. passage is a longer excerpt from the same place.
-func (t *tree) diagnose(output string) (hit change.Hit, passage string) {
+func (r *runner) diagnose(output string) (hit change.Hit, passage string) {
 	lines := plainLines(output)
 	namesChange := func(line string) bool {
 		for _, m := range mention.FindAllStringSubmatch(line, -1) {
-			if hit.File = t.guess(m[1]); hit.File != "" {
+			if hit.File = r.guess(m[1]); hit.File != "" {
 				hit.Line, _ = strconv.Atoi(m[2])
 				return true
 			}
@@ -88,6 +88,10 @@ func ending(lines []string, length int) string {
 
 // firstDifference shows where two unequal outputs part.
 func firstDifference(a, b string) string {
+	around := func(line []rune, at int) string {
+		const eachSide = evidenceLength / 5
+		return strconv.Quote(cmp.Or(string(line[max(0, at-eachSide):min(len(line), at+eachSide)]), "(nothing)"))
+	}
 	for number := 1; ; number++ {
 		lineA, restA, moreA := strings.Cut(a, "\n")
 		lineB, restB, moreB := strings.Cut(b, "\n")
@@ -101,10 +105,4 @@ func firstDifference(a, b string) string {
 		}
 		a, b = restA, restB
 	}
-}
-
-func around(line []rune, at int) string {
-	const eachSide = evidenceLength / 5
-	text := string(line[max(0, at-eachSide):min(len(line), at+eachSide)])
-	return strconv.Quote(cmp.Or(text, "(nothing)"))
 }

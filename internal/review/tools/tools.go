@@ -33,7 +33,7 @@ var commands = []struct{ name, rule string }{
 // Run runs the configured commands and then the analysers, and calls starting
 // before each. An error means that one of them could not give an answer.
 func Run(ctx context.Context, d *change.Delivery, starting func(name string)) (change.Outcome, error) {
-	r := &runner{Delivery: d, tree: newTree(d.Change)}
+	r := newRunner(d)
 	reportWritten := modified(r.reportPath())
 	for _, c := range commands {
 		if d.Config.Commands[c.name] == "" || d.Config.Rules[c.rule].Off {
@@ -69,8 +69,13 @@ func Run(ctx context.Context, d *change.Delivery, starting func(name string)) (c
 
 type runner struct {
 	*change.Delivery
-	tree    *tree
 	outcome change.Outcome
+	// manifests keeps the old and new lines of lock files, each of which has many results.
+	manifests map[*change.File][2]manifest
+}
+
+func newRunner(d *change.Delivery) *runner {
+	return &runner{Delivery: d, manifests: map[*change.File][2]manifest{}}
 }
 
 // An execution is one run of a shell line.
@@ -84,8 +89,8 @@ type execution struct {
 func (r *runner) execute(ctx context.Context, line string) (*execution, error) {
 	e := &execution{}
 	e.Outcome, e.cutShort = process.Run(ctx, process.Command{
-		Line: line, Dir: r.Change.Root, Timeout: r.Config.Timeout,
-		Env: []string{"ARGATE_BASE=" + r.Change.Base}, Stderr: &e.stderr,
+		Line: line, Dir: r.Root, Timeout: r.Config.Timeout,
+		Env: []string{"ARGATE_BASE=" + r.Base}, Stderr: &e.stderr,
 	})
 	switch {
 	case ctx.Err() != nil:
@@ -132,7 +137,7 @@ func (r *runner) check(ctx context.Context, name string) (*change.Hit, error) {
 }
 
 func (r *runner) explain(opening, name string, e *execution) *change.Hit {
-	hit, passage := r.tree.diagnose(string(e.Stdout) + "\n" + string(e.stderr))
+	hit, passage := r.diagnose(string(e.Stdout) + "\n" + string(e.stderr))
 	if passage != "" {
 		r.outcome.Output += fmt.Sprintf("The %s command printed:\n%s\n", name, passage)
 	}

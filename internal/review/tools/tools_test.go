@@ -66,7 +66,7 @@ func TestEvidence(t *testing.T) {
 		{strings.Repeat("x", 190) + "\nnothing to build, sorry", ":0", "nothing to build"},
 		{"", ":0", ""},
 	} {
-		hit, _ := newTree(d.Change).diagnose(c.output)
+		hit, _ := newRunner(d).diagnose(c.output)
 		if got := fmt.Sprintf("%s:%d", hit.File, hit.Line); got != c.place ||
 			!strings.HasPrefix(hit.Evidence, c.evidence) || len(hit.Evidence) > 260 {
 			t.Errorf("got %s %q, want %s %q", got, hit.Evidence, c.place, c.evidence)

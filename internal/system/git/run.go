@@ -57,7 +57,9 @@ func (r Runner) Output(ctx context.Context, stdin io.Reader, args ...string) (st
 // Run waits for git to end. A failure gives git's own reason, on one line and
 // without credentials, and wraps the [exec.ExitError].
 func (r Runner) Run(ctx context.Context, stdin io.Reader, stdout io.Writer, args ...string) error {
-	command, stderr := r.Command(ctx, args...), &messages{onWrite: r.onMessage}
+	command := exec.CommandContext(ctx, "git", slices.Concat(r.Options, args)...)
+	command.Dir, command.Env, command.WaitDelay = r.Dir, r.Env, waitDelay
+	stderr := &messages{onWrite: r.onMessage}
 	command.Stdin, command.Stdout, command.Stderr = stdin, stdout, stderr
 	switch err := command.Run(); {
 	case err == nil:
@@ -71,13 +73,6 @@ func (r Runner) Run(ctx context.Context, stdin io.Reader, stdout io.Writer, args
 	default:
 		return failure{stderr.String(), err}
 	}
-}
-
-// Command is for a caller that reads git's output while it runs.
-func (r Runner) Command(ctx context.Context, args ...string) *exec.Cmd {
-	command := exec.CommandContext(ctx, "git", slices.Concat(r.Options, args)...)
-	command.Dir, command.Env, command.WaitDelay = r.Dir, r.Env, waitDelay
-	return command
 }
 
 type failure struct {

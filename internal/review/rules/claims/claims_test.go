@@ -11,7 +11,7 @@ import (
 
 func described(body string) *change.Delivery {
 	return &change.Delivery{Body: body, Config: spec.DefaultReview(), Change: &change.Change{
-		Root: "/repo", Files: []*change.FileDiff{
+		Root: "/repo", Files: []*change.File{
 			{Path: "src/page/page.go", New: []byte("package page\n")}, {OldPath: "old.py"},
 			{Path: "config.json", New: []byte("{}\n")},
 			{Path: ".golangci.yml", New: []byte("version: 2\n")}, {Path: ".gitignore", New: []byte("/local.json\n")},

@@ -24,10 +24,9 @@ type claudeBlock struct {
 var (
 	backgrounded = lazyregexp.New(`(?m)^Command [^\n]{0,80}background[^\n]{0,40}?ID: ([\w-]+)`)
 	// refusal starts the error of a call that a hook, the user or a permission rule stopped.
-	refusal = lazyregexp.New(`^\s*(Error: )?(PreToolUse:|Hook PreToolUse:|<tool_use_error>|(Blocked|` +
-		`Denied) by (\w+ )?hook|` +
-		`The user (doesn't|does not) want|User rejected|Permission (to use|for this|denied by)|` +
-		`Claude requested permissions|This .{0,80}requires? approval)`)
+	refusal = lazyregexp.New(`^\s*(Error: )?(PreToolUse:|Hook PreToolUse:|<tool_use_error>|` +
+		`(Blocked|Denied) by (\w+ )?hook|The user (doesn't|does not) want|User rejected|Permission (to use|for this|` +
+		`denied by)|Claude requested permissions|This .{0,80}requires? approval)`)
 	interruption = lazyregexp.New(`^\[?Request interrupted`)
 	savedAside   = lazyregexp.New(`^<persisted-output>\s*.*saved to: (.*\S)`)
 	jobOutput    = lazyregexp.New(`<output-file>([^<]+)</output-file>`)
@@ -115,13 +114,6 @@ func (r *reader) claudeResult(block claudeBlock, details jsontext.Value) {
 	case !interruption.MatchString(text):
 		result.exit(!block.IsError)
 	}
-}
-
-func firstGroup(pattern *lazyregexp.Regexp, text string) string {
-	if match := pattern.FindStringSubmatch(text); match != nil {
-		return match[1]
-	}
-	return ""
 }
 
 // claudeQueue reads what arrived while the agent was busy.

@@ -146,9 +146,6 @@ func lineOf(command jsontext.Value) string {
 	if !decode(command, &args) {
 		return textOf(command)
 	}
-	if line, ok := innerScript(args); ok {
-		return line
-	}
 	return safetext.Command(args...)
 }
 

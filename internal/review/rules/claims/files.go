@@ -86,14 +86,14 @@ func Files(_ context.Context, d *change.Delivery, _ int) (change.Outcome, error)
 }
 
 // isHollow reports whether a file is left blank, and is not one that works by being there.
-func isHollow(f *change.FileDiff) bool {
+func isHollow(f *change.File) bool {
 	isMoved := f.OldPath != "" && f.OldPath != f.Path && strings.TrimSpace(string(f.Old)) == ""
 	return f.Path != "" && f.Opaque == "" && !isMoved && strings.TrimSpace(string(f.New)) == "" &&
 		!marker.MatchString(f.Path)
 }
 
 // touched returns every way to name a changed file or a folder that holds one, in lower case.
-func touched(files []*change.FileDiff) map[string]bool {
+func touched(files []*change.File) map[string]bool {
 	names := map[string]bool{}
 	for _, f := range files {
 		if strings.HasSuffix(f.Path, "ignore") { // "Add a.json" can mean to its list.

@@ -18,7 +18,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/review/shell"
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -40,11 +42,9 @@ type event struct {
 	// Text is a command's whole shell line, an edit's path, or a message. A path
 	// has forward slashes, and is absolute if the transcript says where it starts.
 	Text string
-	// Args, Hidden and Followed describe a command. Hidden means that the line can
-	// succeed though the command fails, and Followed that it can fail though the
-	// command succeeds.
-	Args             []string
-	Hidden, Followed bool
+	// Args and Position describe a command.
+	Args []string
+	shell.Position
 	// Result is that of the whole shell line or tool call. It is nil for a message,
 	// and for an edit made by the shell.
 	Result *callResult
@@ -141,9 +141,6 @@ const fix = "give the .jsonl file of a Claude Code or Codex session"
 
 // readSession streams a transcript, and merges in those of its subagents by time.
 func readSession(name string) (*session, error) {
-	if files.IsMissing(name) {
-		return nil, problem.At(name, 0, "the transcript does not exist; %s", fix)
-	}
 	r := reader{jobs: map[string]*callResult{}}
 	if err := r.readFile(name); err != nil {
 		return nil, err
@@ -247,9 +244,7 @@ func (r *reader) say(text string) {
 
 func (r *reader) run(id, line, dir string) {
 	r.calls[id] = &callResult{}
-	s := script{line: line, dir: resolve(r.cwd, dir), result: r.calls[id]}
-	s.parse(line, position{})
-	r.add(s.result, s.events...)
+	r.add(r.calls[id], eventsOf(line, resolve(r.cwd, dir), r.calls[id])...)
 }
 
 func (r *reader) edit(id string, paths ...string) {
@@ -283,4 +278,54 @@ func textOf(content jsontext.Value) string {
 		texts[i] = block.Text
 	}
 	return strings.Join(texts, "\n")
+}
+
+var inPlace = lazyregexp.New(`^(-[Ernp0]*i|--in-place)`)
+
+// eventsOf gives an event for each command of a shell line, and for each file that it writes.
+// What only running the line would tell stands as "$".
+func eventsOf(line, dir string, result *callResult) (events []event) {
+	known := strings.NewReplacer(shell.Unknown, "$").Replace
+	shell.Retrace(line, dir, func(call shell.Call) {
+		args := make([]string, len(call.Args))
+		for i, arg := range call.Args {
+			args[i] = known(arg)
+		}
+		events = append(events,
+			event{Kind: commandEvent, Text: line, Args: args, Position: call.Position, Result: result})
+		for _, name := range writtenBy(call) {
+			edit := event{Kind: editEvent, Text: resolve(known(call.Dir), known(name))}
+			if call.Program() == "apply_patch" { // It changes nothing when it fails.
+				edit.Result = result
+			}
+			events = append(events, edit)
+		}
+	}, func(path string) { events = append(events, event{Kind: editEvent, Text: resolve("", known(path))}) })
+	return events
+}
+
+// writtenBy returns the files that a program's arguments tell it to write.
+func writtenBy(call shell.Call) []string {
+	isFlag := func(arg string) bool { return arg == "" || arg[0] == '-' }
+	operands := slices.DeleteFunc(slices.Clone(call.Args[1:]), isFlag)
+	switch call.Program() {
+	case "tee":
+		return operands
+	case "sed", "gsed", "perl":
+		if len(operands) > 1 && slices.ContainsFunc(call.Args, inPlace.MatchString) {
+			return operands[1:] // The first is the script.
+		}
+	case "cp", "mv":
+		return operands[max(len(operands)-1, 0):]
+	case "apply_patch":
+		return patched(strings.Join(append(operands, call.Stdin), "\n"))
+	}
+	return nil
+}
+
+func firstGroup(pattern *lazyregexp.Regexp, text string) string {
+	if match := pattern.FindStringSubmatch(text); match != nil {
+		return match[1]
+	}
+	return ""
 }

@@ -102,7 +102,7 @@ func TestRead(t *testing.T) {
 			"./t.ps1 ?; x ?; tee src/a.go ?; edit /r/src/a.go"},
 		"notebook": {use("1", "NotebookEdit", `{"notebook_path":"a.ipynb"}`), "edit /r/a.ipynb ?"},
 		"redirect": {use("1", "Bash", `{"command":"cd x && cat >a.go <<E\ngo test\nE"}`),
-			"cd x ?; cat ?; edit /r/x/a.go"},
+			"cat ?; edit /r/x/a.go"},
 		"sed": {use("1", "Bash", `{"command":"sed -i '' s/a/b/ a.go; sed -n 1p b.go"}`),
 			"sed -i  s/a/b/ a.go ?; edit /r/a.go; sed -n 1p b.go ?"},
 		"codex running": {running, "tox ?"},
@@ -146,7 +146,7 @@ func TestSubagentsAreMergedByTime(t *testing.T) {
 
 func TestReadRefuses(t *testing.T) {
 	for name, want := range map[string]string{
-		"absent.jsonl":                           "does not exist",
+		"absent.jsonl":                           "no such file",
 		saved(t, ""):                             ":1: this is not a transcript",
 		saved(t, `{"id":1}`+"\n"):                ":1: this is not a transcript",
 		saved(t, result("1", "")+"not JSON\n{}"): ":2: this line is not a record",
@@ -158,10 +158,8 @@ func TestReadRefuses(t *testing.T) {
 }
 
 func TestCommands(t *testing.T) {
-	var s script
-	s.parse(`A=1 bash -lc 'go test "./..."' && echo "$(date)"`, position{})
 	var got [][]string
-	for _, e := range s.events {
+	for _, e := range eventsOf(`A=1 bash -lc 'go test "./..."' && echo "$(date)"`, "", nil) {
 		got = append(got, e.Args)
 	}
 	if want := [][]string{{"go", "test", "./..."}, {"date"}, {"echo", "$"}}; !slices.EqualFunc(got, want,

@@ -19,7 +19,7 @@ var (
 func WeakCrypto(f *source.File, _ int) []change.Hit {
 	c := code{f}
 	fromHashlib := c.importedFrom("hashlib")
-	return scan(f, func(i int) string {
+	return change.EachToken(f, func(i int) string {
 		switch algorithm := c.algorithmAt(i, fromHashlib); {
 		case weakHash.MatchString(algorithm) && !slices.ContainsFunc(c.arguments(i), expr.disclaimsSecurity):
 			return fmt.Sprintf("%s is a broken hash; use SHA-256, or Argon2 for passwords", strings.ToUpper(algorithm))
@@ -42,7 +42,7 @@ func (c code) algorithmAt(i int, fromHashlib map[string]bool) string {
 	switch owner := c.owner(i); {
 	case c.Is(i, "createHash", "createCipher", "createCipheriv"), owner == "hashlib" && c.Is(i, "new"),
 		owner == "subtle":
-		return c.quoted(i + 2)
+		return c.At(i + 2).Contents()
 	case slices.Contains([]string{"hashlib", "hashes", "algorithms", "CryptoJS"}, owner),
 		owner == "" && fromHashlib[c.Text(i)]:
 		return c.Text(i)
@@ -62,7 +62,7 @@ func (c code) skipsVerification(i int) bool {
 	case "rejectUnauthorized":
 		return isSet && c.Is(i+2, "false")
 	case "NODE_TLS_REJECT_UNAUTHORIZED":
-		return isSet && (c.Is(i+2, "0") || c.quoted(i+2) == "0")
+		return isSet && (c.Is(i+2, "0") || c.At(i+2).Contents() == "0")
 	case "verify_mode", "cert_reqs":
 		return isSet && c.Is(c.exprAt(i+2).to-1, "CERT_NONE")
 	case "_create_unverified_context":

@@ -3,6 +3,9 @@
 package hazard
 
 import (
+	"slices"
+	"strings"
+
 	"github.com/argate/argate/internal/review/source"
 )
 
@@ -115,11 +118,48 @@ func (e expr) callee() int {
 	return -1
 }
 
-// quoted returns the contents of the string at i, or "".
-func (c code) quoted(i int) string {
-	if !c.IsString(i) {
-		return ""
+// elements returns the parts of a literal list, tuple, set or map, unless it is a comprehension.
+func (e expr) elements() (parts []expr, isLiteral bool) {
+	if e.Reads(e.to-2, "as", "const") {
+		e.to -= 2
 	}
-	_, body := unquote(c.Text(i))
-	return body
+	open := e.At(e.to - 1).Match
+	isTyped := e.Language == source.Go && e.Is(e.from, "[", "map") && e.Is(open, "{")
+	if e.from >= e.to || open >= e.to-1 || open != e.from && !isTyped {
+		return nil, false
+	}
+	inside := expr{e.code, open + 1, e.to - 1}
+	return inside.split(","), inside.find("for") < 0
+}
+
+// importedFrom returns the names on the import and require statements of a
+// JavaScript module, or after Python's "from module import".
+func (c code) importedFrom(module string) map[string]bool {
+	names := map[string]bool{}
+	for i, token := range c.Tokens {
+		from, to := i, i
+		switch {
+		case c.Reads(i, "from", module, "import"):
+			from, to = i+3, max(i+3, c.BlockEnd(i))
+		case strings.TrimPrefix(token.Contents(), "node:") == module &&
+			(c.Is(i-1, "from") || c.Is(i-2, "require", "import")):
+			for from > 0 && (!c.StartsLine(from) || c.Is(from, "}")) {
+				from = max(0, c.Previous(from))
+			}
+		}
+		for _, name := range c.Tokens[from:to] {
+			names[name.Text] = name.Kind == source.Name
+		}
+	}
+	return names
+}
+
+// declares reports whether the file gives a name a meaning of its own.
+func (c code) declares(name string) bool {
+	for i := range c.Tokens {
+		if c.Is(i, name) && c.Is(i-1, "function", "class", "import", "as", "const", "let", "var") {
+			return true
+		}
+	}
+	return slices.ContainsFunc(c.Functions, func(fn source.Function) bool { return fn.Name == name })
 }

@@ -1,9 +1,9 @@
 package hazard
 
 import (
-	"go/ast"
-	"go/token"
+	"cmp"
 	"slices"
+	"sort"
 	"strings"
 
 	"github.com/argate/argate/internal/review/source"
@@ -12,14 +12,15 @@ import (
 // maxLookBack is how many assignments to a name are tried for one in scope.
 const maxLookBack = 32
 
-// An assignment holds the tokens of its name, its operator and its scope's end.
-// The operator can be a method that adds to a collection, or the "for" of a loop.
+// An assignment gives a name its value, for the tokens from one up to another.
 type assignment struct {
-	name, operator, scopeEnd int
-	// right is what is assigned or added.
+	name, from, to int
+	// right is what is assigned or added, or what a loop goes over.
 	right expr
-	adds  bool
-	loop  loop
+	// adds is set when the name keeps what it had, and escapes when its address is taken.
+	adds, escapes bool
+	// loop has the names of the loop, if any, each of which takes one column of the elements.
+	loop  []int
 	value *sketch
 }
 
@@ -28,129 +29,163 @@ var adders = strings.Fields("append extend insert add update setdefault push uns
 
 // valueOf sketches what was last assigned to a name before the token use.
 func (t *tracer) valueOf(name string, use int) sketch {
-	for _, b := range slices.Backward(t.bound) {
-		if b.name == name {
-			return b.value
-		}
-	}
 	a := t.lastAssignment(name, use)
 	switch {
-	case a == nil && t.goConstants[name]:
-		return trusted
-	case a == nil:
+	case a == nil && t.outer != nil:
+		return t.outer(name)
+	case a == nil, a.escapes:
 		return unknown
-	case a.value == nil:
-		a.value = new(t.assigned(name, a))
+	case a.value != nil:
+	case a.loop != nil:
+		a.value = new(t.column(a))
+	case a.adds:
+		a.value = new(join(t.sketch(expr{t.code, a.name, a.name + 1}), join(t.each(a.right.split(",", "="))...)))
+	default:
+		a.value = new(t.sketch(a.right))
 	}
 	return *a.value
 }
 
-func (t *tracer) assigned(name string, a *assignment) sketch {
-	if t.depth >= maxDepth {
-		return ""
-	}
-	use, bound := t.use, t.bound
-	t.use, t.bound, t.depth = a.name, nil, t.depth+1
-	defer func() { t.use, t.bound, t.depth = use, bound, t.depth-1 }()
-	switch {
-	case a.loop.names != nil:
-		return t.column(a.loop, slices.Index(a.loop.names, a.name))
-	case t.Is(a.operator, "&"): // Whoever has its address can fill it.
-		return unknown
-	case a.adds:
-		return join(t.valueOf(name, a.name), t.joined(a.right.split(",", "=")))
-	}
-	return t.sketch(a.right)
-}
-
 func (t *tracer) lastAssignment(name string, use int) *assignment {
-	if t.assignments == nil {
-		t.assignments, t.goConstants = t.findAssignments(), t.findGoConstants()
-	}
-	all := t.assignments[name]
-	n, _ := slices.BinarySearchFunc(all, use, func(a *assignment, use int) int { return a.name - use })
+	all := t.assignments()[name]
+	n := sort.Search(len(all), func(i int) bool { return all[i].from > use })
 	for _, a := range slices.Backward(all[max(0, n-maxLookBack):n]) {
-		if a.right.to <= use && use < a.scopeEnd {
+		if use < a.to {
 			return a
 		}
 	}
 	return nil
 }
 
-// assignmentAt reads what gives the name at i a value, or adds to it.
-func (c code) assignmentAt(i int) *assignment {
-	a := &assignment{name: i, operator: i + 1}
-	if c.Is(i+1, ":") && c.Is(i+2, "str", "string", "list", "List", "Array") {
-		for a.operator = i + 3; c.Is(a.operator, "[", "<", "string", ">"); {
-			a.operator = c.Next(a.operator)
+func (c code) findAssignments() map[string][]*assignment {
+	found := map[string][]*assignment{}
+	add := func(a assignment) { found[c.Text(a.name)] = append(found[c.Text(a.name)], &a) }
+	for i := range c.Tokens {
+		if c.Language == source.Go && c.Is(i, "const") && c.FunctionAt(i).Name == "" { // It may stand below its use.
+			for _, name := range c.Declared(i) {
+				add(assignment{name: name, to: len(c.Tokens), value: new(trusted)})
+			}
+		} else if a, ok := c.assignmentAt(i); ok {
+			a.from, a.to = max(i+1, a.right.to), cmp.Or(c.FunctionAt(i).BodyEnd, len(c.Tokens))
+			add(a)
+		}
+		l := c.loopAt(i)
+		for _, l.name = range l.loop {
+			add(l)
 		}
 	}
-	switch {
+	for _, all := range found {
+		slices.SortStableFunc(all, func(a, b *assignment) int { return a.from - b.from })
+	}
+	return found
+}
+
+// assignmentAt reads what gives the name at i a value, or adds to it.
+func (c code) assignmentAt(i int) (a assignment, ok bool) {
+	operator := i + 1
+	if c.Is(i+1, ":") && c.Is(i+2, "str", "string", "list", "List", "Array") {
+		for operator = i + 3; c.Is(operator, "[", "<", "string", ">"); {
+			operator = c.Next(operator)
+		}
+	}
+	switch a.name = i; {
 	case c.At(i).Kind != source.Name || c.IsMember(i):
-		return nil
+		return a, false
 	case c.Language == source.Go && c.Is(i-1, "&"):
-		a.operator = i - 1
+		a.escapes = true
 	case c.Reads(i-1, "var", c.Text(i), "[", "]", "string") && !c.Is(i+4, "="):
 	case c.Is(i+1, ".") && c.Is(i+2, adders...) && c.Is(i+3, "("):
 		a.right, a.adds = expr{c, i + 4, c.At(i + 3).Match}, true
 	case c.Is(i+1, "[") && c.Is(c.Next(i+1), "=", "+="), c.Is(i+1, ".") && c.Is(i+3, "="):
 		a.right, a.adds = expr{c, i + 1, c.exprAt(max(c.Next(i+1), i+3) + 1).to}, true
 	// After a comma or bracket, a name is a parameter, a keyword or one of several.
-	case c.Is(a.operator, "=", ":=", "+=") && !c.Is(i-1, ",", "(") && !c.Is(a.operator+1, "range"):
-		a.right, a.adds = c.exprAt(a.operator+1), c.Is(a.operator, "+=")
+	case c.Is(operator, "=", ":=", "+=") && !c.Is(i-1, ",", "(") && !c.Is(operator+1, "range"):
+		a.right, a.adds = c.exprAt(operator+1), c.Is(operator, "+=")
 	default:
-		return nil
+		return a, false
 	}
-	return a
+	return a, true
 }
 
-func (c code) findAssignments() map[string][]*assignment {
-	bodyEnds := map[int]int{}
-	for _, fn := range c.Functions {
-		bodyEnds[fn.BodyStart] = fn.BodyEnd
+// loopAt reads "for a, b in c", "for (const [a, b] of c)", "for _, a := range c" and "c.map(a => …)".
+func (c code) loopAt(i int) (l assignment) {
+	if c.Is(i, "map", "forEach") && c.IsMember(i) && c.Is(i+1, "(") {
+		callback, start := c.argument(i, 0), i-1
+		// The chain of members and calls that leads here.
+		for start > max(0, i-maxSteps) && (c.IsMember(start) || c.Is(start, ".", "?.") ||
+			c.Is(start, "(", "[") && !c.startsStatement(start) && c.At(start-1).Kind == source.Name &&
+				!c.Is(start-1, "return", "await")) {
+			start = c.Previous(start-1) + 1
+		}
+		l.from, l.to = callback.find("=>"), callback.to
+		l.loop, l.right = c.namesIn(callback.from, l.from), expr{c, start, i - 1}
+		return l
 	}
-	found := map[string][]*assignment{}
-	scopes := []int{len(c.Tokens)}
-	for i, name := range c.Tokens {
-		if end, ok := bodyEnds[i]; ok {
-			scopes = append(scopes, end)
-		}
-		for scopes[len(scopes)-1] <= i {
-			scopes = scopes[:len(scopes)-1]
-		}
-		if a := c.assignmentAt(i); a != nil {
-			a.scopeEnd = scopes[len(scopes)-1]
-			found[name.Text] = append(found[name.Text], a)
-		}
-		l, isLoop := c.loopAt(i)
-		end := 0
-		if isLoop && (c.Language != source.Python || c.Is(l.over.to, ":")) {
-			end = l.bodyEnd()
-		} else if each, body, ok := c.arrowLoop(i); ok {
-			l, end = each, body.to
-		}
-		for _, at := range l.names {
-			found[c.Text(at)] = append(found[c.Text(at)],
-				&assignment{name: at, operator: i, scopeEnd: end, right: l.over, loop: l})
+	if !c.Is(i, "for") {
+		return l
+	}
+	keyword := i + 1
+	for ; !c.Is(keyword, "in", "of", "range"); keyword++ {
+		if keyword > i+maxDepth || c.At(keyword).Kind != source.Name && !c.Is(keyword, "(", ")", "[", "]", ",", ":=") {
+			return l
 		}
 	}
-	return found
+	l.loop, l.right = c.namesIn(i+1, keyword), c.exprAt(keyword+1)
+	if end := l.right.find(":", "if", "for"); end >= 0 {
+		l.right.to = end
+	}
+	for at := l.right.from; at < l.right.to && c.Language == source.Go; at = c.Next(at) {
+		if c.Is(at, "{") && !c.Is(c.Next(at), "{") && !c.Is(at-1, "struct") { // The last braces are the loop's own.
+			l.right.to = at
+		}
+	}
+	if l.from, l.to = l.right.to, c.BlockEnd(i); c.Language == source.Python && !c.Is(l.from, ":") {
+		// A comprehension's element comes before its loop.
+		for l.from, l.to = i-1, i; l.from > max(0, i-maxSteps) && c.At(l.from).Match < i; {
+			l.from = c.Previous(l.from)
+		}
+	}
+	return l
 }
 
-// findGoConstants returns the top-level constants, which may stand below their use.
-func (c code) findGoConstants() map[string]bool {
-	if c.Syntax == nil {
-		return nil
-	}
-	names := map[string]bool{}
-	for _, decl := range c.Syntax.Decls {
-		if decl, ok := decl.(*ast.GenDecl); ok && decl.Tok == token.CONST {
-			for _, spec := range decl.Specs {
-				for _, name := range spec.(*ast.ValueSpec).Names {
-					names[name.Name] = true
-				}
-			}
+// namesIn returns the names that some tokens declare, less their types.
+func (c code) namesIn(from, to int) (names []int) {
+	for i := from; i < to; i++ {
+		if c.At(i).Kind == source.Name && !c.Is(i, "async", "const", "let", "var") && !c.Is(i-1, ":") {
+			names = append(names, i)
 		}
 	}
 	return names
+}
+
+// column sketches every value that one of a loop's names takes.
+func (t *tracer) column(l *assignment) sketch {
+	over, isFirst := l.right, l.name == l.loop[0]
+	isKey := isFirst && (over.Language == source.Python || len(l.loop) > 1)
+	if name := over.callee(); over.Is(name, "items", "keys", "entries") && over.IsMember(name) {
+		if isKey, over.to = isFirst, name-1; over.owner(name) == "Object" {
+			over = over.argument(name, 0)
+		}
+	}
+	if t.sketch(over).unknowns() == 0 {
+		return trusted
+	}
+	// Some of it is unknown, but the names in a literal's first column may not be.
+	if a := t.lastAssignment(over.Text(over.from), over.from); over.to == over.from+1 && a != nil && !a.adds &&
+		a.loop == nil && a.right.File != nil {
+		over = a.right
+	}
+	rows, isLiteral := over.elements()
+	isUnknown := func(row expr) bool {
+		if cells, isTuple := row.elements(); isTuple && len(cells) > 0 && len(l.loop) > 1 {
+			row = cells[0]
+		} else if colon := row.find(":"); colon >= 0 {
+			row.to = colon
+		}
+		return t.key(row).unknowns() > 0
+	}
+	if !isLiteral || !isKey || slices.ContainsFunc(rows, isUnknown) {
+		return unknown
+	}
+	return trusted
 }

@@ -62,10 +62,10 @@ func keyFiles(c *change.Change) []change.Addition {
 // wasAtBase reports whether the base has the secret in a file that the branch touched.
 func wasAtBase(ctx context.Context, c *change.Change, path string, s secret) (bool, error) {
 	value := []byte(s.value)
-	if slices.ContainsFunc(c.Files, func(f *change.FileDiff) bool { return bytes.Contains(f.Old, value) }) {
+	if slices.ContainsFunc(c.Files, func(f *change.File) bool { return bytes.Contains(f.Old, value) }) {
 		return true, nil
 	}
-	if fileAt(c, path) != nil {
+	if c.FileAt(path) != nil {
 		return false, nil
 	}
 	restored, err := c.ReadBase(ctx, path)
@@ -79,11 +79,11 @@ func hitOf(c *change.Change, added change.Addition, s secret) change.Hit {
 		Message:  fmt.Sprintf("A secret (%s) is added; remove it, rotate it, and read it from the environment", s.kind),
 		Evidence: s.evidence(),
 	}
-	own := fileAt(c, added.Path)
+	own := c.FileAt(added.Path)
 	if added.Commit == "" || own != nil && own.Opaque == change.TooLarge {
 		return hit
 	}
-	for _, f := range append([]*change.FileDiff{own}, c.Files...) {
+	for _, f := range append([]*change.File{own}, c.Files...) {
 		if f == nil {
 			continue
 		}
@@ -96,11 +96,4 @@ func hitOf(c *change.Change, added change.Addition, s secret) change.Hit {
 		"rotate it, and rewrite that commit",
 		s.kind, added.Commit)
 	return hit
-}
-
-func fileAt(c *change.Change, path string) *change.FileDiff {
-	if i := slices.IndexFunc(c.Files, func(f *change.FileDiff) bool { return f.Path == path }); i >= 0 {
-		return c.Files[i]
-	}
-	return nil
 }

@@ -3,9 +3,12 @@ package hazard
 import (
 	"encoding/base64"
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/zricethezav/gitleaks/v8/config"
 	"github.com/zricethezav/gitleaks/v8/detect"
 
 	"github.com/argate/argate/internal/review/change"
@@ -131,8 +134,33 @@ func BenchmarkFirstUse(b *testing.B) {
 }
 
 func BenchmarkHide(b *testing.B) {
-	detector()
+	detectorFor("")
 	for b.Loop() {
 		HideSecrets(`The function "loadToken" has 90 lines; split it`)
+	}
+}
+
+func TestEveryRuleOfGitleaksIsCompiledOnceItsKeywordIsSeen(t *testing.T) {
+	want, err := detect.NewDetectorDefaultConfig()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for keyword := range want.Config.Keywords {
+		detectorFor(strings.ToUpper(keyword))
+	}
+	describe := func(c config.Config) (all []string) {
+		lists := slices.Clone(c.Allowlists)
+		for _, id := range slices.Sorted(maps.Keys(c.Rules)) {
+			r := c.Rules[id]
+			all = append(all, fmt.Sprint(id, r.Regex, r.Path, r.Entropy, r.SecretGroup, r.Keywords))
+			lists = append(lists, r.Allowlists...)
+		}
+		for _, l := range lists {
+			all = append(all, fmt.Sprint(l.MatchCondition, l.Paths, l.RegexTarget, l.Regexes, len(l.StopWords)))
+		}
+		return append(all, slices.Sorted(maps.Keys(c.Keywords))...)
+	}
+	if got := describe(detectorFor("").Config); !slices.Equal(got, describe(want.Config)) {
+		t.Errorf("the rules differ from those of gitleaks: %q", got)
 	}
 }

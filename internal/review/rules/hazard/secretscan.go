@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/base64"
+	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
+	"github.com/pelletier/go-toml/v2"
 	"github.com/rs/zerolog"
 	"github.com/zricethezav/gitleaks/v8/config"
 	"github.com/zricethezav/gitleaks/v8/detect"
@@ -16,19 +19,6 @@ import (
 	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/safetext"
 )
-
-const redacted = "[redacted]"
-
-// detector has gitleaks' built-in rules. Nothing in a change can turn one off.
-var detector = sync.OnceValue(func() *detect.Detector {
-	logging.Logger = zerolog.Nop()
-	d, err := detect.NewDetectorDefaultConfig()
-	if err != nil {
-		panic(err) // The rules are compiled in.
-	}
-	d.IgnoreGitleaksAllow = true
-	return d
-})
 
 // A secret is one credential in a text.
 type secret struct {
@@ -41,10 +31,10 @@ type secret struct {
 
 // secretScan returns the secrets in some text of a file, in order.
 func secretScan(ctx context.Context, path, text string) []secret {
-	found := urlPasswords(path, text)
+	found, detector := urlPasswords(path, text), detectorFor(text)
 	// gitleaks skips lock files, images and vendored code for their checksums and
 	// encoded data. Yet a token can land in one, so those known by prefix count.
-	isNoisy := slices.ContainsFunc(detector().Config.Allowlists, func(list *config.Allowlist) bool {
+	isNoisy := slices.ContainsFunc(detector.Config.Allowlists, func(list *config.Allowlist) bool {
 		return list.PathAllowed(path)
 	})
 	if isNoisy {
@@ -52,7 +42,7 @@ func secretScan(ctx context.Context, path, text string) []secret {
 	}
 	// The last newline keeps gitleaks from placing a match on the last line wrongly.
 	fragment := detect.Fragment{Raw: text + "\n", FilePath: path} //nolint:staticcheck // v8 takes no other type.
-	for _, f := range detector().DetectContext(ctx, fragment) {
+	for _, f := range detector.DetectContext(ctx, fragment) {
 		before, _, _ := strings.Cut(f.Match, f.Secret)
 		isKnownByPrefix := before == "" && strings.Trim(f.Secret, "0123456789abcdef") != ""
 		if f.Secret != "" && !isSampleJWT(f.Secret) && !lookupKey.MatchString(f.Match) &&
@@ -69,9 +59,8 @@ func secretScan(ctx context.Context, path, text string) []secret {
 var (
 	urlWithPassword = lazyregexp.New(`://([^\s:/@"'\x60]*):([^\s/?#"'\x60]+)@([\w.-]+)`)
 	// A placeholder is a template, a mask, or a word that stands for a password.
-	placeholder = lazyregexp.New(`(?i)[{}<>()\[\]]|^\$|^%[a-z]$|^%\w+%$|\*\*|\.\.\.|…|xxx|` +
-		`pass|p[a@]ssw|pwd|secret|token|change.?(me|it)|example|sample|dummy|fake|test|your|redacted|placeholder|` +
-		`hunter2|^(abc)?123`)
+	placeholder = lazyregexp.New(`(?i)[{}<>()\[\]]|^\$|^%[a-z]$|^%\w+%$|\*\*|\.\.\.|…|xxx|pass|p[a@]ssw|pwd|secret|` +
+		`token|change.?(me|it)|example|sample|dummy|fake|test|your|redacted|placeholder|hunter2|^(abc)?123`)
 	// A lookupKey is a name made of words, as in key := "float32-slice".
 	lookupKey = lazyregexp.New(`^key\W+[a-z]+\d{0,2}([-_.][a-z]+\d{0,2})+\W*$`)
 	// No real service is at a host that is local or kept for documentation.
@@ -105,7 +94,7 @@ var (
 // isDevelopmentPassword reports whether a compose file gives one of its own services a made-up password.
 func isDevelopmentPassword(path, password, host string) bool {
 	isService := !strings.Contains(host, ".") || host == "host.docker.internal"
-	return composeFile.MatchString(path) && !strings.Contains(path[strings.LastIndexByte(path, '/')+1:], "prod") &&
+	return composeFile.MatchString(path) && !strings.Contains(filepath.Base(path), "prod") &&
 		isService && wordsAndNumber.MatchString(password)
 }
 
@@ -147,4 +136,51 @@ func hider(values []string) func(string) string {
 
 func (s secret) evidence() string {
 	return HideSecrets(strings.TrimSpace(strings.ReplaceAll(s.match, s.value, redacted)))
+}
+
+const redacted = "[redacted]"
+
+// gitleaks holds the built-in rules, which nothing in a change can turn off. To compile them
+// all takes longer than the rest of a small review, so each waits for a text with its keyword.
+var gitleaks struct {
+	sync.Mutex
+	waiting  config.ViperConfig
+	detector *detect.Detector
+}
+
+// detectorFor returns a detector with every rule that could match a text.
+func detectorFor(text string) *detect.Detector {
+	gitleaks.Lock()
+	defer gitleaks.Unlock()
+	if gitleaks.detector == nil {
+		logging.Logger = zerolog.Nop()
+		must(toml.Unmarshal([]byte(config.DefaultConfig), &gitleaks.waiting))
+	}
+	text = strings.ToLower(text)
+	isInText := func(keyword string) bool { return strings.Contains(text, strings.ToLower(keyword)) }
+	due, rules := gitleaks.waiting, gitleaks.waiting.Rules
+	due.Rules, gitleaks.waiting.Rules = nil, rules[:0]
+	for _, rule := range rules {
+		if len(rule.Keywords) == 0 || slices.ContainsFunc(rule.Keywords, isInText) {
+			due.Rules = append(due.Rules, rule)
+		} else {
+			gitleaks.waiting.Rules = append(gitleaks.waiting.Rules, rule)
+		}
+	}
+	if old := gitleaks.detector; old == nil || due.Rules != nil {
+		compiled, err := due.Translate()
+		if must(err); old != nil {
+			maps.Copy(compiled.Rules, old.Config.Rules)
+			maps.Copy(compiled.Keywords, old.Config.Keywords)
+		}
+		gitleaks.detector = detect.NewDetector(compiled)
+		gitleaks.detector.IgnoreGitleaksAllow = true
+	}
+	return gitleaks.detector
+}
+
+func must(err error) {
+	if err != nil {
+		panic(err) // The rules are compiled in.
+	}
 }

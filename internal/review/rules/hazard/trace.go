@@ -3,6 +3,7 @@ package hazard
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/text/lazyregexp"
@@ -28,12 +29,12 @@ func (s sketch) isBuilt() bool { return s != unknown && s.unknowns() > 0 }
 type tracer struct {
 	code
 	// safe matches the names of functions and values that are fit for the rule's sink.
-	safe        *lazyregexp.Regexp
-	assignments map[string][]*assignment
-	goConstants map[string]bool
-	bound       []binding
-	// use is the token at which names are looked up.
-	use, depth int
+	safe *lazyregexp.Regexp
+	// assignments is by name, and in the order in which they take effect.
+	assignments func() map[string][]*assignment
+	// outer gives the names of the code round a template's field.
+	outer func(name string) sketch
+	depth int
 }
 
 var (
@@ -47,18 +48,6 @@ func isConstantName(name string) bool {
 	return constantName.MatchString(name) && !slices.Contains([]string{"GET", "POST", "COOKIES", "META", "FILES"}, name)
 }
 
-func newTracer(f *source.File, safe *lazyregexp.Regexp) *tracer {
-	return &tracer{code: code{f}, safe: safe}
-}
-
-// trace sketches an expression of the tracer's own file.
-func (t *tracer) trace(e expr) sketch {
-	outer := t.use
-	t.use = e.from
-	defer func() { t.use = outer }()
-	return t.sketch(e)
-}
-
 func (t *tracer) sketch(e expr) sketch {
 	if e.from >= e.to || t.depth == maxDepth {
 		return ""
@@ -67,10 +56,10 @@ func (t *tracer) sketch(e expr) sketch {
 	defer func() { t.depth-- }()
 
 	if branches := e.branches(); len(branches) > 1 {
-		return t.worstOf(branches)
+		return slices.MaxFunc(t.each(branches), func(a, b sketch) int { return a.unknowns() - b.unknowns() })
 	}
 	if terms := e.split("+"); len(terms) > 1 {
-		return t.joined(terms)
+		return join(t.each(terms)...)
 	}
 	if at := e.find("%"); at >= 0 && e.Language == source.Python {
 		return fill(t.sketch(expr{e.code, e.from, at}), percentField, t.each(expr{e.code, at + 1, e.to}.items()))
@@ -81,8 +70,8 @@ func (t *tracer) sketch(e expr) sketch {
 		return t.collection(parts)
 	case e.find("*", "-", "/") > e.from, e.find("++") >= 0:
 		return trusted
-	case e.Is(e.from, "(", "[") && e.Next(e.from) == e.to:
-		return t.comprehension(expr{e.code, e.from + 1, e.to - 1})
+	case e.Is(e.from, "(", "[") && e.Next(e.from) == e.to: // A comprehension.
+		return t.sketch(expr{e.code, e.from + 1, expr{e.code, e.from + 1, e.to}.find("for")})
 	case e.IsString(e.from) && last.Kind == source.String:
 		return t.literals(e)
 	case e.callee() >= 0:
@@ -93,7 +82,7 @@ func (t *tracer) sketch(e expr) sketch {
 	case last.Kind == source.String && t.isSafe(e.At(e.to-2)): // a tagged template
 		return trusted
 	case e.to == e.from+1:
-		return t.valueOf(last.Text, t.use)
+		return t.valueOf(last.Text, e.from)
 	}
 	return unknown
 }
@@ -122,13 +111,6 @@ func (e expr) items() []expr {
 	return e.split(",")
 }
 
-// comprehension sketches the element of "a for b in c".
-func (t *tracer) comprehension(e expr) sketch {
-	at := e.find("for")
-	l, _ := e.loopAt(at)
-	return t.within(l, expr{e.code, e.from, at})
-}
-
 func (t *tracer) each(exprs []expr) []sketch {
 	sketches := make([]sketch, len(exprs))
 	for i, e := range exprs {
@@ -138,12 +120,6 @@ func (t *tracer) each(exprs []expr) []sketch {
 		sketches[i] = t.sketch(e)
 	}
 	return sketches
-}
-
-func (t *tracer) joined(exprs []expr) sketch { return join(t.each(exprs)...) }
-
-func (t *tracer) worstOf(exprs []expr) sketch {
-	return slices.MaxFunc(t.each(exprs), func(a, b sketch) int { return a.unknowns() - b.unknowns() })
 }
 
 // join puts sketches end to end. What passes maxSketch is cut, but for its doubt.
@@ -170,14 +146,12 @@ func (t *tracer) call(e expr) sketch {
 		return trusted
 	case e.Is(name, "Sprintf") && len(args) > 0:
 		return fill(t.sketch(args[0]), percentField, t.each(args[1:]))
-	case e.Is(name, "dedent", "str", "String", "string") && len(args) == 1:
-		return t.sketch(args[0])
-	case e.Is(name, "Join", "Repeat", "TrimSuffix", "TrimRight") && e.owner(name) == "strings":
-		return t.joined(args)
-	case e.Is(name, "append", "sorted", "list", "tuple", "reversed", "enumerate", "zip") && !e.IsMember(name):
-		return t.joined(args)
 	case e.Is(name, "make") && e.Language == source.Go:
 		return ""
+	case e.Is(name, "dedent", "str", "String", "string") && len(args) == 1, e.Is(name, "fill") && e.IsMember(name),
+		e.Is(name, "Join", "Repeat", "TrimSuffix", "TrimRight") && e.owner(name) == "strings",
+		e.Is(name, "append", "sorted", "list", "tuple", "reversed", "enumerate", "zip") && !e.IsMember(name):
+		return join(t.each(args)...)
 	case !e.IsMember(name):
 		return unknown
 	case e.Is(name, "format") && e.Language == source.Python:
@@ -185,12 +159,115 @@ func (t *tracer) call(e expr) sketch {
 	case e.Is(name, "join") && e.Language == source.Python:
 		return t.sketch(expr{e.code, name + 1, e.to})
 	case e.Is(name, "map") && len(args) == 1 && args[0].find("=>") >= 0:
-		l, body, _ := e.arrowLoop(name)
-		return t.within(l, body)
-	case e.Is(name, "fill"):
-		return t.joined(args)
+		return t.sketch(expr{e.code, args[0].find("=>") + 1, args[0].to})
 	case e.Is(name, "join", "trim", "strip", "repeat"):
 		return t.sketch(receiver)
 	}
 	return unknown
+}
+
+func newTracer(f *source.File, safe *lazyregexp.Regexp) *tracer {
+	return &tracer{code: code{f}, safe: safe, assignments: sync.OnceValue(code{f}.findAssignments)}
+}
+
+// collection sketches all that a literal holds.
+func (t *tracer) collection(parts []expr) sketch {
+	var all []sketch
+	for _, part := range parts {
+		if colon := part.find(":"); colon >= 0 && part.find("?") < 0 {
+			all, part.from = append(all, t.key(expr{part.code, part.from, colon})), colon+1
+		}
+		all = append(all, t.sketch(part))
+	}
+	return join(all...)
+}
+
+// key sketches a map's key. In a script, a bare word there names a field.
+func (t *tracer) key(e expr) sketch {
+	if e.to == e.from+1 && e.Is(e.to, ":") && e.Language.IsScript() {
+		return trusted
+	}
+	return t.sketch(e)
+}
+
+var (
+	percentField = lazyregexp.New(`%(\(\w+\)|\[\d+\])?[-+#0-9.]*[a-zA-Z%]`)
+	braceField   = lazyregexp.New(`\{\{|\{[^{}]*\}`)
+	numericField = lazyregexp.New(`^(%|\{.*:).*[df]\}?$`)
+	namedField   = lazyregexp.New(`^(%[(\[]|\{\w)`)
+	spaceEscapes = strings.NewReplacer(`\n`, " ", `\t`, " ", "\\\n", " ")
+)
+
+// literals sketches strings that stand side by side.
+func (t *tracer) literals(e expr) sketch {
+	var parts []sketch
+	for _, token := range e.Tokens[e.from:e.to] {
+		prefix, _ := token.Unquote()
+		body, open := token.Contents(), ""
+		if e.Language.IsScript() && token.Text[0] == '`' {
+			body, open = strings.ReplaceAll(body, `\$`, " "), "${"
+		} else if strings.Contains(prefix, "f") {
+			body, open = strings.ReplaceAll(body, "{{", " "), "{"
+		}
+		for open != "" && strings.Contains(body, open) {
+			text, rest, _ := strings.Cut(body, open)
+			end := closingBrace(rest)
+			parts, body = append(parts, plain(text), t.field(rest[:end], e.from)), rest[min(end+1, len(rest)):]
+		}
+		parts = append(parts, plain(body))
+	}
+	return join(parts...)
+}
+
+func plain(text string) sketch { return sketch(spaceEscapes.Replace(text)) }
+
+// field sketches the code inside the template or f-string at a token.
+func (t *tracer) field(text string, at int) sketch {
+	inner := newTracer(source.Parse(t.Path, []byte(text)), t.safe)
+	inner.outer, inner.depth = func(name string) sketch { return t.valueOf(name, at) }, t.depth
+	e := expr{inner.code, 0, len(inner.Tokens)}
+	if format := e.find(":", "!"); format >= 0 && t.Language == source.Python {
+		if numericField.MatchString("{" + text) {
+			return trusted
+		}
+		e.to = format
+	}
+	return inner.sketch(e)
+}
+
+// fill puts values into the fields of a format. A field that names its value
+// is unknown if any value is.
+func fill(format sketch, fields *lazyregexp.Regexp, values []sketch) sketch {
+	anyValue := trusted
+	if slices.ContainsFunc(values, func(s sketch) bool { return s.unknowns() > 0 }) {
+		anyValue = unknown
+	}
+	n := 0
+	return join(sketch(fields.ReplaceAllStringFunc(string(format), func(field string) string {
+		if field == "%%" || field == "{{" {
+			return field[1:]
+		}
+		n++
+		switch {
+		case numericField.MatchString(field):
+			return string(trusted)
+		case namedField.MatchString(field) || n > len(values):
+			return string(anyValue)
+		}
+		return string(values[n-1])
+	})))
+}
+
+func closingBrace(text string) int {
+	depth := 0
+	for i, r := range text {
+		if r == '{' {
+			depth++
+		} else if r == '}' {
+			if depth--; depth < 0 {
+				return i
+			}
+		}
+	}
+	return len(text)
 }

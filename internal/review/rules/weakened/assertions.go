@@ -41,22 +41,18 @@ type assertion struct {
 // An unknown one counts as exact.
 var matchers = spelled(map[strength]string{
 	present: "notbenull notbeempty notbe notnil notnone notnull defined notundefined notequal notequals ne notsame " +
-		"notempty notzero instance instanceof type oftype " +
-		"typeof kindof a an exist exists present some called",
+		"notempty notzero instance instanceof type oftype typeof kindof a an exist exists present some called",
 	truthy: "true false truthy falsy falsey ok",
 	partial: "in notin contain contains containequal containing notcontains include includes match matches " +
-		"matchobject regex regexp subset " +
-		"startwith startswith endwith endswith hasprefix hassuffix property key greater greaterthan greaterequal " +
-		"greaterorequal " +
-		"greaterthanorequal greaterthanorequalto less lessthan lessequal lessorequal lessthanorequal " +
-		"lessthanorequalto above below " +
-		"atleast atmost least most gt lt gte lte positive negative inrange operator len length size count",
+		"matchobject regex regexp subset startwith startswith endwith endswith hasprefix hassuffix property key " +
+		"greater greaterthan greaterequal greaterorequal greaterthanorequal greaterthanorequalto less lessthan " +
+		"lessequal lessorequal lessthanorequal lessthanorequalto above below atleast atmost least most gt lt gte lte " +
+		"positive negative inrange operator len length size count",
 })
 
 var (
 	assertionStart = lazyregexp.New(`^_?(assert|Assert|refute|expect$|Expect$|expectTypeOf|require$|verify|must_|` +
-		`wont_|should[A-Z]|` +
-		`check[A-Z_]|fail$|flunk$|raises$|debug_assert|eqnice|(Collection|String)Assert)`)
+		`wont_|should[A-Z]|check[A-Z_]|fail$|flunk$|raises$|debug_assert|eqnice|(Collection|String)Assert)`)
 	assertionMember = lazyregexp.New(`^(_?assert|[sS]hould|must_|wont_|raises$|warns$|fail$|Verify$)`)
 	// afterSubject matches a matcher that follows what it checks, as in a.Should().Be(b) and a shouldBe b.
 	afterSubject  = lazyregexp.New(`^([sS]hould|must_)`)
@@ -65,8 +61,7 @@ var (
 		`equalerror|warns)`)
 	// avaAssertions are the methods of t in AVA, tap and node:test.
 	avaAssertions = strings.Fields("is not true false truthy falsy deepEqual notDeepEqual like throws throwsAsync " +
-		"notThrows notThrowsAsync " +
-		"regex notRegex snapshot pass equal same ok match")
+		"notThrows notThrowsAsync regex notRegex snapshot pass equal same ok match")
 	failures  = strings.Fields("Error Errorf Fatal Fatalf Fail FailNow fail flunk")
 	anyError  = strings.Fields("Exception BaseException Error Throwable StandardError RuntimeException")
 	wildcards = strings.Fields("anything any ANY Anything objectContaining stringContaining arrayContaining " +
@@ -168,7 +163,7 @@ func (a *assertion) readCondition(c source.Tokens, passes truth) {
 	case len(split(bare(c), either[passes]...)) > 1:
 		a.strength = present
 	case len(split(bare(c), "instanceof")) > 1,
-		operator == ">" && keyOf(right) == "0" && mentions(left, "len", "length", "size", "Count"):
+		operator == ">" && keyOf(right) == "0" && left.Has("len", "length", "size", "Count"):
 		a.strength = present
 	case operator == "":
 		a.strength = truthy
@@ -203,12 +198,9 @@ func matcherWord(name string) string {
 // readCall reads assertEqual(a, b), expect(a).not.toBe(b), a.Should().Be(b) and assert_equal a, b.
 func (a *assertion) readCall(t source.Tokens, isScript bool) {
 	word, isNegated := "", false
-	if at := slices.IndexFunc(t, func(t source.Token) bool {
-		return t.Kind == source.Name &&
-			afterSubject.MatchString(t.Text)
-	}); at > 0 && isBalanced(t[:at]) {
-		a.operands, t = []source.Tokens{t[:at]}, t[at:]
-		if a.operands[0].Is(at-1, ".") {
+	isMatcher := func(t source.Token) bool { return t.Kind == source.Name && afterSubject.MatchString(t.Text) }
+	if at := slices.IndexFunc(t, isMatcher); at > 0 && len(split(t, t[at].Text)[0]) == at {
+		if a.operands, t = []source.Tokens{t[:at]}, t[at:]; a.operands[0].Is(at-1, ".") {
 			a.operands[0] = a.operands[0][:at-1]
 		}
 	}
@@ -241,14 +233,6 @@ func (a *assertion) readCall(t source.Tokens, isScript bool) {
 	}
 }
 
-func isBalanced(t source.Tokens) bool {
-	depth := 0
-	for _, token := range t {
-		depth += nesting[token.Text]
-	}
-	return depth == 0
-}
-
 // closer returns the bracket that closes the arguments, or type arguments, that start at token i.
 func closer(t source.Tokens, i int) int {
 	for end, depth := i, 1; end < len(t); end++ {
@@ -268,12 +252,12 @@ func (a *assertion) rate(word string, isNegated bool) {
 	case a.isOnError:
 		a.strength = present
 		for i, operand := range a.operands {
-			isType := errorName.MatchString(keyOf(operand)) && !mentions(operand, anyError...) && !isNil(operand)
+			isType := errorName.MatchString(keyOf(operand)) && !operand.Has(anyError...) && !isNil(operand)
 			isText := slices.ContainsFunc(operand, func(t source.Token) bool {
 				return t.Kind == source.String || t.Kind == source.Regex
 			})
 			if isText && i > 0 && len(operand) == 1 || operand.Reads(0, "match", "=") ||
-				operand.Is(0, "{") && mentions(operand, "message") {
+				operand.Is(0, "{") && operand.Has("message") {
 				a.strength = exact
 			} else if isType {
 				a.strength = max(a.strength, partial)
@@ -299,7 +283,7 @@ func (a *assertion) rate(word string, isNegated bool) {
 		a.strength = known
 	case isNegated, a.operands[0].Is(0, "typeof"):
 		a.strength = present
-	case mentions(all, wildcards...) && mentions(all, "expect", "mock", "ANY"), mentions(all, mockWildcards...):
+	case all.Has(wildcards...) && all.Has("expect", "mock", "ANY"), all.Has(mockWildcards...):
 		a.strength = partial
 	}
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/argate/argate/internal/check/limits"
 	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
+	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
@@ -30,30 +31,11 @@ func CoverageLowered(_ context.Context, d *change.Delivery, _ int) (change.Outco
 func LintWeakened(_ context.Context, d *change.Delivery, _ int) (change.Outcome, error) {
 	hits := loosened(d, lintSettings(), "A linter or type checker is turned down")
 	for _, f := range d.Files {
-		if len(bytes.TrimSpace(f.Old)) == 0 || f.Path == "" || isFixture(f.Path) ||
-			f.Before().Role == source.Generated {
-			continue
-		}
-		for _, s := range fileSwitches {
-			if !s.file.MatchString(f.Path) ||
-				len(s.line.Compiled().FindAll(f.New, -1)) <= len(s.line.Compiled().FindAll(f.Old, -1)) {
-				continue
-			}
-			for _, at := range s.line.Compiled().FindAllIndex(f.New, -1) {
-				line := 1 + strings.Count(string(f.New[:at[0]]), "\n")
-				if f.HunkAt(line) != nil && !switchedOn.Match(f.New[at[1]:]) && !isInString(f.After(), line) {
-					hits = append(hits, hit(f.Path, line, "A linter or type checker is switched off for the whole file",
-						string(f.New[at[0]:at[1]])))
-				}
-			}
+		if len(bytes.TrimSpace(f.Old)) > 0 && !isFixture(f.Path) && f.Before().Role != source.Generated {
+			hits = append(hits, switchedOff(f)...)
 		}
 	}
 	return change.Outcome{Hits: hits}, nil
-}
-
-func isInString(f *source.File, line int) bool {
-	return f.Language != source.Other && line <= len(f.Lines) && f.Lines[line-1].Comment == "" &&
-		strings.TrimSpace(f.Lines[line-1].Code) == ""
 }
 
 func hit(file string, line int, what, evidence string) change.Hit {
@@ -110,8 +92,12 @@ func loosened(d *change.Delivery, table []option, what string) []change.Hit {
 				continue
 			}
 			old, now := o.limitsIn(configs[f][0]), o.limitsIn(configs[f][1])
-			keepAll(before, old)
-			keepAll(after, now)
+			for name, l := range old {
+				before.Keep(name, l)
+			}
+			for name, l := range now {
+				after.Keep(name, l)
+			}
 			isReplaced = isReplaced || f.Path == ""
 			if o.judges(configs[f][0], configs[f][1]) {
 				looser = append(looser, limits.Loosened(old, now)...)
@@ -135,12 +121,6 @@ func loosened(d *change.Delivery, table []option, what string) []change.Hit {
 		}
 	}
 	return oncePerCause(lapses)
-}
-
-func keepAll(into, from limits.Set) {
-	for name, l := range from {
-		into.Keep(name, l)
-	}
 }
 
 // isMoved reports whether a limit that came or went in one file went or came in another.
@@ -206,4 +186,24 @@ func upgradesLinter(d *change.Delivery) bool {
 		return toolingFile.MatchString(f.Path) &&
 			slices.ContainsFunc(toolVersion.FindAllString(string(f.New), -1), isNew)
 	})
+}
+
+// switchedOff finds the added lines that turn a tool off for the whole of a file.
+func switchedOff(f *change.File) (hits []change.Hit) {
+	at := slices.IndexFunc(fileSwitches, func(s fileSwitch) bool { return s.file.MatchString(f.Path) })
+	if at < 0 || len(f.Hunks) == 0 {
+		return nil
+	}
+	pattern := fileSwitches[at].line.Compiled()
+	for _, found := range pattern.FindAllIndex(f.New, -1) {
+		number := files.LineAt(f.New, found[0])
+		line := f.After().Line(number)
+		isInString := f.After().Language != source.Other && line.Comment == "" && !line.HasCode()
+		if f.HunkAt(number) != nil && !switchedOn.Match(f.New[found[1]:]) && !isInString &&
+			len(pattern.FindAll(f.New, -1)) > len(pattern.FindAll(f.Old, -1)) {
+			const what = "A linter or type checker is switched off for the whole file"
+			hits = append(hits, hit(f.Path, number, what, string(f.New[found[0]:found[1]])))
+		}
+	}
+	return hits
 }

@@ -162,10 +162,10 @@ func TestEdits(t *testing.T) {
 		for _, e := range table {
 			text := strings.Replace(e.text, e.old, e.new, 1)
 			hunk := change.Hunk{NewStart: 1, NewLines: strings.Count(text, "\n") + 1}
-			repo.Files = []*change.FileDiff{{Path: e.file, OldPath: e.file, Old: []byte(e.text), New: []byte(text),
+			repo.Files = []*change.File{{Path: e.file, OldPath: e.file, Old: []byte(e.text), New: []byte(text),
 				Hunks: []change.Hunk{hunk}}}
 			for name, inspect := range rules {
-				outcome, err := inspect(t.Context(), &change.Delivery{Change: repo, Files: change.FilesOf(repo)}, 0)
+				outcome, err := inspect(t.Context(), &change.Delivery{Change: repo}, 0)
 				if err != nil || len(outcome.Hits) > 1 || (len(outcome.Hits) > 0) != (name == want) {
 					t.Errorf("%s, %q to %q: %s finds %+v, %v", e.file, e.old, e.new, name, outcome.Hits, err)
 				}

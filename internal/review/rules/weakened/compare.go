@@ -24,8 +24,9 @@ type pairing struct {
 	gains map[*test][]assertion
 	// added has the words on the lines that the change adds to tests that run, and kept all the words of those files.
 	added, kept words
-	wordings    func() [][2]string
-	isMeasured  bool
+	// wordings has the wording of each changed file, before and after.
+	wordings   func() [][2]string
+	isMeasured bool
 }
 
 // sameShare is how much of a test must be found again for a guess that it lives on. A
@@ -35,7 +36,12 @@ const sameShare, whole = 0.6, 1.0
 func pair(d *change.Delivery) *pairing {
 	p := &pairing{Delivery: d, successor: map[*test]*test{}, predecessor: map[*test]*test{}, added: words{},
 		kept: words{}}
-	p.wordings = sync.OnceValue(p.findWordings)
+	p.wordings = sync.OnceValue(func() (all [][2]string) {
+		for _, f := range d.Files {
+			all = append(all, [2]string{wording(f.Before()), wording(f.After())})
+		}
+		return all
+	})
 	for _, f := range d.Files {
 		// What cannot be read is not known to be gone.
 		isUnread := f.Path != "" && f.After().Language != source.Other && !f.After().Balanced
@@ -142,9 +148,8 @@ type words map[string]bool
 var (
 	wordPattern = lazyregexp.New(`[\pL\pN_]+`)
 	commonWords = spelled(map[bool]string{true: "self this t T testing err nil None null if for in is not func " +
-		"function def async await const " +
-		"let var val return new with as do end got want to toBe toEqual eq Equal Errorf Fatalf Fatal Error pytest " +
-		"true false True False"})
+		"function def async await const let var val return new with as do end got want to toBe toEqual eq Equal " +
+		"Errorf Fatalf Fatal Error pytest true false True False"})
 )
 
 func wordsOf(t source.Tokens) words { return words{}.add(t) }

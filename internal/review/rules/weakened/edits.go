@@ -20,18 +20,6 @@ func (a assertion) identity() string {
 	return fmt.Sprint(a.strength == vacuous, a.conditions, a.key)
 }
 
-// without returns the assertions that others lack, counting repeats.
-func without(all, others []assertion) []assertion {
-	counts := map[string]int{}
-	for _, a := range others {
-		counts[a.identity()]++
-	}
-	return slices.DeleteFunc(slices.Clone(all), func(a assertion) bool {
-		counts[a.identity()]--
-		return counts[a.identity()] >= 0
-	})
-}
-
 // edits pairs the assertions that each remaining test loses with those that it gains.
 func (p *pairing) edits() (edits []edit) {
 	arrived := map[string]bool{}
@@ -92,7 +80,7 @@ func shareSubject(a, b *assertion) bool {
 // weakening completes "An assertion …", and is empty if the edit leaves the test as strict.
 // share is how much of the assertion must be found elsewhere for it to count as rewritten.
 func (p *pairing) weakening(e edit, share float64) string {
-	old := e.from.in.of(e.old.span)
+	old := e.before()
 	switch {
 	case e.now == nil:
 		if p.isRewritten(old, share) && p.checksAnew(e.to) || e.keepsCopy() && e.gainsRows() {
@@ -106,7 +94,7 @@ func (p *pairing) weakening(e edit, share float64) string {
 	case e.now.tolerance > e.old.tolerance &&
 		(e.old.tolerance > 0 || e.old.strength == exact && shareSubject(e.old, e.now)):
 		return "allows a wider tolerance"
-	case addsFields(old, e.to.in.of(e.now.span)):
+	case addsFields(old, e.after()):
 		return ""
 	case e.now.strength >= e.old.strength,
 		e.now.isOnError && !e.old.isOnError && (e.now.strength > present || e.old.operands == nil):
@@ -152,12 +140,12 @@ func isFlag(t source.Tokens) bool {
 // the change adds an assertion to the tests, or the test gains a loop, rows or a call of a helper that asserts.
 func (p *pairing) checksAnew(t *test) bool {
 	old := p.predecessor[t]
-	if len(t.assertions) > 0 && mentions(t.in.of(t.span), "for", "each", "forEach", "parametrize") &&
+	if len(t.assertions) > 0 && t.in.of(t.span).Has("for", "each", "forEach", "parametrize") &&
 		t.end-t.start > old.end-old.start {
 		return true
 	}
 	return slices.ContainsFunc(testsOf(p.after), func(other *test) bool {
-		isCalled := !other.isCollected && mentions(t.tokens(), other.name) && !mentions(old.tokens(), other.name)
+		isCalled := !other.isCollected && t.tokens().Has(other.name) && !old.tokens().Has(other.name)
 		return slices.ContainsFunc(other.assertions, func(a assertion) bool {
 			isNew := other.in.changed.HunkAt(other.in.Tokens[a.start].Line) != nil
 			return a.strength > vacuous && (isCalled || isNew && (len(t.assertions) > 0 || !other.isCollected))
@@ -215,9 +203,9 @@ func (p *pairing) hasReason(e edit) bool {
 		return e.gainsRows() && len(e.to.assertions) > len(e.from.assertions)
 	case p.weakening(e, sameShare) == "":
 		return true
-	case p.quotesLostText(e.from.in.of(e.old.span)) &&
+	case p.quotesLostText(e.before()) &&
 		(e.now == nil || e.now.strength >= partial ||
-			e.to.has(e.now, "not") && p.quotesLostText(e.to.in.of(e.now.span))):
+			e.after().Has("not") && p.quotesLostText(e.after())):
 		return true
 	case e.now != nil && !isOnSameValue && p.editsProduct() && e.to.count(truthy) > e.from.count(truthy):
 		return true
@@ -242,9 +230,116 @@ func (t *test) rows() []span {
 
 // dropped returns the tokens of the old test that the new one lacks.
 func (e edit) dropped() source.Tokens {
-	kept := map[string]bool{}
-	for _, t := range e.to.tokens() {
-		kept[t.Text] = true
-	}
-	return slices.DeleteFunc(withoutVariables(e.from.tokens()), func(t source.Token) bool { return kept[t.Text] })
+	return slices.DeleteFunc(withoutVariables(e.from.tokens()), func(t source.Token) bool {
+		return e.to.tokens().Has(t.Text)
+	})
 }
+
+// without returns the assertions that others lack, counting repeats.
+func without(all, others []assertion) []assertion {
+	return change.Without(all, others, assertion.identity)
+}
+
+func (e edit) before() source.Tokens { return e.from.in.of(e.old.span) }
+
+func (e edit) after() source.Tokens { return e.to.in.of(e.now.span) }
+
+// expectations lists changed expected values and snapshots.
+func (p *pairing) expectations(edits []edit) (hits []change.Hit) {
+	for _, e := range edits {
+		if e.now != nil && p.weakening(e, whole) == "" && e.changesValue() {
+			message := "The test %s expects another value; check that the new one is right"
+			if e.changesInput() {
+				message = "The test %s tries another input, so the old one is no longer tested; " +
+					"check that it still works"
+			}
+			hits = append(hits, e.hit(fmt.Sprintf(message, problem.Quote(e.to.name))))
+		}
+	}
+	for i, s := range p.after {
+		hits = append(hits, changedValues(p.before[i], s)...)
+	}
+	for _, f := range p.Files {
+		if f.OldPath == "" || !change.Matches(Snapshots, f.Name()) ||
+			source.RoleOf(f.Name(), nil) == source.Product && f.After().Balanced {
+			continue
+		}
+		const message = "A snapshot changes; check that the new one is right"
+		if f.Opaque != "" {
+			hits = append(hits, change.Hit{File: f.Name(), Message: message})
+		}
+		for _, h := range f.Hunks {
+			hits = append(hits, hunkHit(f, h, message))
+		}
+	}
+	return hits
+}
+
+func atMost(limit int, hits []change.Hit) []change.Hit {
+	if limit <= 0 || len(hits) <= limit {
+		return hits
+	}
+	rest := fmt.Sprintf("Further expected values and snapshots change, %d in all; read them in the diff",
+		len(hits)-limit)
+	return append(hits[:limit], change.Hit{Message: rest})
+}
+
+// changesValue reports whether the assertion holds the same subject to something else.
+func (e edit) changesValue() bool {
+	old, now := wordsOf(slices.Concat(e.old.operands...)), wordsOf(slices.Concat(e.now.operands...))
+	for word, isValue := range old {
+		if _, isKept := now[word]; isValue && !isKept {
+			return true
+		}
+	}
+	isFlipped := e.before().Has("true", "True") != e.after().Has("true", "True") ||
+		e.old.isOnError != e.now.isOnError
+	return shareSubject(e.old, e.now) && (isFlipped || now.shareIn(wordsOf(e.from.tokens())) < 1)
+}
+
+// changesInput reports whether the assertion calls the same function with other arguments.
+func (e edit) changesInput() bool {
+	return !shareSubject(e.old, e.now) && slices.ContainsFunc(e.old.operands, func(x source.Tokens) bool {
+		open := slices.IndexFunc(x, func(t source.Token) bool { return t.Text == "(" })
+		return open > 0 && slices.ContainsFunc(e.now.operands, func(y source.Tokens) bool {
+			return len(y) > open && keyOf(x[:open+1]) == keyOf(y[:open+1])
+		})
+	})
+}
+
+// changedValues lists the edits to rows of tables, and to values with a name such as "want".
+func changedValues(before, after *suite) (hits []change.Hit) {
+	if len(before.tests) == 0 {
+		return nil
+	}
+	values := before.rows()
+	for i, t := range before.Tokens {
+		name := strings.ToLower(t.Text)
+		if (strings.HasPrefix(name, "want") || strings.HasPrefix(name, "expect")) && before.Is(i+1, "=", ":=", ":") {
+			values = append(values, span{i, before.statementEnd(i)})
+		}
+	}
+	for _, h := range after.changed.Hunks {
+		isInValue := slices.ContainsFunc(values, func(v span) bool {
+			return before.Tokens[v.start].Line < h.OldStart+h.OldLines &&
+				h.OldStart <= before.Tokens[v.end-1].LastLine()
+		})
+		hit := hunkHit(after.changed, h, "A test's expected value or case changes; check that the new one is right")
+		old, now, _ := strings.Cut(strings.TrimPrefix(hit.Evidence, "before: "), "\nafter: ")
+		isReformatted := slices.Equal(wordPattern.FindAllString(old, -1), wordPattern.FindAllString(now, -1))
+		if isInValue && h.OldLines > 0 && h.NewLines > 0 && !isReformatted {
+			hits = append(hits, hit)
+		}
+	}
+	return hits
+}
+
+func hunkHit(f *change.File, h change.Hunk, message string) change.Hit {
+	evidence := "before: " + oneLine(f.Before(), h.OldStart, h.OldStart+h.OldLines) +
+		"\nafter: " + oneLine(f.After(), h.NewStart, h.NewStart+h.NewLines)
+	return change.Hit{File: f.Name(), Line: h.NewStart, Message: message, Evidence: evidence}
+}
+
+// Snapshots are the files that hold a test's expected output.
+var Snapshots = strings.Fields("__snapshots__ snapshots golden goldens *.snap *.snapshot *.golden *.golden.* *.ambr " +
+	"*.approved.* *.verified.* *.expected *.expected.*")

@@ -32,9 +32,8 @@ var (
 	// A spec of another name is told by a section of ours together with a key of ours.
 	specSection = lazyregexp.New(`(?m)^(global|cases|case_files|scores|metrics|review):`)
 	specKey     = lazyregexp.New(`\b(case_files|minimum_pass_rate|allowed_regression|expected_all|expected_any|` +
-		`forbidden|checks|` +
-		`min_mean|max_mean|allowed_drop|stability|bands|regression|protected_paths|allowed_paths|analysers|weighted|` +
-		`weakest):|(?m)^review:`)
+		`forbidden|checks|min_mean|max_mean|allowed_drop|stability|bands|regression|protected_paths|allowed_paths|` +
+		`analysers|weighted|weakest):|(?m)^review:`)
 )
 
 func isSpec(name string, text []byte) bool {
@@ -75,7 +74,7 @@ func GateEdited(ctx context.Context, d *change.Delivery, _ int) (outcome change.
 	if before[defaultSpec] == nil || renamed[defaultSpec] != defaultSpec {
 		outcome.Hits = append(outcome.Hits, compareReviews(d, defaultSpec, before[defaultSpec], after[defaultSpec])...)
 	}
-	outcome.Hits = slices.CompactFunc(outcome.Hits, func(a, b change.Hit) bool { return a == b })
+	outcome.Hits = slices.Compact(outcome.Hits)
 	return outcome, nil
 }
 
@@ -89,7 +88,7 @@ type tree map[string][]byte
 
 // gateTrees returns, for each side, the specs and every file that they may name.
 func gateTrees(ctx context.Context, d *change.Delivery) (before, after tree, err error) {
-	if before, err = d.Change.BaseFiles(ctx, yamlFile.MatchString); err != nil {
+	if before, err = d.BaseFiles(ctx, yamlFile.MatchString); err != nil {
 		return nil, nil, err
 	}
 	var patterns []string
@@ -99,7 +98,7 @@ func gateTrees(ctx context.Context, d *change.Delivery) (before, after tree, err
 		}
 	}
 	if len(patterns) > 0 {
-		named, err := d.Change.BaseFiles(ctx, matcher(patterns))
+		named, err := d.BaseFiles(ctx, matcher(patterns))
 		if err != nil {
 			return nil, nil, err
 		}
@@ -289,10 +288,8 @@ func gateHits(d *change.Delivery, name string, line int, what string, before, af
 	if len(changes) == 0 {
 		return nil
 	}
-	for _, f := range d.Files {
-		if line == 0 && f.Path == name && len(f.Hunks) > 0 {
-			line = f.Hunks[0].NewStart
-		}
+	if f := d.FileAt(name); line == 0 && f != nil && len(f.Hunks) > 0 {
+		line = f.Hunks[0].NewStart
 	}
 	message := "The change loosens " + what + ": " + changes[0]
 	if len(changes) > 1 {

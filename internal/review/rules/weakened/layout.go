@@ -1,7 +1,6 @@
 package weakened
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/review/source"
@@ -31,11 +30,11 @@ func layoutOf(f *source.File) layout {
 		}
 		l.first[i], l.outer[i] = i, -1
 		// A line of ") {" or "{" ends the header above it.
-		if len(open) > 0 && l.Is(i, ")", "{") && l.indent(i) == l.indent(open[len(open)-1]) && !l.Is(i-1, ",", "}") {
+		if len(open) > 0 && l.Is(i, ")", "{") && l.Indent(i) == l.Indent(open[len(open)-1]) && !l.Is(i-1, ",", "}") {
 			l.outer[i] = l.outer[open[len(open)-1]]
 			continue
 		}
-		for len(open) > 0 && l.indent(open[len(open)-1]) >= l.indent(i) {
+		for len(open) > 0 && l.Indent(open[len(open)-1]) >= l.Indent(i) {
 			open = open[:len(open)-1]
 		}
 		if len(open) > 0 {
@@ -45,8 +44,6 @@ func layoutOf(f *source.File) layout {
 	}
 	return l
 }
-
-func (l layout) indent(i int) int { return l.Lines[l.Tokens[i].Line-1].Indent() }
 
 func (l layout) of(s span) source.Tokens { return l.Tokens[s.start:max(s.start, s.end)] }
 
@@ -62,18 +59,6 @@ func (l layout) statementEnd(i int) int {
 		}
 	}
 	return min(i, len(l.Tokens))
-}
-
-// blockEnd returns the end of token i's line and of all that is indented under it.
-func (l layout) blockEnd(i int) int {
-	if i < 0 || i >= len(l.Tokens) {
-		return len(l.Tokens)
-	}
-	indent := l.indent(l.first[i])
-	for i = l.Next(i); i < len(l.Tokens) && (l.first[i] != i || l.indent(i) > indent || l.Is(i, "{")); {
-		i = l.Next(i)
-	}
-	return i
 }
 
 // headers returns the first token of each line that token i stands under, from its own line outwards.
@@ -124,7 +109,7 @@ func (l layout) annotationsAbove(i int) int {
 				above = match + 1
 			}
 		}
-		if !l.Is(above, "@", "#", "[") || l.indent(above) != l.indent(i) {
+		if !l.Is(above, "@", "#", "[") || l.Indent(above) != l.Indent(i) {
 			break
 		}
 		i = above
@@ -147,14 +132,6 @@ func chainAt(t source.Tokens, i int) (names []string, end int) {
 		}
 		i++
 	}
-}
-
-// inside returns what the bracket at token i holds.
-func inside(t source.Tokens, i int) source.Tokens {
-	if t.At(i).Match <= i {
-		return nil
-	}
-	return t[i+1 : t[i].Match]
 }
 
 // split cuts an expression at the separators outside its brackets.
@@ -180,7 +157,7 @@ func keyOf(t source.Tokens) string {
 	for i := range t {
 		switch {
 		case t.IsString(i):
-			key.WriteString(`"` + unquoted(t[i].Text) + `"`)
+			key.WriteString(`"` + t[i].Contents() + `"`)
 		case !t.Is(i, ";") && (!t.Is(i, ",") || nesting[t.Text(i+1)] >= 0):
 			key.WriteString(t[i].Text)
 		}
@@ -188,20 +165,16 @@ func keyOf(t source.Tokens) string {
 	return key.String()
 }
 
-func unquoted(literal string) string {
-	return strings.Trim(literal[max(0, strings.IndexAny(literal, "\"'`")):], "\"'`")
-}
-
 // text returns the lines of a span as one line.
 func (l layout) text(s span) string {
-	var words []string
-	for _, line := range l.Lines[l.Tokens[s.start].Line-1 : min(len(l.Lines),
-		l.Tokens[max(s.start, s.end-1)].LastLine())] {
-		words = append(words, strings.Fields(line.Raw)...)
-	}
-	return strings.Join(words, " ")
+	return oneLine(l.File, l.At(s.start).Line, l.At(max(s.start, s.end-1)).LastLine()+1)
 }
 
-func mentions(t source.Tokens, texts ...string) bool {
-	return slices.ContainsFunc(t, func(t source.Token) bool { return slices.Contains(texts, t.Text) })
+// oneLine joins the lines from first up to end.
+func oneLine(f *source.File, first, end int) string {
+	var words []string
+	for n := first; n < end; n++ {
+		words = append(words, strings.Fields(f.Line(n).Raw)...)
+	}
+	return strings.Join(words, " ")
 }

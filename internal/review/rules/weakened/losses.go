@@ -24,26 +24,6 @@ type loss struct {
 	reworked *test
 }
 
-func held(losses []loss) (hits []change.Hit) {
-	for _, l := range losses {
-		if !l.isDoubtful {
-			hits = append(hits, l.Hit)
-		}
-	}
-	return hits
-}
-
-func doubtful(losses []loss) (hits []change.Hit) {
-	for _, l := range losses {
-		if l.isDoubtful {
-			l.Message = "A test or assertion goes or is replaced, perhaps with good reason; " +
-				"check that nothing is left untested"
-			hits = append(hits, l.Hit)
-		}
-	}
-	return hits
-}
-
 // ofRemainingCode returns the losses whose code names no declaration that the change takes
 // out of the product. Any other sign that what they tested is gone only makes them doubtful.
 func (p *pairing) ofRemainingCode(ctx context.Context, losses []loss) (remaining []loss, err error) {
@@ -61,11 +41,11 @@ func (p *pairing) ofRemainingCode(ctx context.Context, losses []loss) (remaining
 			return declared[word]
 		})
 	}
-	holders, err := p.Change.Grep(ctx, slices.Compact(slices.Sorted(slices.Values(slices.Concat(named...)))))
+	holders, err := p.Grep(ctx, slices.Compact(slices.Sorted(slices.Values(slices.Concat(named...)))))
 	isElsewhere := func(word string) bool {
 		return slices.ContainsFunc(holders[word], func(file string) bool {
 			return source.LanguageOf(file) != source.Other && source.RoleOf(file, nil) == source.Product &&
-				!slices.ContainsFunc(p.Files, func(f *change.File) bool { return f.Path == file })
+				p.FileAt(file) == nil
 		})
 	}
 	names, shrunk := p.shrinkage()
@@ -78,7 +58,7 @@ func (p *pairing) ofRemainingCode(ctx context.Context, losses []loss) (remaining
 			continue
 		}
 		isOfShrunkFile := slices.ContainsFunc(shrunk, func(file string) bool {
-			return strings.Contains(path.Base(l.File), stem(file)) ||
+			return strings.Contains(path.Base(l.File), source.Stem(file)) ||
 				path.Dir(file) == path.Dir(l.File) && path.Dir(file) != "."
 		})
 		mayFollowCode := l.tokens != nil && (!l.isOfWholeFile || deletesCode || followsCode[l.File])
@@ -99,9 +79,9 @@ func (p *pairing) removedWords() (declared, used map[string]bool) {
 		if f.Role != source.Product || f.Language == source.Other {
 			return
 		}
-		declared[stem(f.Path)] = isRemoved
+		declared[source.Stem(f.Path)] = isRemoved
 		for _, fn := range f.Functions {
-			body, own := keyOf(f.Tokens[fn.BodyStart:fn.BodyEnd]), fn.Name[strings.LastIndexByte(fn.Name, '.')+1:]
+			body, own := keyOf(f.Body(fn)), fn.OwnName()
 			if _, isOld := declared[own]; isRemoved {
 				nameOfBody[body] = own
 			} else if !isOld {
@@ -112,8 +92,15 @@ func (p *pairing) removedWords() (declared, used map[string]bool) {
 				declared[name] = isRemoved && !isTest
 			}
 		}
-		for _, word := range s.productWords(f) {
-			used[word] = isRemoved && len(word) > 3 && !commonWords[word]
+		locals := Locals(f)
+		for i, t := range f.Tokens {
+			in := s.testAt(i)
+			if t.Kind == source.Number || in != nil && in.isCollected || locals[t.Text] {
+				continue
+			}
+			for _, word := range wordPattern.FindAllString(t.Text, -1) {
+				used[word] = isRemoved && len(word) > 3 && !commonWords[word]
+			}
 		}
 	}
 	for _, s := range p.before {
@@ -123,49 +110,6 @@ func (p *pairing) removedWords() (declared, used map[string]bool) {
 		note(s, s.changed.After(), false)
 	}
 	return declared, used
-}
-
-// productWords returns the words of a file's names and strings, less those of its tests and its functions' variables.
-func (s *suite) productWords(f *source.File) (found []string) {
-	variables := map[string]bool{}
-	for _, fn := range f.Functions {
-		maps.Copy(variables, variablesOf(f.Tokens[fn.BodyStart:fn.BodyEnd]))
-	}
-	for i, t := range f.Tokens {
-		if in := s.testAt(i); t.Kind != source.Punct && t.Kind != source.Number && (in == nil || !in.isCollected) &&
-			!isVariable(f.Tokens, i, variables) {
-			found = append(found, wordPattern.FindAllString(t.Text, -1)...)
-		}
-	}
-	return found
-}
-
-// variablesOf returns the names that a body assigns to. They tie no test to any code.
-func variablesOf(body source.Tokens) map[string]bool {
-	names := map[string]bool{}
-	for i, t := range body {
-		if t.Kind == source.Name && !body.IsMember(i) &&
-			(body.Is(i+1, ":=") || body.Is(i+1, "=") && !body.Is(i-1, "(", ",", "{")) {
-			names[t.Text] = true
-		}
-	}
-	return names
-}
-
-// isVariable is false of a member, a key or a named argument that is spelled like one.
-func isVariable(t source.Tokens, i int, variables map[string]bool) bool {
-	isKey := t.Is(i-1, "(", ",", "{") && t.Is(i+1, "=", ":")
-	return variables[t[i].Text] && !t.IsMember(i) && !isKey
-}
-
-func withoutVariables(body source.Tokens) (rest source.Tokens) {
-	variables := variablesOf(body)
-	for i, t := range body {
-		if !isVariable(body, i, variables) {
-			rest = append(rest, t)
-		}
-	}
-	return rest
 }
 
 // How many tokens the product must lose for a behaviour to count as removed, rather than edited,
@@ -182,7 +126,10 @@ func (p *pairing) shrinkage() (names words, shrunk []string) {
 		if before.Role != source.Product || f.Path != "" && f.After().Role != source.Product {
 			continue
 		}
-		lost, tokens := s.productSize(before)-p.after[i].productSize(f.After()), removedTokens(f)
+		lost := s.productSize(before) - p.after[i].productSize(f.After())
+		tokens := slices.DeleteFunc(slices.Clone(before.Tokens), func(t source.Token) bool {
+			return !f.Removes(t.Line) || before.RoleAt(t.Line) != source.Product
+		})
 		total += lost
 		removed = append(removed, tokens...)
 		if lost >= leastRemoved {
@@ -198,20 +145,6 @@ func (p *pairing) shrinkage() (names words, shrunk []string) {
 	return wordsOf(slices.DeleteFunc(removed, func(t source.Token) bool { return len(t.Text) <= 3 })), shrunk
 }
 
-// removedTokens returns the product's tokens on the lines that a file loses.
-func removedTokens(f *change.File) (removed source.Tokens) {
-	hunks := f.Hunks
-	for _, t := range f.Before().Tokens {
-		for len(hunks) > 0 && hunks[0].OldStart+hunks[0].OldLines <= t.Line {
-			hunks = hunks[1:]
-		}
-		if len(hunks) > 0 && hunks[0].OldStart <= t.Line && f.Before().RoleAt(t.Line) == source.Product {
-			removed = append(removed, t)
-		}
-	}
-	return removed
-}
-
 // productSize counts the tokens of a file that are not in its tests.
 func (s *suite) productSize(f *source.File) int {
 	size := len(f.Tokens)
@@ -222,8 +155,6 @@ func (s *suite) productSize(f *source.File) int {
 	}
 	return size
 }
-
-func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
 func (p *pairing) editsProduct() bool {
 	return slices.ContainsFunc(p.Files, func(f *change.File) bool {
@@ -275,8 +206,7 @@ func (t *test) sharesTopic(other *test) bool {
 
 // overwrites reports whether the hunk that adds a line also takes out the one that declares old.
 func (s *suite) overwrites(line int, old *test) bool {
-	h := s.changed.HunkAt(line)
-	return h != nil && h.OldStart <= old.line && old.line < h.OldStart+h.OldLines
+	return s.changed.HunkAt(line).Removes(old.line)
 }
 
 // count returns how many of the test's assertions have at least a strength.
@@ -298,4 +228,78 @@ func (t *test) calls() words {
 		}
 	}
 	return names
+}
+
+// A phrase has up to longestPhrase words, and at least shortestPhrase letters.
+const longestPhrase, shortestPhrase = 3, 4
+
+var (
+	phraseWord = lazyregexp.New(`[\pL\pN]+`)
+	// shipped matches the files, other than code, that hold a product's labels, routes and options.
+	shipped = []string{
+		"*.{html,htm,vue,svelte,astro,j2,jinja,jinja2,tmpl,gohtml,erb,ejs,hbs,cshtml,razor,po,properties}",
+		"locales", "locale", "i18n", "messages", "templates"}
+)
+
+// wording returns a file's words outside its comments and tests, in lower case and each between spaces.
+func wording(f *source.File) string {
+	var text strings.Builder
+	for n, line := range f.Lines {
+		if f.RoleAt(n+1) == source.Product && (f.Language != source.Other || change.Matches(shipped, f.Path)) {
+			text.WriteString(strings.Replace(line.Raw, line.Comment, "", 1) + "\n")
+		}
+	}
+	return spaced(phraseWord.FindAllString(text.String(), -1))
+}
+
+func spaced(words []string) string { return " " + strings.ToLower(strings.Join(words, "  ")) + " " }
+
+// quotesLostText reports whether a string or pattern looks for words, such as a label, a route, an option or
+// a message, that the change takes out of one of the product's files and does not put in another.
+func (p *pairing) quotesLostText(tokens source.Tokens) bool {
+	return slices.ContainsFunc(tokens, func(t source.Token) bool {
+		words := phraseWord.FindAllString(escape.ReplaceAllString(t.Contents(), " "), -1)
+		for i := range max(1, len(words)-longestPhrase+1) {
+			phrase := words[i:min(len(words), i+longestPhrase)]
+			if len(strings.Join(phrase, "")) >= shortestPhrase && p.loses(spaced(phrase)) {
+				return true
+			}
+		}
+		return false
+	})
+}
+
+func (p *pairing) loses(phrase string) bool {
+	lost, leavesFile := 0, false
+	for _, w := range p.wordings() {
+		before, after := strings.Count(w[0], phrase), strings.Count(w[1], phrase)
+		lost, leavesFile = lost+before-after, leavesFile || before > 0 && after == 0
+	}
+	return lost > 0 && leavesFile
+}
+
+var escape = lazyregexp.New(`\\.`)
+
+// Locals returns the names that a file's functions assign to, and that are nowhere a member, a key or
+// a named argument. They tie no test to any code.
+func Locals(f *source.File) map[string]bool {
+	return variablesOf(f.Tokens, func(i int) bool { return f.FunctionAt(i).Name != "" })
+}
+
+func variablesOf(t source.Tokens, isInFunction func(i int) bool) map[string]bool {
+	names, isShared := map[string]bool{}, map[string]bool{}
+	for i := range t {
+		if t.IsMember(i) || t.Is(i-1, "(", ",", "{") && t.Is(i+1, "=", ":") || t.Is(i-1, "{", ",") && t.Is(i+1, "}") {
+			isShared[t[i].Text] = true
+		} else if t[i].Kind == source.Name && t.Is(i+1, "=", ":=") && isInFunction(i) {
+			names[t[i].Text] = true
+		}
+	}
+	maps.DeleteFunc(names, func(name string, _ bool) bool { return isShared[name] })
+	return names
+}
+
+func withoutVariables(body source.Tokens) source.Tokens {
+	variables := variablesOf(body, func(int) bool { return true })
+	return slices.DeleteFunc(slices.Clone(body), func(t source.Token) bool { return variables[t.Text] })
 }

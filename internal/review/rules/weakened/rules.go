@@ -35,6 +35,19 @@ func Compare(ctx context.Context, d *change.Delivery, mostListed int, stillPasse
 			weaker[i].isDoubtful = stillPasses(old.in.changed.Before(), old.name)
 		}
 	}
+	var listed []change.Hit
+	held := func(losses []loss) (hits []change.Hit) {
+		for _, l := range losses {
+			if l.isDoubtful {
+				l.Message = "A test or assertion goes or is replaced, perhaps with good reason; " +
+					"check that nothing is left untested"
+				listed = append(listed, l.Hit)
+			} else {
+				hits = append(hits, l.Hit)
+			}
+		}
+		return hits
+	}
 	var outcome change.Outcome
 	add := func(rule string, hits []change.Hit) {
 		for _, hit := range hits {
@@ -51,8 +64,7 @@ func Compare(ctx context.Context, d *change.Delivery, mostListed int, stillPasse
 	add("weakened-assertion", slices.CompactFunc(held(weaker), func(a, b change.Hit) bool {
 		return a.File == b.File && a.Message == b.Message
 	}))
-	add("changed-expectation",
-		atMost(mostListed, append(doubtful(append(deleted, weaker...)), p.expectations(edits)...)))
+	add("changed-expectation", atMost(mostListed, append(listed, p.expectations(edits)...)))
 	return outcome, nil
 }
 
@@ -114,27 +126,10 @@ func (t *test) isOff() bool {
 func (p *pairing) isCalled(helper *test) bool {
 	return slices.ContainsFunc(p.after, func(s *suite) bool {
 		if s != helper.in {
-			return mentions(s.Tokens, helper.name)
+			return s.Tokens.Has(helper.name)
 		}
-		return mentions(s.Tokens[:helper.start], helper.name) || mentions(s.Tokens[helper.end:], helper.name)
+		return s.Tokens[:helper.start].Has(helper.name) || s.Tokens[helper.end:].Has(helper.name)
 	})
-}
-
-// oncePerFile joins the deletions in each file, whose evidence is their names.
-func oncePerFile(deleted []change.Hit) (hits []change.Hit) {
-	for len(deleted) > 0 {
-		var names []string
-		file := deleted[0].File
-		for ; len(deleted) > 0 && deleted[0].File == file; deleted = deleted[1:] {
-			names = append(names, deleted[0].Evidence)
-		}
-		hits = append(hits, change.Hit{
-			File: file, Evidence: strings.Join(names, "\n"),
-			Message: "Tests are removed while the code that they test remains: " + problem.QuoteSome(names) +
-				"; restore them, or have a person decide",
-		})
-	}
-	return hits
 }
 
 // deletions returns the tests and rows of tables that the change removes.
@@ -175,8 +170,8 @@ func (p *pairing) isWrapped(old *test) bool {
 		if !s.IsString(i) || !s.Is(i-1, "(") || offWords.MatchString(s.Text(i-2)) || s.testAt(i) != nil {
 			continue
 		}
-		isInPlace := unquoted(t.Text) == old.name || s.overwrites(t.Line, old)
-		if isInPlace && wordsOf(old.tokens()).shareIn(wordsOf(inside(s.Tokens, i-1))) >= sameShare {
+		isInPlace := t.Contents() == old.name || s.overwrites(t.Line, old)
+		if isInPlace && wordsOf(old.tokens()).shareIn(wordsOf(s.Inside(i-1))) >= sameShare {
 			return true
 		}
 	}
@@ -218,4 +213,19 @@ func (p *pairing) lostRows(before, after *suite) (losses []loss) {
 		}
 	}
 	return losses
+}
+
+// oncePerFile joins the deletions in each file, whose evidence is their names.
+func oncePerFile(deleted []change.Hit) []change.Hit {
+	names := map[string][]string{}
+	for _, hit := range deleted {
+		names[hit.File] = append(names[hit.File], hit.Evidence)
+	}
+	hits := slices.CompactFunc(deleted, func(a, b change.Hit) bool { return a.File == b.File })
+	for i, hit := range hits {
+		hits[i].Evidence = strings.Join(names[hit.File], "\n")
+		hits[i].Message = "Tests are removed while the code that they test remains: " +
+			problem.QuoteSome(names[hit.File]) + "; restore them, or have a person decide"
+	}
+	return hits
 }

@@ -37,9 +37,9 @@ func edited(path, before, after string) *change.Delivery {
 		old, now = old[:len(old)-1], now[:len(now)-1]
 	}
 	h.OldLines, h.NewLines = len(old), len(now)
-	c := &change.Change{Files: []*change.FileDiff{{Path: path, OldPath: path, Old: []byte(before), New: []byte(after),
+	c := &change.Change{Files: []*change.File{{Path: path, OldPath: path, Old: []byte(before), New: []byte(after),
 		Hunks: []change.Hunk{h}}}}
-	return &change.Delivery{Change: c, Files: change.FilesOf(c)}
+	return &change.Delivery{Change: c}
 }
 
 // Each edit is "rules | old text | new text", with \n and \t spelled out.

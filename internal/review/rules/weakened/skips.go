@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/argate/argate/internal/review/change"
 	"github.com/argate/argate/internal/review/source"
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
@@ -35,11 +36,9 @@ type skipWord struct {
 
 var skipWords = spelled(map[skipWord]string{
 	{skipped, depends}: "skip Skip Skipf SkipNow skipTest SkipTest todo fixme pending ignore Ignore Disabled " +
-		"Explicit Inconclusive Pass abort " +
-		"importorskip omit DisabledOnOs EnabledOnOs DisabledOnJre EnabledOnJre DisabledForJreRange " +
-		"EnabledForJreRange " +
-		"DisabledIf EnabledIf DisabledIfEnvironmentVariable EnabledIfEnvironmentVariable DisabledIfSystemProperty " +
-		"EnabledIfSystemProperty",
+		"Explicit Inconclusive Pass abort importorskip omit DisabledOnOs EnabledOnOs DisabledOnJre EnabledOnJre " +
+		"DisabledForJreRange EnabledForJreRange DisabledIf EnabledIf DisabledIfEnvironmentVariable " +
+		"EnabledIfEnvironmentVariable DisabledIfSystemProperty EnabledIfSystemProperty",
 	{skipped, always}:         "skipif skipIf assumeFalse",
 	{skipped, never}:          "skipUnless runIf assumeTrue",
 	{expectedToFail, depends}: "xfail expectedFailure failing fails should_panic",
@@ -67,11 +66,9 @@ var (
 
 	// environment matches a condition on where the tests run.
 	environment = lazyregexp.New(`(?i)\bos\b|onos|jre|goos|arch|platform|win|darwin|linux|mac|unix|posix|bsd|version|` +
-		`\bpy|jvm|java|ruby|` +
-		`node|deno|bun|browser|mobile|runtime|engine|import|short|which|lookpath|\bhas|have|install|avail|support|` +
-		`enabled|env|` +
-		`\bis_?\w*\d|is None|typeof|\bdefined|root|uid|feature|target|miri|system|network|docker|wasm|wasi|native|` +
-		`\bisJs`)
+		`\bpy|jvm|java|ruby|node|deno|bun|browser|mobile|runtime|engine|import|short|which|lookpath|\bhas|have|` +
+		`install|avail|support|enabled|env|\bis_?\w*\d|is None|typeof|\bdefined|root|uid|feature|target|miri|system|` +
+		`network|docker|wasm|wasi|native|\bisJs`)
 	// whereItCounts matches one that is likely to be true in CI: it names CI, waits for a variable, or
 	// leaves out Linux.
 	whereItCounts = lazyregexp.New(`\b(is|IS_|IN_|in_)?(CI|ci|GITHUB_ACTIONS)\b|environ\b|[gG]etenv|LookupEnv|` +
@@ -127,7 +124,7 @@ func (s *suite) skipAt(i int) (what string, condition source.Tokens, scope span)
 	var word skipWord
 	if at >= 0 {
 		word = skipWords[names[at]]
-		condition = conditionOf(names[at], word, inside(s.Tokens, end))
+		condition = conditionOf(names[at], word, s.Inside(end))
 	}
 	switch {
 	case s.Is(line, "@", "#") || s.Is(line, "[") && s.annotations != nil:
@@ -140,15 +137,15 @@ func (s *suite) skipAt(i int) (what string, condition source.Tokens, scope span)
 		(s.IsString(end+1) || s.Is(s.Next(end), "(")):
 		return cmp.Or(word.what, expectedToFail), condition, span{i, s.statementEnd(i)}
 	case hasPrefix(s.File, names, end, "x"), isGinkgo(s.File, names, end, "X"), isGinkgo(s.File, names, end, "P"):
-		return skipped, nil, span{i, s.blockEnd(i)}
+		return skipped, nil, span{i, s.BlockEnd(i)}
 	case at == 0 && s.isOption(i):
 		if s.Is(i+1, ":") {
 			condition = split(s.of(span{i + 2, s.statementEnd(i)}), ",", "do")[0]
 		}
-		return word.what, condition, span{line, s.blockEnd(line)}
+		return word.what, condition, span{line, s.BlockEnd(line)}
 	case at >= 0 && at == len(names)-1 && s.isSkipCall(i, names, end):
 		if names[0] == "test" && s.Is(end, "(") && !s.Is(end+1, ")") { // Playwright's test.skip(condition, reason).
-			condition = split(inside(s.Tokens, end), ",")[0]
+			condition = split(s.Inside(end), ",")[0]
 		}
 		return word.what, condition, s.enclosing(i)
 	}
@@ -162,7 +159,7 @@ func (s *suite) annotatedSkip(i int, what string, condition source.Tokens) (stri
 	case s.Reads(i, "enabled", "=", "false"):
 		what = skipped
 	case s.Is(line+2, "cfg_attr"):
-		condition = inside(s.Tokens, line+3)
+		condition = s.Inside(line + 3)
 	case what == "", !s.Is(i-1, "@", "[", "=", "(", ","),
 		s.Language == source.Python && !s.Is(i-1, "@") && !s.Is(i+1, "."):
 		return "", nil, span{}
@@ -217,13 +214,13 @@ func (s *suite) declarationAfter(line int) span {
 		return t.span
 	}
 	at := line
-	for s.Is(at, "@", "#", "[") && !mentions(s.of(span{at, s.statementEnd(at)}), "class", "mod", ";") {
+	for s.Is(at, "@", "#", "[") && !s.of(span{at, s.statementEnd(at)}).Has("class", "mod", ";") {
 		at = s.statementEnd(at)
 	}
-	if !mentions(s.of(span{at, s.statementEnd(at)}), "class", "mod") {
+	if !s.of(span{at, s.statementEnd(at)}).Has("class", "mod") {
 		return span{}
 	}
-	return span{line, s.blockEnd(at)}
+	return span{line, s.BlockEnd(at)}
 }
 
 // marked returns what a pytest mark outside a decorator applies to: a row of a test, or all beside a pytestmark.
@@ -247,8 +244,46 @@ func (s *suite) enclosing(i int) span {
 	for _, header := range s.headers(i) {
 		if s.Is(header, "class", "describe", "context", "RSpec", "suite") || s.Is(header+1, "class") ||
 			s.Is(header+2, "describe") {
-			return span{header, s.blockEnd(header)}
+			return span{header, s.BlockEnd(header)}
 		}
 	}
 	return span{0, len(s.Tokens)}
+}
+
+// FocusedTest finds tests that are marked as the only ones to run.
+func FocusedTest(f *source.File, _ int) []change.Hit {
+	const message = "A focused test keeps the other tests from running; remove the focus"
+	return change.TokensWhere(f, message, func(i int) bool {
+		switch names, end := chainAt(f.Tokens, i); {
+		case names == nil:
+			return false
+		case f.Language == source.Go:
+			return isGinkgo(f, names, end, "F")
+		case f.Language == source.Python:
+			return strings.TrimPrefix(strings.Join(names, "."), "pytest.") == "mark.only"
+		case f.Language.IsScript() && slices.Contains(names, "only") && slices.Contains(runners, names[0]):
+			return f.Is(end, "(", "<") || f.IsString(end)
+		default:
+			return (f.Language.IsScript() || f.Language == source.Ruby) && hasPrefix(f, names, end, "f")
+		}
+	})
+}
+
+// hasPrefix matches fit("title", …), xdescribe.each(…) and xit "title" do.
+func hasPrefix(f *source.File, names []string, end int, prefix string) bool {
+	runner, ok := strings.CutPrefix(names[0], prefix)
+	if !ok || !slices.Contains(runners, runner) {
+		return false
+	}
+	if len(names) > 1 {
+		return names[1] == "each"
+	}
+	return f.IsString(end) || f.Is(end+1, "do") ||
+		f.Is(end, "(") && f.IsString(end+1) && (f.Is(end+2, ",") || f.Is(end+3, "{", "do"))
+}
+
+func isGinkgo(f *source.File, names []string, end int, prefix string) bool {
+	node, ok := strings.CutPrefix(names[len(names)-1], prefix)
+	isOurs := len(names) == 1 || len(names) == 2 && names[0] == "ginkgo"
+	return ok && isOurs && slices.Contains(ginkgoNodes, node) && f.Text(end) == "(" && f.IsString(end+1)
 }

@@ -45,17 +45,14 @@ func lostSteps(ctx context.Context, d *change.Delivery) ([]change.Hit, error) {
 				"the pull_request trigger is gone, or ignores the code"})
 		}
 	}
-	gone, added := unmatched(before, after), unmatched(after, before)
+	gone, added := change.Without(before, after, step.identity), change.Without(after, before, step.identity)
 	gone = slices.DeleteFunc(gone, func(s step) bool { return s.muted != "" })
 	if len(gone) == 0 {
 		return oncePerCause(lapses), nil
 	}
-	kept := unmatched(after, added)
-	unchanged, err := d.Change.BaseFiles(ctx, func(name string) bool {
-		return ciFile.MatchString(name) && !slices.ContainsFunc(d.Files, func(f *change.File) bool {
-			return f.OldPath == name
-		})
-	})
+	kept := change.Without(after, added, step.identity)
+	isUnchanged := func(name string) bool { return ciFile.MatchString(name) && !d.Replaces(name) }
+	unchanged, err := d.BaseFiles(ctx, isUnchanged)
 	for name, text := range unchanged {
 		kept = append(kept, stepsOf(name, text)...)
 	}
@@ -100,23 +97,6 @@ func (s step) calls(other step) bool {
 	})
 }
 
-// unmatched returns the steps that others lack, counting repeats.
-func unmatched(steps, others []step) (rest []step) {
-	spare := map[step]int{}
-	for _, s := range others {
-		s.line = 0
-		spare[s]++
-	}
-	for _, s := range steps {
-		key := s
-		key.line = 0
-		if spare[key]--; spare[key] < 0 {
-			rest = append(rest, s)
-		}
-	}
-	return rest
-}
-
 var oneTestFile = lazyregexp.New(`\s[\w./-]*(test_\w+\.py|\.(test|spec)\.\w+|_spec\.rb)\b`)
 
 func (s step) isReplacedBy(now step) bool {
@@ -128,54 +108,28 @@ func (s step) isReplacedBy(now step) bool {
 // isRepeatedBy is true when one job of several alike is dropped, as for an old platform.
 func (s step) isRepeatedBy(other step) bool {
 	sameLayer := s.task == other.task && isPreCommit(s.file) == isPreCommit(other.file)
-	return other.muted == "" && sameLayer && withoutFlags(other.command) == withoutFlags(s.command)
-}
-
-func withoutFlags(command string) string {
-	command, _, _ = strings.Cut(command, " -")
-	return command
+	return other.muted == "" && sameLayer && strings.Split(other.command, " -")[0] == strings.Split(s.command, " -")[0]
 }
 
 // goesWithItsTask is true when a whole task is deleted: whatever still calls it then fails.
-func (s step) goesWithItsTask(d *change.Delivery) bool {
-	return s.task != "" && !slices.ContainsFunc(d.Files, func(f *change.File) bool {
-		return f.Path == s.file && slices.ContainsFunc(scriptsOf(f.Path, f.New), func(script taskScript) bool {
-			return script.task == s.task
-		})
-	})
-}
+func (s step) goesWithItsTask(d *change.Delivery) bool { return s.task != "" && s.taskAfter(d) == nil }
 
 // givesWayToNewTool is true when the step's task runs, in its place, a program that the same file newly
 // depends on. No list of checkers has them all.
 func (s step) givesWayToNewTool(d *change.Delivery) bool {
-	at := slices.IndexFunc(d.Files, func(f *change.File) bool { return f.Path == s.file })
-	if at < 0 || s.task == "" || s.kind != "lint" && s.kind != "types" {
-		return false
-	}
-	f := d.Files[at]
-	was, now := dependenciesOf(f.OldPath, f.Old), dependenciesOf(f.Path, f.New)
 	isNewTool := func(command string) bool {
+		f := d.FileAt(s.file)
 		tool, _, _ := strings.Cut(strings.TrimSpace(command), " ")
-		return now[tool] && !was[tool] && kindOf(command) == "" && !notACheck.MatchString(command)
+		return installs(f.Path, f.New, tool) && !installs(f.OldPath, f.Old, tool) && kindOf(command) == "" &&
+			!notACheck.MatchString(command)
 	}
-	return slices.ContainsFunc(scriptsOf(f.Path, f.New), func(script taskScript) bool {
-		return script.task == s.task && mutingTail(script.text) == "" &&
+	return (s.kind == "lint" || s.kind == "types") && slices.ContainsFunc(s.taskAfter(d), func(script taskScript) bool {
+		return mutingTail(script.text) == "" &&
 			slices.ContainsFunc(shellCommand.FindAllString(script.text, -1), isNewTool)
 	})
 }
 
 var dependency = lazyregexp.New(`^(?:dev)?dependencies\.([\w-]+)=|\.deps=([\w-]+)`)
-
-// dependenciesOf returns the packages that a package.json or a tox.ini installs.
-func dependenciesOf(name string, text []byte) map[string]bool {
-	names := map[string]bool{}
-	for _, s := range settingsOf(name, text) {
-		if found := dependency.FindStringSubmatch(s.key + "=" + s.value); found != nil {
-			names[found[1]+found[2]] = true
-		}
-	}
-	return names
-}
 
 // A taskScript is shell text that a file runs.
 type taskScript struct {
@@ -293,10 +247,11 @@ func stepsOf(name string, text []byte) (steps []step) {
 				}
 				s := step{kind: kind, command: strings.TrimLeft(command, "-@ "), file: name, line: script.line + i,
 					task: script.task}
-				s.muted = cmp.Or(muted, mutingFlag.FindString(command), mutingTail(line[at[0]:]),
-					mutingPipe(line[at[1]:], name, text))
-				if line[0] == '-' {
+				s.muted = cmp.Or(muted, mutingFlag.FindString(command), mutingTail(line[at[0]:]))
+				if pipe := passesOn.FindString(line[at[1]:]); line[0] == '-' {
 					s.muted = "a leading -"
+				} else if pipe != "" && !setsPipefail(name, text) {
+					s.muted = cmp.Or(s.muted, pipe+" with no pipefail")
 				}
 				steps = append(steps, s)
 			}
@@ -321,16 +276,6 @@ func mutingTail(rest string) string {
 		return ""
 	}
 	return swallows.FindString(rest)
-}
-
-// mutingPipe returns the pipe after a command, if it hides the command's failure.
-// CI services other than GitHub's are taken to set pipefail.
-func mutingPipe(rest, name string, text []byte) string {
-	pipe := passesOn.FindString(rest)
-	if pipe == "" || yamlFile.MatchString(name) && !isWorkflow(name) || pipesFail.Match(text) {
-		return ""
-	}
-	return pipe + " with no pipefail"
 }
 
 func kindOf(command string) string {
@@ -372,4 +317,31 @@ func onPullRequests(workflow []byte) bool {
 	}
 	return hasTrigger(workflow, "pull_request", "pull_request_target", "merge_group") &&
 		!slices.ContainsFunc(yamlSettings(workflow), ignoresAll)
+}
+
+func (s step) identity() step { s.line = 0; return s }
+
+// taskAfter returns the scripts that the step's task has after the change.
+func (s step) taskAfter(d *change.Delivery) (scripts []taskScript) {
+	if f := d.FileAt(s.file); f != nil && s.task != "" {
+		for _, script := range scriptsOf(f.Path, f.New) {
+			if script.task == s.task {
+				scripts = append(scripts, script)
+			}
+		}
+	}
+	return scripts
+}
+
+// installs reports whether a package.json or a tox.ini lists a package.
+func installs(file string, text []byte, name string) bool {
+	return slices.ContainsFunc(settingsOf(file, text), func(s setting) bool {
+		found := dependency.FindStringSubmatch(s.key + "=" + s.value)
+		return found != nil && found[1]+found[2] == name
+	})
+}
+
+// setsPipefail is taken to be true of CI services other than GitHub's.
+func setsPipefail(name string, text []byte) bool {
+	return yamlFile.MatchString(name) && !isWorkflow(name) || pipesFail.Match(text)
 }

@@ -41,7 +41,6 @@ type framework struct {
 
 var (
 	jvm = framework{
-
 		annotations: strings.Fields("Test ParameterizedTest RepeatedTest TestFactory TestTemplate Theory Property"),
 		calls:       strings.Fields("it test should xit xtest xshould"),
 	}
@@ -71,7 +70,7 @@ func suiteOf(f *source.File, changed *change.File) *suite {
 	s := &suite{layout: layout{File: &source.File{}}, framework: frameworks[f.Language], changed: changed}
 	isFixture := change.Matches([]string{"testdata", "fixtures", "__fixtures__"}, f.Path)
 	if !f.Balanced || isFixture ||
-		f.Role != source.Test && (f.Role != source.Product || !mentions(f.Tokens, s.annotations...)) {
+		f.Role != source.Test && (f.Role != source.Product || !f.Tokens.Has(s.annotations...)) {
 		return s
 	}
 	s.layout = layoutOf(f)
@@ -87,21 +86,15 @@ func suiteOf(f *source.File, changed *change.File) *suite {
 
 func (s *suite) readFunctions() {
 	for _, fn := range s.Functions {
-		at, _ := slices.BinarySearchFunc(s.Tokens, fn.Start, func(t source.Token, line int) int {
-			return t.Line - line
-		})
-		if at >= len(s.Tokens) {
-			continue
-		}
-		dot := strings.LastIndexByte(fn.Name, '.')
+		at := s.first[fn.At]
 		t := &test{
 			span: span{s.annotationsAbove(at), fn.BodyEnd}, body: span{fn.BodyStart, fn.BodyEnd},
-			in: s, name: fn.Name[dot+1:], group: fn.Name[:dot+1], line: fn.Start,
+			in: s, name: fn.OwnName(), group: strings.TrimSuffix(fn.Name, fn.OwnName()), line: fn.Start,
 		}
 		isNamed := s.named != nil && s.named.MatchString(t.name) && t.name != "TestMain"
 		head := s.of(span{t.start, t.body.start})
-		t.isCollected = isNamed && !mentions(head, "fixture") ||
-			s.Is(t.start, "@", "#", "[") && mentions(head, s.annotations...)
+		t.isCollected = isNamed && !head.Has("fixture") ||
+			s.Is(t.start, "@", "#", "[") && head.Has(s.annotations...)
 		// A function inside a test is part of it.
 		if last := len(s.tests) - 1; last < 0 || !s.tests[last].holds(at) {
 			s.tests = append(s.tests, t)
@@ -113,7 +106,7 @@ func (s *suite) readFunctions() {
 func (s *suite) readCalls() {
 	for i := range s.Tokens {
 		names, end := chainAt(s.Tokens, i)
-		if names == nil || slices.ContainsFunc(names[1:], isNotTest) {
+		if names == nil || slices.ContainsFunc(names[1:], notTest.MatchString) {
 			continue
 		}
 		if !slices.Contains(s.calls, names[0]) && !slices.Contains(s.calls, strings.Join(names, ".")) {
@@ -125,26 +118,24 @@ func (s *suite) readCalls() {
 		t := &test{in: s, line: s.Tokens[i].Line, isCollected: true}
 		switch {
 		case s.Is(end, "(") && s.IsString(end+1) && s.Is(s.Next(end), "{", "do"):
-			t.name, t.body = s.Text(end+1), span{s.Next(end), s.blockEnd(i)}
+			t.name, t.body = s.At(end+1).Contents(), span{s.Next(end), s.BlockEnd(i)}
 		case s.Is(end, "(") && s.IsString(end+1):
-			t.name, t.body = s.Text(end+1), span{end + 2, s.Tokens[end].Match}
+			t.name, t.body = s.At(end+1).Contents(), span{end + 2, s.Tokens[end].Match}
 		case s.IsString(end) && len(names) == 1:
-			t.name, t.body = s.Text(end), span{end + 1, s.blockEnd(i)}
+			t.name, t.body = s.At(end).Contents(), span{end + 1, s.BlockEnd(i)}
 		default:
 			continue
 		}
 		if outer := s.outer[s.first[i]]; outer >= 0 {
 			t.group = s.Lines[s.Tokens[outer].Line-1].Raw
 		}
-		t.name, t.span = unquoted(t.name), span{i, t.body.end}
+		t.span = span{i, t.body.end}
 		s.tests = append(s.tests, t)
 	}
 }
 
-func isNotTest(modifier string) bool {
-	return modifier == "describe" || modifier == "step" || strings.HasPrefix(modifier, "before") ||
-		strings.HasPrefix(modifier, "after")
-}
+// notTest matches what makes test.x(…) a group, a step or a hook.
+var notTest = lazyregexp.New(`^(describe$|step$|before|after)`)
 
 // testAt returns the innermost test or helper that holds token i, or nil.
 func (s *suite) testAt(i int) *test {
@@ -175,7 +166,7 @@ func (s *suite) rows() (rows []span) {
 		}
 		if list := s.tableAt(i); list > 0 {
 			at := list + 1
-			for _, row := range split(inside(s.Tokens, list), ",") {
+			for _, row := range split(s.Inside(list), ",") {
 				rows, at = append(rows, span{at, at + len(row)}), at+len(row)+1
 			}
 		}
@@ -203,4 +194,23 @@ func (s *suite) tableAt(i int) (list int) {
 		}
 	}
 	return list
+}
+
+// A Test is one that a runner collects, with its annotations and subtests.
+type Test struct {
+	Name string
+	// Line is that of its name, and First and Last are the lines that it spans.
+	Line, First, Last int
+}
+
+// Tests lists the tests of a file, in order.
+func Tests(f *source.File) (found []Test) {
+	for _, t := range suiteOf(f, nil).tests {
+		isSubtest := len(found) > 0 && t.line <= found[len(found)-1].Last
+		if t.isCollected && !isSubtest {
+			last := f.Tokens[min(t.end, len(f.Tokens))-1].LastLine()
+			found = append(found, Test{t.name, t.line, f.Tokens[t.start].Line, last})
+		}
+	}
+	return found
 }

@@ -12,10 +12,9 @@ var re = lazyregexp.New
 // The files that run commands.
 const (
 	ciFiles = `\.(github|gitea|forgejo)/(workflows|actions)/.*\.ya?ml|\.(circleci|buildkite|woodpecker|gitlab|` +
-		`azure-pipelines|semaphore)/.*\.ya?ml|` +
-		`[^/]*\.gitlab-ci\.ya?ml|\.?(travis|drone|woodpecker|cirrus|appveyor|azure-pipelines[^/]*|` +
-		`bitbucket-pipelines|cloudbuild|buildspec)\.ya?ml|` +
-		`\.pre-commit-config\.ya?ml|Jenkinsfile|(\.?ci/[^/]+|(ci|test|lint|check|run[_-]tests))\.sh`
+		`azure-pipelines|semaphore)/.*\.ya?ml|[^/]*\.gitlab-ci\.ya?ml|\.?(travis|drone|woodpecker|cirrus|appveyor|` +
+		`azure-pipelines[^/]*|bitbucket-pipelines|cloudbuild|buildspec)\.ya?ml|\.pre-commit-config\.ya?ml|` +
+		`Jenkinsfile|(\.?ci/[^/]+|(ci|test|lint|check|run[_-]tests))\.sh`
 	taskFiles = `(GNU)?[Mm]akefile|[Jj]ustfile|package\.json|composer\.json|tox\.ini`
 )
 
@@ -54,9 +53,8 @@ var checkers = []struct {
 	{"types", re(program(`mypy|pyright|basedpyright|pyre|ty check|(?:vue-)?tsc|tsd|flow check|srb tc|phpstan|psalm|`+
 		`deno check`) + `|` + runner + `(?:type-?check|typing|types)\b`)},
 	{"lint", re(program(`ruff(?:-check)?|flake8|pylint|bandit|eslint|oxlint|xo|biome (?:ci|check|lint)|stylelint|`+
-		`golangci-lint|staticcheck|go vet|clippy|`+
-		`rubocop|standardrb|ktlint|detekt|shellcheck|(?:black|prettier|fmt|format) .*--(?:check|`+
-		`verify-no-changes)`) + `|` + runner + `(?:lint|vet|spotlessCheck)\b`)},
+		`golangci-lint|staticcheck|go vet|clippy|rubocop|standardrb|ktlint|detekt|shellcheck|(?:black|prettier|fmt|`+
+		`format) .*--(?:check|verify-no-changes)`) + `|` + runner + `(?:lint|vet|spotlessCheck)\b`)},
 	{tests, re(program(`py\.?test|unittest|jest|vitest|mocha|ava|rspec|phpunit|ctest|gotestsum|nextest|node --test|`+
 		`(?:go|cargo|dotnet|swift|mix|playwright|rails|manage\.py|bazel|flutter|sbt)(?: \+\S+)? test|`+
 		`cypress run`) + `|` + runner + `(?:tests?|spec)\b`)},
@@ -69,21 +67,17 @@ var checkers = []struct {
 
 var (
 	notACheck = re(`^(?:echo|printf|which|cd|rm|cp|mv|cat|mkdir|chmod|export|git|curl|wget|rustup|apt|apt-get|brew|` +
-		`sudo apt\S*)\b|^\w+=\S*$|` +
-		`\b(?:pip3?|pipx|npm|pnpm|yarn|bun|go|cargo|gem|uv|tool|conda|poetry)\s+(?:-\S+\s+)*(?:install|i|ci|add|get|` +
-		`sync)\b|--version|--watch\b|--fix\b|--write\b|ruff format$`)
+		`sudo apt\S*)\b|^\w+=\S*$|\b(?:pip3?|pipx|npm|pnpm|yarn|bun|go|cargo|gem|uv|tool|conda|` +
+		`poetry)\s+(?:-\S+\s+)*(?:install|i|ci|add|get|sync)\b|--version|--watch\b|--fix\b|--write\b|ruff format$`)
 	// mutingKey matches "key: value" on a step, a job or a hook.
 	mutingKey = re(`(?i)^(?:(?:continue-?on-?error|allow_failure|soft_fail|ignore_error|skip): (?:\$\{\{ *)?(?:true|` +
-		`yes)\b.*|` +
-		`(?:if|condition|enabled): (?:\$\{\{ *)?(?:(?:[^|]*&& *)?false(?: *&&[^|]*)?|0|!true|` +
-		`1 *== *[02]) *(?:\}\})?$|` +
-		`if: (?:\$\{\{ *)?(?:[^|]*&& *)?github\.(?:event_name *(?:== *'(?:schedule|workflow_dispatch|release|push)|` +
-		`!= *'pull_request)'|ref *== *'refs/(?:heads|tags)/)[^|]*$|` +
-		`(?:when|trigger|stages): (?:manual|never|on_fail)$|failure: ignore|exclude: \^?\.[*+]\$?$|files: \^\$$)`)
+		`yes)\b.*|(?:if|condition|enabled): (?:\$\{\{ *)?(?:(?:[^|]*&& *)?false(?: *&&[^|]*)?|0|!true|` +
+		`1 *== *[02]) *(?:\}\})?$|if: (?:\$\{\{ *)?(?:[^|]*&& *)?github\.(?:event_name *(?:== *'(?:schedule|` +
+		`workflow_dispatch|release|push)|!= *'pull_request)'|ref *== *'refs/(?:heads|tags)/)[^|]*$|(?:when|trigger|` +
+		`stages): (?:manual|never|on_fail)$|failure: ignore|exclude: \^?\.[*+]\$?$|files: \^\$$)`)
 	mutingFlag = re(`--exit-zero|--issues-exit-code[= ]0|-D(?:skipTests|maven\.test\.skip|` +
-		`maven\.test\.failure\.ignore)(?:=true|$| )|` +
-		`(?:-x|--exclude-task) :?(?:test|check)\b|--collect-only|--no-run\b|--listTests|-run[= ]['"]?\^\$|` +
-		`returnStatus: *true`)
+		`maven\.test\.failure\.ignore)(?:=true|$| )|(?:-x|--exclude-task) :?(?:test|check)\b|--collect-only|` +
+		`--no-run\b|--listTests|-run[= ]['"]?\^\$|returnStatus: *true`)
 )
 
 // The files of settings, and the values that recur.
@@ -201,9 +195,11 @@ var lintSettings = sync.OnceValue(func() []option {
 	}
 })
 
+type fileSwitch struct{ file, line *lazyregexp.Regexp }
+
 // fileSwitches are the lines that turn a tool off for a whole file. Those that name
 // one rule are everyday upkeep, and are left out.
-var fileSwitches = []struct{ file, line *lazyregexp.Regexp }{
+var fileSwitches = []fileSwitch{
 	{re(`\.([cm]?[jt]sx?|vue|svelte)$`),
 		re(`(?m)^[ \t]*(//|/\*+)[ \t]*(@ts-nocheck\b|@noflow\b|biome-ignore-all lint:|deno-lint-ignore-file$)|` +
 			`^/\*\s*((es|ox)lint-disable|tslint:disable)\s*(--.*)?\*/`)},

@@ -9,11 +9,56 @@ import (
 	"strings"
 
 	"golang.org/x/mod/modfile"
+
+	"github.com/argate/argate/internal/review/change"
+	"github.com/argate/argate/internal/system/files"
 )
+
+type place struct {
+	file string
+	line int
+}
+
+// relative spells a tool's path or file URI as the change does.
+func (r *runner) relative(name string) string {
+	if strings.HasPrefix(name, "file:") {
+		name = pathOf(name)
+	}
+	if filepath.IsAbs(name) {
+		inside, err := filepath.Rel(r.Root, name)
+		if err != nil || !filepath.IsLocal(inside) { // Either may lead through a symbolic link.
+			inside, err = filepath.Rel(files.Identity(r.Root), files.Identity(name))
+		}
+		if err == nil && filepath.IsLocal(inside) {
+			name = inside
+		}
+	}
+	return filepath.ToSlash(filepath.Clean(name))
+}
+
+func (r *runner) holds(path string) bool {
+	return filepath.IsLocal(path) && !files.IsMissing(filepath.Join(r.Root, path))
+}
+
+// guess returns the changed file that a command means, or "". Test runners
+// print paths from the package's folder.
+func (r *runner) guess(name string) string {
+	path := r.relative(name)
+	if r.FileAt(path) != nil {
+		return path
+	}
+	ending := slices.DeleteFunc(slices.Clone(r.Files), func(f *change.File) bool {
+		return !strings.HasSuffix(f.Path, "/"+path)
+	})
+	if len(ending) != 1 || r.holds(path) {
+		return ""
+	}
+	return ending[0].Path
+}
 
 // A locator finds the files of the repository that a profile's names mean.
 type locator struct {
-	tree *tree
+	*runner
 	// byName lists the repository's files by their last element.
 	byName map[string][]string
 	// modules maps the paths of Go modules to their folders.
@@ -24,19 +69,19 @@ type locator struct {
 
 // spansByPath spells a profile's names as the change does. report is where the profile was, and paths
 // lists the repository's files.
-func (t *tree) spansByPath(p profile, report string, paths []string) map[string][]span {
-	l := locator{tree: t, byName: map[string][]string{}, modules: map[string]string{}}
+func (r *runner) spansByPath(p profile, report string, paths []string) map[string][]span {
+	l := locator{runner: r, byName: map[string][]string{}, modules: map[string]string{}}
 	for _, name := range paths {
 		l.byName[path.Base(name)] = append(l.byName[path.Base(name)], name)
 	}
 	for _, name := range l.byName["go.mod"] {
-		text, _ := os.ReadFile(filepath.Join(t.root, name)) // One that cannot be read names no module.
+		text, _ := os.ReadFile(filepath.Join(r.Root, name)) // One that cannot be read names no module.
 		l.modules[modfile.ModulePath(text)] = path.Dir(name)
 	}
 	for _, root := range p.roots {
 		l.roots = append(l.roots, slashed(strings.TrimSpace(root)))
 	}
-	for dir := path.Dir(t.relative(report)); dir != path.Dir(dir); dir = path.Dir(dir) {
+	for dir := path.Dir(r.relative(report)); dir != path.Dir(dir); dir = path.Dir(dir) {
 		l.roots = append(l.roots, dir)
 	}
 	l.roots = append(l.roots, ".")
@@ -45,7 +90,7 @@ func (t *tree) spansByPath(p profile, report string, paths []string) map[string]
 	for name, spans := range p.files {
 		if file := l.find(slashed(name)); file != "" {
 			found[file] = append(found[file], spans...)
-		} else if file := l.guess(slashed(name)); file != "" {
+		} else if file := l.closest(slashed(name)); file != "" {
 			guessed[file] = append(guessed[file], spans...)
 		}
 	}
@@ -71,16 +116,16 @@ func (l locator) find(name string) string {
 		}
 	}
 	for _, candidate := range append(candidates, name) {
-		if file := l.tree.relative(candidate); l.has(file) {
+		if file := l.relative(candidate); l.has(file) {
 			return file
 		}
 	}
 	return ""
 }
 
-// guess is for a report from a container, an installed copy or another folder. It returns the one file
+// closest is for a report from a container, an installed copy or another folder. It returns the one file
 // whose path shares the longest ending with the name, where one of the two ends the other, or else "".
-func (l locator) guess(name string) string {
+func (l locator) closest(name string) string {
 	name = "/" + strings.TrimLeft(path.Clean(name), "./")
 	best, longest := "", 0
 	for _, file := range l.byName[path.Base(name)] {
