@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -59,9 +60,13 @@ type Head struct {
 	// calls is as in [Stamp], and tookOver says that the file's memory is of another variant.
 	calls    string
 	tookOver bool
+	// remembers counts the runs in the file's memory, and followsPruned says that the latest of them was pruned.
+	remembers     int
+	followsPruned bool
 	// These describe the commit, as in [scoring.Origin].
-	parent, committed string
-	uncommitted       bool
+	parent      string
+	committed   time.Time
+	uncommitted bool
 	// isOurs is false for the runs of the Python tool, which are ordered by their timestamps alone.
 	isOurs bool
 }
@@ -81,6 +86,7 @@ type storedHead struct {
 	Accepted      scalar         `json:"accepted"`
 	Filter        scalar         `json:"filter"`
 	Follows       scalar         `json:"follows"`
+	Remembers     scalar         `json:"remembers"`
 	TookOver      scalar         `json:"took_over"`
 	Calls         scalar         `json:"calls_hash"`
 	SharesAnswers scalar         `json:"shares_answers"`
@@ -231,7 +237,7 @@ func (s storedHead) head(path string) (Head, error) {
 		isOurs:     s.SchemaVersion != "",
 	}
 	run.calls, run.tookOver, run.SharesAnswers = string(s.Calls), s.TookOver == "true", s.SharesAnswers == "true"
-	run.parent, run.committed, run.uncommitted = string(s.Parent), string(s.Committed), s.Uncommitted == "true"
+	run.parent, run.committed, run.uncommitted = string(s.Parent), writable(string(s.Committed)), s.Uncommitted == "true"
 	if json.Unmarshal(s.Suite, &run.Suite, anyText) != nil {
 		run.Suite = nil
 	}
@@ -247,6 +253,7 @@ func (s storedHead) head(path string) (Head, error) {
 	}
 	run.Trials, _ = strconv.Atoi(string(summary.TotalTrials)) // Other tools do not record it.
 	run.ReplayedTrials, _ = strconv.Atoi(string(summary.Replayed))
+	run.remembers, _ = strconv.Atoi(string(s.Remembers))
 	switch verdict := scoring.Verdict(s.Verdict); verdict {
 	case scoring.Pass, scoring.Warn, scoring.Hold, scoring.Fail:
 		run.Verdict = verdict

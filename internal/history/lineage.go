@@ -3,7 +3,6 @@ package history
 import (
 	"slices"
 
-	"github.com/argate/argate/internal/system/git"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -59,47 +58,6 @@ func (l Lineage) onBranch(runs []Head) []Head {
 		}
 		return run.Branch == l.Branch || isOnTrunk(run)
 	})
-}
-
-// descended drops the runs of commits that git shows l.Commit not to descend from.
-func (l Lineage) descended(runs []Head) (kept []Head, warnings []string) {
-	if !slices.ContainsFunc(runs, func(run Head) bool { return run.Commit != l.Commit && git.IsCommitID(run.Commit) }) {
-		return runs, nil
-	}
-	ancestry := git.AncestryOf(l.Commit)
-	if ancestry == nil {
-		return runs, nil
-	}
-	isAncestor := func(run Head) bool { return ancestry.Has(run.Commit) }
-	dropped := map[string]bool{}
-	drop := func(runs []Head) {
-		for _, run := range runs {
-			dropped[run.File] = git.IsCommitID(run.Commit) && !isAncestor(run)
-		}
-	}
-	own := filter(runs, func(run Head) bool { return run.Branch == l.Branch })
-	base := filter(runs, func(run Head) bool { return run.Branch != l.Branch && git.IsCommitID(run.Commit) })
-	switch {
-	case ancestry.IsComplete() && slices.ContainsFunc(runs, isAncestor):
-		drop(runs)
-	case len(base) > 0 && !slices.ContainsFunc(base, isAncestor) && ancestry.Lacks(base[0].Commit):
-		drop(filter(base, func(run Head) bool { return len(own) > 0 || run.Commit != base[0].Commit }))
-		if len(own) == 0 {
-			warnings = append(warnings, "this branch is older than every kept run, so it is compared with the oldest; "+
-				"merge the trunk into it, or raise --keep")
-		}
-	default: // Older runs may lie beyond a shallow clone's edge, so only the later ones go.
-		for _, branch := range [][]Head{own, base} {
-			commits := map[string]bool{}
-			for _, run := range branch {
-				commits[run.Commit] = true
-			}
-			if newest := lastIndex(branch, isAncestor); newest >= 0 && ancestry.EndsAt(commits) {
-				drop(branch[newest:])
-			}
-		}
-	}
-	return filter(runs, func(run Head) bool { return !dropped[run.File] }), warnings
 }
 
 // variantInService returns l.Variant, unless that is new or has been replaced. Then it

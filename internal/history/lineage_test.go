@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestVariantInService(t *testing.T) {
@@ -49,13 +50,16 @@ func TestRunsOfAncestorsCount(t *testing.T) {
 		return strings.TrimSpace(string(output))
 	}
 	git("init -b main")
+	dates := map[string]time.Time{}
 	ids := map[string]string{"unknown": strings.Repeat("f", 40), "short": "abc"}
 	tree := git("write-tree")
 	// The trunk is m1 to m6, side forks at m3, and merge is what GitHub would make of it at m5.
-	for _, commit := range []string{
-		"m1", "m2 m1", "m3 m2", "m4 m3", "m5 m4", "m6 m5", "s1 m3", "side s1", "merge m5 side", "amended m3",
+	for i, commit := range []string{
+		"m1", "m2 m1", "m3 m2", "amended m3", "m4 m3", "s1 m3", "side s1", "m5 m4", "m6 m5", "merge m5 side",
 	} {
 		name, parents, _ := strings.Cut(commit, " ")
+		dates[name] = time.Unix(int64(1e9+i), 0)
+		t.Setenv("GIT_COMMITTER_DATE", dates[name].Format(time.RFC3339))
 		args := "commit-tree " + tree + " -m " + name
 		for parent := range strings.FieldsSeq(parents) {
 			args += " -p " + ids[parent]
@@ -71,7 +75,11 @@ func TestRunsOfAncestorsCount(t *testing.T) {
 	}{
 		{"behind", "side", "side", 0, all, "m1 m2 m3"},
 		{"behind, in a shallow clone", "side", "side", 2, all, "m1 m2 m3"},
-		{"too shallow to tell", "side", "side", 1, all, all},
+		{"too shallow for all but the dates", "side", "side", 1, all, "m1 m2 m3 m4"},
+		{"older than the kept runs, in a shallow clone", "side", "side", 1, "m5 m6", "m5"},
+		{"an old commit of the trunk, whose parent has no run", "m4", "main", 1, "m1 m2 m5 m6", "m1 m2"},
+		{"a commit of the trunk from before the kept runs", "m2", "main", 0, "m4 m5 m6", "m4"},
+		{"a trunk that was rewritten", "m6", "main", 0, "amended s1 side", "amended s1 side"},
 		{"a merge commit", "merge", "side", 1, all, "m1 m2 m3 m4 m5"},
 		{"commits with no run", "merge", "side", 0, "m1 m3 m6", "m1 m3"},
 		{"older than the kept runs", "side", "side", 0, "m4 m4 m5 m6", "m4 m4"},
@@ -88,10 +96,10 @@ func TestRunsOfAncestorsCount(t *testing.T) {
 				git(fmt.Sprintf("clone --depth=%d -b %s file://%s .", test.depth, test.at, top))
 			}
 			var runs []Head
-			for i, name := range strings.Fields(test.runs) {
-				runs = append(runs, Head{ID: name, File: fmt.Sprint(i), Commit: ids[name], Branch: "main"})
+			for name := range strings.FieldsSeq(test.runs) {
+				runs = append(runs, Head{ID: name, Commit: ids[name], Branch: "main", committed: dates[name]})
 			}
-			kept, _ := Lineage{Commit: ids[test.at], Branch: test.branch}.descended(runs)
+			kept, _ := Lineage{Commit: ids[test.at], Branch: test.branch}.descended(top, runs)
 			var got []string
 			for _, run := range kept {
 				got = append(got, run.ID)
@@ -100,5 +108,32 @@ func TestRunsOfAncestorsCount(t *testing.T) {
 				t.Errorf("got %v, want %s", got, test.want)
 			}
 		})
+	}
+}
+
+func TestRunsStandInTheOrderOfTheirCommits(t *testing.T) {
+	// Each run is its id, its commit's number and date, and the run that it follows.
+	for _, test := range []struct{ name, runs, want string }{
+		{"a repeated job", "a11. b22a c33b d11a e44c", "adbce"},
+		{"within one second", "a10. b20a c30b d10a", "adbc"},
+		{"across commits with no run", "a11. b55a c33a", "acb"},
+		{"parallel jobs in order", "a11. b22a c33a", "abc"},
+		{"a commit dated in the future", "a11. b29a c33b d44c", "abcd"},
+		{"a parent with a wrong date", "a11. b29a c33a", "abc"},
+	} {
+		l, got := &Listing{}, ""
+		for run := range strings.FieldsSeq(test.runs) {
+			l.Runs = append(l.Runs, Head{
+				ID: run[:1], Commit: run[1:2], parent: string(run[1] - 1), committed: time.Unix(int64(run[2]), 0),
+				Follows: run[3:], Suite: &Suite{},
+			})
+		}
+		l.placeOlderCommits()
+		for _, run := range l.Runs {
+			got += run.ID
+		}
+		if got != test.want {
+			t.Errorf("%s: got %s, want %s", test.name, got, test.want)
+		}
 	}
 }

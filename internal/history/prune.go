@@ -280,7 +280,7 @@ func Undo(dir, name string) (warnings []string, err error) {
 		return nil, problem.At(dir, 0, "it holds no run %s; pull first, and give the name of the run's file",
 			problem.Quote(name))
 	}
-	_, err = Remove(dir, Removed{file: true})
+	_, err = Remove(dir, Removed{file: true, file + undoneMark: true})
 	return warnings, err
 }
 

@@ -229,6 +229,34 @@ func TestPruningKeepsTheRunBeforeADamagedOne(t *testing.T) {
 	}
 }
 
+func TestALateRunCostsNoPrunedRun(t *testing.T) {
+	p, steady, broken := newProject(t), build{suite: "a"}, build{suite: "a", broken: 2}
+	p.record(steady, 3)
+	late := p.record(steady, 1)[0]
+	p.must(os.Rename(late, late+"1"))
+	p.record(build{suite: "a", broken: 2, isAccepted: true}, 1)
+	p.record(broken, 4)
+	p.prune(2)
+	before := p.next(broken)[0]
+	p.must(os.Rename(late+"1", late))
+	if after := p.next(broken)[0]; after != before {
+		t.Errorf("the baseline forgot the pruned runs:\n%s\n%s", before, after)
+	}
+}
+
+func TestAnUndoneRunIsForgottenAfterAPrune(t *testing.T) {
+	p, broken := newProject(t), build{suite: "a", broken: 2}
+	p.record(build{suite: "a"}, 5)
+	mistake := p.record(build{suite: "a", broken: 2, isAccepted: true}, 1)[0]
+	p.record(broken, 1)
+	p.prune(3)
+	_, err := history.Undo(p.dir, mistake)
+	p.must(err)
+	if e := p.evaluate(broken); e.Verdict != scoring.Fail {
+		t.Errorf("got %s, as if the break were still accepted", e.Verdict)
+	}
+}
+
 func TestUndo(t *testing.T) {
 	p, b := newProject(t), build{suite: "a", broken: 2}
 	paths := p.record(build{suite: "a"}, 10)

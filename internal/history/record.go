@@ -58,6 +58,7 @@ type recordedHead struct {
 	Branch        string          `json:"branch,omitzero"`
 	Suite         Suite           `json:"suite"`
 	Follows       string          `json:"follows,omitzero"`
+	Remembers     int             `json:"remembers,omitzero"`
 	TookOver      bool            `json:"took_over,omitzero"`
 	Calls         string          `json:"calls_hash,omitzero"`
 	SharesAnswers bool            `json:"shares_answers,omitzero"`
@@ -107,6 +108,7 @@ func (s *Snapshot) Record(e *scoring.Evaluation, stamp Stamp) (path string, err 
 		Branch:        s.lineage.Branch,
 		Suite:         Suite{Name: s.lineage.Name, Spec: s.lineage.Spec, Variant: e.Variant},
 		Follows:       follows,
+		Remembers:     before.memory.Runs,
 		TookOver:      s.takesOver,
 		Calls:         stamp.Calls,
 		SharesAnswers: stamp.SharesAnswers,

@@ -21,6 +21,9 @@ const RemovedFile = ".removed"
 // deleted on purpose from one that a copy of the history has yet to get.
 type Removed map[string]bool
 
+// undoneMark follows a run's name in a second entry, if baselines are to forget the run.
+const undoneMark = " undone"
+
 var runName = lazyregexp.New(`(?i)^[^./\\\x00-\x1f][^/\\\x00-\x1f]*\.json$`)
 
 // IsRunName reports whether name can be a run's file, and stays inside its folder.
@@ -32,11 +35,14 @@ func IsStoredName(name string) bool { return IsRunName(runOf(name)) }
 // Has reports whether a file was removed. A run's whole answers and recordings go with it.
 func (r Removed) Has(name string) bool { return r[name] || r[runOf(name)] }
 
+// wasPruned reports whether a run is gone and still counts.
+func (r Removed) wasPruned(id string) bool { return r[id+".json"] && !r[id+".json"+undoneMark] }
+
 // ParseRemoved ignores each line that cannot name a history's file.
 func ParseRemoved(text string) Removed {
 	removed := Removed{}
 	for line := range strings.Lines(text) {
-		if name := strings.TrimRight(line, "\r\n"); IsStoredName(name) {
+		if name := strings.TrimRight(line, "\r\n"); IsStoredName(strings.TrimSuffix(name, undoneMark)) {
 			removed[name] = true
 		}
 	}
@@ -73,9 +79,11 @@ func Remove(dir string, names Removed) (deleted int, err error) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(names)) {
-		doomed := []string{name}
+		var doomed []string
 		if IsRunName(name) {
-			doomed = append(doomed, AnswersName(name), RecordingsName(name))
+			doomed = []string{name, AnswersName(name), RecordingsName(name)}
+		} else if IsStoredName(name) {
+			doomed = []string{name}
 		}
 		for _, file := range doomed {
 			path := filepath.Join(dir, file)

@@ -11,7 +11,7 @@ import (
 
 func (h Head) origin() scoring.Origin {
 	return scoring.Origin{
-		RunID: h.ID, Time: writable(h.Timestamp), Commit: h.Commit, Parent: h.parent, Committed: writable(h.committed),
+		RunID: h.ID, Time: writable(h.Timestamp), Commit: h.Commit, Parent: h.parent, Committed: h.committed,
 		Uncommitted: h.uncommitted,
 	}
 }

@@ -81,7 +81,7 @@ func (l Lineage) choose(dir string) (*Snapshot, error) {
 			s.runs, s.doubt = l.ofSuite(dir, elsewhere.Runs)
 		}
 	}
-	runs, behind := l.descended(s.runs)
+	runs, behind := l.descended(dir, s.runs)
 	variant, replaced := l.variantInService(runs)
 	runs = ofVariant(runs, variant)
 	// A run that took over from another variant has no use for its own variant's earlier ones.
@@ -152,7 +152,21 @@ func oldestNeeded(runs []Head, window int) int {
 			passed++
 		}
 	}
-	return max(start, 0)
+	return max(start, afterPruned(runs))
+}
+
+// afterPruned returns the index of the last run whose memory alone holds runs that were pruned, or 0.
+// To start before it would forget them, so a run that arrived too late to be in that memory is left out.
+func afterPruned(runs []Head) (at int) {
+	most := 0
+	for i, run := range runs {
+		if run.remembers > most {
+			if most = run.remembers; run.followsPruned {
+				at = i
+			}
+		}
+	}
+	return at
 }
 
 // replay learns some runs but skipped, which may be nil. A damaged file costs only its own run.

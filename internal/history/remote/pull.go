@@ -14,6 +14,7 @@ import (
 
 	"github.com/argate/argate/internal/history"
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/system/git"
 )
 
 // Pull adds the branch's runs to the folder, and deletes those that were pruned or
@@ -44,7 +45,24 @@ func (s *Store) Pull(ctx context.Context) (Change, error) {
 		return Change{}, files.WriteProblem(s.Folder, err)
 	}
 	deleted, err := history.Remove(s.Folder, removed)
-	return Change{Added: len(runsAmong(wanted)), Removed: deleted, IsFirstRun: t.commit == ""}, err
+	if err != nil {
+		return Change{}, err
+	}
+	change := Change{Added: len(runsAmong(wanted)), Removed: deleted, IsFirstRun: t.commit == ""}
+	return change, s.fetchAncestry(ctx)
+}
+
+// fetchAncestry gives the folder what a shallow checkout lacks to tell which runs it descends from.
+func (s *Store) fetchAncestry(ctx context.Context) error {
+	commit, branch := git.Current(os.Getenv)
+	if !(history.Lineage{Commit: commit, Branch: branch, Trunks: git.Trunks(os.Getenv)}).IsTooShallow(s.Folder) {
+		return nil
+	}
+	log, err := s.scratch.FetchLog(ctx, commit)
+	if err != nil { // The remote may not hold the code, or this commit. Then the commits' dates decide.
+		return ctx.Err()
+	}
+	return files.Write(filepath.Join(s.Folder, history.LogFile), []byte(log))
 }
 
 // copyElsewhere fills [history.ElsewhereFolder] from the places whose folder has left the checkout.

@@ -53,7 +53,7 @@ func (s *Store) Push(ctx context.Context) (Change, error) {
 		sent, skipped := localFiles(listing.Runs, t)
 		p := propose(t, slices.Sorted(maps.Keys(sent)), removed)
 		change := Change{Added: len(runsAmong(p.added)), Removed: len(runsAmong(p.deleted)), IsFirstRun: t.commit == ""}
-		change.Warnings = slices.Concat(listing.Warnings, skipped, p.lateRunWarnings())
+		change.Warnings = slices.Concat(listing.Warnings, skipped)
 		if p.isEmpty() {
 			if t.hasHistory() {
 				change.Warnings = append(change.Warnings, s.leaveWitness(ctx)...)
@@ -161,29 +161,6 @@ func propose(t *tip, runs []string, removed history.Removed) proposal {
 
 func (p proposal) isEmpty() bool {
 	return len(p.added)+len(p.deleted) == 0 && len(p.removed) == len(p.parent.removed)
-}
-
-// lateRunWarnings names the added runs that come before a pruned stretch. A
-// baseline that starts from such a run's memory forgets that stretch.
-func (p proposal) lateRunWarnings() (warnings []string) {
-	runs := runsAmong(slices.Collect(maps.Keys(p.parent.files)))
-	if len(runs) == 0 {
-		return nil
-	}
-	oldest := slices.Min(runs)
-	lastPruned := ""
-	for name := range p.parent.removed {
-		if name < oldest && history.IsRunName(name) {
-			lastPruned = max(lastPruned, name)
-		}
-	}
-	for _, name := range runsAmong(p.added) {
-		if name < lastPruned {
-			warnings = append(warnings, name+" is older than runs that were pruned, "+
-				"and a baseline may now forget those; take it back with argate history undo, and push")
-		}
-	}
-	return warnings
 }
 
 // commit uses fast-import, which needs no index and no user.name, and signs nothing.

@@ -221,15 +221,33 @@ func TestRemovedRunsStayRemoved(t *testing.T) {
 	m.wantRuns(m.job(), "b", "c")
 }
 
-func TestARunFromBeforeAPruneIsPushedWithAWarning(t *testing.T) {
+func TestAPullShowsAShallowCloneItsAncestors(t *testing.T) {
 	m := newTeam(t)
-	s := m.job()
-	m.push(s, "b", "d")
-	_, err := history.Remove(s.Folder, history.Removed{"b.json": true})
-	m.must(err)
+	t.Setenv("GITHUB_SHA", "")
+	t.Setenv("CI_COMMIT_SHA", "")
+	t.Setenv("GIT_COMMITTER_DATE", "2026-01-01T00:00:00Z") // So that dates tell nothing.
+	dir := m.clone()
+	s := m.open(dir, folder)
+	m.must(files.Write(filepath.Join(dir, ".gitignore"), []byte(folder)))
+	head := func(dir string) string { return strings.TrimSpace(m.git(dir, "rev-parse", "HEAD")) }
+	for _, run := range []string{"before", "later"} {
+		m.commit(dir, "main")
+		m.must(files.Write(filepath.Join(s.Folder, run+".json"),
+			fmt.Appendf(nil, `{"pass_rate": 1, "branch": "main", "commit": %q}`, head(dir))))
+	}
 	m.push(s)
-	if change := m.push(m.job(), "a", "c"); change.Added != 2 || len(change.Warnings) != 1 {
-		t.Errorf("got %+v", change)
+	m.git(dir, "reset", "--hard", "HEAD^")
+	m.must(files.Write(filepath.Join(dir, "feature"), nil))
+	for range 3 {
+		m.commit(dir, "side")
+	}
+
+	s = m.open(m.clone("--depth=1", "--branch=side"), folder)
+	m.pull(s)
+	trail, err := history.Follow(s.Folder, history.Lineage{Commit: head(s.root), Branch: "side"}, "a", 10)
+	m.must(err)
+	if len(trail.Steps) != 1 || trail.Steps[0].RunID != "before" {
+		t.Errorf("the branch is compared with %+v", trail.Steps)
 	}
 }
 

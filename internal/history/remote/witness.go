@@ -4,44 +4,57 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/system/git"
 	"github.com/argate/argate/internal/text/safetext"
 )
 
-// witnessRef names the ref that tells a lost history from one that never was. It is no
-// branch or tag, so it outlives a clean-up of those, starts no build, and is not cloned.
-func (s *Store) witnessRef() string {
-	return fmt.Sprintf("refs/argate/witness/%.8x", sha256.Sum256([]byte(s.Branch+":"+s.place)))
+// witnessRefs name the ref that tells a lost history from one that never was, best first. None is a
+// branch, so it outlives a clean-up of those. The tag, which clones get, is for a remote that takes nothing else.
+func (s *Store) witnessRefs() []string {
+	id := fmt.Sprintf("%.8x", sha256.Sum256([]byte(s.Branch+":"+s.place)))
+	return []string{"refs/argate/witness/" + id, "refs/notes/argate-witness-" + id, "refs/tags/argate-witness-" + id}
 }
 
-func (s *Store) hasWitness(ctx context.Context) (bool, error) {
-	listed, err := s.scratch.Contact(ctx, "ls-remote", git.ScratchRemote, s.witnessRef())
-	return listed != "", err
+// witnesses returns those that the remote has.
+func (s *Store) witnesses(ctx context.Context) ([]string, error) {
+	listed, err := s.scratch.Contact(ctx, append([]string{"ls-remote", git.ScratchRemote}, s.witnessRefs()...)...)
+	return slices.DeleteFunc(s.witnessRefs(), func(ref string) bool { return !strings.Contains(listed, ref) }), err
 }
 
 // leaveWitness only warns, since the runs are on the branch by now.
 func (s *Store) leaveWitness(ctx context.Context) (warnings []string) {
-	if has, _ := s.hasWitness(ctx); has {
+	isLeft := func() bool { // It may be another job's.
+		refs, _ := s.witnesses(ctx)
+		return len(refs) > 0
+	}
+	if isLeft() {
 		return nil
 	}
-	// The commit is empty, so that it keeps no deleted answer alive, and the same for every job.
-	ref := s.witnessRef()
-	commit := "commit " + ref + "\ncommitter argate <argate@localhost> 1000000000 +0000\n" +
-		"data <<END\nNote that argate has pushed a history [skip ci]\nEND\n"
-	err := s.scratch.Run(ctx, strings.NewReader(commit), nil, "fast-import", "--quiet", "--force")
-	if err == nil {
-		_, err = s.scratch.Contact(ctx, "push", "--progress", git.ScratchRemote, ref+":"+ref)
-	}
-	if err == nil {
-		return nil
-	}
-	if has, _ := s.hasWitness(ctx); has { // Another job was first.
-		return nil
+	var err error
+	for _, ref := range s.witnessRefs() {
+		if err = s.pushEmptyCommit(ctx, ref); err == nil || isLeft() {
+			return nil
+		}
+		if !strings.Contains(err.Error(), "[remote rejected]") {
+			break
+		}
 	}
 	return []string{fmt.Sprintf("cannot push %s, so a lost history would pass for a first run: %v; "+
-		"let the job push that ref, or give the gate --require-baseline", ref, err)}
+		"let the job push that ref, or give the gate --require-baseline", s.witnessRefs()[0], err)}
+}
+
+// pushEmptyCommit pushes one that keeps no deleted answer alive, and is the same for every job.
+func (s *Store) pushEmptyCommit(ctx context.Context, ref string) error {
+	commit := "commit " + ref + "\ncommitter argate <argate@localhost> 1000000000 +0000\n" +
+		"data <<END\nNote that argate has pushed a history [skip ci]\nEND\n"
+	if err := s.scratch.Run(ctx, strings.NewReader(commit), nil, "fast-import", "--quiet", "--force"); err != nil {
+		return err
+	}
+	_, err := s.scratch.Contact(ctx, "push", "--progress", git.ScratchRemote, ref+":"+ref)
+	return err
 }
 
 // fetchUnlessLost is fetch, but refuses a tip that lacks a history which was once pushed.
@@ -50,10 +63,11 @@ func (s *Store) fetchUnlessLost(ctx context.Context) (*tip, error) {
 	if err != nil || t.hasHistory() {
 		return t, err
 	}
-	switch has, err := s.hasWitness(ctx); {
+	refs, err := s.witnesses(ctx)
+	switch {
 	case err != nil:
 		return nil, fmt.Errorf("cannot tell whether %s ever held this history: %w; pull again", s, err)
-	case !has:
+	case len(refs) == 0:
 		return t, nil
 	}
 	// Another job may have made the first push just now.
@@ -63,5 +77,5 @@ func (s *Store) fetchUnlessLost(ctx context.Context) (*tip, error) {
 	return nil, fmt.Errorf("the history of %s is gone from %s, so this is not a first run; "+
 		"restore the branch, or run argate history push where the folder still has its runs\n"+
 		"to start again with no baseline, run: %s", s.place, s,
-		safetext.Command("git", "push", git.WithoutCredentials(s.Remote), "--delete", s.witnessRef()))
+		safetext.Command(append([]string{"git", "push", git.WithoutCredentials(s.Remote), "--delete"}, refs...)...))
 }

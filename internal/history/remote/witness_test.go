@@ -19,7 +19,7 @@ func TestALostHistoryIsNoFirstRun(t *testing.T) {
 	m.git(m.origin, "branch", "-D", branch)
 	s := m.job()
 	_, err := s.Pull(t.Context())
-	m.wantError(err, "not a first run", "git push origin --delete "+s.witnessRef())
+	m.wantError(err, "not a first run", "git push origin --delete "+s.witnessRefs()[0])
 	if !files.IsMissing(s.Folder) {
 		t.Error("the pull left a folder, which passes for a first run")
 	}
@@ -29,7 +29,7 @@ func TestALostHistoryIsNoFirstRun(t *testing.T) {
 	s = m.open(m.clone(), other)
 	_, err = s.Pull(t.Context())
 	m.wantError(err, other, "not a first run")
-	m.git(s.root, "push", "origin", "--delete", s.witnessRef())
+	m.git(s.root, "push", "origin", "--delete", s.witnessRefs()[0])
 	m.wantRuns(s)
 }
 
@@ -43,16 +43,34 @@ func TestARefusedFirstPushLeavesAFirstRun(t *testing.T) {
 	m.wantRuns(m.job())
 }
 
+func TestALostHistoryShowsWhereRefsAreRefused(t *testing.T) {
+	m := newTeam(t)
+	for i, refused := range []string{"refs/argate", "refs/notes"} {
+		m.git(m.origin, "config", "--add", "receive.hideRefs", refused)
+		if change := m.push(m.job(), "a"); len(change.Warnings) > 0 {
+			t.Errorf("without %s, got %q", refused, change.Warnings)
+		}
+		m.git(m.origin, "branch", "-D", branch)
+		s := m.job()
+		_, err := s.Pull(t.Context())
+		m.wantError(err, "not a first run", "--delete "+s.witnessRefs()[i+1])
+		m.git(s.root, "push", "origin", "--delete", s.witnessRefs()[i+1])
+		m.wantRuns(s)
+	}
+}
+
 func TestAMissingWitnessIsAWarningAndIsMadeUpFor(t *testing.T) {
 	m := newTeam(t)
-	m.git(m.origin, "config", "receive.hideRefs", "refs/argate")
+	for _, refs := range []string{"refs/argate", "refs/notes", "refs/tags"} {
+		m.git(m.origin, "config", "--add", "receive.hideRefs", refs)
+	}
 	s := m.job()
 	if change := m.push(s, "a"); change.Added != 1 || len(change.Warnings) != 1 {
 		t.Errorf("got %+v", change)
 	}
-	m.git(m.origin, "config", "--unset", "receive.hideRefs")
+	m.git(m.origin, "config", "--unset-all", "receive.hideRefs")
 	m.push(s)
-	m.git(m.origin, "rev-parse", "--verify", s.witnessRef())
+	m.git(m.origin, "rev-parse", "--verify", s.witnessRefs()[0])
 }
 
 func TestVercelIsToldNotToBuildTheBranch(t *testing.T) {

@@ -1,14 +1,20 @@
 package git
 
 import (
+	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
-// mostCommits bounds the walk, so that its cost does not grow with the repository.
-const mostCommits = "2000"
+const (
+	// mostCommits bounds the walk, so that its cost does not grow with the repository.
+	mostCommits = "2000"
+	// mostFetched is lower, since a remote that cannot filter sends those commits' files too.
+	mostFetched = "200"
+)
 
 var objectName = lazyregexp.New(`^[0-9a-f]{40}([0-9a-f]{24})?$`)
 
@@ -20,33 +26,67 @@ type Ancestry struct {
 	tip string
 	// parents has an entry for each commit. That is nil for one that is known only as
 	// another's parent, as at the edge of a shallow clone.
-	parents map[string][]string
+	parents   map[string][]string
+	committed map[string]time.Time
 }
 
 // AncestryOf asks git once, in the working directory. It returns nil if git does not know the commit.
-func AncestryOf(commit string) *Ancestry {
+// Fetched is from [Scratch.FetchLog], or empty. It adds what a shallow clone lacks.
+func AncestryOf(commit, fetched string) *Ancestry {
 	if !IsCommitID(commit) {
 		return nil
 	}
-	// The raw format names a commit's parents even where a shallow clone lacks them.
-	log := label("rev-list", "--pretty=raw", "--max-count="+mostCommits, commit, "--")
+	log := label(logOf(commit)...)
 	if log == "" {
 		return nil
 	}
-	a, child := &Ancestry{tip: commit, parents: map[string][]string{}}, ""
+	if strings.HasPrefix(fetched, "commit "+commit) {
+		log += "\n" + fetched
+	}
+	a, child := &Ancestry{tip: commit, parents: map[string][]string{}, committed: map[string]time.Time{}}, ""
 	for line := range strings.Lines(log) {
-		switch key, id, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); key {
+		switch key, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); key {
 		case "commit":
-			child = id
+			child = rest
 			a.parents[child] = []string{}
 		case "parent":
-			a.parents[child] = append(a.parents[child], id)
-			if !a.Has(id) {
-				a.parents[id] = nil
+			a.parents[child] = append(a.parents[child], rest)
+			if !a.Has(rest) {
+				a.parents[rest] = nil
 			}
+		case "committer":
+			a.committed[child] = timeOfSignature(rest)
 		}
 	}
 	return a
+}
+
+// logOf asks for the raw format, which names a commit's parents even where a shallow clone lacks them.
+func logOf(commit string) []string {
+	return []string{"rev-list", "--pretty=raw", "--max-count=" + mostCommits, commit, "--"}
+}
+
+// FetchLog asks the remote for a commit's latest ancestors, without their files.
+func (s *Scratch) FetchLog(ctx context.Context, commit string) (string, error) {
+	if err := s.fetch(ctx, commit, "--depth="+mostFetched, "--filter=tree:0"); err != nil {
+		return "", err
+	}
+	return s.Output(ctx, logOf(commit)...)
+}
+
+// Committed returns when the tip was made.
+func (a *Ancestry) Committed() time.Time { return a.committed[a.tip] }
+
+// Edge returns when the newest commit with an unseen parent was made, so that no hidden
+// ancestor is newer unless a clock was wrong. It is zero if the ancestry is complete.
+func (a *Ancestry) Edge() (newest time.Time) {
+	isUnseen := func(commit string) bool { return a.parents[commit] == nil }
+	for commit, parents := range a.parents {
+		if at := a.committed[commit]; at.After(newest) && slices.ContainsFunc(parents, isUnseen) {
+			newest = at
+		}
+	}
+	return newest
 }
 
 // Has reports whether a commit is known to be the tip or an ancestor of it.

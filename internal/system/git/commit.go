@@ -14,16 +14,24 @@ func Describe(commit string) (parent string, committed time.Time) {
 	}
 	header, _, _ := strings.Cut(label("cat-file", "commit", commit), "\n\n")
 	for line := range strings.Lines(header) {
-		switch words := strings.Fields(line); {
-		case strings.HasPrefix(line, "parent ") && parent == "":
-			parent = words[len(words)-1]
-		case strings.HasPrefix(line, "committer ") && len(words) > 2: // It ends with the seconds and the zone.
-			if seconds, err := strconv.ParseInt(words[len(words)-2], 10, 34); err == nil {
-				committed = time.Unix(seconds, 0).UTC()
-			}
+		switch key, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); {
+		case key == "parent" && parent == "":
+			parent = rest
+		case key == "committer":
+			committed = timeOfSignature(rest)
 		}
 	}
 	return parent, committed
+}
+
+// timeOfSignature is zero unless the signature ends with seconds and a zone.
+func timeOfSignature(signature string) time.Time {
+	if words := strings.Fields(signature); len(words) > 1 {
+		if seconds, err := strconv.ParseInt(words[len(words)-2], 10, 34); err == nil {
+			return time.Unix(seconds, 0).UTC()
+		}
+	}
+	return time.Time{}
 }
 
 // HasEdits reports whether tracked files differ from the [Current] commit. It is false in a

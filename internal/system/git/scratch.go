@@ -131,9 +131,14 @@ func (s *Scratch) setUp(ctx context.Context, theirs, address []setting) error {
 
 // Fetch takes the latest commit of a refspec, and none before it.
 func (s *Scratch) Fetch(ctx context.Context, refspec string) error {
-	args := []string{"fetch", "--progress", "--depth=1", "--no-tags"}
+	return s.fetch(ctx, refspec, "--depth=1")
+}
+
+func (s *Scratch) fetch(ctx context.Context, refspec string, flags ...string) error {
+	args := append([]string{"fetch", "--progress", "--no-tags"}, flags...)
 	if s.servesItself(ctx) { // Packing tightly is most of the work, and only pays over a network.
-		args = append(args, "--upload-pack=git -c pack.window=0 -c pack.compression=0 upload-pack")
+		args = append(args,
+			"--upload-pack=git -c pack.window=0 -c pack.compression=0 -c uploadpack.allowFilter=true upload-pack")
 	}
 	_, err := s.Contact(ctx, append(args, ScratchRemote, refspec)...)
 	return err

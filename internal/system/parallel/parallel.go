@@ -1,0 +1,33 @@
+// Package parallel spreads a loop's work over every core, and keeps its order.
+package parallel
+
+import (
+	"iter"
+	"runtime"
+)
+
+// Map yields what work returns for each item, in the items' order. It works only a
+// few items ahead of the loop, so their results are never all in memory.
+func Map[T, R any](items []T, work func(T) (R, error)) iter.Seq2[R, error] {
+	type result struct {
+		value R
+		err   error
+	}
+	return func(yield func(R, error) bool) {
+		var started []chan result
+		lead := runtime.GOMAXPROCS(0) + 1
+		for i := range items {
+			for _, item := range items[len(started):min(i+lead, len(items))] {
+				done := make(chan result, 1)
+				started = append(started, done)
+				go func() {
+					value, err := work(item)
+					done <- result{value, err}
+				}()
+			}
+			if r := <-started[i]; !yield(r.value, r.err) {
+				return
+			}
+		}
+	}
+}

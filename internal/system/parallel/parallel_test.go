@@ -1,0 +1,32 @@
+package parallel
+
+import (
+	"runtime"
+	"slices"
+	"strconv"
+	"sync/atomic"
+	"testing"
+)
+
+func TestResultsKeepTheirOrder(t *testing.T) {
+	var got []int
+	for number, err := range Map([]string{"3", "x", "1", "4", "1", "5", "9"}, strconv.Atoi) {
+		if err != nil {
+			number = -1
+		}
+		got = append(got, number)
+	}
+	if want := []int{3, -1, 1, 4, 1, 5, 9}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestALoopThatStopsLeavesTheRestUndone(t *testing.T) {
+	var calls atomic.Int64
+	for range Map(make([]int, 10_000), func(int) (int64, error) { return calls.Add(1), nil }) {
+		break
+	}
+	if most := int64(runtime.GOMAXPROCS(0) + 1); calls.Load() > most {
+		t.Errorf("%d items were worked on, want at most %d", calls.Load(), most)
+	}
+}
