@@ -131,7 +131,7 @@ func TestReportKeys(t *testing.T) {
 		{historyOf(PassRate, 1, 1, 1.0/3),
 			`"pass_rate_slope":-0.333333,"pass_rate_direction":"declining","pass_rate_regression":true`},
 		{historyOf(PassRate, 1, 0.9, 0.8),
-			`"pass_rate_slope_interval":{"low":-0.1,"high":-0.1},"avg_latency_ms_slope_interval":null`},
+			`"pass_rate_slope_interval":{"low":-0.359364,"high":0.159364},"avg_latency_ms_slope_interval":null`},
 		{historyOf(PassRate, 1, 1, 0), `"any_regression":true,"any_trend_regression":true`},
 		{historyOf(AvgLatency, 0, 5, 10),
 			`"avg_latency_ms_slope":5,"avg_latency_ms_direction":"increasing","avg_latency_regression":true`},

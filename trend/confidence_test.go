@@ -29,6 +29,8 @@ func TestConfidence(t *testing.T) {
 	}{
 		{"flat", PassRate, level(0.9, 10), Stable, 0, "0 points a run"},
 		{"a perfect line", PassRate, []float64{0.9, 0.89, 0.88, 0.87, 0.86, 0.85}, Declining, 0, "-1 point a run"},
+		{"three runs on a line", PassRate, []float64{0.9, 0.89, 0.88}, Stable, 0, "not significant"},
+		{"three latencies on a line", AvgLatency, []float64{800, 810, 820}, Stable, 0, "not significant"},
 		{"significant but slight", PassRate, []float64{0.9, 0.8999, 0.8998, 0.8997}, Stable, 0, "-0.01 points"},
 		{"noise", PassRate, []float64{0.9, 0.84, 0.91, 0.85, 0.86}, Stable, 0, "not significant"},
 		{"a late drop", PassRate, level(0.9, 9, 0.7), Declining, 1, "a step from 90% to 70%"},
@@ -49,6 +51,16 @@ func TestConfidence(t *testing.T) {
 		if worse := (measure{}).isWorse(test.direction); a.regresses() != worse ||
 			(a.Verdict == scoring.Fail) != worse {
 			t.Errorf("%s: got %s, and a regression key of %t", test.name, a.Verdict, a.regresses())
+		}
+	}
+}
+
+func TestThreeRunsShowAFallOfManyTrials(t *testing.T) {
+	for trials, want := range map[int]Direction{10: Stable, 100: Declining} {
+		history := historyOf(PassRate, 0.9, 0.8, 0.7)
+		history.Runs[2].trials = trials
+		if got := history.Analyze(confident).Fits[0].Direction; got != want {
+			t.Errorf("with %d trials a run, got %s, want %s", trials, got, want)
 		}
 	}
 }

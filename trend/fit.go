@@ -1,6 +1,7 @@
 package trend
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -161,7 +162,7 @@ func (m measure) fit(values []*float64, start int, confidence float64) Fit {
 		return fit
 	}
 
-	fit.line = stats.FitLine(fit.judged.values)
+	fit.line = stats.FitLine(fit.judged.values).Rounded(m.resolution(fit.judged.values))
 	low, high := fit.line.SlopeInterval()
 	fit.Slope, fit.SlopeInterval = new(fit.line.Slope()), &scoring.Interval{Low: low, High: high}
 	earlier := len(fit.Steps)
@@ -182,6 +183,17 @@ func (m measure) fit(values []*float64, start int, confidence float64) Fit {
 	}
 	fit.Regression = m.isWorse(fit.Direction)
 	return fit
+}
+
+// resolution returns the finest difference that a series can be trusted to show: the
+// least between two of its values, or one trial if that is less. It is zero for a level series.
+func (m measure) resolution(values []float64) (least float64) {
+	levels := slices.Compact(slices.Sorted(slices.Values(values)))
+	for i := 1; i < len(levels); i++ {
+		gap := levels[i] - levels[i-1]
+		least = min(gap, cmp.Or(least, m.grain, gap))
+	}
+	return least
 }
 
 // heading names the direction of a change that is not zero.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/history"
+	"github.com/argate/argate/internal/system/parallel"
 )
 
 const flakiestShown = 10
@@ -24,15 +25,13 @@ type FlakyCase struct {
 // runs, by the rule that the gate uses. A file whose cases cannot be read adds a warning.
 func (a *Analysis) FindFlakyCases() {
 	known := &gate.Memory{Window: runsReadWhole}
-	for _, run := range a.Runs[max(0, len(a.Runs)-runsReadWhole):] {
-		if run.file == "" {
-			continue
-		}
-		stored, err := history.Read(run.file)
+	runs := where(a.Runs[max(0, len(a.Runs)-runsReadWhole):], func(r Run) bool { return r.file != "" })
+	read := func(r Run) (*history.Run, error) { return history.Read(r.file) }
+	for run, err := range parallel.Map(runs, read) {
 		if err != nil {
 			a.Warnings = append(a.Warnings, "The flakiest cases leave out "+err.Error())
-		} else if len(stored.Cases) > 0 {
-			known.Learn(stored.Evaluation)
+		} else if len(run.Cases) > 0 {
+			known.Learn(run.Evaluation)
 		}
 	}
 	flaky := []FlakyCase{}

@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"sync"
 	"time"
 
 	"github.com/argate/argate/internal/gate"
@@ -62,7 +63,13 @@ type Run struct {
 	// namesSuite tells a run with no spec from one that does not say.
 	namesSuite           bool
 	spec, suite, variant string
-	outage               *outage
+	// isComplete says that every trial is known to have been answered.
+	isComplete bool
+	// trialsByCase reads the file once. It is nil if there is none.
+	trialsByCase func() []caseTrials
+	// crashes has the cases whose errors count as failures.
+	crashes map[string]bool
+	outage  *outage
 	// completesRenewal marks a run that replays, and counts since earlier runs asked its other cases.
 	completesRenewal bool
 }
@@ -106,8 +113,9 @@ func loadFolder(dir string) (*History, error) {
 		all[i] = Run{
 			ID: head.ID, Number: i + 1, Timestamp: head.Timestamp, Commit: head.Commit, Branch: head.Branch,
 			Figures: head.Figures, Scores: head.Scores, worse: head.Worse, trials: head.Trials,
-			ReplayedTrials: head.ReplayedTrials,
-			GatePassed:     head.GatePassed, Verdict: head.Verdict, Accepted: head.Accepted, file: head.File,
+			GatePassed: head.GatePassed, Verdict: head.Verdict, Accepted: head.Accepted, file: head.File,
+			ReplayedTrials: head.ReplayedTrials, isComplete: head.IsComplete,
+			trialsByCase: sync.OnceValue(func() []caseTrials { return readTrials(head.File) }),
 		}
 	}
 	nameSuites(all, listing.Runs)

@@ -76,7 +76,8 @@ func TestLoadReadsOtherToolsFiles(t *testing.T) {
 			test.want.file, test.want.Number = filepath.Join(dir, test.file), 1
 			test.want.Verdict = cmp.Or(test.want.Verdict, scoring.Fail)
 			write(t, test.want.file, test.text)
-			if got := load(t, dir); !reflect.DeepEqual(got, &History{Runs: []Run{test.want}, path: dir}) {
+			got := load(t, dir)
+			if got.Runs[0].trialsByCase = nil; !reflect.DeepEqual(got, &History{Runs: []Run{test.want}, path: dir}) {
 				t.Errorf("got %+v, want %+v", got, test.want)
 			}
 		})

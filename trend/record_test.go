@@ -119,7 +119,11 @@ func TestRecordedRunReadsBack(t *testing.T) {
 				Verdict: scoring.Pass,
 				file:    path, namesSuite: true,
 			}}, Line: Line{Branch: test.branch}, path: dir}
-			if got := load(t, dir); !reflect.DeepEqual(got, want) {
+			got := load(t, dir)
+			if cases := len(got.Runs[0].trialsByCase()); cases != test.cases {
+				t.Errorf("got %d cases", cases)
+			}
+			if got.Runs[0].trialsByCase = nil; !reflect.DeepEqual(got, want) {
 				t.Errorf("got %+v, want %+v", got, want)
 			}
 		})

@@ -38,7 +38,7 @@ func (r Run) renews(renewed map[string]bool) bool {
 	if r.ReplayedTrials >= r.trials {
 		return false
 	}
-	cases, stale := r.cases(), 0
+	cases, stale := readCases(r.file), 0
 	for i := range cases {
 		key := spec.Key(cases[i].ID)
 		if renewed[key] = renewed[key] || cases[i].ReplayedTrials() == 0; !renewed[key] {
@@ -48,13 +48,13 @@ func (r Run) renews(renewed map[string]bool) bool {
 	return len(cases) > 0 && float64(stale) <= fewReplayed*float64(len(cases))
 }
 
-// cases is empty for a run that lists none or is damaged, which the search for flaky cases reports.
-func (r Run) cases() []scoring.Outcome {
-	stored, err := history.Read(r.file)
+// readCases returns none for a run that is damaged, which the search for flaky cases reports.
+func readCases(file string) []scoring.Outcome {
+	run, err := history.Read(file)
 	if err != nil {
 		return nil
 	}
-	return stored.Cases
+	return run.Cases
 }
 
 // onlyRevealed reports whether a step at the run is not its commit's doing: it sent recorded
@@ -63,7 +63,7 @@ func (r Run) onlyRevealed() bool {
 	if !r.isLive() {
 		return r.completesRenewal
 	}
-	cases := r.cases()
+	cases := readCases(r.file)
 	return slices.ContainsFunc(cases, func(c scoring.Outcome) bool { return c.IsResent() }) &&
 		!slices.ContainsFunc(cases, func(c scoring.Outcome) bool { return c.ChangedRequests() })
 }

@@ -65,9 +65,12 @@ func (m measure) byCases(s series) stats.StepTest {
 		if m.recorded == nil || end-first > runsReadWhole {
 			return 0, false
 		}
-		byKey := map[string]stats.Pair{}
-		for i := first; i < end; i++ {
-			got := m.recorded[s.runs[i]].answers()
+		var runs []Run
+		for _, index := range s.runs[first:end] {
+			runs = append(runs, m.recorded[index])
+		}
+		byKey, i := map[string]stats.Pair{}, first
+		for got := range answersOf(runs) {
 			if len(got.keys) == 0 {
 				return 0, false
 			}
@@ -80,6 +83,7 @@ func (m measure) byCases(s series) stats.StepTest {
 				}
 				byKey[key] = pair
 			}
+			i++
 		}
 		pairs := slices.Collect(maps.Values(byKey))
 		if !slices.ContainsFunc(pairs, func(p stats.Pair) bool { return p.Before.IsMixed() || p.After.IsMixed() }) {

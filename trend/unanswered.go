@@ -2,9 +2,11 @@ package trend
 
 import (
 	"fmt"
+	"iter"
 	"strings"
 
 	"github.com/argate/argate/internal/stats"
+	"github.com/argate/argate/internal/system/parallel"
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
@@ -15,12 +17,12 @@ const (
 	runsReadWhole = 100
 	// leastAnswered is the share of its cases that a run must answer to stand for the suite.
 	leastAnswered = 0.5
-	// fewUnanswered is the share of a failed run's cases that may lack an answer
+	// fewUnanswered is the share of a run's cases that may lack an answer
 	// while its latency, cost and scores still count.
 	fewUnanswered = 0.1
 )
 
-// An outage is what is fitted for a run that did not ship and lacks answers.
+// An outage is what is fitted for a run that lacks answers.
 type outage struct {
 	// passRate is nil when the run is a gap.
 	passRate *float64
@@ -36,28 +38,74 @@ type answers struct {
 	unanswered int
 }
 
-// forgivesErrors is true of a run that did not ship, which covers the outages
-// that are recorded as failures. In one that shipped, an error is a case that did
-// not pass: the gate let it through, so only the trend can see such errors add up.
-func (r Run) forgivesErrors() bool { return !r.GatePassed || r.PassRate == 0 }
+// caseTrials are one case's trials in one run.
+type caseTrials struct {
+	key      string
+	answered stats.Tally
+	// unanswered is 1 for a case with no result.
+	unanswered int
+}
 
-func (r Run) answers() (a answers) {
-	cases := r.cases()
+func readTrials(file string) []caseTrials {
+	cases := readCases(file)
+	all := make([]caseTrials, len(cases))
 	for i := range cases {
 		c := &cases[i]
-		tally := stats.Tally{Trials: max(c.Trials, 1), Passes: c.Passes}
-		if r.forgivesErrors() && (c.Errors > 0 || c.Trials == 0) {
-			tally.Trials = c.Trials - c.Errors
+		answered := stats.Tally{Trials: c.Trials - c.Errors, Passes: c.Passes}
+		all[i] = caseTrials{spec.Key(c.ID), answered, max(c.Trials, 1) - answered.Trials}
+	}
+	return all
+}
+
+func (r Run) answers() (a answers) {
+	if r.trialsByCase == nil {
+		return a
+	}
+	for _, c := range r.trialsByCase() {
+		if r.crashes[c.key] {
+			c.answered.Trials += c.unanswered
+		} else if c.unanswered > 0 {
 			a.unanswered++
 		}
-		a.keys, a.tallies = append(a.keys, spec.Key(c.ID)), append(a.tallies, tally)
+		a.keys, a.tallies = append(a.keys, c.key), append(a.tallies, c.answered)
 	}
 	return a
+}
+
+// answersOf yields each run's answers, and reads on every core.
+func answersOf(runs []Run) iter.Seq2[answers, error] {
+	return parallel.Map(runs, func(r Run) (answers, error) { return r.answers(), nil })
+}
+
+// findCrashes tells a crash from an outage, which passes. A case crashes if it has lacked an answer
+// in every run since it first did, and two of those shipped. Only the trend can see such cases add up.
+func findCrashes(runs []Run) {
+	var lasting map[string]bool
+	var shipped []*Run
+	for i := len(runs) - 1; i >= 0 && !runs[i].isComplete && runs[i].trialsByCase != nil; i-- {
+		still := map[string]bool{}
+		for _, c := range runs[i].trialsByCase() {
+			if c.unanswered > 0 && (lasting == nil || lasting[c.key]) {
+				still[c.key] = true
+			}
+		}
+		if lasting = still; len(lasting) == 0 {
+			return
+		}
+		if !runs[i].GatePassed || runs[i].PassRate == 0 { // An outage may have been recorded as a pass.
+			continue
+		}
+		if shipped = append(shipped, &runs[i]); len(shipped) > 1 {
+			runs[i].crashes = lasting
+			shipped[0].crashes = shipped[1].crashes
+		}
+	}
 }
 
 // findOutages marks the window's runs whose figures an outage distorts, and warns of them.
 func (a *Analysis) findOutages() {
 	first := max(0, len(a.Runs)-runsReadWhole)
+	findCrashes(a.Runs[first:])
 	var usual usualShares
 	var names []string
 	for i := range a.Runs {
@@ -65,7 +113,7 @@ func (a *Analysis) findOutages() {
 		switch {
 		case i < first && run.Verdict == scoring.Hold:
 			run.outage = &outage{spoilsFigures: true}
-		case i >= first && run.forgivesErrors():
+		case i >= first && (!run.isComplete || run.Verdict == scoring.Hold):
 			got := run.answers()
 			if run.Verdict == scoring.Hold {
 				got.addLost(a.Runs[first:i])
@@ -113,8 +161,7 @@ type usualShares map[string]stats.Tally
 
 func usualSharesOf(runs []Run) usualShares {
 	usual := usualShares{}
-	for _, run := range runs {
-		got := run.answers()
+	for got := range answersOf(runs) {
 		for i, key := range got.keys {
 			usual[key] = usual[key].Plus(got.tallies[i])
 		}

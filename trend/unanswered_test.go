@@ -47,7 +47,7 @@ func TestUnansweredCasesAreLeftOut(t *testing.T) {
 		{"the results are cut short", "hold 111111....", "0.80", "gap"},
 		{"a real loss beside an outage", "fail eeeee11000", "0.62", "gap"},
 		{"one error in a failed run", "fail 000011110e", "0.37", "9.00"},
-		{"an error that shipped", "pass e111111100", "0.70", "9.00"},
+		{"an error that shipped", "pass e111111100", "0.80", "9.00"},
 		{"wrong answers", "fail 0000000000", "0.00", "9.00"},
 	}
 	show := func(value *float64) string {
@@ -65,6 +65,21 @@ func TestUnansweredCasesAreLeftOut(t *testing.T) {
 		}
 		if a.Runs[3].Figures != h.Runs[3].Figures || h.Runs[3].outage != nil {
 			t.Errorf("%s: the run's own figures changed", test.name)
+		}
+	}
+}
+
+func TestOnlyErrorsThatLastAreADecline(t *testing.T) {
+	for runs, want := range map[string]string{
+		"pass e111111111,pass 11ee111111,pass 1111eee111":                 "1.00 1.00 1.00 1.00",
+		"pass ee11111111,pass ee11111111,pass 1111111111":                 "1.00 1.00 1.00 1.00",
+		"pass ee11111111,hold eeeeee1111,pass 11ee111111":                 "1.00 1.00 1.00",
+		"pass e111111111,pass ee11111111,pass eee1111111,pass eee1111111": "1.00 0.90 0.80 0.70 0.70",
+		"pass ee11111111,hold eeeeeeeeee,pass ee11111111":                 "1.00 0.80 0.80",
+	} {
+		a := historyOfCases(t, strings.Split("pass 1111111111,"+runs, ",")...).Analyze(Options{})
+		if got := strings.Trim(fmt.Sprintf("%.2f", a.Fits[0].Measured()), "[]"); got != want {
+			t.Errorf("%s: fitted %s, want %s", runs, got, want)
 		}
 	}
 }

@@ -178,7 +178,8 @@ func TestSharedRecordingsHoldRepliesOnceAndNoOtherText(t *testing.T) {
 	runs := p.runs()
 	var shared []string
 	for _, run := range runs {
-		packed, err := history.RecordingsForSharing(run)
+		sent, err := history.ForSharing(run, func(string) bool { return true })
+		packed := sent[history.RecordingsName(filepath.Base(run.File))]
 		must(t, err)
 		shared = append(shared, unpacked(t, packed))
 		must(t, os.WriteFile(filepath.Join("h", history.RecordingsName(filepath.Base(run.File))), packed, 0o666))

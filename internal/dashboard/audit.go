@@ -56,7 +56,7 @@ func (a *audit) check(ctx context.Context, file string) bool {
 	a.mu.Unlock()
 	var err error
 	if !isKnown || before != now {
-		err = readWhole(file)
+		err = cmp.Or(history.Check(file), history.CheckAnswers(file))
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -70,14 +70,6 @@ func (a *audit) check(ctx context.Context, file string) bool {
 		a.sound[file] = now
 	}
 	return true
-}
-
-func readWhole(file string) error {
-	run, err := history.Read(file)
-	if err == nil {
-		_, err = run.Before()
-	}
-	return cmp.Or(err, history.CheckAnswers(file))
 }
 
 // result returns the damage that is found so far, and how many files are left.

@@ -26,12 +26,7 @@ func casePage(p *project, r *http.Request) (page, error) {
 		return page{}, notFound(fmt.Sprintf("None of the latest %d runs has the case %s.", mostSearched,
 			problem.Quote(id)))
 	}
-	at, err := view.indexOf(r.FormValue("run"))
-	if err != nil {
-		return page{}, err
-	}
-	run := view.runs[at]
-	reported, err := readAsReported(run)
+	at, reported, err := view.open(r.FormValue("run"))
 	if err != nil {
 		return page{}, err
 	}
@@ -39,14 +34,10 @@ func casePage(p *project, r *http.Request) (page, error) {
 	if c == nil {
 		return page{}, notFound(fmt.Sprintf("Run %d has no case %s.", at+1, problem.Quote(id)))
 	}
-	var runs []history.Head
-	for _, i := range slices.Backward(p.ancestry(view, at)) {
-		runs = append(runs, view.runs[i])
-	}
-	trail := history.TrailOf(id, runs)
+	trail := history.TrailOf(id, view.at(p.ancestry(view, at)))
 	shown := p.pageOfRun(view, at, fmt.Sprintf("%s in run %d", c.ID, at+1))
 	shown.Problems = append(shown.Problems, trail.Warnings...)
-	if s, err := p.specOf(run); err != nil {
+	if s, err := p.specOf(view.runs[at]); err != nil {
 		shown.Problems = append(shown.Problems, "The case's checks are not listed: "+safetext.Mask(err.Error()))
 	} else {
 		shown.Notes = evaluate.Describe(c, s)

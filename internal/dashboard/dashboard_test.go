@@ -159,7 +159,7 @@ func TestTheGridLabelsCasesThatTheComparisonDoesNotName(t *testing.T) {
 	for _, c := range run.Cases {
 		byID[c.ID] = &gridCase{}
 	}
-	must(t, (&grid{}).label(run, byID))
+	must(t, label(run, byID))
 	for id, c := range byID {
 		if string(c.Kind) != id {
 			t.Errorf("%s is labelled %s", id, c.Kind)

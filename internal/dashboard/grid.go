@@ -41,6 +41,8 @@ type cell struct {
 	Title, URL string
 }
 
+var absent = cell{Class: scoring.Skipped, Title: "not in this run"}
+
 // A kind is what the gate said of a case in the grid's newest run.
 type kind string
 
@@ -75,6 +77,7 @@ func gridPage(p *project, r *http.Request) (page, error) {
 	})
 	g.pager = pagerOf(r, "cases", len(g.Cases), casesPerPage)
 	g.Cases = g.Cases[g.First-1 : g.Last]
+	g.link(p, view)
 	shown.Grid = g
 	return shown, nil
 }
@@ -100,10 +103,9 @@ func (p *project) chooseLine(view historyView, r *http.Request) (newest int, cho
 func (g *grid) fill(p *project, view historyView, indexes []int) (problems []string) {
 	var newest *history.Run
 	byID := map[string]*gridCase{}
-	for column, at := range indexes {
-		run := view.runs[at]
-		g.Runs = append(g.Runs, p.runRow(view, at))
-		stored, err := history.Read(run.File)
+	for stored, err := range history.ReadEach(view.at(indexes)) {
+		column := len(g.Runs)
+		g.Runs = append(g.Runs, p.runRow(view, indexes[column]))
 		if err != nil {
 			problems = append(problems, err.Error())
 			continue
@@ -113,33 +115,41 @@ func (g *grid) fill(p *project, view historyView, indexes []int) (problems []str
 		}
 		for i := range stored.Cases {
 			c := &stored.Cases[i]
-			key, shown := spec.Key(c.ID), cellOf(c)
-			shown.URL = p.caseURL(c.ID, run.ID)
+			key := spec.Key(c.ID)
 			if byID[key] == nil {
-				absent := slices.Repeat([]cell{{Class: scoring.Skipped, Title: "not in this run"}}, len(indexes))
-				byID[key] = &gridCase{ID: c.ID, URL: shown.URL, Tags: c.Tags, Kind: "removed", Cells: absent}
+				cells := slices.Repeat([]cell{absent}, len(indexes))
+				byID[key] = &gridCase{ID: c.ID, Tags: c.Tags, Kind: "removed", Cells: cells}
 				g.Cases = append(g.Cases, byID[key])
 			}
-			byID[key].Cells[column] = shown
+			byID[key].Cells[column] = cellOf(c)
 		}
 	}
 	if newest == nil {
 		return problems
 	}
-	if err := g.label(newest, byID); err != nil {
+	if err := label(newest, byID); err != nil {
 		problems = append(problems, err.Error())
-	}
-	for _, c := range g.Cases {
-		if c.Since != "" && slices.ContainsFunc(view.runs,
-			func(run history.Head) bool { return run.ID == c.firstFailed }) {
-			c.SinceURL = p.runURL(c.firstFailed)
-		}
 	}
 	return problems
 }
 
+// link leads from each case to its pages.
+func (g *grid) link(p *project, view historyView) {
+	for _, c := range g.Cases {
+		for column, run := range g.Runs {
+			if c.Cells[column] != absent {
+				c.Cells[column].URL = p.caseURL(c.ID, run.ID)
+				c.URL = cmp.Or(c.URL, c.Cells[column].URL)
+			}
+		}
+		if c.Since != "" && view.find(c.firstFailed) >= 0 {
+			c.SinceURL = p.runURL(c.firstFailed)
+		}
+	}
+}
+
 // label gives each case the kind that the gate gave it, and each break the start that the history remembers.
-func (g *grid) label(newest *history.Run, byID map[string]*gridCase) error {
+func label(newest *history.Run, byID map[string]*gridCase) error {
 	caseOf := func(id string) *gridCase { return cmp.Or(byID[spec.Key(id)], &gridCase{}) }
 
 	// A case that the comparison does not name stands as its trials in this run do.

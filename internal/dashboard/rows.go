@@ -108,9 +108,22 @@ func (view historyView) newestOfEachLine() (indexes []int) {
 	return indexes
 }
 
+// find returns the index of the run with an id, or -1.
+func (view historyView) find(id string) int {
+	return slices.IndexFunc(view.runs, func(run history.Head) bool { return run.ID == id })
+}
+
+func (view historyView) at(indexes []int) []history.Head {
+	runs := make([]history.Head, len(indexes))
+	for i, at := range indexes {
+		runs[i] = view.runs[at]
+	}
+	return runs
+}
+
 // indexOf finds a run by its id, or else by its number, as in 9 or #9.
 func (view historyView) indexOf(name string) (int, error) {
-	if at := slices.IndexFunc(view.runs, func(run history.Head) bool { return run.ID == name }); at >= 0 {
+	if at := view.find(name); at >= 0 {
 		return at, nil
 	}
 	number, err := strconv.Atoi(strings.TrimPrefix(strings.TrimSpace(name), "#"))

@@ -29,15 +29,11 @@ type comparisonView struct {
 
 func runPage(p *project, r *http.Request) (page, error) {
 	view := p.runs()
-	at, err := view.indexOf(r.FormValue("id"))
+	at, reported, err := view.open(r.FormValue("id"))
 	if err != nil {
 		return page{}, err
 	}
 	run := view.runs[at]
-	reported, err := readAsReported(run)
-	if err != nil {
-		return page{}, err
-	}
 	p.prepareAnswers(reported, run)
 	shown := p.pageOfRun(view, at, fmt.Sprint("Run ", at+1))
 	if earlier, ok := p.runBefore(view, at); ok {
@@ -57,8 +53,8 @@ func (p *project) runBefore(view historyView, at int) (int, bool) {
 	if ancestry := p.ancestry(view, at); len(ancestry) > 1 {
 		return ancestry[1], true
 	}
-	followed := slices.IndexFunc(view.runs[:at], func(run history.Head) bool { return run.ID == view.runs[at].Follows })
-	return followed, followed >= 0
+	followed := view.find(view.runs[at].Follows)
+	return followed, followed >= 0 && followed < at
 }
 
 // pageOfRun starts a page about one run.
@@ -74,6 +70,14 @@ func damagedAnswers(runs ...history.Head) (problems []string) {
 		}
 	}
 	return slices.Compact(problems)
+}
+
+// open finds a run as [historyView.indexOf] does, and reads it as it was reported.
+func (view historyView) open(name string) (at int, reported *scoring.Evaluation, err error) {
+	if at, err = view.indexOf(name); err == nil {
+		reported, err = readAsReported(view.runs[at])
+	}
+	return at, reported, err
 }
 
 func readAsReported(run history.Head) (*scoring.Evaluation, error) {

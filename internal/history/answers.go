@@ -164,7 +164,7 @@ func (r *Run) ReadAnswers() {
 	for i := range r.Cases {
 		byID[r.Cases[i].ID] = &r.Cases[i]
 	}
-	for line := range storedAnswers(r.file) {
+	for line := range storedAnswers(r.head.File) {
 		if c := byID[line.ID]; c != nil {
 			c.Whole = line.Now
 		}

@@ -49,6 +49,8 @@ type Head struct {
 	Commit, Branch string
 	Trials         int
 	ReplayedTrials int
+	// IsComplete says that every trial of every case was answered.
+	IsComplete bool
 	// Suite is nil in a run that holds no memory: another tool's, or one from before argate stored it.
 	Suite *Suite
 	// Follows is the latest run that the file's memory covers.
@@ -63,6 +65,8 @@ type Head struct {
 	// remembers counts the runs in the file's memory, and followsPruned says that the latest of them was pruned.
 	remembers     int
 	followsPruned bool
+	// merged are the [forks] that were open when the run was recorded.
+	merged []string
 	// These describe the commit, as in [scoring.Origin].
 	parent      string
 	committed   time.Time
@@ -86,6 +90,7 @@ type storedHead struct {
 	Accepted      scalar         `json:"accepted"`
 	Filter        scalar         `json:"filter"`
 	Follows       scalar         `json:"follows"`
+	Merged        jsontext.Value `json:"merged"`
 	Remembers     scalar         `json:"remembers"`
 	TookOver      scalar         `json:"took_over"`
 	Calls         scalar         `json:"calls_hash"`
@@ -102,6 +107,7 @@ type storedSummary struct {
 	AvgCostUSD   scalar         `json:"avg_cost_usd"`
 	GatePassed   scalar         `json:"gate_passed"`
 	TotalTrials  scalar         `json:"total_trials"`
+	Complete     scalar         `json:"complete"`
 	Replayed     scalar         `json:"replayed_trials"`
 	Scores       jsontext.Value `json:"scores"`
 	Worse        jsontext.Value `json:"worse"`
@@ -238,21 +244,16 @@ func (s storedHead) head(path string) (Head, error) {
 	}
 	run.calls, run.tookOver, run.SharesAnswers = string(s.Calls), s.TookOver == "true", s.SharesAnswers == "true"
 	run.parent, run.committed, run.uncommitted = string(s.Parent), writable(string(s.Committed)), s.Uncommitted == "true"
-	if json.Unmarshal(s.Suite, &run.Suite, anyText) != nil {
-		run.Suite = nil
-	}
+	run.Suite, run.merged = decodeOrZero[*Suite](s.Suite), decodeOrZero[[]string](s.Merged)
 	if run.Suite != nil {
 		run.Suite.Name = cmp.Or(run.Suite.Name, run.Suite.Spec)
 	}
-	if json.Unmarshal(summary.Scores, &run.Scores, anyText) != nil { // Another tool's key may hold anything.
-		run.Scores = nil
-	}
+	run.Scores = decodeOrZero[map[string]float64](summary.Scores)
+	run.Worse = decodeOrZero[map[string]string](summary.Worse)
 	maps.DeleteFunc(run.Scores, isNoScore)
-	if json.Unmarshal(summary.Worse, &run.Worse, anyText) != nil {
-		run.Worse = nil
-	}
 	run.Trials, _ = strconv.Atoi(string(summary.TotalTrials)) // Other tools do not record it.
 	run.ReplayedTrials, _ = strconv.Atoi(string(summary.Replayed))
+	run.IsComplete = run.isOurs && summary.Complete == "true"
 	run.remembers, _ = strconv.Atoi(string(s.Remembers))
 	switch verdict := scoring.Verdict(s.Verdict); verdict {
 	case scoring.Pass, scoring.Warn, scoring.Hold, scoring.Fail:
@@ -263,6 +264,14 @@ func (s storedHead) head(path string) (Head, error) {
 		}
 	}
 	return run, nil
+}
+
+// decodeOrZero is for a key that may hold anything in another tool's file.
+func decodeOrZero[T any](text jsontext.Value) (value T) {
+	if len(text) == 0 || json.Unmarshal(text, &value, anyText) != nil {
+		return *new(T)
+	}
+	return value
 }
 
 // isNoScore tells a number too large to add up.

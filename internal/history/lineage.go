@@ -38,16 +38,18 @@ func Ancestry(runs []Head, root string) []Head {
 	return ofVariant(l.ofSpec(runs, last.Suite.Spec), last.Suite.Variant)
 }
 
+func (h Head) isInGit() bool { return h.Branch != "" || h.Commit != "" }
+
 // onBranch keeps the runs of a suite that count by the name of their branch.
 func (l Lineage) onBranch(runs []Head) []Head {
 	trunks := slices.Concat(usualTrunks, l.Trunks)
 	isOnTrunk := func(run Head) bool { return slices.Contains(trunks, run.Branch) }
-	if len(runs) > 0 && !slices.ContainsFunc(runs, isOnTrunk) {
+	if first := slices.IndexFunc(runs, Head.isInGit); first >= 0 && !slices.ContainsFunc(runs, isOnTrunk) {
 		// The trunk has another name, and recorded first. On a trunk, that takes a long record: it was renamed.
 		const runsOfFormerTrunk = 10
-		onFirst := filter(runs, func(run Head) bool { return run.Branch == runs[0].Branch })
+		onFirst := filter(runs, func(run Head) bool { return run.Branch == runs[first].Branch })
 		if !slices.Contains(trunks, l.Branch) || len(onFirst) >= runsOfFormerTrunk {
-			trunks = append(trunks, runs[0].Branch)
+			trunks = append(trunks, runs[first].Branch)
 		}
 	}
 	// Some CI systems build even the trunk on a detached HEAD.

@@ -5,10 +5,9 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"sync"
 
+	"github.com/argate/argate/internal/system/parallel"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -174,9 +173,9 @@ func (p *pruning) liveBranches() []Lineage {
 
 // keepNeeded keeps what a replay reads, which goes further back when a file is damaged.
 func (p *pruning) keepNeeded(runs []Head, keep int) {
-	start := oldestNeeded(runs, 0)
+	start := oldestNeeded(runs)
 	for start > 0 && p.damageOf(runs[start]) != nil {
-		start--
+		start = oldestNeeded(runs[:start])
 	}
 	p.keep(runs[min(start, max(0, len(runs)-keep)):])
 }
@@ -185,10 +184,7 @@ func (p *pruning) keepNeeded(runs []Head, keep int) {
 // on a usual trunk, or else its first.
 func (p *pruning) keepTrunks() {
 	witness := map[string]Head{}
-	for _, run := range p.runs {
-		if run.Branch == "" {
-			continue
-		}
+	for _, run := range filter(p.runs, func(run Head) bool { return run.Branch != "" }) {
 		spec := ""
 		if run.Suite != nil {
 			spec = run.Suite.Spec
@@ -205,9 +201,9 @@ func (p *pruning) keepTrunks() {
 // keepDamaged keeps what cannot be read, since nobody can tell what it holds.
 func (p *pruning) keepDamaged() (warnings []string) {
 	doomed := filter(p.runs, func(run Head) bool { return !p.kept[run.File] })
-	for i, err := range damageOfEach(doomed) {
+	for file, err := range parallel.Map(doomed, func(run Head) (string, error) { return run.File, Check(run.File) }) {
 		if err != nil {
-			p.kept[doomed[i].File] = true
+			p.kept[file] = true
 			warnings = append(warnings, "Kept "+err.Error())
 		}
 	}
@@ -234,25 +230,10 @@ func (p *pruning) keep(runs []Head) {
 	}
 }
 
-// damageOfEach reads runs whole, on every core.
-func damageOfEach(runs []Head) []error {
-	damage := make([]error, len(runs))
-	var group sync.WaitGroup
-	for first, workers := 0, runtime.GOMAXPROCS(0); first < workers; first++ {
-		group.Go(func() {
-			for i := first; i < len(runs); i += workers {
-				_, _, damage[i] = readWithMemory(runs[i].File)
-			}
-		})
-	}
-	group.Wait()
-	return damage
-}
-
 // damageOf reads a run whole, once.
 func (p *pruning) damageOf(head Head) error {
 	if _, isKnown := p.damage[head.File]; !isKnown {
-		_, _, p.damage[head.File] = readWithMemory(head.File)
+		p.damage[head.File] = Check(head.File)
 	}
 	return p.damage[head.File]
 }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -47,12 +48,18 @@ func (b build) lineage() history.Lineage {
 	return history.Lineage{Spec: b.suite + ".yaml", Variant: b.variant, Branch: b.branch, CaseIDs: ids}
 }
 
-func (p *project) evaluate(b build) *scoring.Evaluation {
+func (p *project) open(b build) *history.Snapshot {
+	s, err := history.Open(p.dir, b.lineage(), 0)
+	p.must(err)
+	return s
+}
+
+func (p *project) evaluate(b build, against *history.Snapshot) *scoring.Evaluation {
 	scorer := scoring.NewScorer(spec.Default(), scoring.Options{})
 	for i, id := range b.lineage().CaseIDs {
 		scorer.Add(scoring.Result{ID: id, Passed: new(i >= b.broken), LatencyMS: new(float64(800 + p.minute))})
 	}
-	baseline, err := history.LoadBaseline(p.dir, b.lineage(), 0)
+	baseline, err := against.Baseline()
 	if err != nil { // The suite starts beside another.
 		baseline = &gate.Reference{}
 	}
@@ -67,7 +74,8 @@ func (p *project) evaluate(b build) *scoring.Evaluation {
 func (p *project) record(b build, times int) (paths []string) {
 	for range times {
 		p.minute++
-		path, err := history.Record(p.dir, p.evaluate(b), history.Stamp{Time: time.Unix(p.minute*60, 0)}, b.lineage())
+		s := p.open(b)
+		path, err := s.Record(p.evaluate(b, s), history.Stamp{Time: time.Unix(p.minute*60, 0)})
 		p.must(err)
 		paths = append(paths, path)
 	}
@@ -75,11 +83,12 @@ func (p *project) record(b build, times int) (paths []string) {
 }
 
 // recordInParallel makes two runs that do not know of each other.
-func (p *project) recordInParallel(b build) {
-	first := p.record(b, 1)[0]
+func (p *project) recordInParallel(a, b build) (first string) {
+	first = p.record(a, 1)[0]
 	p.must(os.Rename(first, first+"1"))
 	p.record(b, 1)
 	p.must(os.Rename(first+"1", first))
+	return first
 }
 
 func (p *project) prune(keep int) history.Pruned {
@@ -91,7 +100,7 @@ func (p *project) prune(keep int) history.Pruned {
 // next is the whole report of each build, were it the next run.
 func (p *project) next(builds ...build) (reports []string) {
 	for _, b := range builds {
-		report, err := json.Marshal(p.evaluate(b))
+		report, err := json.Marshal(p.evaluate(b, p.open(b)))
 		p.must(err)
 		reports = append(reports, string(report))
 	}
@@ -139,7 +148,7 @@ func (p *project) recordAtRandom(r *rand.Rand, trunk string) {
 	case 4:
 		b.isAccepted = true
 	case 5:
-		p.recordInParallel(b)
+		p.recordInParallel(b, b)
 	}
 	p.record(b, 1+r.IntN(12))
 }
@@ -252,8 +261,68 @@ func TestAnUndoneRunIsForgottenAfterAPrune(t *testing.T) {
 	p.prune(3)
 	_, err := history.Undo(p.dir, mistake)
 	p.must(err)
-	if e := p.evaluate(broken); e.Verdict != scoring.Fail {
-		t.Errorf("got %s, as if the break were still accepted", e.Verdict)
+	if e := p.evaluate(broken, p.open(broken)); len(e.Comparison.Broken) != 2 {
+		t.Errorf("%q are broken, as if the break were still accepted", e.Comparison.Broken)
+	}
+}
+
+func TestTheNextRunMergesParallelJobs(t *testing.T) {
+	broken, accepted := build{suite: "a", broken: 2}, build{suite: "a", broken: 2, isAccepted: true}
+	for name, test := range map[string]struct {
+		befalls func(p *project, accepted, merge string)
+		broken  int
+	}{
+		"pruned": {func(p *project, _, _ string) {
+			if pruned := p.prune(1); pruned.Kept != 1 {
+				p.Errorf("got %+v", pruned)
+			}
+		}, 0},
+		"the merge is damaged": {func(p *project, _, merge string) {
+			p.edit(merge, `"memory": {`, `"memory": {{`)
+		}, 0},
+		"the acceptance is undone": {func(p *project, accepted, _ string) {
+			_, err := history.Undo(p.dir, accepted)
+			p.must(err)
+		}, 2},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProject(t)
+			p.record(build{suite: "a"}, 5)
+			first := p.recordInParallel(accepted, broken)
+			test.befalls(p, first, p.record(broken, 1)[0])
+			if e := p.evaluate(broken, p.open(broken)); len(e.Comparison.Broken) != test.broken {
+				t.Errorf("%q are broken, want %d", e.Comparison.Broken, test.broken)
+			}
+		})
+	}
+}
+
+func TestABaselineCountsEachRunThatIsThere(t *testing.T) {
+	for seed := range uint64(3) {
+		p, r, b := newProject(t), rand.New(rand.NewPCG(seed, 2)), build{suite: "a"}
+		oldest := p.record(b, 1)
+		var there, late []string
+		for step := range 40 {
+			switch at := r.IntN(len(there) + 1); {
+			case at == len(there) || r.IntN(2) == 0:
+				there = append(there, p.record(b, 1)...)
+			case r.IntN(3) == 0:
+				_, err := history.Undo(p.dir, there[at])
+				p.must(err)
+				there = slices.Delete(there, at, at+1)
+			case len(late) > 0 && r.IntN(2) == 0:
+				p.must(os.Rename(late[0]+"1", late[0]))
+				there, late = append(there, late[0]), late[1:]
+			default:
+				path := p.record(b, 1)[0]
+				p.must(os.Rename(path, path+"1"))
+				late = append(late, path)
+			}
+			baseline, err := p.open(b).Baseline()
+			if want := len(oldest) + len(there); err != nil || baseline.Memory.Runs != want {
+				t.Fatalf("seed %d, step %d: got %d runs and %v, want %d", seed, step, baseline.Memory.Runs, err, want)
+			}
+		}
 	}
 }
 

@@ -58,6 +58,7 @@ type recordedHead struct {
 	Branch        string          `json:"branch,omitzero"`
 	Suite         Suite           `json:"suite"`
 	Follows       string          `json:"follows,omitzero"`
+	Merged        []string        `json:"merged,omitempty"`
 	Remembers     int             `json:"remembers,omitzero"`
 	TookOver      bool            `json:"took_over,omitzero"`
 	Calls         string          `json:"calls_hash,omitzero"`
@@ -71,6 +72,7 @@ type recordedSummary struct {
 	scoring.Figures
 	GatePassed  bool               `json:"gate_passed"`
 	TotalTrials int                `json:"total_trials,omitzero"`
+	IsComplete  bool               `json:"complete,omitzero"`
 	Replayed    int                `json:"replayed_trials,omitzero"`
 	Scores      map[string]float64 `json:"scores,omitempty"`
 	Worse       map[string]string  `json:"worse,omitempty"`
@@ -100,6 +102,7 @@ func (s *Snapshot) Record(e *scoring.Evaluation, stamp Stamp) (path string, err 
 	if len(s.runs) > 0 {
 		follows = s.runs[len(s.runs)-1].ID
 	}
+	_, merged := forks(s.runs)
 	head := recordedHead{
 		SchemaVersion: scoring.SchemaVersion,
 		RunID:         stamp.Time.UTC().Format(idLayout) + "-" + strings.ToLower(rand.Text()[:10]),
@@ -108,6 +111,7 @@ func (s *Snapshot) Record(e *scoring.Evaluation, stamp Stamp) (path string, err 
 		Branch:        s.lineage.Branch,
 		Suite:         Suite{Name: s.lineage.Name, Spec: s.lineage.Spec, Variant: e.Variant},
 		Follows:       follows,
+		Merged:        merged,
 		Remembers:     before.memory.Runs,
 		TookOver:      s.takesOver,
 		Calls:         stamp.Calls,
@@ -144,7 +148,8 @@ func summaryToRecord(e *scoring.Evaluation) recordedSummary {
 	for i := range e.Cases {
 		replayed += e.Cases[i].ReplayedTrials()
 	}
-	return recordedSummary{s.Unrounded, s.GatePassed, s.TotalTrials, replayed, s.Scores, worseOf(e)}
+	isComplete := s.TotalTrials > 0 && s.ErrorTrials+s.MissingCases == 0
+	return recordedSummary{s.Unrounded, s.GatePassed, s.TotalTrials, isComplete, replayed, s.Scores, worseOf(e)}
 }
 
 // worseOf restates the scores' directions in the head, which is all that a trend reads.

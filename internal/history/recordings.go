@@ -163,7 +163,7 @@ func (f recordingsFile) pack() ([]byte, error) {
 
 // readRecordings returns nothing of a file with any damage, which its checksum shows.
 func readRecordings(runFile string) (f recordingsFile) {
-	if info, err := os.Lstat(recordingsPath(runFile)); err != nil || !info.Mode().IsRegular() {
+	if !isPlainFile(recordingsPath(runFile)) {
 		return f
 	}
 	file, err := os.Open(recordingsPath(runFile))
@@ -183,8 +183,8 @@ func readRecordings(runFile string) (f recordingsFile) {
 	return f
 }
 
-// RecordingsForSharing returns a run's recordings as they may leave the machine, or nil if it has none.
-func RecordingsForSharing(run Head) ([]byte, error) {
+// sharedRecordings returns a run's recordings as they may leave the machine, or nil if it has none.
+func sharedRecordings(run Head) ([]byte, error) {
 	f := readRecordings(run.File)
 	if len(f.Own)+len(f.Carried) == 0 {
 		return nil, nil

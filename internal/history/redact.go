@@ -2,12 +2,16 @@ package history
 
 import (
 	"bytes"
+	"errors"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 )
 
@@ -28,9 +32,43 @@ var (
 	}
 )
 
-// ForSharing returns a run's file as it may leave the machine: with ids, verdicts and
-// figures only, unless its spec said that answers are shared.
-func ForSharing(run Head) ([]byte, error) {
+// ForSharing returns, by name, those of a run's files that are wanted, as they may leave the machine.
+// They hold ids, verdicts, figures and recordings only, unless its spec said that answers are shared.
+func ForSharing(run Head, isWanted func(name string) bool) (shared map[string][]byte, err error) {
+	name := filepath.Base(run.File)
+	if !IsRunName(name) {
+		return nil, problem.At(run.File, 0, "not every system can hold a file of this name; rename it")
+	}
+	shared = map[string][]byte{}
+	for name, read := range map[string]func(Head) ([]byte, error){
+		name: sharedRun, AnswersName(name): sharedAnswers, RecordingsName(name): sharedRecordings,
+	} {
+		if !isWanted(name) {
+			continue
+		}
+		if data, readErr := read(run); readErr != nil {
+			err = errors.Join(err, readErr)
+		} else if data != nil {
+			shared[name] = data
+		}
+	}
+	return shared, err
+}
+
+// sharedAnswers follows no link, which could lead to any file.
+func sharedAnswers(run Head) ([]byte, error) {
+	if !run.SharesAnswers || !isPlainFile(answersPath(run.File)) {
+		return nil, nil
+	}
+	return os.ReadFile(answersPath(run.File))
+}
+
+func isPlainFile(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func sharedRun(run Head) ([]byte, error) {
 	text, err := files.ReadText(run.File, largestFile)
 	if err != nil || run.SharesAnswers {
 		return text, err
@@ -49,39 +87,71 @@ func isText(key string) bool { return slices.Contains(textKeys, key) }
 // redact returns valid JSON without the members that drops names. Name is the value's
 // own key. The layout stays, since a listing finds a head's end by it.
 func redact(value []byte, name string, drops func(key string) bool) []byte {
-	kind := jsontext.Value(value).Kind()
-	if kind != '{' && kind != '[' {
-		return value
-	}
-	if name == "findings" && kind == '{' {
-		return redactFinding(value)
-	}
-	in := jsontext.NewDecoder(bytes.NewBuffer(value), anyText)
-	_, _ = in.ReadToken() // No read can fail, as the value is valid.
-	end := int(in.InputOffset())
-	out, isFirst := slices.Clone(value[:end]), true
-	for !slices.Contains([]jsontext.Kind{'}', ']', 0}, in.PeekKind()) {
-		key, isKept := name, true
-		if kind == '{' {
-			token, _ := in.ReadToken()
-			if key = token.String(); slices.Contains(namedByUsers, name) && (name != "before" || in.PeekKind() == '{') {
-				key = ""
-			} else {
-				isKept = !drops(key)
-			}
+	r := redaction{text: value, in: jsontext.NewDecoder(bytes.NewBuffer(value), anyText), drops: drops}
+	r.out = make([]byte, 0, len(value))
+	r.value(name)
+	return append(r.out, value[r.copied:]...)
+}
+
+// A redaction copies text to out in one pass. No read can fail, as the text is valid.
+type redaction struct {
+	text, out []byte
+	// copied is how much of the text has been dealt with.
+	copied int
+	in     *jsontext.Decoder
+	drops  func(key string) bool
+}
+
+func (r *redaction) offset() int { return int(r.in.InputOffset()) }
+
+// replace puts something in place of a part of the text.
+func (r *redaction) replace(start, end int, with []byte) {
+	r.out, r.copied = append(append(r.out, r.text[r.copied:start]...), with...), end
+}
+
+func (r *redaction) value(name string) {
+	switch kind := r.in.PeekKind(); {
+	case kind == '{' && name == "findings":
+		finding, _ := r.in.ReadValue()
+		r.replace(r.offset()-len(finding), r.offset(), redactFinding(finding))
+	case kind == '{':
+		r.object(name)
+	case kind == '[':
+		_, _ = r.in.ReadToken()
+		for r.hasMore() {
+			r.value(name)
 		}
-		member, _ := in.ReadValue()
-		lead := value[end : int(in.InputOffset())-len(member)]
-		if end = int(in.InputOffset()); !isKept {
+		_, _ = r.in.ReadToken()
+	default:
+		_ = r.in.SkipValue()
+	}
+}
+
+func (r *redaction) hasMore() bool {
+	kind := r.in.PeekKind()
+	return kind != '}' && kind != ']' && kind != 0
+}
+
+func (r *redaction) object(name string) {
+	_, _ = r.in.ReadToken()
+	for opening, isFirst := r.offset(), true; r.hasMore(); {
+		start := r.offset()
+		token, _ := r.in.ReadToken()
+		key := token.String()
+		if slices.Contains(namedByUsers, name) && (name != "before" || r.in.PeekKind() == '{') {
+			key = ""
+		} else if r.drops(key) {
+			_ = r.in.SkipValue()
+			r.replace(start, r.offset(), nil)
 			continue
 		}
-		if rest, hasComma := bytes.CutPrefix(bytes.TrimLeft(lead, " \t\r\n"), []byte(",")); isFirst && hasComma {
-			lead = rest
+		if isFirst && start > opening { // Its comma followed a member that was dropped.
+			r.replace(start, start+bytes.IndexByte(r.text[start:], ',')+1, nil)
 		}
 		isFirst = false
-		out = append(append(out, lead...), redact(member, key, drops)...)
+		r.value(key)
 	}
-	return append(out, value[end:]...)
+	_, _ = r.in.ReadToken()
 }
 
 // redactFinding drops the message of a finding that may quote an error. The others quote only ids and the spec.

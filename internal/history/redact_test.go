@@ -27,7 +27,7 @@ func TestForSharing(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got, err := ForSharing(head); string(got) != want {
+		if got, err := sharedRun(head); string(got) != want {
 			t.Errorf("got %s, %v; want %s", got, err, want)
 		}
 	}

@@ -76,7 +76,7 @@ func (r *Run) AsReported() (*scoring.Evaluation, error) {
 func (r *Run) restoreComparison(e *scoring.Evaluation) error {
 	var stored storedComparison
 	if json.Unmarshal(r.comparison, &stored, anyText) != nil {
-		return problem.At(r.file, 0, "its comparison is damaged"+restoreOrDelete)
+		return problem.At(r.head.File, 0, "its comparison is damaged"+restoreOrDelete)
 	}
 	e.Comparison = &stored.Comparison
 	for i := range e.Cases {
@@ -114,7 +114,7 @@ func (r *Run) recallAnswers(cases []scoring.Outcome, known *gate.Memory) {
 		}
 		wanted[key] = c.Before
 	}
-	for id, whole := range lastPassing(r.file) {
+	for id, whole := range lastPassing(r.head.File) {
 		if before := wanted[spec.Key(id)]; before != nil {
 			before.Whole = whole
 		}

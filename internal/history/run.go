@@ -1,8 +1,10 @@
 package history
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 
 	"github.com/go-json-experiment/json"
@@ -10,6 +12,7 @@ import (
 
 	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/system/parallel"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
@@ -44,7 +47,7 @@ type Run struct {
 	*scoring.Evaluation
 	// These hold the memory of the runs before it and its comparison, which few readers need decoded.
 	memory, memoryOfCases, comparison jsontext.Value
-	file                              string
+	head                              Head
 	// warnings are those that the gate gave. They are not carried into another comparison.
 	warnings []string
 }
@@ -66,6 +69,7 @@ func Read(path string) (*Run, error) {
 		Comparison    jsontext.Value `json:"as_compared"`
 		Warnings      jsontext.Value `json:"warnings"`
 	}
+	stored.Cases = make([]storedCase, 0, max(0, min(head.Trials, bytes.Count(text, []byte("\n")))))
 	if err := json.Unmarshal(text, &stored, anyText); err != nil {
 		return nil, jsonProblem(path, text, err)
 	}
@@ -75,12 +79,15 @@ func Read(path string) (*Run, error) {
 	}
 	e.Verdict, e.Accepted, e.Origin = head.Verdict, head.Accepted, head.origin()
 	e.Summary.Unrounded, e.Summary.Figures, e.Summary.GatePassed = head.Figures, head.Rounded(), head.GatePassed
-	run := &Run{Evaluation: e, memory: stored.Memory, memoryOfCases: stored.MemoryOfCases,
-		comparison: stored.Comparison, file: path}
-	if json.Unmarshal(stored.Warnings, &run.warnings, anyText) != nil { // Another tool's key may hold anything.
-		run.warnings = nil
-	}
-	return run, nil
+	return &Run{
+		Evaluation: e, memory: stored.Memory, memoryOfCases: stored.MemoryOfCases, comparison: stored.Comparison,
+		head: head, warnings: decodeOrZero[[]string](stored.Warnings),
+	}, nil
+}
+
+// ReadEach yields [Read] of each run in turn, and reads on every core.
+func ReadEach(runs []Head) iter.Seq2[*Run, error] {
+	return parallel.Map(runs, func(run Head) (*Run, error) { return Read(run.File) })
 }
 
 // Before returns the memory of the runs before this one, which is empty if the file holds none.
@@ -91,9 +98,24 @@ func (r *Run) Before() (*gate.Memory, error) {
 	}
 	if err := errors.Join(json.Unmarshal(r.memory, m, anyText), json.Unmarshal(r.memoryOfCases, &m.Cases, anyText),
 		m.Validate()); err != nil {
-		return nil, problem.At(r.file, 0, "its memory of earlier runs is damaged"+restoreOrDelete)
+		return nil, problem.At(r.head.File, 0, "its memory of earlier runs is damaged"+restoreOrDelete)
 	}
 	return m, nil
+}
+
+func readWithMemory(path string) (*Run, *gate.Memory, error) {
+	run, err := Read(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	before, err := run.Before()
+	return run, before, err
+}
+
+// Check says what is wrong with any part of a run's file. A listing reads only its ends.
+func Check(path string) error {
+	_, _, err := readWithMemory(path)
+	return err
 }
 
 func (s *storedBody) evaluation() (*scoring.Evaluation, error) {

@@ -39,11 +39,11 @@ func (r *Run) dateBreaks(e *scoring.Evaluation) {
 
 // ancestry is [Ancestry] in the run's folder. It is empty if the folder does not list the run.
 func (r *Run) ancestry() ([]Head, error) {
-	listing, err := List(filepath.Dir(r.file))
+	listing, err := List(filepath.Dir(r.head.File))
 	if err != nil {
 		return nil, err
 	}
-	at := slices.IndexFunc(listing.Runs, func(run Head) bool { return run.File == filepath.Clean(r.file) })
+	at := slices.IndexFunc(listing.Runs, func(run Head) bool { return run.File == filepath.Clean(r.head.File) })
 	if at < 0 {
 		return nil, nil
 	}

@@ -6,7 +6,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/spec"
 )
@@ -14,9 +13,6 @@ import (
 const (
 	// AllRuns is the window that takes in every run. A window of zero is the usual one.
 	AllRuns = -1
-	// recentRuns is how far back a baseline looks for runs that a later file's
-	// memory lacks, as when jobs recorded in parallel.
-	recentRuns = 50
 	// ElsewhereFolder is where a history holds copies of the runs of other places on the
 	// branch. A suite with no run of its own looks there, since it may have moved.
 	ElsewhereFolder = ".elsewhere"
@@ -39,16 +35,6 @@ type Snapshot struct {
 	held              map[string]heldRecording
 	damagedRecordings []string
 	replay
-}
-
-// A replay is the memory of some runs.
-type replay struct {
-	memory *gate.Memory
-	// newestFile is that of the newest run that was learned.
-	newestFile string
-	// summaries are the runs that list no cases, and foreign those that list another suite's.
-	summaries, foreign []Head
-	damaged            []error
 }
 
 // Open reads the runs of a lineage. A missing folder holds none.
@@ -122,110 +108,6 @@ func (s *Snapshot) Without(run *Head) *Snapshot {
 	rest := *s
 	rest.replay = s.lineage.replay(s.runs, s.window, run)
 	return &rest
-}
-
-// oldestNeeded returns the index of the run to start from. Its file holds the
-// memory up to it, and the runs from there on are learned in turn.
-//
-// That is the newest run, unless a recent file does not follow the one before
-// it, as when two jobs recorded at once or a run was deleted. Then both count.
-func oldestNeeded(runs []Head, window int) int {
-	recent, start := max(0, len(runs)-recentRuns), len(runs)-1
-	if first := slices.IndexFunc(runs[recent:], Head.hasSuite); first >= 0 {
-		for i := max(1, recent+first); i < len(runs); i++ {
-			if runs[i].Follows != runs[i-1].ID {
-				start = i - 1
-				break
-			}
-		}
-	}
-	switch {
-	case window == AllRuns:
-		start = 0
-	case window > gate.Window:
-		start = min(start, len(runs)-window)
-	}
-	// Without a memory, go back to some runs that passed, so that an open break is not taken for the norm.
-	const passingRuns = 10
-	for passed := 0; start > 0 && !runs[start].hasSuite() && (start > recent || passed < passingRuns); start-- {
-		if runs[start].GatePassed {
-			passed++
-		}
-	}
-	return max(start, afterPruned(runs))
-}
-
-// afterPruned returns the index of the last run whose memory alone holds runs that were pruned, or 0.
-// To start before it would forget them, so a run that arrived too late to be in that memory is left out.
-func afterPruned(runs []Head) (at int) {
-	most := 0
-	for i, run := range runs {
-		if run.remembers > most {
-			if most = run.remembers; run.followsPruned {
-				at = i
-			}
-		}
-	}
-	return at
-}
-
-// replay learns some runs but skipped, which may be nil. A damaged file costs only its own run.
-func (l Lineage) replay(runs []Head, window int, skipped *Head) replay {
-	r := replay{memory: &gate.Memory{}}
-	if len(runs) == 0 {
-		return r
-	}
-	isSkipped := func(run Head) bool { return skipped != nil && run.File == skipped.File }
-	oldest := oldestNeeded(runs, window)
-	if at := slices.IndexFunc(runs, isSkipped); at >= 0 {
-		oldest = min(oldest, at)
-	}
-	if window == AllRuns {
-		window = len(runs) + gate.Window
-	}
-	learn := func(head Head, run *Run) {
-		switch {
-		case isSkipped(head):
-		case len(run.Cases) == 0:
-			r.summaries = append(r.summaries, head)
-		case !head.hasSuite() && !l.sharesCases(run):
-			r.foreign = append(r.foreign, head)
-		default:
-			if window > gate.Window {
-				r.memory.Window = window
-			}
-			r.memory.Learn(run.Evaluation)
-			r.newestFile = head.File
-		}
-	}
-	for at, head := range slices.Backward(runs[:oldest+1]) {
-		run, before, err := readWithMemory(head.File)
-		if err == nil {
-			recoverDates(before, runs[:at])
-			r.memory = before
-			learn(head, run)
-			break
-		}
-		r.damaged = append(r.damaged, err)
-	}
-	for _, head := range runs[oldest+1:] {
-		if run, err := Read(head.File); err != nil {
-			r.damaged = append(r.damaged, err)
-		} else {
-			learn(head, run)
-		}
-	}
-	r.memory.Window = window
-	return r
-}
-
-func readWithMemory(path string) (*Run, *gate.Memory, error) {
-	run, err := Read(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	before, err := run.Before()
-	return run, before, err
 }
 
 // whyEmpty refuses to take a folder for a first run when it holds something.

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/argate/argate/scoring"
@@ -39,23 +40,23 @@ func Follow(dir string, lineage Lineage, id string, runs int) (*Trail, error) {
 	if err != nil {
 		return nil, err
 	}
-	trail := TrailOf(id, s.runs[max(0, len(s.runs)-runs):])
+	latest := s.runs[max(0, len(s.runs)-runs):]
+	slices.Reverse(latest)
+	trail := TrailOf(id, latest)
 	trail.Warnings = slices.Concat(s.warnings, trail.Warnings)
 	return trail, nil
 }
 
-// TrailOf returns a case's trail through some runs, which are oldest first.
+// TrailOf returns a case's trail through some runs, which are newest first.
 func TrailOf(id string, runs []Head) *Trail {
 	trail := &Trail{}
-	for _, head := range slices.Backward(runs) {
-		run, err := Read(head.File)
+	for run, err := range ReadEach(runs) {
 		if err != nil {
 			trail.Warnings = append(trail.Warnings, "Skipped "+err.Error())
 			continue
 		}
-		if trail.Latest == nil {
-			trail.Latest = run
-		}
+		head := run.head
+		trail.Latest = cmp.Or(trail.Latest, run)
 		step := Step{RunID: head.ID, Timestamp: head.Timestamp, Commit: head.Commit, File: head.File}
 		if c := Find(run.Evaluation, id); c != nil {
 			step.Status, step.Trials, step.Passes, step.Notes = c.Status, c.Trials, c.Passes, c.Notes

@@ -40,6 +40,14 @@ func FitLine(values []float64) Line {
 	return line
 }
 
+// Rounded returns the line through values that were rounded to multiples of a step. They
+// scatter by at least the error of rounding, even if they happen to lie on the line.
+func (l Line) Rounded(step float64) Line {
+	step = math.Ldexp(min(step, math.MaxFloat64), -l.scale)
+	l.squaredError = max(l.squaredError, (l.points-2)*step*step/12)
+	return l
+}
+
 // Slope returns the change from one value to the next.
 func (l Line) Slope() float64 { return scaleUp(l.slope, l.scale) }
 

@@ -4,16 +4,16 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"math/rand/v2"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/argate/argate/internal/history"
 	"github.com/argate/argate/internal/system/git"
+	"github.com/argate/argate/internal/system/parallel"
 )
 
 const (
@@ -94,39 +94,14 @@ func pause(ctx context.Context, attempt int) {
 // localFiles returns, by name, what may be sent of the runs that the branch lacks. It takes
 // only files that read as runs, so that a wrong --history publishes nothing else.
 func localFiles(runs []history.Head, t *tip) (sent map[string][]byte, warnings []string) {
+	isWanted := func(name string) bool { return t.files[name] == "" && !t.removed.Has(name) }
+	share := func(run history.Head) (map[string][]byte, error) { return history.ForSharing(run, isWanted) }
 	sent = map[string][]byte{}
-	for _, run := range runs {
-		name := filepath.Base(run.File)
-		if !history.IsRunName(name) {
-			warnings = append(warnings,
-				"Skipped "+run.File+": not every system can hold a file of this name; rename it")
-			continue
+	for shared, err := range parallel.Map(runs, share) {
+		if err != nil {
+			warnings = append(warnings, "Skipped "+err.Error())
 		}
-		add := func(name string, data []byte, err error) {
-			if err != nil {
-				warnings = append(warnings, "Skipped "+err.Error())
-			} else {
-				sent[name] = data
-			}
-		}
-		if t.files[name] == "" {
-			data, err := history.ForSharing(run)
-			add(name, data, err)
-		}
-		if recordings := history.RecordingsName(name); t.files[recordings] == "" && !t.removed.Has(recordings) {
-			if data, err := history.RecordingsForSharing(run); data != nil {
-				add(recordings, data, err)
-			}
-		}
-		answers := history.AnswersName(name)
-		if !run.SharesAnswers || t.files[answers] != "" {
-			continue
-		}
-		path := filepath.Join(filepath.Dir(run.File), answers)
-		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
-			data, err := os.ReadFile(path)
-			add(answers, data, err)
-		}
+		maps.Copy(sent, shared)
 	}
 	return sent, warnings
 }
@@ -165,34 +140,37 @@ func (p proposal) isEmpty() bool {
 
 // commit uses fast-import, which needs no index and no user.name, and signs nothing.
 func (s *Store) commit(ctx context.Context, p proposal, sent map[string][]byte) error {
-	var stream bytes.Buffer
+	var stream []io.Reader
+	write := func(format string, args ...any) {
+		stream = append(stream, strings.NewReader(fmt.Sprintf(format, args...)))
+	}
+	writeFile := func(path string, data []byte) {
+		write("M 100644 inline %s\ndata %d\n", quoted(path), len(data))
+		stream = append(stream, bytes.NewReader(data), strings.NewReader("\n"))
+	}
 	// GitHub Actions, GitLab and Netlify build no commit that says [skip ci].
 	message := fmt.Sprintf("Update %s: %d added, %d removed [skip ci]\n", s.place, len(runsAmong(p.added)),
 		len(runsAmong(p.deleted)))
-	fmt.Fprintf(&stream, "commit %s\ncommitter argate <argate@localhost> %d +0000\n", proposedRef, time.Now().Unix())
-	fmt.Fprintf(&stream, "data %d\n%s", len(message), message)
+	write("commit %s\ncommitter argate <argate@localhost> %d +0000\n", proposedRef, time.Now().Unix())
+	write("data %d\n%s", len(message), message)
 	if p.parent.commit == "" {
-		writeFile(&stream, markerFile, []byte(markerText))
+		writeFile(markerFile, []byte(markerText))
 	} else {
-		fmt.Fprintf(&stream, "from %s\n", p.parent.commit)
+		write("from %s\n", p.parent.commit)
 	}
 	for _, path := range s.vercelFiles(ctx) {
-		writeFile(&stream, path, []byte(vercelText))
+		writeFile(path, []byte(vercelText))
 	}
 	for _, name := range p.deleted {
-		fmt.Fprintf(&stream, "D %s\n", quoted(s.place+"/"+name))
+		write("D %s\n", quoted(s.place+"/"+name))
 	}
 	if len(p.removed) > 0 {
-		writeFile(&stream, s.place+"/"+history.RemovedFile, p.removed.Text())
+		writeFile(s.place+"/"+history.RemovedFile, p.removed.Text())
 	}
 	for _, name := range p.added {
-		writeFile(&stream, s.place+"/"+name, sent[name])
+		writeFile(s.place+"/"+name, sent[name])
 	}
-	return s.scratch.Run(ctx, &stream, nil, "fast-import", "--quiet", "--force")
-}
-
-func writeFile(stream *bytes.Buffer, path string, data []byte) {
-	fmt.Fprintf(stream, "M 100644 inline %s\ndata %d\n%s\n", quoted(path), len(data), data)
+	return s.scratch.Run(ctx, io.MultiReader(stream...), nil, "fast-import", "--quiet", "--force")
 }
 
 var pathEscapes = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)

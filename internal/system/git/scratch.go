@@ -38,6 +38,7 @@ var (
 		{"core.fsync", "none"}, // The repository does not outlive the command.
 		{"core.hooksPath", os.DevNull},
 		{"credential.interactive", "false"},
+		{"fastimport.unpackLimit", "0"}, // A push reuses a pack as it is.
 		{"fetch.recurseSubmodules", "false"},
 		{"fetch.unpackLimit", "1"},
 		{"gc.auto", "0"},
