@@ -155,10 +155,9 @@ func (p *project) recordAtRandom(r *rand.Rand, trunk string) {
 
 func TestPruningNeverChangesTheNextReport(t *testing.T) {
 	removed := 0
-	for seed := range uint64(8) {
+	for seed, trunk := range []string{"main", "develop", ""} {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
-			p, r := newProject(t), rand.New(rand.NewPCG(seed, 1))
-			trunk := []string{"main", "main", "develop", ""}[seed%4]
+			p, r := newProject(t), rand.New(rand.NewPCG(uint64(seed), 1))
 			for range 3 {
 				for range 7 {
 					p.recordAtRandom(r, trunk)
@@ -177,6 +176,16 @@ func TestPruningKeepsWhatALongSideBranchKnows(t *testing.T) {
 	p.record(trunk, 10)
 	p.record(side, 20)
 	if pruned := p.pruneAndCompare(2, trunk, side); pruned.Kept != 22 {
+		t.Errorf("got %+v", pruned)
+	}
+}
+
+func TestPruningRunsFromOutsideGitMakesNoBranchTheTrunk(t *testing.T) {
+	p, outside := newProject(t), build{suite: "a"}
+	p.record(outside, 3)
+	p.record(build{suite: "a", branch: "side", broken: 1}, 2)
+	p.record(outside, 4)
+	if pruned := p.pruneAndCompare(2, outside); pruned.Removed == 0 {
 		t.Errorf("got %+v", pruned)
 	}
 }

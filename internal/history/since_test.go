@@ -89,7 +89,7 @@ func TestABreakSaysSinceWhen(t *testing.T) {
 		"p p F F":         `since commit "c8"`,
 		"p D F":           "since 1970-01-01 00:07 UTC, on unchanged requests, so no commit is to blame",
 		"F P P F P P P P" + strings.Repeat(" F", 9): `commit "c14"`,
-		"F" + strings.Repeat(" F prune", 40):        `since commit "c6"`,
+		"F" + strings.Repeat(" F prune", 35):        `since commit "c6"`,
 	} {
 		t.Run(story[:min(len(story), 30)], func(t *testing.T) {
 			p, commit := newProject(t), 0

@@ -14,16 +14,25 @@ func Map[T, R any](items []T, work func(T) (R, error)) iter.Seq2[R, error] {
 		err   error
 	}
 	return func(yield func(R, error) bool) {
+		workers := runtime.GOMAXPROCS(0)
+		jobs := make(chan func(), 2*workers)
+		defer close(jobs)
+		for range min(workers, len(items)) {
+			go func() {
+				for job := range jobs {
+					job()
+				}
+			}()
+		}
 		var started []chan result
-		lead := runtime.GOMAXPROCS(0) + 1
 		for i := range items {
-			for _, item := range items[len(started):min(i+lead, len(items))] {
+			for _, item := range items[len(started):min(i+cap(jobs), len(items))] {
 				done := make(chan result, 1)
 				started = append(started, done)
-				go func() {
+				jobs <- func() {
 					value, err := work(item)
 					done <- result{value, err}
-				}()
+				}
 			}
 			if r := <-started[i]; !yield(r.value, r.err) {
 				return

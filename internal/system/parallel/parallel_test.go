@@ -26,7 +26,7 @@ func TestALoopThatStopsLeavesTheRestUndone(t *testing.T) {
 	for range Map(make([]int, 10_000), func(int) (int64, error) { return calls.Add(1), nil }) {
 		break
 	}
-	if most := int64(runtime.GOMAXPROCS(0) + 1); calls.Load() > most {
+	if most := int64(2 * runtime.GOMAXPROCS(0)); calls.Load() > most {
 		t.Errorf("%d items were worked on, want at most %d", calls.Load(), most)
 	}
 }
