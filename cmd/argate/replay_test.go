@@ -151,7 +151,7 @@ func TestRecordingsOutlastOutagesAndPruningButNotUndoOrDamage(t *testing.T) {
 	p := newReplaying(t)
 	p.settle()
 	runs := p.runs()
-	holder := filepath.Join("h", history.RecordingsName(filepath.Base(runs[len(runs)-2].File)))
+	holder := filepath.Join("h", recordingsOf(runs[len(runs)-2]))
 	p.isDown.Store(true)
 	p.run("hold", -1, "test", "--record", "--fresh")
 	p.run("pass", 0, "test")
@@ -172,6 +172,8 @@ func TestRecordingsOutlastOutagesAndPruningButNotUndoOrDamage(t *testing.T) {
 	p.run("pass", replayingCases, "test")
 }
 
+func recordingsOf(run history.Head) string { return ".recordings/" + run.ID + ".json.zst" }
+
 func TestSharedRecordingsHoldRepliesOnceAndNoOtherText(t *testing.T) {
 	p := newReplaying(t)
 	p.settle()
@@ -179,10 +181,10 @@ func TestSharedRecordingsHoldRepliesOnceAndNoOtherText(t *testing.T) {
 	var shared []string
 	for _, run := range runs {
 		sent, err := history.ForSharing(run, func(string) bool { return true })
-		packed := sent[history.RecordingsName(filepath.Base(run.File))]
 		must(t, err)
+		packed := sent[recordingsOf(run)]
 		shared = append(shared, unpacked(t, packed))
-		must(t, os.WriteFile(filepath.Join("h", history.RecordingsName(filepath.Base(run.File))), packed, 0o666))
+		must(t, os.WriteFile(filepath.Join("h", recordingsOf(run)), packed, 0o666))
 	}
 	if !strings.Contains(shared[0], "fine") || strings.Contains(shared[0], "rivate") {
 		t.Errorf("a live run shares %.1000s", shared[0])

@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/argate/argate/internal/history"
 	"github.com/argate/argate/internal/ledger"
 	"github.com/argate/argate/internal/report/browsertest"
 	"github.com/argate/argate/internal/review"
@@ -63,7 +62,7 @@ func showsAnOldRunAsItWas(t *testing.T, tab *browsertest.Tab) {
 	tab.Await("stray")
 
 	run := (&suite{t: t, dir: dir}).runs()[0]
-	answers := filepath.Join(filepath.Dir(run.File), history.AnswersName(filepath.Base(run.File)))
+	answers := filepath.Join(filepath.Dir(run.File), ".answers", run.ID+".jsonl.zst")
 	whole, err := os.ReadFile(answers)
 	must(t, err)
 	for _, damaged := range [][]byte{nil, whole[:len(whole)/2], []byte("not packed")} {

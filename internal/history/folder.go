@@ -3,7 +3,7 @@
 //
 // [Record] adds a run, [List] gives every run's head, and [Read] one whole run.
 // [Open] picks the runs that count for a [Lineage], and replays them into a
-// memory (package memory). Each file holds the memory of the runs before it, so
+// [gate.Memory]. Each file holds the memory of the runs before it, so
 // a baseline usually costs one file, however long the history is.
 package history
 

@@ -243,7 +243,8 @@ func (s storedHead) head(path string) (Head, error) {
 		isOurs:     s.SchemaVersion != "",
 	}
 	run.calls, run.tookOver, run.SharesAnswers = string(s.Calls), s.TookOver == "true", s.SharesAnswers == "true"
-	run.parent, run.committed, run.uncommitted = string(s.Parent), writable(string(s.Committed)), s.Uncommitted == "true"
+	run.parent, run.uncommitted = string(s.Parent), s.Uncommitted == "true"
+	run.committed = writable(string(s.Committed))
 	run.Suite, run.merged = decodeOrZero[*Suite](s.Suite), decodeOrZero[[]string](s.Merged)
 	if run.Suite != nil {
 		run.Suite.Name = cmp.Or(run.Suite.Name, run.Suite.Spec)
@@ -267,9 +268,10 @@ func (s storedHead) head(path string) (Head, error) {
 }
 
 // decodeOrZero is for a key that may hold anything in another tool's file.
-func decodeOrZero[T any](text jsontext.Value) (value T) {
+func decodeOrZero[T any](text jsontext.Value) T {
+	var value, zero T
 	if len(text) == 0 || json.Unmarshal(text, &value, anyText) != nil {
-		return *new(T)
+		return zero
 	}
 	return value
 }

@@ -57,8 +57,8 @@ func Prune(dir string, keep int, trunks []string) (Pruned, error) {
 	for _, runs := range lineages {
 		isNewest[runs[len(runs)-1].File] = true
 	}
-	unneeded := p.surplus(AnswersName, answerRoom(p.keptBytes()), isNewest)
-	maps.Copy(unneeded, p.surplus(RecordingsName, mostSpareRecordingBytes, replayed))
+	unneeded := p.surplus(answersFile, answerRoom(p.keptBytes()), isNewest)
+	maps.Copy(unneeded, p.surplus(recordingsFile, mostSpareRecordingBytes, replayed))
 	for _, run := range p.runs {
 		if !p.kept[run.File] {
 			unneeded[filepath.Base(run.File)] = true
@@ -90,17 +90,16 @@ func (p *pruning) keptBytes() (size int64) {
 }
 
 // surplus names the files of one kind beside the oldest runs that stay, once the newer ones' fill their room.
-func (p *pruning) surplus(nameOf func(run string) string, room int64, isNeeded map[string]bool) Removed {
+func (p *pruning) surplus(kind sidecar, room int64, isNeeded map[string]bool) Removed {
 	surplus := Removed{}
 	for _, run := range slices.Backward(p.runs) {
-		name := nameOf(filepath.Base(run.File))
-		info, err := os.Stat(filepath.Join(filepath.Dir(run.File), name))
+		info, err := os.Stat(kind.path(run.File))
 		if err != nil || !p.kept[run.File] {
 			continue
 		}
 		room -= info.Size()
 		if room < 0 && !isNeeded[run.File] {
-			surplus[name] = true
+			surplus[kind.name(filepath.Base(run.File))] = true
 		}
 	}
 	return surplus

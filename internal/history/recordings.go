@@ -2,15 +2,11 @@ package history
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
-	"os"
-	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -19,12 +15,7 @@ import (
 	"github.com/argate/argate/internal/text/figure"
 )
 
-// What a target replays lies apart from its run too, as compressed JSON. A run's file holds
-// only the recordings that are new in it, and names the earlier runs that hold the others.
-// So an unchanged recording is stored once, and is gone once its run is undone.
 const (
-	recordingsFolder    = ".recordings"
-	recordingsExtension = ".json.zst"
 	// mostCarries is how many runs may refer to a recording before one copies it, so that old runs can be pruned.
 	mostCarries = DefaultKeep - 5
 	// mostRecordingBytes bounds a run's recordings before they are compressed.
@@ -39,8 +30,9 @@ type Recording struct {
 	Text jsontext.Value `json:"text,omitzero"`
 }
 
-// A recordingsFile is one run's.
-type recordingsFile struct {
+// storedRecordings are those that are new in one run, and name the earlier runs that hold its
+// others. So an unchanged recording is stored once, and is gone once its run is undone.
+type storedRecordings struct {
 	// Carried gives, by the name of an earlier run's file, places in that run's Own.
 	Carried map[string][]int `json:"carried,omitempty"`
 	Own     []Recording      `json:"own"`
@@ -53,15 +45,6 @@ type heldRecording struct {
 	Recording
 	run   string
 	place int
-}
-
-// RecordingsName returns the name, from the history's folder, of the file with a run's recordings.
-func RecordingsName(runName string) string {
-	return path.Join(recordingsFolder, strings.TrimSuffix(runName, path.Ext(runName))+recordingsExtension)
-}
-
-func recordingsPath(runFile string) string {
-	return filepath.Join(filepath.Dir(runFile), RecordingsName(filepath.Base(runFile)))
 }
 
 // Recordings returns those of the newest run, and names the files of any that are damaged. An older
@@ -78,10 +61,10 @@ func (s *Snapshot) heldRecordings() map[string]heldRecording {
 		return s.held
 	}
 	s.held = map[string]heldRecording{}
-	read := func(runFile string) recordingsFile {
+	read := func(runFile string) storedRecordings {
 		f := readRecordings(runFile)
 		if f.isDamaged {
-			s.damagedRecordings = append(s.damagedRecordings, recordingsPath(runFile))
+			s.damagedRecordings = append(s.damagedRecordings, recordingsFile.path(runFile))
 		}
 		return f
 	}
@@ -133,7 +116,7 @@ func (s *Snapshot) writeRecordings(runFile string, stamp Stamp) (warnings []stri
 	for _, run := range s.runs[max(0, len(s.runs)-mostCarries):] {
 		isRecent[filepath.Base(run.File)] = filepath.Dir(run.File) == filepath.Dir(runFile)
 	}
-	file := recordingsFile{Carried: map[string][]int{}}
+	file := storedRecordings{Carried: map[string][]int{}}
 	for _, r := range kept {
 		if stamp.OmitsAnswers {
 			r.Text = nil
@@ -148,37 +131,18 @@ func (s *Snapshot) writeRecordings(runFile string, stamp Stamp) (warnings []stri
 	if err != nil {
 		return nil, err
 	}
-	return warnings, files.Write(recordingsPath(runFile), packed)
+	return warnings, files.Write(recordingsFile.path(runFile), packed)
 }
 
-func (f recordingsFile) pack() ([]byte, error) {
-	var packed bytes.Buffer
-	packer, err := newPacker(&packed)
-	if err != nil {
-		return nil, err
-	}
-	err = errors.Join(json.MarshalWrite(packer, f, anyText, json.Deterministic(true)), packer.Close())
-	return packed.Bytes(), err
+func (f storedRecordings) pack() ([]byte, error) {
+	return pack(func(w io.Writer) error { return json.MarshalWrite(w, f, anyText, json.Deterministic(true)) })
 }
 
 // readRecordings returns nothing of a file with any damage, which its checksum shows.
-func readRecordings(runFile string) (f recordingsFile) {
-	if !isPlainFile(recordingsPath(runFile)) {
-		return f
-	}
-	file, err := os.Open(recordingsPath(runFile))
-	if err != nil {
-		return recordingsFile{isDamaged: true}
-	}
-	defer file.Close()
-	unpacker, err := newUnpacker(file)
-	if err != nil {
-		return recordingsFile{isDamaged: true}
-	}
-	defer unpacker.Close()
-	text, err := io.ReadAll(io.LimitReader(unpacker, largestFile))
-	if err != nil || json.Unmarshal(text, &f, anyText) != nil {
-		return recordingsFile{isDamaged: true}
+func readRecordings(runFile string) (f storedRecordings) {
+	decode := func(r io.Reader) error { return json.UnmarshalRead(r, &f, anyText) }
+	if recordingsFile.exists(runFile) && recordingsFile.read(runFile, decode) != nil {
+		return storedRecordings{isDamaged: true}
 	}
 	return f
 }

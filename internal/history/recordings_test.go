@@ -25,18 +25,18 @@ func TestRepliesGetRoomBeforeTexts(t *testing.T) {
 
 func TestOldRecordingsBeyondTheirRoomGoUnlessTheyAreReplayed(t *testing.T) {
 	dir, p := t.TempDir(), &pruning{kept: map[string]bool{}}
-	if err := os.Mkdir(filepath.Join(dir, recordingsFolder), 0o700); err != nil {
+	if err := os.Mkdir(filepath.Join(dir, recordingsFile.folder), 0o700); err != nil {
 		t.Fatal(err)
 	}
 	for i := range 4 {
 		run := Head{File: filepath.Join(dir, fmt.Sprint(i, ".json"))}
 		p.runs, p.kept[run.File] = append(p.runs, run), true
-		if err := os.WriteFile(recordingsPath(run.File), make([]byte, 10), 0o600); err != nil {
+		if err := os.WriteFile(recordingsFile.path(run.File), make([]byte, 10), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
-	got := p.surplus(RecordingsName, 20, map[string]bool{p.runs[0].File: true})
-	if len(got) != 1 || !got[RecordingsName("1.json")] {
+	got := p.surplus(recordingsFile, 20, map[string]bool{p.runs[0].File: true})
+	if len(got) != 1 || !got[recordingsFile.name("1.json")] {
 		t.Errorf("got %v", got)
 	}
 }

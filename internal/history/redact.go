@@ -41,7 +41,7 @@ func ForSharing(run Head, isWanted func(name string) bool) (shared map[string][]
 	}
 	shared = map[string][]byte{}
 	for name, read := range map[string]func(Head) ([]byte, error){
-		name: sharedRun, AnswersName(name): sharedAnswers, RecordingsName(name): sharedRecordings,
+		name: sharedRun, answersFile.name(name): sharedAnswers, recordingsFile.name(name): sharedRecordings,
 	} {
 		if !isWanted(name) {
 			continue
@@ -55,17 +55,11 @@ func ForSharing(run Head, isWanted func(name string) bool) (shared map[string][]
 	return shared, err
 }
 
-// sharedAnswers follows no link, which could lead to any file.
 func sharedAnswers(run Head) ([]byte, error) {
-	if !run.SharesAnswers || !isPlainFile(answersPath(run.File)) {
+	if !run.SharesAnswers || !answersFile.exists(run.File) {
 		return nil, nil
 	}
-	return os.ReadFile(answersPath(run.File))
-}
-
-func isPlainFile(path string) bool {
-	info, err := os.Lstat(path)
-	return err == nil && info.Mode().IsRegular()
+	return os.ReadFile(answersFile.path(run.File))
 }
 
 func sharedRun(run Head) ([]byte, error) {

@@ -29,7 +29,7 @@ var runName = lazyregexp.New(`(?i)^[^./\\\x00-\x1f][^/\\\x00-\x1f]*\.json$`)
 // IsRunName reports whether name can be a run's file, and stays inside its folder.
 func IsRunName(name string) bool { return runName.MatchString(name) && filepath.IsLocal(name) }
 
-// IsStoredName is IsRunName, and also takes what [AnswersName] and [RecordingsName] return.
+// IsStoredName is IsRunName, and also takes the names of a run's whole answers and recordings.
 func IsStoredName(name string) bool { return IsRunName(runOf(name)) }
 
 // Has reports whether a file was removed. A run's whole answers and recordings go with it.
@@ -81,7 +81,7 @@ func Remove(dir string, names Removed) (deleted int, err error) {
 	for _, name := range slices.Sorted(maps.Keys(names)) {
 		var doomed []string
 		if IsRunName(name) {
-			doomed = []string{name, AnswersName(name), RecordingsName(name)}
+			doomed = []string{name, answersFile.name(name), recordingsFile.name(name)}
 		} else if IsStoredName(name) {
 			doomed = []string{name}
 		}

@@ -15,7 +15,7 @@ func TestWholeAnswersTravelAndArePrunedFirst(t *testing.T) {
 		t.Helper()
 		m.push(writer)
 		m.pull(reader)
-		if got, _ := filepath.Glob(filepath.Join(reader.Folder, history.AnswersName("*.json"))); len(got) != want {
+		if got, _ := filepath.Glob(filepath.Join(reader.Folder, ".answers", "*")); len(got) != want {
 			t.Fatalf("the reader has whole answers for %d runs, want %d", len(got), want)
 		}
 	}
@@ -28,7 +28,7 @@ func TestWholeAnswersTravelAndArePrunedFirst(t *testing.T) {
 	wantAnswers(4)
 
 	// The newest run's answers stay whatever their size, and leave no room for others.
-	answers, _ := filepath.Glob(filepath.Join(writer.Folder, history.AnswersName("*.json")))
+	answers, _ := filepath.Glob(filepath.Join(writer.Folder, ".answers", "*"))
 	m.must(os.Truncate(answers[3], 6_000_000))
 	if pruned, err := history.Prune(writer.Folder, 3, nil); err != nil || pruned.Kept != 3 || pruned.Removed != 1 {
 		t.Fatalf("got %+v, %v", pruned, err)

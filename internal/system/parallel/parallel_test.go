@@ -23,8 +23,10 @@ func TestResultsKeepTheirOrder(t *testing.T) {
 
 func TestALoopThatStopsLeavesTheRestUndone(t *testing.T) {
 	var calls atomic.Int64
-	for range Map(make([]int, 10_000), func(int) (int64, error) { return calls.Add(1), nil }) {
-		break
+	for call := range Map(make([]int, 10_000), func(int) (int64, error) { return calls.Add(1), nil }) {
+		if call > 0 {
+			break
+		}
 	}
 	if most := int64(2 * runtime.GOMAXPROCS(0)); calls.Load() > most {
 		t.Errorf("%d items were worked on, want at most %d", calls.Load(), most)
