@@ -71,17 +71,17 @@ func (m measure) byCases(s series) stats.StepTest {
 		}
 		byKey, i := map[string]stats.Pair{}, first
 		for got := range answersOf(runs) {
-			if len(got.keys) == 0 {
+			if len(got) == 0 {
 				return 0, false
 			}
-			for j, key := range got.keys {
-				pair := byKey[key]
+			for _, c := range got {
+				pair := byKey[c.key]
 				if i < at {
-					pair.Before = pair.Before.Plus(got.tallies[j])
+					pair.Before = pair.Before.Plus(c.answered)
 				} else {
-					pair.After = pair.After.Plus(got.tallies[j])
+					pair.After = pair.After.Plus(c.answered)
 				}
-				byKey[key] = pair
+				byKey[c.key] = pair
 			}
 			i++
 		}

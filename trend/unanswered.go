@@ -3,6 +3,7 @@ package trend
 import (
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/argate/argate/internal/stats"
@@ -30,14 +31,6 @@ type outage struct {
 	spoilsFigures bool
 }
 
-// answers has the trials of each of a run's cases that count in a trend.
-type answers struct {
-	keys    []string
-	tallies []stats.Tally
-	// unanswered counts the cases that had trials left out.
-	unanswered int
-}
-
 // caseTrials are one case's trials in one run.
 type caseTrials struct {
 	key      string
@@ -57,24 +50,23 @@ func readTrials(file string) []caseTrials {
 	return all
 }
 
-func (r Run) answers() (a answers) {
+// answers returns the trials that count in a trend, in which a crash is an answer that failed.
+func (r Run) answers() []caseTrials {
 	if r.trialsByCase == nil {
-		return a
+		return nil
 	}
-	for _, c := range r.trialsByCase() {
-		if r.crashes[c.key] {
-			c.answered.Trials += c.unanswered
-		} else if c.unanswered > 0 {
-			a.unanswered++
+	all := slices.Clone(r.trialsByCase())
+	for i := range all {
+		if c := &all[i]; r.crashes[c.key] {
+			c.answered.Trials, c.unanswered = c.answered.Trials+c.unanswered, 0
 		}
-		a.keys, a.tallies = append(a.keys, c.key), append(a.tallies, c.answered)
 	}
-	return a
+	return all
 }
 
 // answersOf yields each run's answers, and reads on every core.
-func answersOf(runs []Run) iter.Seq2[answers, error] {
-	return parallel.Map(runs, func(r Run) (answers, error) { return r.answers(), nil })
+func answersOf(runs []Run) iter.Seq2[[]caseTrials, error] {
+	return parallel.Map(runs, func(r Run) ([]caseTrials, error) { return r.answers(), nil })
 }
 
 // findCrashes tells a crash from an outage, which passes. A case crashes if it has lacked an answer
@@ -82,9 +74,9 @@ func answersOf(runs []Run) iter.Seq2[answers, error] {
 func findCrashes(runs []Run) {
 	var lasting map[string]bool
 	var shipped []*Run
-	for i := len(runs) - 1; i >= 0 && !runs[i].isComplete && runs[i].trialsByCase != nil; i-- {
+	for i := len(runs) - 1; i >= 0 && !runs[i].isComplete; i-- {
 		still := map[string]bool{}
-		for _, c := range runs[i].trialsByCase() {
+		for _, c := range runs[i].answers() {
 			if c.unanswered > 0 && (lasting == nil || lasting[c.key]) {
 				still[c.key] = true
 			}
@@ -116,17 +108,16 @@ func (a *Analysis) findOutages() {
 		case i >= first && (!run.isComplete || run.Verdict == scoring.Hold):
 			got := run.answers()
 			if run.Verdict == scoring.Hold {
-				got.addLost(a.Runs[first:i])
+				got = withLost(got, a.Runs[first:i])
 			}
-			if got.unanswered == 0 {
+			if run.Unanswered = countUnanswered(got); run.Unanswered == 0 {
 				continue
 			}
 			if usual == nil {
 				usual = usualSharesOf(a.Runs[first:])
 			}
-			isWidespread := float64(got.unanswered) > fewUnanswered*float64(len(got.keys))
+			isWidespread := float64(run.Unanswered) > fewUnanswered*float64(len(got))
 			run.outage = &outage{usual.estimate(got), isWidespread || run.Verdict == scoring.Hold}
-			run.Unanswered = got.unanswered
 		default:
 			continue
 		}
@@ -137,23 +128,30 @@ func (a *Analysis) findOutages() {
 	}
 }
 
-// addLost adds the cases that the latest run to ship had and this one lacks.
+func countUnanswered(cases []caseTrials) (count int) {
+	for _, c := range cases {
+		count += min(c.unanswered, 1)
+	}
+	return count
+}
+
+// withLost adds the cases that the latest run to ship had and this one lacks.
 // A run with no spec knows its cases only from the results that came.
-func (a *answers) addLost(earlier []Run) {
+func withLost(got []caseTrials, earlier []Run) []caseTrials {
 	shipped := where(earlier, func(r Run) bool { return r.GatePassed })
-	if len(shipped) == 0 || len(a.keys) == 0 {
-		return
+	if len(shipped) == 0 || len(got) == 0 {
+		return got
 	}
-	has := make(map[string]bool, len(a.keys))
-	for _, key := range a.keys {
-		has[key] = true
+	has := make(map[string]bool, len(got))
+	for _, c := range got {
+		has[c.key] = true
 	}
-	for _, key := range shipped[len(shipped)-1].answers().keys {
-		if !has[key] {
-			a.keys, a.tallies = append(a.keys, key), append(a.tallies, stats.Tally{})
-			a.unanswered++
+	for _, c := range shipped[len(shipped)-1].answers() {
+		if !has[c.key] {
+			got = append(got, caseTrials{key: c.key, unanswered: 1})
 		}
 	}
+	return got
 }
 
 // usualShares pools each case's trials over some runs.
@@ -162,8 +160,8 @@ type usualShares map[string]stats.Tally
 func usualSharesOf(runs []Run) usualShares {
 	usual := usualShares{}
 	for got := range answersOf(runs) {
-		for i, key := range got.keys {
-			usual[key] = usual[key].Plus(got.tallies[i])
+		for _, c := range got {
+			usual[c.key] = usual[c.key].Plus(c.answered)
 		}
 	}
 	return usual
@@ -172,15 +170,15 @@ func usualSharesOf(runs []Run) usualShares {
 // estimate returns the suite's usual pass rate, moved by as much as the answered
 // cases differ from their own usual. The plain rate of those cases would rise
 // whenever the hard ones time out. It is nil when too few were answered.
-func (usual usualShares) estimate(got answers) *float64 {
+func (usual usualShares) estimate(got []caseTrials) *float64 {
 	var known, answered, level, change float64
-	for i, key := range got.keys {
-		if usual[key].Trials == 0 {
+	for _, c := range got {
+		if usual[c.key].Trials == 0 {
 			continue
 		}
-		known, level = known+1, level+usual[key].Share()
-		if got.tallies[i].Trials > 0 {
-			answered, change = answered+1, change+got.tallies[i].Share()-usual[key].Share()
+		known, level = known+1, level+usual[c.key].Share()
+		if c.answered.Trials > 0 {
+			answered, change = answered+1, change+c.answered.Share()-usual[c.key].Share()
 		}
 	}
 	if answered == 0 || answered < leastAnswered*known {

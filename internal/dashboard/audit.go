@@ -10,8 +10,11 @@ import (
 	"github.com/argate/argate/internal/history"
 )
 
-// auditPatience is how long pages wait for an audit, before they say that it is not done.
-const auditPatience = 500 * time.Millisecond
+// Pages wait until an audit has read auditHeadStart bytes, or for auditPatience, and then say that it is not done.
+const (
+	auditHeadStart = 4 << 20
+	auditPatience  = 500 * time.Millisecond
+)
 
 // An audit reads a history's files whole, newest first and in the background.
 // A listing reads only their ends, and so misses damage in the middle.
@@ -40,28 +43,32 @@ func (a *audit) start(ctx context.Context, runs []history.Head) {
 	a.ready, a.left, a.problems = waiting.Done(), len(runs), nil
 	go func() {
 		defer done()
+		var read int64
 		for _, run := range slices.Backward(runs) {
-			if !a.check(ctx, run.File) {
+			if read += a.check(ctx, run.File); read > auditHeadStart {
+				done()
+			}
+			if ctx.Err() != nil {
 				return
 			}
 		}
 	}()
 }
 
-// check reports whether its pass is to go on.
-func (a *audit) check(ctx context.Context, file string) bool {
+// check returns how many bytes it had to read.
+func (a *audit) check(ctx context.Context, file string) (read int64) {
 	now := stampOf(file)
 	a.mu.Lock()
 	before, isKnown := a.sound[file]
 	a.mu.Unlock()
 	var err error
 	if !isKnown || before != now {
-		err = cmp.Or(history.Check(file), history.CheckAnswers(file))
+		read, err = now.size, cmp.Or(history.Check(file), history.CheckAnswers(file))
 	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if ctx.Err() != nil {
-		return false
+		return read
 	}
 	a.left--
 	if err != nil {
@@ -69,7 +76,7 @@ func (a *audit) check(ctx context.Context, file string) bool {
 	} else if now.isSettled() {
 		a.sound[file] = now
 	}
-	return true
+	return read
 }
 
 // result returns the damage that is found so far, and how many files are left.

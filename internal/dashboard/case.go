@@ -34,7 +34,7 @@ func casePage(p *project, r *http.Request) (page, error) {
 	if c == nil {
 		return page{}, notFound(fmt.Sprintf("Run %d has no case %s.", at+1, problem.Quote(id)))
 	}
-	trail := history.TrailOf(id, view.at(p.ancestry(view, at)))
+	trail := history.TrailOf(id, view.at(view.ancestry(at)))
 	shown := p.pageOfRun(view, at, fmt.Sprintf("%s in run %d", c.ID, at+1))
 	shown.Problems = append(shown.Problems, trail.Warnings...)
 	if s, err := p.specOf(view.runs[at]); err != nil {

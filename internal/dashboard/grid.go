@@ -65,7 +65,7 @@ func gridPage(p *project, r *http.Request) (page, error) {
 	g := &grid{Line: r.FormValue("of"), Search: r.FormValue("search")}
 	newest, choices := p.chooseLine(view, r)
 	shown.Line, shown.Lines = lineOf(view.runs[newest]), choices
-	shown.Problems = append(shown.Problems, g.fill(p, view, p.ancestry(view, newest))...)
+	shown.Problems = append(shown.Problems, g.fill(p, view, view.ancestry(newest))...)
 	if len(g.Cases) == 0 {
 		shown.Empty = &advice{Text: "These runs list no cases, as the Python tool's do not. " +
 			"The next one that argate evaluate records will."}

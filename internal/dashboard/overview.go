@@ -70,7 +70,7 @@ func projectPage(p *project, r *http.Request) (page, error) {
 	}
 	if newest > 0 {
 		view.Earlier, view.Later = newest, newest+1
-		if earlier, ok := p.runBefore(runs, newest); ok {
+		if earlier, ok := runs.runBefore(newest); ok {
 			view.Earlier = earlier + 1
 		}
 	}

@@ -135,8 +135,8 @@ func (view historyView) indexOf(name string) (int, error) {
 }
 
 // ancestry returns the indexes of a run and of the latest runs that it descends from, newest first.
-func (p *project) ancestry(view historyView, at int) (indexes []int) {
-	for _, run := range slices.Backward(history.Ancestry(view.runs[:at+1], cmp.Or(p.root, p.Dir))) {
+func (view historyView) ancestry(at int) (indexes []int) {
+	for _, run := range slices.Backward(history.Ancestry(view.runs[:at+1])) {
 		for view.runs[at].File != run.File {
 			at--
 		}

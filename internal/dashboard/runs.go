@@ -36,7 +36,7 @@ func runPage(p *project, r *http.Request) (page, error) {
 	run := view.runs[at]
 	p.prepareAnswers(reported, run)
 	shown := p.pageOfRun(view, at, fmt.Sprint("Run ", at+1))
-	if earlier, ok := p.runBefore(view, at); ok {
+	if earlier, ok := view.runBefore(at); ok {
 		before := view.runs[earlier]
 		shown.Choices = []choice{{Label: "The run before", URL: p.runURL(before.ID)}}
 		if len(reported.Cases) > 0 && len(caseKeys(before)) > 0 {
@@ -49,8 +49,8 @@ func runPage(p *project, r *http.Request) (page, error) {
 }
 
 // runBefore returns the run that one follows. For the first of a variant, that is the one that it took over from.
-func (p *project) runBefore(view historyView, at int) (int, bool) {
-	if ancestry := p.ancestry(view, at); len(ancestry) > 1 {
+func (view historyView) runBefore(at int) (int, bool) {
+	if ancestry := view.ancestry(at); len(ancestry) > 1 {
 		return ancestry[1], true
 	}
 	followed := view.find(view.runs[at].Follows)

@@ -29,13 +29,15 @@ type Lineage struct {
 
 // Ancestry returns the last of some runs, after those of its suite, variant and
 // branch that come before it. Runs are oldest first. It does not ask git.
-func Ancestry(runs []Head, root string) []Head {
-	last := runs[len(runs)-1]
-	l := Lineage{Root: root, Commit: last.Commit, Branch: last.Branch}
-	if last.Suite == nil {
+func Ancestry(runs []Head) []Head { return lineageOf(runs[len(runs)-1], runs) }
+
+// lineageOf returns those of some runs that are of one run's suite, variant and branch.
+func lineageOf(run Head, runs []Head) []Head {
+	l := Lineage{Commit: run.Commit, Branch: run.Branch}
+	if run.Suite == nil {
 		return l.onBranch(runs)
 	}
-	return ofVariant(l.ofSpec(runs, last.Suite.Spec), last.Suite.Variant)
+	return ofVariant(l.ofSpec(runs, run.Suite.Spec), run.Suite.Variant)
 }
 
 func (h Head) isInGit() bool { return h.Branch != "" || h.Commit != "" }

@@ -47,7 +47,7 @@ func (r *Run) ancestry() ([]Head, error) {
 	if at < 0 {
 		return nil, nil
 	}
-	return Ancestry(listing.Runs[:at+1], ""), nil
+	return Ancestry(listing.Runs[:at+1]), nil
 }
 
 // recoverDates gives a memory that was stored without dates those that the files of its latest runs still show.
