@@ -141,11 +141,13 @@ func (c code) methodsOf(owners []export) (methods []export) {
 		}
 		// A base class may document it, or the first of its overloads.
 		header := owners[at].at
-		body, _ := c.Block(header)
-		e.isDocumented = e.isDocumented || c.Tokens[header:max(header, body)].Has("extends", "implements") ||
-			c.Is(header+1, "(") && !c.Is(header+2, ")", "object")
-		for i := body; i < fn.At && c.Language == source.TypeScript; i = c.Next(i) {
-			e.isDocumented = e.isDocumented || c.Is(i, name) && c.isDocumented(i)
+		e.isDocumented = e.isDocumented || c.Is(header+1, "(") && !c.Is(header+2, ")", "object")
+		if c.Language.IsScript() {
+			body, _ := c.Block(header)
+			e.isDocumented = e.isDocumented || c.Tokens[header:max(header, body)].Has("extends", "implements")
+			for i := body; i < fn.At; i = c.Next(i) {
+				e.isDocumented = e.isDocumented || c.Is(i, name) && c.isDocumented(i)
+			}
 		}
 		methods = append(methods, e)
 	}

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"cmp"
 	"flag"
 	"fmt"
 	"maps"
@@ -33,8 +32,10 @@ func (r *Rule) columns() string {
 	if r.Limit > 0 {
 		severity += fmt.Sprint(", limit ", r.Limit)
 	}
-	return strings.ReplaceAll(fmt.Sprintf("| %s | %s | %s | %s |", severity, r.Weighted, r.Weakest,
-		cmp.Or(r.Risk, "–")), "_", " ")
+	if r.Risk != "" {
+		severity += " (" + r.Risk + ")"
+	}
+	return strings.ReplaceAll(fmt.Sprintf("| %s | %s | %s |", severity, r.Weighted, r.Weakest), "_", " ")
 }
 
 // Each row of the manual is a name, what the rule finds, and then these columns.

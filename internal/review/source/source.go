@@ -133,8 +133,9 @@ func (f *File) Indent(i int) int {
 
 // StartsLine reports whether token i is the first on a line that does not continue another by a backslash.
 func (f *File) StartsLine(i int) bool {
-	above := f.At(i - 1).LastLine()
-	return f.At(i).Line > above && !strings.HasSuffix(f.Line(above).Code, `\`)
+	line, previous := f.At(i).Line, f.At(i-1)
+	return line > previous.Line && line > previous.LastLine() &&
+		!strings.HasSuffix(f.Line(previous.LastLine()).Code, `\`)
 }
 
 // BlockEnd returns the index after token i's line and all that is indented under it.

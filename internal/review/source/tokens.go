@@ -17,7 +17,12 @@ func (l Tokens) At(i int) Token {
 }
 
 // Text returns the text of token i.
-func (l Tokens) Text(i int) string { return l.At(i).Text }
+func (l Tokens) Text(i int) string {
+	if i < 0 || i >= len(l) {
+		return ""
+	}
+	return l[i].Text
+}
 
 // Is reports whether token i is one of texts.
 func (l Tokens) Is(i int, texts ...string) bool { return slices.Contains(texts, l.Text(i)) }

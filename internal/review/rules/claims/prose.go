@@ -96,8 +96,9 @@ func asDone(sentence string, isTicked bool) string {
 
 const (
 	testsNoun = `(?:\b(?:tests?|specs|(?:test )?suites?|test cases|pytest|rspec|vitest|jest|tox|make check)\b)`
-	linking   = `(?:[\s:=,|→—–>\x60-]|\([^()]*\)|\./\S*|-\w+|\d+(?:/\d+)?|\b(?:are|is|all|now|still|also|both|have|` +
-		`has|do|and|were|run|ran|they|it|everything|(?:verified|confirmed|ensured|checked|made sure)(?: that)?|` +
+	linking   = `(?:[\s:=,|→—–>\x60-]|\([^()]*\)|\./\S*|-\w+|\d+(?:/\d+)?|` +
+		`\b(?:are|is|all|now|still|also|both|have|has|do|and|were|run|ran|` +
+		`they|it|everything|(?:verified|confirmed|ensured|checked|made sure)(?: that)?|` +
 		`continues? to|remains?|stays?|lint(?:ing|ers?)?|build|type ?checks?|locally)\b)*`
 )
 
