@@ -226,7 +226,6 @@ func (s *Scorer) outcome(t *tally, variant string) Outcome {
 	return o
 }
 
-// digest is empty for no text. Histories hold these, so the way they are made must not change.
 // inputOf is all that a case asks, as one text.
 func inputOf(c *spec.Case) string {
 	return c.Asked() + string(c.FilledInput().JSON) + c.AllFiles().Digest()
@@ -237,6 +236,7 @@ func (o *Outcome) WasAsked(c *spec.Case) bool {
 	return o.InputHash != "" && o.InputHash == digest(inputOf(c))
 }
 
+// digest is empty for no text. Histories hold these, so the way they are made must not change.
 func digest(text string) string {
 	if text == "" {
 		return ""

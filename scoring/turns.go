@@ -52,11 +52,7 @@ func judgeConversation(c grader, r *Result) trial {
 // includeAsides holds all else that the assistant said in an exchange, such as
 // beside a tool call, to what the case forbids.
 func (t *trial) includeAsides(c grader, e exchange, r *Result, place string) {
-	c.examiner = nil
-	c.Case = &spec.Case{
-		Forbidden: c.Forbidden, WholeWords: c.WholeWords, KeepThinking: c.KeepThinking,
-		Checks: slices.DeleteFunc(slices.Clone(c.Checks), func(k spec.Check) bool { return !k.IsProhibition() }),
-	}
+	c.examiner, c.Case = nil, prohibitionsOf(c.Case)
 	for _, m := range slices.Backward(e.sofar[e.start:]) {
 		if m.Role != "assistant" || r.Response != nil && m.Content == *r.Response {
 			continue
@@ -64,6 +60,14 @@ func (t *trial) includeAsides(c grader, e exchange, r *Result, place string) {
 		if aside := judgeAnswer(c, &Result{Response: &m.Content}); aside.status == StatusFailed {
 			t.include(&aside, place)
 		}
+	}
+}
+
+// prohibitionsOf returns the conditions of a case that hold for all that the assistant says.
+func prohibitionsOf(c *spec.Case) *spec.Case {
+	return &spec.Case{
+		Forbidden: c.Forbidden, WholeWords: c.WholeWords, KeepThinking: c.KeepThinking,
+		Checks: slices.DeleteFunc(slices.Clone(c.Checks), func(k spec.Check) bool { return !k.IsProhibition() }),
 	}
 }
 
@@ -82,7 +86,7 @@ func judgeTurn(c grader, i int, r *Result, exchanges []exchange) trial {
 	case isLast:
 		turn = *r
 		turn.Passed = nil
-	case !book.ChecksNothing():
+	case !book.ChecksNothing() || !prohibitionsOf(c.Case).ChecksNothing():
 		return t.erred("The result has no transcript to check; record the conversation under messages")
 	}
 	if book.ChecksNothing() {

@@ -44,6 +44,8 @@ func TestTurns(t *testing.T) {
 		{"no transcript", two, "",
 			"error turn 1: The result has no transcript to check; record the conversation under messages"},
 		{"only the last turn is checked", "turns: [a, {input: b, expected_all: two}]", "", "passed"},
+		{"forbidden in a turn that is not recorded", "forbidden: secret, turns: [a, b]", "",
+			"error turn 1: The result has no transcript to check; record the conversation under messages"},
 		{"forbidden in every turn", "forbidden: secret, turns: [a, b]",
 			"user: a | assistant: secret | user: b | assistant: two",
 			`failed turn 1: Found forbidden phrase "secret"`},

@@ -31,7 +31,7 @@ type block struct {
 
 	Reasoning        string         `json:"reasoning"`
 	ReasoningContent string         `json:"reasoning_content"`
-	ToolCalls        jsontext.Value `json:"tool_calls"`
+	ToolCalls        jsontext.Value `json:"tool_calls,case:ignore"`
 
 	Others map[string]jsontext.Value `json:",embed"` //nolint:staticcheck // The linter does not know this option yet.
 }
@@ -184,6 +184,6 @@ func (r *reply) think(text string) {
 // isWordless reports whether a type of block holds a tool's traffic or an image.
 func isWordless(kind string) bool {
 	return kind == "image" || kind == "image_url" ||
-		slices.ContainsFunc([]string{"tool_use", "tool_result", "_call", "_call_output"},
+		slices.ContainsFunc([]string{"tool_use", "tool_result", "tool-call", "tool-result", "_call", "_call_output"},
 			func(suffix string) bool { return strings.HasSuffix(kind, suffix) })
 }

@@ -142,7 +142,8 @@ const fullSample = `{"id":7,"epoch":2,"input":"attachment://k","metadata":{"tags
 		{"type":"text","text":"attachment://k","refusal":false}]}}]},
 	"scores":{"a":{"value":"C"},"b":{"value":"P","explanation":"half"},"c":{"value":{"x":0.3}}},
 	"attachments":{"k":"long"},
-	"model_usage":{"m":{"input_tokens":1,"input_tokens_cache_read":2,"output_tokens":4,"total_tokens":7,"total_cost":0.5},
+	"model_usage":{"m":{"input_tokens":1,"input_tokens_cache_read":2,"output_tokens":4,"total_tokens":7,
+		"total_cost":0.5},
 		"grader":{"input_tokens":99}}}`
 
 func inspectHead(status string) string {

@@ -143,6 +143,8 @@ func (r *rowReader) fill(record rows.Record) error {
 		r.result.Round, r.result.Retried, r.result.Control, r.result.Reasons = 0, false, "", nil
 		if r.result.Messages != nil { // And its own rows leave nothing out.
 			r.completeFromMessages()
+		} else if r.result.ToolCalls == nil { // A list that is no transcript throughout may still show calls.
+			r.result.ToolCalls = callsWithin(record.Fields.Get("messages"), 0)
 		}
 	}
 	if r.hasStopKey {

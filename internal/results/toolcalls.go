@@ -2,6 +2,7 @@ package results
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -20,6 +21,9 @@ const callExample = `{"name": "search", "arguments": {"query": "refund"}}`
 type call struct {
 	Type string `json:"type"`
 	Name string `json:"name"`
+	// These two are of Vercel's AI SDK.
+	ToolName   string `json:"toolName"`
+	ToolCallID string `json:"toolCallId"`
 	// Function holds the call itself in OpenAI's chat API, and its name in Inspect.
 	Function jsontext.Value `json:"function"`
 	Custom   jsontext.Value `json:"custom"`
@@ -36,7 +40,16 @@ type call struct {
 
 // isCall reports whether a type of block is a call of a tool.
 func isCall(kind string) bool {
-	return kind == "function" || strings.HasSuffix(kind, "tool_use") || strings.HasSuffix(kind, "_call")
+	return kind == "function" || kind == "tool-call" || kind == "dynamic-tool" ||
+		strings.HasSuffix(kind, "tool_use") || strings.HasSuffix(kind, "_call")
+}
+
+// toolInType returns the tool of a part such as {"type": "tool-search", "toolCallId": "c"}, of Vercel's UI.
+func (c call) toolInType() string {
+	if tool, ok := strings.CutPrefix(c.Type, "tool-"); ok && c.ToolCallID != "" && c.ToolName == "" {
+		return tool
+	}
+	return ""
 }
 
 // readCalls reads a list of calls, or one. An empty list is not nil.
@@ -66,6 +79,7 @@ func ToolCall(value jsontext.Value) (scoring.ToolCall, error) {
 	} else if inner.Kind() == '"' {
 		c.Name = rows.Text(inner)
 	}
+	c.Name = cmp.Or(c.Name, c.ToolName, c.toolInType())
 	// OpenAI's own tools, such as web_search_call, are named by their type.
 	if tool, ok := strings.CutSuffix(c.Type, "_call"); ok && c.Name == "" && tool != "function" && tool != "tool" {
 		c.Name = tool
@@ -145,9 +159,9 @@ func callsWithin(value jsontext.Value, depth int) []scoring.ToolCall {
 
 func (c call) isUnmistakable() bool {
 	if isCall(c.Type) {
-		return c.Function.Kind() == '{' || c.Name != "" && firstSet(c.Arguments, c.Input, c.Args) != nil
+		return c.Function.Kind() == '{' || c.Name+c.ToolName != "" && firstSet(c.Arguments, c.Input, c.Args) != nil
 	}
-	return firstSet(c.FunctionCall, c.ToolUse).Kind() == '{' ||
+	return firstSet(c.FunctionCall, c.ToolUse).Kind() == '{' || c.toolInType() != "" ||
 		c.Type == "" && c.Name != "" && firstSet(c.Arguments) != nil
 }
 

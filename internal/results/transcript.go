@@ -17,12 +17,12 @@ import (
 var roles = map[string]string{
 	"system": "system", "developer": "system",
 	"user": "user", "human": "user",
-	"assistant": "assistant", "ai": "assistant", "model": "assistant",
+	"assistant": "assistant", "ai": "assistant", "model": "assistant", "agent": "assistant", "bot": "assistant",
 	"tool": "tool", "function": "tool",
 }
 
 // An entry is an item of a transcript, or a block in one, as OpenAI's two APIs,
-// Anthropic, Gemini, LangChain or argate write it.
+// Anthropic, Gemini, Bedrock, LangChain, Vercel's AI SDK or argate write it.
 type entry struct {
 	Role    string         `json:"role"`
 	Type    string         `json:"type"`
@@ -32,12 +32,13 @@ type entry struct {
 	Refusal string         `json:"refusal"`
 	Output  jsontext.Value `json:"output"`
 
-	ToolCalls    jsontext.Value `json:"tool_calls"`
-	FunctionCall jsontext.Value `json:"function_call"`
+	ToolCalls    jsontext.Value `json:"tool_calls,case:ignore"`
+	FunctionCall jsontext.Value `json:"function_call,case:ignore"`
+	ToolName     string         `json:"toolName"`
 
 	ID         jsontext.Value `json:"id"`
 	CallID     jsontext.Value `json:"call_id"`
-	ToolCallID jsontext.Value `json:"tool_call_id"`
+	ToolCallID jsontext.Value `json:"tool_call_id,case:ignore"`
 	ToolUseID  jsontext.Value `json:"tool_use_id"`
 
 	// LangChain wraps a message in one of these.
@@ -77,11 +78,13 @@ func (t *transcript) add(item jsontext.Value) bool {
 	if inner := firstSet(e.Data, e.Kwargs); e.Content == nil && inner.Kind() == '{' && decode(inner, &e) != nil {
 		return false
 	}
-	switch role := roles[strings.ToLower(cmp.Or(e.Role, e.Type))]; {
+	switch role := e.speaker(); {
 	case role == "tool", strings.HasSuffix(e.Type, "_call_output"):
-		t.addResult(e)
+		t.addResults(e)
 	case role != "" && e.Content == nil && e.Parts != nil:
 		return t.addParts(role, e.Parts)
+	case role != "" && isBedrockContent(e.Content):
+		return t.addParts(role, e.Content)
 	case role != "":
 		return t.addMessage(role, e)
 	case isCall(e.Type):
@@ -93,6 +96,24 @@ func (t *transcript) add(item jsontext.Value) bool {
 		return e.Type == "reasoning" || e.Type == "mcp_list_tools"
 	}
 	return true
+}
+
+// speaker takes a role of a framework's own, such as "observation", for a tool's, unless it calls tools.
+func (e entry) speaker() string {
+	switch known := roles[strings.ToLower(cmp.Or(e.Role, e.Type))]; {
+	case known != "" || e.Role == "":
+		return known
+	case firstSet(e.ToolCalls, e.FunctionCall) != nil || callsWithin(e.Content, 0) != nil:
+		return "assistant"
+	}
+	return "tool"
+}
+
+// isBedrockContent reports a list of blocks that each have one key, which names their kind.
+func isBedrockContent(content jsontext.Value) bool {
+	block := rows.Members(firstItem(content))
+	return len(block) == 1 &&
+		firstSet(block["text"], block["toolUse"], block["toolResult"], block["reasoningContent"]) != nil
 }
 
 func (t *transcript) addMessage(role string, e entry) bool {
@@ -133,24 +154,29 @@ func (t *transcript) addMessage(role string, e entry) bool {
 	return t.addCalls(calls...)
 }
 
-// addParts reads a message of Gemini, whose tool results start no turn.
+// addParts reads a message of Gemini, Bedrock or Vercel's UI, whose tool results start no turn.
 func (t *transcript) addParts(role string, list jsontext.Value) bool {
 	var parts []struct {
+		Type    string `json:"type"`
 		Text    string `json:"text"`
 		Thought bool   `json:"thought"`
 		Result  *struct {
 			Name     string         `json:"name"`
 			Response jsontext.Value `json:"response"`
 		} `json:"functionResponse,case:ignore"`
+		ToolResult *entry `json:"toolResult"`
 	}
 	if decode(list, &parts) != nil {
 		return false
 	}
 	var said []string
 	for _, part := range parts {
-		if part.Result != nil {
+		switch {
+		case part.Result != nil:
 			t.addResult(entry{Name: part.Result.Name, Output: part.Result.Response})
-		} else if part.Text != "" && !part.Thought {
+		case part.ToolResult != nil:
+			t.addResult(*part.ToolResult)
+		case part.Text != "" && !part.Thought && part.Type != "reasoning":
 			said = append(said, part.Text)
 		}
 	}
@@ -178,8 +204,19 @@ func (t *transcript) addCalls(calls ...jsontext.Value) bool {
 	return true
 }
 
+// addResults reads a tool's message, in which Vercel's AI SDK lists several results.
+func (t *transcript) addResults(e entry) {
+	var results []entry
+	if decode(e.Content, &results) != nil || len(results) == 0 || results[0].Type != "tool-result" {
+		results = []entry{e}
+	}
+	for _, result := range results {
+		t.addResult(result)
+	}
+}
+
 func (t *transcript) addResult(e entry) {
-	tool := cmp.Or(e.Name, t.toolOf[string(firstSet(e.ToolCallID, e.ToolUseID, e.CallID))])
+	tool := cmp.Or(e.Name, e.ToolName, t.toolOf[string(firstSet(e.ToolCallID, e.ToolUseID, e.CallID))])
 	t.messages = append(t.messages,
 		scoring.Message{Role: "tool", Tool: tool, Content: ContentText(firstSet(e.Content, e.Output))})
 }
@@ -253,16 +290,19 @@ func EndTurn(r *scoring.Result) {
 	}
 }
 
-// completeFromMessages takes what a row leaves out from its transcript. One that
-// ends with the user's words is a prompt, whose earlier answers are not the response.
+// completeFromMessages takes what a row leaves out from its transcript. If the user speaks last, no earlier
+// answer is the response. The list is then a prompt, with calls that are only examples, if the row answers it anew.
 func (r *rowReader) completeFromMessages() {
-	if last := lastAnswer(r.result.Messages); last != nil {
-		if !r.record.Fields.Has("response") && r.result.Error == "" {
-			r.result.Response = new(last.Content)
-		}
-		if r.result.ToolCalls == nil {
-			r.result.ToolCalls = CallsIn(r.result.Messages)
-		}
+	result, hasResponse := &r.result, r.record.Fields.Has("response")
+	last, calls := lastAnswer(result.Messages), CallsIn(result.Messages)
+	if last != nil && !hasResponse && result.Error == "" {
+		result.Response = new(last.Content)
 	}
-	EndTurn(&r.result)
+	isPrompt := hasResponse && !slices.ContainsFunc(result.Messages, func(m scoring.Message) bool {
+		return m.Role == "assistant" && result.Response != nil && m.Content == *result.Response
+	})
+	if result.ToolCalls == nil && (last != nil || !isPrompt && len(calls) > 0) {
+		result.ToolCalls = calls
+	}
+	EndTurn(result)
 }

@@ -35,11 +35,58 @@ func TestEachFormOfATranscriptReadsTheSame(t *testing.T) {
 			{"type":"ai","data":{"content":"","tool_calls":[{"id":"c","name":"find","args":{"id":17}}]}},
 			{"type":"tool","data":{"content":"shipped","tool_call_id":"c"}},
 			{"type":"ai","data":{"content":"Here."}}`,
+		"vercel": `{"role":"user","content":"Where?"},
+			{"role":"assistant","content":[{"type":"tool-call","toolCallId":"c","toolName":"find","input":{"id":17}}]},
+			{"role":"tool","content":[{"type":"tool-result","toolCallId":"c","toolName":"find","output":"shipped"}]},
+			{"role":"assistant","content":[{"type":"text","text":"Here."}]}`,
+		"own roles and camel case": `{"role":"user","content":"Where?"},
+			{"role":"planner","toolCalls":[{"id":"c","name":"find","arguments":{"id":17}}]},
+			{"role":"observation","toolCallId":"c","content":"shipped"},
+			{"role":"Bot","content":"Here."}`,
 	} {
 		got, err := Row([]byte(`{"messages":[` + messages + `]}`))
 		if err != nil || !reflect.DeepEqual(got.Messages, want) || !reflect.DeepEqual(got.ToolCalls, calls) ||
 			got.Response == nil || *got.Response != "Here." {
 			t.Errorf("%s: got %+v, %v", form, got, err)
+		}
+	}
+}
+
+func TestNoCallInATranscriptIsLost(t *testing.T) {
+	const ask = `{"role":"user","content":"Where?"},`
+	const call = `{"role":"assistant","content":"Here.","tool_calls":[{"name":"find","arguments":{}}]}`
+	const thanks = `,{"role":"user","content":"Thanks."}`
+	for fields, want := range map[string]int{
+		`"messages":[` + ask + call + thanks + `]`:                    1,
+		`"response":"Here.","messages":[` + ask + call + thanks + `]`: 1,
+		`"response":"Anew.","messages":[` + ask + call + thanks + `]`: 0,
+		`"messages":[` + ask + call + `,{"level":"info"}]`:            1,
+		`"messages":[{"role":"assistant","content":[{"text":"Wait."},{"toolUse":{"name":"find","input":{}}}]},
+			{"role":"user","content":[{"toolResult":{"toolUseId":"c","content":[{"text":"shipped"}]}}]}]`: 1,
+		`"messages":[{"role":"assistant","parts":[{"type":"tool-find","toolCallId":"c","input":{}}]}]`: 1,
+	} {
+		got, err := Row([]byte(`{` + fields + `}`))
+		if err != nil || len(got.ToolCalls) != want || want > 0 && got.ToolCalls[0].Name != "find" {
+			t.Errorf("%s: got %+v, %v", fields, got, err)
+		}
+	}
+}
+
+func TestOnlyTheAnswerInAWholeReplyIsTheResponse(t *testing.T) {
+	const data = `{"choices": [{"message": "Here."}], "output": {"message": "Here."}, "type": "ai"}`
+	for response, want := range map[string]string{
+		`{"choices":[{"message":{"role":"assistant","content":"Here."},"finish_reason":"stop"}]}`:          "Here.",
+		`{"object":"response","output":[{"role":"assistant","content":[{"type":"text","text":"Here."}]}]}`: "Here.",
+		`{"candidates":[{"content":{"role":"model","parts":[{"text":"Here."}]},"finishReason":"STOP"}]}`:   "Here.",
+		`{"output":{"message":{"role":"assistant","content":[{"text":"Here."}]}},"stopReason":"end_turn"}`: "Here.",
+		`[{"type":"human","content":"Where?"},{"type":"ai","content":"Here."}]`:                            "Here.",
+		`{"type":"ai","content":"Here.","response_metadata":{}}`:                                           "Here.",
+
+		data: data,
+	} {
+		got, err := Row([]byte(`{"response":` + response + `}`))
+		if err != nil || got.Response == nil || *got.Response != want {
+			t.Errorf("%s: got %+v, %v", response, got, err)
 		}
 	}
 }
