@@ -157,19 +157,28 @@ func (l *loader) splitListCells(row rows.Record) {
 		if field.Name == "checks" || field.Name == "turns" || field.Name == "vars" {
 			row.Fields[i].Value = jsonInCell(field.Value)
 		}
-		separators, isList := cellSeparators[field.Name]
-		if !isList {
+		if _, isList := cellSeparators[field.Name]; !isList {
 			continue
 		}
-		cell := rows.Text(field.Value)
-		entries, err := rows.ParseList(cell, separators)
-		if err != nil {
-			l.decoder.Report(problem.At(row.File, row.Line, "%s cannot be %s: %v", field.Name, problem.Quote(cell),
-				err))
-		} else if list, err := json.Marshal(entries); err == nil {
+		entries := l.readListCell(row.File, row.Line, field.Name, rows.Text(field.Value))
+		if list, err := json.Marshal(entries); err == nil {
 			row.Fields[i].Value = list
 		}
 	}
+}
+
+// readListCell returns the entries of a cell that gives the value of a key.
+func (l *loader) readListCell(file string, line int, key, cell string) []string {
+	entries, err := rows.ParseList(cell, cellSeparators[key])
+	switch {
+	case err != nil:
+		l.decoder.Report(problem.At(file, line, "%s cannot be %s: %v", key, problem.Quote(cell), err))
+		return []string{cell}
+	case key == "forbidden" && slices.Equal(entries, []string{cell}) && strings.Contains(cell, ", "):
+		l.decoder.Warn(problem.At(file, line, `a forbidden cell with a comma is one phrase; write several as a|b, `+
+			`or one as ["a, b"]`))
+	}
+	return entries
 }
 
 // jsonInCell reads a cell as the JSON that it holds, if it does.

@@ -124,6 +124,21 @@ func TestDatasetMistakesAreToldOnce(t *testing.T) {
 	}
 }
 
+func TestACommaInAForbiddenCellIsDoubted(t *testing.T) {
+	for _, test := range []struct {
+		top, rows string
+		warnings  int
+	}{
+		{``, "input,forbidden\na,\"sorry, apologize\"\nb,\"no, never\"\n", 1},
+		{`defaults: {forbidden: "{{bad}}"}`, "input,bad\na,\"sorry, apologize\"\n", 1},
+		{``, "input,forbidden\na,\"['Sorry, I cannot']\"\nb,\"Sorry, I cannot|no\"\n", 0},
+	} {
+		if got := mustLoadDataset(t, test.top, "c.csv", test.rows).Warnings; len(got) != test.warnings {
+			t.Errorf("%q: got %q", test.rows, got)
+		}
+	}
+}
+
 func TestLargeVarIsHeldOnce(t *testing.T) {
 	const cases, size = 200, 100_000
 	rows := "q\n"

@@ -137,6 +137,12 @@ func (l *loader) fillLists(d *draft, mapping yamldoc.Value, scope Vars) {
 			d.Tags = addUp(d.Tags, []string{tag})
 		}
 	}
+	for _, phrase := range d.Forbidden { // No failure would show that a cell was misread.
+		if value, isWhole := template.Whole(phrase, scope); isWhole && value.IsCell && value.Text != "-" {
+			file, line := mapping.Place()
+			l.readListCell(file, line, "forbidden", value.Text)
+		}
+	}
 	var empty, emptyChoices []string
 	d.Forbidden, _ = l.fillPhrases(d.Forbidden, scope, rows.PhraseSeparators)
 	d.ExpectedAll, empty = l.fillPhrases(d.ExpectedAll, scope, "")

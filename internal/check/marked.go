@@ -13,6 +13,12 @@ var (
 		`\pL+)?\.?)[ \t\r]*$)`)
 	// nextQuestion is where a model runs on into a problem of its own making.
 	nextQuestion = lazyregexp.New(`(?m)^(?:Question|Problem|Q):`)
+
+	// notTheValue is what a box may hold beside its value: the left side of an equation, and words.
+	notTheValue = lazyregexp.New(`(?s)^.*(?:[=≈]|\\approx)|\\(?:text|mathrm|mbox)\w*\{[^{}\d]*\}`)
+	// symbolic finds a function, a constant, a variable, a sum, or a fraction of more than digits.
+	symbolic = lazyregexp.New(`\\(?:sqrt|pi|log|ln|sin|cos|tan|pm|frac)(?:\PL|$)|[√π±]|\d[xyzni](?:$|[^\pL\d])|` +
+		`(?:[\d)}]|\b\pL) ?[-+] ?(?:[\d(]|\pL\b)`)
 )
 
 // markedAnswer returns the last answer that a reply marks as one, before any next question.
@@ -27,7 +33,9 @@ func markedAnswer(text string) (answer string, isMarked bool) {
 		}
 		var marked string
 		if at[2] >= 0 {
-			marked, text = text[at[2]:at[3]], text[at[1]:]
+			if marked, text = text[at[2]:at[3]], text[at[1]:]; isHeading(marked, text) {
+				continue
+			}
 		} else {
 			marked, text = untilClosingBrace(text[at[1]:])
 		}
@@ -35,6 +43,19 @@ func markedAnswer(text string) (answer string, isMarked bool) {
 			answer, isMarked = marked, true
 		}
 	}
+}
+
+// isHeading tells "#### 2024 totals" from "#### 24 dollars" by the text that follows it.
+func isHeading(marked, after string) bool {
+	if next := nextQuestion.FindStringIndex(after); next != nil {
+		after = after[:next[0]]
+	}
+	return strings.Contains(marked, " ") && !strings.HasSuffix(marked, ".") && strings.TrimSpace(after) != ""
+}
+
+// isExpression reports whether a marked answer, such as 2\sqrt{3}, is more than the last number in it.
+func isExpression(marked string) bool {
+	return symbolic.MatchString(respell(notTheValue.ReplaceAllString(marked, "")))
 }
 
 // untilClosingBrace returns nothing for a box that was cut off.

@@ -33,6 +33,9 @@ func readNumber(_ *Reader, v yamldoc.Value, in entry) Check {
 	return Check{Test: func(r *Reply) string {
 		text, which := r.Text, "last number"
 		if marked, ok := markedAnswer(text); ok {
+			if isExpression(marked) {
+				return fmt.Sprintf("expected the number %s, got the expression %q", expected, safetext.Head(marked))
+			}
 			text, which = marked, "marked answer"
 		}
 		got, ok := lastNumber(text)
@@ -41,6 +44,9 @@ func readNumber(_ *Reader, v yamldoc.Value, in entry) Check {
 			return fmt.Sprintf("expected the number %s, got no number in %q", expected, safetext.Head(text))
 		case got.isWithin(tolerance, want):
 			return ""
+		}
+		if shown, _ := lastNumber(safetext.Mask(text)); shown.String() != got.String() {
+			return fmt.Sprintf("expected the %s to be %s, got a part of a secret", which, expected)
 		}
 		return fmt.Sprintf("expected the %s to be %s, got %s", which, expected, got)
 	}}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/argate/argate/internal/input/yamldoc"
+	"github.com/argate/argate/internal/text/safetext"
 )
 
 var writtenNumbers = map[string]float64{
@@ -55,6 +56,20 @@ func TestNumberCheck(t *testing.T) {
 		{"number: 24", `\boxed{\text{none}}, not 24`, false},
 		{"number: 24", `I put it in \boxed{}: 24`, true},
 		{"number: 24", "#### 1. Multiply\n#### Step 2\n##### 3\nIt is 24.", true},
+		{"number: 24", "#### 2024 totals\n\nThey come to 24.", true},
+		{"number: 24", "#### 24 eggs\n\nQuestion: A bus has 9 seats", true},
+		{"number: 3", `\boxed{2\sqrt{3}}`, false},
+		{"number: 2", `\boxed{\frac{\pi}{2}}`, false},
+		{"number: 2", `\boxed{\frac{x}{2}}`, false},
+		{"number: 1", `\boxed{x+1}`, false},
+		{"number: 4", `\boxed{4i}`, false},
+		{"number: 3.46", `\boxed{2\sqrt{3} \approx 3.46}`, true},
+		{"number: -5", `\boxed{x = -5}`, true},
+		{"number: -0.5", `\boxed{-\dfrac{1}{2}}`, true},
+		{"number: 0.002", `\boxed{2 \times 10^{-3}}`, true},
+		{"number: 0.002", `\boxed{2e-3}`, true},
+		{"number: 18", `\boxed{\$18 \text{ for 1 t-shirt}} or \boxed{18\text{ t-shirts}}`, true},
+		{"number: 12", `\boxed{12in}`, true},
 		{"number: 0.75", `$\boxed{\frac{3}{4}}$ of 8`, true},
 		{"number: 18014398509481985", "18014398509481984", false},
 		{"number: 18014398509481985", "1.8014398509481984e16", false},
@@ -70,6 +85,14 @@ func TestNumberCheck(t *testing.T) {
 		if failure := checks[0].Test(&Reply{Text: test.answer}); (failure == "") != test.passes {
 			t.Errorf("%s on %q: %q", test.check, test.answer, failure)
 		}
+	}
+}
+
+func TestANumberInASecretIsNotShown(t *testing.T) {
+	safetext.Learn("made-up-4821-7730")
+	got := mustRead(t, "number: 3", "")[0].Test(&Reply{Text: "The token is made-up-4821-7730"})
+	if want := "expected the last number to be 3, got a part of a secret"; got != want {
+		t.Errorf("got %q, want %q", got, want)
 	}
 }
 

@@ -56,6 +56,10 @@ func TestMistakes(t *testing.T) {
 		{`regex: a(?!b)`, "look-around"},
 		{`regex: (?<=a)b`, "look-around"},
 		{`regex: (a)\1`, "back-references"},
+		{`not_regex: /sorry/i`, "slashes"},
+		{`not_regex: /^sorry/`, "slashes"},
+		{`not_regex: '\bétat'`, "A to Z"},
+		{`not_regex: '\b(désolé|pardon)\b'`, "A to Z"},
 		{`regex: (a`, "missing closing )"},
 		{`not_regex: "\bno\b"`, "backspace"},
 		{`{min_words: 5, max_words: 4}`, "no reply can pass"},
@@ -83,6 +87,10 @@ func TestMistakes(t *testing.T) {
 			t.Errorf("%s:\n got %v\nwant %s", tc.entry, err, tc.want)
 		}
 	}
+}
+
+func TestPatternsThatOnlyResembleMistakes(t *testing.T) {
+	mustRead(t, `[regex: /admin/, regex: /api/img, regex: /en/us, regex: '\bfür\b']`, "")
 }
 
 func TestChecksWithEffectsAreOnlyRead(t *testing.T) {

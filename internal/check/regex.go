@@ -86,6 +86,11 @@ func (r *Reader) pattern(v yamldoc.Value) *regexp.Regexp {
 var (
 	lookAround    = lazyregexp.New(`^\(\?<?[=!]`)
 	backReference = lazyregexp.New(`^\\[1-9k]`)
+	// slashed is a pattern as JavaScript writes it, which no path would resemble.
+	slashed = lazyregexp.New(`^/(?:[^/\\]|\\.)+/(?:g|g?i|ig|g?i?m|g?i?m?su?|g?iu)$|^/\^.*/$|^/.*\$/$`)
+	// boundaryBeyondASCII finds \b beside such a letter, or beside a group in which one starts or ends a choice.
+	boundaryBeyondASCII = lazyregexp.New(`\\b(?:\((?:\?\w*:)?(?:[^()]*\|)?)?[^\PL[:ascii:]]|` +
+		`[^\PL[:ascii:]](?:(?:\|[^()]*)?\))?\\b`)
 )
 
 func compilePattern(source string) (*regexp.Regexp, error) {
@@ -96,6 +101,11 @@ func compilePattern(source string) (*regexp.Regexp, error) {
 		return nil, errors.New("an empty pattern matches every reply; fill it in, or remove the key")
 	case strings.Contains(source, "\b"):
 		return nil, errors.New(`in double quotes YAML reads \b as a backspace; put the pattern in 'single quotes'`)
+	case slashed.MatchString(source):
+		return nil, errors.New("its slashes would be looked for too; leave them out and write /a/i as (?i)a, " +
+			"or write a real slash as [/]")
+	case boundaryBeyondASCII.MatchString(source):
+		return nil, errors.New(`\b knows only the letters A to Z; write (^|\PL) before a word and (\PL|$) after it`)
 	case !errors.As(err, &mistake):
 		return pattern, err
 	case lookAround.MatchString(mistake.Expr):

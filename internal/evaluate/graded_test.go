@@ -30,6 +30,9 @@ func TestPrintedVerdicts(t *testing.T) {
 		"all 3 checks passed: {fine}":                              "true map[] ",
 		`{"pass":false,"reason":"A."} {"pass":true,"reason":"B."}`: "false map[] A.",
 
+		"False\n": "false map[] False", "FAIL: no source": "false map[] FAIL: no source", "0": "true map[] ",
+		"failed: 0\npassed: 3": "true map[] ",
+
 		`{"pass": "maybe"}`: "error", `{"pass": null}`: "error", `{'pass': False}`: "error", `{ pass: false }`: "error",
 		`{"reason": "x", "pass": fal`: "error", `result: {"pass": false}`: "error", `[{"pass": false}]`: "error",
 		`{"pass": false, "pass": true}`: "error", `{"score": NaN}`: "error", `{"score": "high"}`: "error",

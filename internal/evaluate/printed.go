@@ -34,9 +34,15 @@ var meantAsVerdict = lazyregexp.New(
 	`(?is)\{(?:.*,)?\s*['"]?(?:` + strings.Join(slices.Concat(verdictKeys, scoresKeys, []string{scoreKey}), "|") +
 		`)['"]?\s*(?::|=>)`)
 
+// bareFailure is a whole output that says no, as jq's false does.
+var bareFailure = lazyregexp.New(`(?i)^\s*(?:false|fail(?:ed)?(?:: \D.*)?)\s*$`)
+
 // readPrinted reads the JSON objects that start a line of a command's output and
 // hold a verdict, a score or a reason. The rest is a log. It passes unless one fails.
 func readPrinted(output string) (opinion scoring.Opinion, hasVerdict bool, err error) {
+	if bareFailure.MatchString(output) {
+		return scoring.Opinion{Reason: strings.TrimSpace(output)}, true, nil
+	}
 	opinion.Passed = true
 	var log strings.Builder // since the last verdict
 	for rest := strings.TrimSpace(output); rest != ""; {

@@ -20,7 +20,10 @@ const (
 
 var (
 	quotedList = lazyregexp.New(`(?s)^\[\s*['"“”‘’].*\]$`)
-	bullet     = lazyregexp.New(`^[-*•]\s+`)
+	// unbracketed is a list that lacks its brackets, and unquoted one of words that lacks its quotes.
+	unbracketed = lazyregexp.New(`^"[^"]+"(?:\s*,\s*"[^"]+")+$|^'[^']+'(?:\s*,\s*'[^']+')+$`)
+	unquoted    = lazyregexp.New(`^\[\s*\pL[\pL '’-]*(?:,\s*\pL[\pL '’-]*)+\]$`)
+	bullet      = lazyregexp.New(`^[-*•]\s+`)
 )
 
 // ParseList reads the list in a CSV cell: as JSON or Python write one, or as
@@ -38,6 +41,10 @@ func ParseList(cell, separators string) ([]string, error) {
 				`a|b`)
 		}
 		return entries, nil
+	case unbracketed.MatchString(cell):
+		return ParseList("["+cell+"]", separators)
+	case unquoted.MatchString(cell):
+		return splitCell(cell[1:len(cell)-1], ","), nil
 	case cell == "System.Object[]":
 		return nil, errors.New("PowerShell wrote the list's type in place of its entries; join them first, " +
 			"with -join '|'")

@@ -42,7 +42,8 @@ func NamesSecret(name string) bool {
 // Values are texts to hide, in each of their spellings.
 type Values []string
 
-// With returns v and more values, each in either letter case and as a URL, JSON or base64 would spell it.
+// With returns v and more values, each in either letter case and as a URL, a string literal or base64 would
+// spell it.
 func (v Values) With(values ...string) Values {
 	v = slices.Clone(v)
 	for _, value := range values {
@@ -55,6 +56,8 @@ func (v Values) With(values ...string) Values {
 		v = append(v, strings.ToUpper(value), strings.ToLower(value))
 		v = append(v, value, url.QueryEscape(value), url.PathEscape(value), inJSON,
 			strings.ReplaceAll(inJSON, "/", `\/`))
+		escaped := strings.ReplaceAll(value, `\`, `\\`)
+		v = append(v, escaped, strings.ReplaceAll(escaped, "'", `\'`), strings.ReplaceAll(inJSON, "'", `\'`))
 		v = append(v, inBase64(value)...)
 		for line := range strings.Lines(value) {
 			if line = strings.TrimSpace(line); len(line) >= shortestLine {

@@ -33,6 +33,16 @@ func TestMaskHidesTheEnvironmentsSecrets(t *testing.T) {
 	}
 }
 
+func TestAValueIsHiddenInAnyStringLiteral(t *testing.T) {
+	for value, literal := range map[string]string{
+		`made'up-word`: `made\'up-word`, `made"up\word`: `made"up\\word`, `made'up"word`: `made\'up"word`,
+	} {
+		if got := (Values{}).With(value).Mask("got '" + literal + "'"); got != "got '[redacted]'" {
+			t.Errorf("%s: %s", value, got)
+		}
+	}
+}
+
 func TestNoCutLeavesPartOfALearnedValue(t *testing.T) {
 	t.Cleanup(func() { learnedValues.Store(nil) })
 	secret := strings.Repeat("ZZZ ", 40) + "Z"
