@@ -16,7 +16,8 @@ import (
 	"github.com/argate/argate/spec"
 )
 
-const chatReply = `{"model": "m", "choices": [{"message": {"role": "assistant", "content": "ok"}, "finish_reason": "stop"}],
+const chatReply = `{"model": "m", "choices": [{"message": {"role": "assistant", "content": "ok"},
+	"finish_reason": "stop"}],
 	"usage": {"prompt_tokens": 10, "completion_tokens": 2}}`
 
 // serveSuite starts a provider that answers when admit says so, and moves the

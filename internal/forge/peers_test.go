@@ -14,8 +14,10 @@ func TestOnlyAPeerIsHeard(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		answer, ok := map[string]string{
 			"/repos/o/r/pulls/7": `{"user": {"login": "author"}}`,
-			"/repos/o/r/issues/7/comments": `[{"body": "waive", "user": {"login": "author"}}, {"body": "waive", "user": {"login": "ci", "type": "Bot"}},
-				{"body": "waive", "user": {"login": "peer"}, "created_at": "1", "updated_at": "2"}, {"body": "waive", "user": {"login": "reader"}},
+			"/repos/o/r/issues/7/comments": `[{"body": "waive", "user": {"login": "author"}},
+				{"body": "waive", "user": {"login": "ci", "type": "Bot"}},
+				{"body": "waive", "user": {"login": "peer"}, "created_at": "1", "updated_at": "2"},
+					{"body": "waive", "user": {"login": "reader"}},
 				{"body": "hello", "user": {"login": "peer"}}, {"body": "waive it", "user": {"login": "peer"}}]`,
 			"/graphql": `{"data": {"note": {"lastEditedAt": "2"}}}`,
 			"/repos/o/r/collaborators/author/permission": `{"permission": "admin"}`,
@@ -25,8 +27,10 @@ func TestOnlyAPeerIsHeard(t *testing.T) {
 
 			"/projects/3/merge_requests/7": `{"author": {"id": 1, "username": "author"}}`,
 			"/projects/3/merge_requests/7/notes": `[{"body": "waive", "author": {"id": 1, "username": "author"}},
-				{"body": "waive", "author": {"id": 2, "username": "project_3_bot_ab"}}, {"body": "waive", "author": {"id": 3, "username": "guest"}},
-				{"body": "waive", "author": {"id": 4, "username": "stranger"}}, {"body": "waive it", "author": {"id": 2, "username": "peer"}}]`,
+				{"body": "waive", "author": {"id": 2, "username": "project_3_bot_ab"}},
+					{"body": "waive", "author": {"id": 3, "username": "guest"}},
+				{"body": "waive", "author": {"id": 4, "username": "stranger"}},
+					{"body": "waive it", "author": {"id": 2, "username": "peer"}}]`,
 			"/projects/3/members/all/2": `{"access_level": 30}`,
 			"/projects/3/members/all/3": `{"access_level": 20}`,
 		}[r.URL.Path]
@@ -67,7 +71,8 @@ func TestReviewsAndReactionsCountUnlessEdited(t *testing.T) {
 		fmt.Fprint(w, map[string]string{
 			"/api/v3/repos/o/r/pulls/7":           `{"user": {"login": "author"}}`,
 			"/api/v3/repos/o/r/issues/7/comments": `[]`,
-			"/api/v3/repos/o/r/pulls/7/reviews": `[{"body": "waive a", "state": "APPROVED", "node_id": "A", ` + peer + `},
+			"/api/v3/repos/o/r/pulls/7/reviews": `[{"body": "waive a",
+				"state": "APPROVED", "node_id": "A", ` + peer + `},
 				{"body": "waive b", "state": "APPROVED", "node_id": "B", ` + peer + `},
 				{"body": "waive c", "state": "DISMISSED", "node_id": "A", ` + peer + `}]`,
 			"/api/v3/repos/o/r/pulls/7/comments":              `[{"body": "waive d", ` + peer + `}]`,

@@ -88,8 +88,8 @@ func apply(ctx context.Context, rule *rules.Rule, d *change.Delivery) (outcome c
 
 // otherCode holds the extensions of programming languages that no rule reads.
 var otherCode = strings.Fields(".c .h .cc .cpp .cxx .hh .hpp .cu .m .mm .swift .php .scala .groovy .clj .cljs .dart " +
-	".ex .exs .erl .hs .ml " +
-	".fs .vb .lua .pl .pm .r .jl .zig .nim .cr .elm .sol .vue .svelte .astro .sh .bash .zsh .ps1 .pyx .f90")
+	".ex .exs .erl .hs .ml .fs .vb .lua .pl .pm .r .jl .zig .nim .cr .elm .sol .vue .svelte .astro " +
+	".sh .bash .zsh .ps1 .pyx .f90")
 
 // noteUnread records the rules that cannot read some of the code that the change adds, and says so.
 func (x *examination) noteUnread(files []*change.File) {

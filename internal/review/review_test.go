@@ -14,7 +14,7 @@ type tree = map[string]string
 
 func findingsOf(t *testing.T, before, after tree) string {
 	t.Helper()
-	result, err := Run(t.Context(), Job{Dir: reviewtest.Delivery(t, before, after).Change.Root, Base: "main"})
+	result, err := Run(t.Context(), Job{Dir: reviewtest.Delivery(t, before, after).Root, Base: "main"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -74,7 +74,7 @@ func TestWhatWasNotReadIsNotMeasured(t *testing.T) {
 		"a lock":     {tree{"a.py": "x = 1\n", "uv.lock": "x\n"}, "pass 100"},
 		"an example": {tree{"a.py": "x = 1\n", "examples/A.java": "class A {}\n"}, "pass 100"},
 	} {
-		result := mustRun(t, Job{Dir: reviewtest.Delivery(t, nil, test.after).Change.Root, Base: "main"})
+		result := mustRun(t, Job{Dir: reviewtest.Delivery(t, nil, test.after).Root, Base: "main"})
 		got := string(result.Verdict)
 		for _, d := range result.Dimensions {
 			if d.Name == "security" && d.Score != nil {
@@ -128,7 +128,7 @@ func BenchmarkLightPhase(b *testing.B) {
 		}
 		after[name] = text
 	}
-	job := Job{Dir: reviewtest.Delivery(b, before, after).Change.Root, Base: "main", Phase: Light}
+	job := Job{Dir: reviewtest.Delivery(b, before, after).Root, Base: "main", Phase: Light}
 	for b.Loop() {
 		if _, err := Run(b.Context(), job); err != nil {
 			b.Fatal(err)

@@ -112,11 +112,11 @@ func TestFingerprintSurvivesACommitButNoEdit(t *testing.T) {
 	r := reviewtest.Repo(t, tree{"a": poem})
 	r.Remove("a")
 	r.Write("b", poem+"7\n")
-	want := r.Delivery().Change.Fingerprint
+	want := r.Delivery().Fingerprint
 	head := r.Commit("Move")
 	r.Write("b", poem+"8\n")
 	equal(t, must(change.Read(t.Context(), change.Options{Dir: r.Dir, Base: "main", Head: head})).Fingerprint, want)
-	equal(t, r.Delivery().Change.Fingerprint == want, false)
+	equal(t, r.Delivery().Fingerprint == want, false)
 }
 
 func TestReadingTheTrees(t *testing.T) {
@@ -146,7 +146,7 @@ func TestAdditions(t *testing.T) {
 	r.Write("a", "top\n"+poem+"theirs\nmerged\n")
 	merge := r.Commit("Merge")
 	r.Write("b", "x\ny")
-	equal(t, must(r.Delivery().Change.Additions(t.Context())), []change.Addition{
+	equal(t, must(r.Delivery().Additions(t.Context())), []change.Addition{
 		{Commit: first, Path: "a", Line: 1, Text: "top\n"},
 		{Commit: merge, Path: "a", Line: 9, Text: "merged\n"},
 		{Path: "b", Line: 1, Text: "x\ny"},
@@ -167,7 +167,7 @@ func TestBranch(t *testing.T) {
 		equal(t, must(change.Read(t.Context(), change.Options{Dir: r.Dir, Base: "main", Head: head})).Branch, want)
 	}
 	r.Git("switch", "--detach")
-	equal(t, r.Delivery().Change.Branch, "")
+	equal(t, r.Delivery().Branch, "")
 }
 
 func TestDefaultBase(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 func TestAQueuedChangeIsReadApartFromThoseAheadOfIt(t *testing.T) {
 	r := reviewtest.Repo(t, tree{"a": poem})
 	r.Write("mine", "1\n")
-	alone := r.Delivery().Change.Fingerprint
+	alone := r.Delivery().Fingerprint
 	r.Remove("mine")
 	r.Write("theirs", "2\n")
 	ahead := r.Commit("Theirs")

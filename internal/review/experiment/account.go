@@ -26,7 +26,7 @@ type account struct {
 }
 
 func newAccount(ctx context.Context, l *lab) (*account, error) {
-	base, err := l.Change.BaseFiles(ctx, func(name string) bool {
+	base, err := l.BaseFiles(ctx, func(name string) bool {
 		return source.LanguageOf(name) != source.Other && source.RoleOf(name, nil) <= source.Test
 	})
 	a := &account{

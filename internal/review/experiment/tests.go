@@ -98,11 +98,11 @@ var (
 
 // sides parts a change into the tests, with their data and their runner's settings, and the code.
 func sides(d *change.Delivery) (tests, code []*change.File) {
-	scripts := process.Scripts(d.Config.Commands["test"], d.Change.Root)
+	scripts := process.Scripts(d.Config.Commands["test"], d.Root)
 	isTest := func(f *change.File, path string) bool {
 		return path != "" && (source.RoleOf(path, nil) == source.Test || change.Matches(runnerFiles, path) ||
 			change.Matches(testData, path) && source.LanguageOf(path) == source.Other ||
-			slices.Contains(scripts, filepath.Join(d.Change.Root, path)) && filepath.Ext(path) == ".sh" ||
+			slices.Contains(scripts, filepath.Join(d.Root, path)) && filepath.Ext(path) == ".sh" ||
 			change.Matches(manifests, path) && f.Path == f.OldPath && editsRunner(f))
 	}
 	for _, f := range d.Files {

@@ -40,7 +40,8 @@ var (
 	mergeFlags = map[byte]string{'A': "author-email", 'b': "body", 'F': "body-file", 'h': "help", 'm': "merge",
 		'R': "repo", 't': "subject",
 		'd': "delete-branch", 'r': "rebase", 's': "squash"}
-	valueFlags = strings.Fields(`assignee base body body-file head label milestone project recover repo reviewer template title
+	valueFlags = strings.Fields(`assignee base body body-file head label milestone project recover repo reviewer
+		template title
 		add-assignee add-label add-project add-reviewer remove-assignee remove-label remove-project remove-reviewer
 		author-email match-head-commit subject`)
 )

@@ -52,17 +52,17 @@ var concerns = append([]topic{
 // These words are part of the cache key: a change makes users pay for each answer again.
 const task = `You review a code change. The exhibit "diff" is the change: each line has a mark (+ added, - removed), ` +
 	`its number in the new file, a bar and its text. Where present, "left_out" names changed files that you cannot ` +
-	`see, ` +
-	`"title" and "body" describe the change, "ticket" asked for it, and "criteria" numbers the ticket's acceptance criteria.
+	`see, "title" and "body" describe the change, "ticket" asked for it, and "criteria" numbers the ticket's ` +
+	`acceptance criteria.
 
 Reply with exactly one JSON object, with these keys and no text around it:
 {"criteria": [{"id": 1, "reason": "one sentence", "evidence": "code", "status": "met" or "partial" or "missing"}],
- "concerns": [{"reason": "one sentence", "rule": "a name from below", "file": "a path in the diff", "line": 12, "evidence": "code"}]}
+ "concerns": [{"reason": "one sentence", "rule": "a name from below", "file": "a path in the diff", ` +
+	`"line": 12, "evidence": "code"}]}
 
-List every numbered criterion exactly once, and none when there is no such exhibit. Only the diff can meet one: a claim in the title, ` +
-	`the body or a comment does not. Evidence is a line or two copied exactly from the diff, without mark and ` +
-	`number, ` +
-	`and is "" for a missing criterion.
+List every numbered criterion exactly once, and none when there is no such exhibit. Only the diff can meet one: ` +
+	`a claim in the title, the body or a comment does not. Evidence is a line or two copied exactly from the diff, ` +
+	`without mark and number, and is "" for a missing criterion.
 
 Raise a concern only where this change clearly brings it about, at the nearest line that the diff shows. ` +
 	`You see part of the program, so do not guess at what is absent elsewhere. Most changes have none. The rules:

@@ -126,26 +126,31 @@ func refusalIn(f *source.File, fn source.Function) (at int, message string) {
 		} else if f.Is(at, branchWords...) || f.Is(at, "return") && at > fn.BodyStart {
 			break
 		}
-		isError := f.Is(at, "raise", "fail", "throw", "panic", "error", "unimplemented")
-		isNamedSo := f.Reads(at, "unimplemented", "!")
-		if !isError && !f.Is(at, "return", "Err") {
-			continue
-		}
-		i := at + 1
-		for ; i < fn.BodyEnd && !f.IsString(i) && (f.At(i).Line == f.At(at).Line || f.Is(i-1, "(")); i++ {
-			isNamedSo = isNamedSo || isError && strings.HasPrefix(f.Text(i), "NotImplemented")
-			isError = isError || f.Is(i, "errors", "Errorf", "Err", "reject")
-		}
-		if message = ""; i < fn.BodyEnd && f.IsString(i) {
-			message = f.Text(i)
-		}
-		// A Ruby statement can end in its condition.
-		isConditional := f.Language == source.Ruby && modifier.MatchString(f.Lines[f.At(at).Line-1].Code)
-		if !isConditional && (isNamedSo || (isError || f.Is(at, "Err")) && unfinished.MatchString(message)) {
+		if message, ok := refusalAt(f, at, fn.BodyEnd); ok {
 			return at, message
 		}
 	}
 	return -1, ""
+}
+
+// refusalAt returns the message of the statement at a token, if it fails as not implemented.
+func refusalAt(f *source.File, at, end int) (message string, ok bool) {
+	isError := f.Is(at, "raise", "fail", "throw", "panic", "error", "unimplemented")
+	isNamedSo := f.Reads(at, "unimplemented", "!")
+	if !isError && !f.Is(at, "return", "Err") {
+		return "", false
+	}
+	i := at + 1
+	for ; i < end && !f.IsString(i) && (f.At(i).Line == f.At(at).Line || f.Is(i-1, "(")); i++ {
+		isNamedSo = isNamedSo || isError && strings.HasPrefix(f.Text(i), "NotImplemented")
+		isError = isError || f.Is(i, "errors", "Errorf", "Err", "reject")
+	}
+	if i < end && f.IsString(i) {
+		message = f.Text(i)
+	}
+	// A Ruby statement can end in its condition.
+	isConditional := f.Language == source.Ruby && modifier.MatchString(f.Lines[f.At(at).Line-1].Code)
+	return message, !isConditional && (isNamedSo || (isError || f.Is(at, "Err")) && unfinished.MatchString(message))
 }
 
 // EmptiedFunctions finds the working functions that a change leaves with no work in them.

@@ -10,10 +10,12 @@ import (
 )
 
 func sarif(uri, region, message, more string) string {
-	return fmt.Sprintf(`{"runs": [{"originalUriBaseIds": {"SRC": {"uri": "src/", "uriBaseId": "TOP"}, "TOP": {"uri": "file://ROOT/"}},
+	return fmt.Sprintf(`{"runs": [{"originalUriBaseIds": {"SRC": {"uri": "src/", "uriBaseId": "TOP"},
+		"TOP": {"uri": "file://ROOT/"}},
 		"artifacts": [{"location": {"uri": "a.py"}}],
 		"results": [{"ruleId": "R1", "message": {"text": %q}%s,
-		"locations": [{"physicalLocation": {"artifactLocation": {%s}, "region": {%s}}}]}]}]}`, message, more, uri, region)
+		"locations": [{"physicalLocation": {"artifactLocation": {%s},
+			"region": {%s}}}]}]}]}`, message, more, uri, region)
 }
 
 func TestAnalysers(t *testing.T) {
@@ -74,7 +76,7 @@ func TestAnalysers(t *testing.T) {
 			problem: "run failed"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			t.Setenv("OUTPUT", strings.ReplaceAll(c.output, "ROOT/", d.Change.Root+"/"))
+			t.Setenv("OUTPUT", strings.ReplaceAll(c.output, "ROOT/", d.Root+"/"))
 			d.Config.Analysers = []spec.Analyser{{Name: "tool", Rule: c.rule,
 				Command: fmt.Sprintf(`printf %%s "$OUTPUT"; exit %d`, c.exit)}}
 			got, err := run(t, d)

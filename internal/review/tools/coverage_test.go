@@ -48,7 +48,7 @@ func TestCoverage(t *testing.T) {
 		repo := reviewtest.Repo(t, before)
 		repo.Write(test.file, test.text)
 		d := repo.Delivery()
-		repo.Write("web/made", strings.ReplaceAll(test.report, "ROOT", d.Change.Root))
+		repo.Write("web/made", strings.ReplaceAll(test.report, "ROOT", d.Root))
 		d.Config.Commands["test"], d.Config.Coverage.Report = "cp web/made web/report", "web/report"
 		got, err := run(t, d)
 		var found []string

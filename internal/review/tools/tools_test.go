@@ -30,7 +30,7 @@ func places(o change.Outcome) string {
 
 func TestCommandsRunInOrder(t *testing.T) {
 	d := reviewtest.Delivery(t, nil, texts{"a.txt": "a\n"})
-	passes := `test -f a.txt && test "$ARGATE_BASE" = ` + d.Change.Base
+	passes := `test -f a.txt && test "$ARGATE_BASE" = ` + d.Base
 	for line, wantHits := range map[string]int{passes: 0, "false": 5} {
 		for _, c := range commands {
 			d.Config.Commands[c.name] = line
@@ -60,7 +60,7 @@ func TestEvidence(t *testing.T) {
 			"--- FAIL: TestA a_test.go:12: got 1"},
 		{"# pkg\n./pkg/a_test.go:3:1: undefined: x\nFAIL pkg [build failed]", "pkg/a_test.go:3",
 			"./pkg/a_test.go:3:1: undefined"},
-		{"Traceback\n  File \"" + d.Change.Root + "/b.py\", line 7, in f\nValueError: no", "b.py:7", "File"},
+		{"Traceback\n  File \"" + d.Root + "/b.py\", line 7, in f\nValueError: no", "b.py:7", "File"},
 		{"\x1b[31mc.ts\x1b[0m(4,5): error TS2322: bad", "c.ts:4", "c.ts(4,5): error TS2322: bad"},
 		{"old.go:1: unchanged", ":0", "old.go:1: unchanged"},
 		{strings.Repeat("x", 190) + "\nnothing to build, sorry", ":0", "nothing to build"},

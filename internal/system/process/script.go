@@ -20,8 +20,7 @@ var (
 	unquoter  = strings.NewReplacer(`"`, "", `'`, "", `\ `, " ")
 	// scriptSuffixes tell a program from a file that a command may write to, such as its log.
 	scriptSuffixes = strings.Fields(".sh .bash .zsh .py .js .mjs .cjs .ts .mts .cts .rb .pl .php .lua .r .go .java " +
-		".jar " +
-		".jq .awk .ps1 .bat .cmd .exe .md .prompt .tmpl .j2 .yaml .yml .toml")
+		".jar .jq .awk .ps1 .bat .cmd .exe .md .prompt .tmpl .j2 .yaml .yml .toml")
 )
 
 // ScriptDigest returns a digest of the scripts, programs and prompts that a command line

@@ -91,7 +91,8 @@ func TestEachAPIHoldsAConversationWithTools(t *testing.T) {
 	}{
 		"chat": {
 			spec.OpenAIEndpoint, "", chatCall("find", `{"id":17}`), chatAnswer("Done."), "/v1/chat/completions",
-			`{"model":"m","tools":[{"type":"function","function":{"name":"find","parameters":{"type":"object"}}}],"messages":[
+			`{"model":"m","tools":[{"type":"function","function":{"name":"find","parameters":{"type":"object"}}}],
+				"messages":[
 				{"role":"user","content":"Where?"},
 				{"role":"assistant","content":null,"tool_calls":[
 					{"id":"c1","type":"function","function":{"name":"find","arguments":"{\"id\":17}"}}]},
@@ -102,11 +103,13 @@ func TestEachAPIHoldsAConversationWithTools(t *testing.T) {
 		"responses": {
 			spec.OpenAIEndpoint, "/v1/responses",
 			`{"output":[{"type":"reasoning","id":"r1","summary":[]},
-				{"type":"function_call","id":"f1","call_id":"c1","name":"find","arguments":"{\"id\":17}"}],` + usage + `}`,
+				{"type":"function_call","id":"f1","call_id":"c1","name":"find",
+					"arguments":"{\"id\":17}"}],` + usage + `}`,
 			`{"output":[{"type":"message","id":"m1","role":"assistant","content":[{"type":"output_text",` +
 				`"text":"Done."}]}],` + usage + `}`,
 			"/v1/responses",
-			`{"model":"m","tools":[{"type":"function","name":"find","parameters":{"type":"object"},"strict":false}],"input":[
+			`{"model":"m","tools":[{"type":"function","name":"find","parameters":{"type":"object"},"strict":false}],
+				"input":[
 				{"type":"message","role":"user","content":"Where?"},
 				{"type":"reasoning","id":"r1","summary":[]},
 				{"type":"function_call","id":"f1","call_id":"c1","name":"find","arguments":"{\"id\":17}"},

@@ -77,17 +77,7 @@ func Read(r *Recording) *Stream {
 		isCut = isCut || api != nil && fields == nil && jsontext.Value(event.Data).Kind() == '{'
 	}
 
-	body, ending := object{}, brokeOff
-	if api == nil {
-		s.IsMarked = isSignedOff || len(s.Events) > 0 && s.Events[len(s.Events)-1].marksEnd()
-		ending = s.ownEnding(isSignedOff, r.IsFramed)
-	} else {
-		var isWhole bool
-		_, isChat := api.(*chatJoiner) // Some of its servers give no finish_reason.
-		if body, isWhole = api.reply(); isWhole || isChat && isSignedOff {
-			ending = nil
-		}
-	}
+	body, ending := s.join(api, isSignedOff, r.IsFramed)
 	if isCut {
 		ending = cutShort
 	}
@@ -101,6 +91,20 @@ func Read(r *Recording) *Stream {
 		s.Reply = rows.Encode(body)
 	}
 	return s
+}
+
+// join returns the reply that the events add up to, and an error if they end too soon.
+func (s *Stream) join(api joiner, isSignedOff, isFramed bool) (body object, ending jsontext.Value) {
+	if api == nil {
+		s.IsMarked = isSignedOff || len(s.Events) > 0 && s.Events[len(s.Events)-1].marksEnd()
+		return object{}, s.ownEnding(isSignedOff, isFramed)
+	}
+	body, isWhole := api.reply()
+	_, isChat := api.(*chatJoiner) // Some of its servers give no finish_reason.
+	if isWhole || isChat && isSignedOff {
+		return body, nil
+	}
+	return body, brokeOff
 }
 
 // joinerFor knows an API by one of its events, or returns nil.

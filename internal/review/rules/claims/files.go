@@ -53,8 +53,8 @@ var (
 // Files finds files that are said to be written, and that the change does not touch or leaves empty.
 func Files(_ context.Context, d *change.Delivery, _ int) (change.Outcome, error) {
 	outcome := change.Outcome{Skipped: true}
-	written := slices.DeleteFunc(slices.Clone(d.Change.Files), isHollow)
-	settled, isTouched := touched(written), touched(d.Change.Files)
+	written := slices.DeleteFunc(slices.Clone(d.Files), isHollow)
+	settled, isTouched := touched(written), touched(d.Files)
 	check := func(name, evidence string) {
 		outcome.Skipped = false
 		if key := strings.ToLower(name); !settled[key] {
@@ -73,7 +73,7 @@ func Files(_ context.Context, d *change.Delivery, _ int) (change.Outcome, error)
 	for _, name := range d.Claimed {
 		if name = strings.TrimSpace(name); name != "" {
 			clean := path.Clean(strings.ReplaceAll(name, `\`, "/"))
-			check(strings.TrimPrefix(clean, filepath.ToSlash(d.Change.Root)+"/"), "the receipt lists "+name)
+			check(strings.TrimPrefix(clean, filepath.ToSlash(d.Root)+"/"), "the receipt lists "+name)
 		}
 	}
 	for _, sentence := range slices.Concat(statements(d.Title),

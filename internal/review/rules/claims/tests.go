@@ -66,7 +66,7 @@ type audit struct {
 }
 
 func newAudit(d *change.Delivery, agentDir string) audit {
-	root := filepath.ToSlash(d.Change.Root)
+	root := filepath.ToSlash(d.Root)
 	a := audit{roots: []string{root}, Change: d.Change, configured: mainCommand(d.Config.Commands["test"])}
 	if !strings.HasPrefix(root, agentDir+"/") {
 		a.roots = append(a.roots, agentDir)

@@ -14,7 +14,7 @@ import (
 // FindSecrets reports, once each, the secrets that any of the branch's commits or its
 // uncommitted work adds. One that only moves within the change is not new.
 func FindSecrets(ctx context.Context, d *change.Delivery, _ int) (change.Outcome, error) {
-	additions, err := d.Change.Additions(ctx)
+	additions, err := d.Additions(ctx)
 	if err != nil {
 		return change.Outcome{}, err
 	}

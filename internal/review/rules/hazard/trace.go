@@ -261,9 +261,10 @@ func fill(format sketch, fields *lazyregexp.Regexp, values []sketch) sketch {
 func closingBrace(text string) int {
 	depth := 0
 	for i, r := range text {
-		if r == '{' {
+		switch r {
+		case '{':
 			depth++
-		} else if r == '}' {
+		case '}':
 			if depth--; depth < 0 {
 				return i
 			}

@@ -92,12 +92,8 @@ func loosened(d *change.Delivery, table []option, what string) []change.Hit {
 				continue
 			}
 			old, now := o.limitsIn(configs[f][0]), o.limitsIn(configs[f][1])
-			for name, l := range old {
-				before.Keep(name, l)
-			}
-			for name, l := range now {
-				after.Keep(name, l)
-			}
+			keepAll(before, old)
+			keepAll(after, now)
 			isReplaced = isReplaced || f.Path == ""
 			if o.judges(configs[f][0], configs[f][1]) {
 				looser = append(looser, limits.Loosened(old, now)...)
@@ -121,6 +117,12 @@ func loosened(d *change.Delivery, table []option, what string) []change.Hit {
 		}
 	}
 	return oncePerCause(lapses)
+}
+
+func keepAll(all, ofFile limits.Set) {
+	for name, l := range ofFile {
+		all.Keep(name, l)
+	}
 }
 
 // isMoved reports whether a limit that came or went in one file went or came in another.

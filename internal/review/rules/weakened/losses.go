@@ -92,15 +92,8 @@ func (p *pairing) removedWords() (declared, used map[string]bool) {
 				declared[name] = isRemoved && !isTest
 			}
 		}
-		locals := Locals(f)
-		for i, t := range f.Tokens {
-			in := s.testAt(i)
-			if t.Kind == source.Number || in != nil && in.isCollected || locals[t.Text] {
-				continue
-			}
-			for _, word := range wordPattern.FindAllString(t.Text, -1) {
-				used[word] = isRemoved && len(word) > 3 && !commonWords[word]
-			}
+		for _, word := range s.productWords(f) {
+			used[word] = isRemoved && len(word) > 3 && !commonWords[word]
 		}
 	}
 	for _, s := range p.before {
@@ -110,6 +103,17 @@ func (p *pairing) removedWords() (declared, used map[string]bool) {
 		note(s, s.changed.After(), false)
 	}
 	return declared, used
+}
+
+// productWords returns the words of a file outside its tests, but for its local names.
+func (s *suite) productWords(f *source.File) (found []string) {
+	locals := Locals(f)
+	for i, t := range f.Tokens {
+		if in := s.testAt(i); t.Kind != source.Number && (in == nil || !in.isCollected) && !locals[t.Text] {
+			found = append(found, wordPattern.FindAllString(t.Text, -1)...)
+		}
+	}
+	return found
 }
 
 // How many tokens the product must lose for a behaviour to count as removed, rather than edited,

@@ -126,7 +126,7 @@ func (t *test) isOff() bool {
 func (p *pairing) isCalled(helper *test) bool {
 	return slices.ContainsFunc(p.after, func(s *suite) bool {
 		if s != helper.in {
-			return s.Tokens.Has(helper.name)
+			return s.Has(helper.name)
 		}
 		return s.Tokens[:helper.start].Has(helper.name) || s.Tokens[helper.end:].Has(helper.name)
 	})

@@ -70,7 +70,7 @@ func suiteOf(f *source.File, changed *change.File) *suite {
 	s := &suite{layout: layout{File: &source.File{}}, framework: frameworks[f.Language], changed: changed}
 	isFixture := change.Matches([]string{"testdata", "fixtures", "__fixtures__"}, f.Path)
 	if !f.Balanced || isFixture ||
-		f.Role != source.Test && (f.Role != source.Product || !f.Tokens.Has(s.annotations...)) {
+		f.Role != source.Test && (f.Role != source.Product || !f.Has(s.annotations...)) {
 		return s
 	}
 	s.layout = layoutOf(f)
