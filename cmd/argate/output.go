@@ -129,6 +129,7 @@ func printInFormat(c *cli.Context, write func(io.Writer, report.Format, report.O
 			format = report.Table
 		}
 	}
+	files.WidenPipe(stdout)
 	if err := write(stdout, format, options); err != nil || format == report.Table || format == report.Summary {
 		return err
 	}

@@ -12,7 +12,7 @@ import (
 
 const (
 	// DefaultKeep is enough runs for a trend. A baseline needs only the newest.
-	DefaultKeep = 20
+	DefaultKeep = 15
 	// mostSideBranches is how many branches other than the trunk keep their runs.
 	mostSideBranches = 20
 	// Whole answers get what the runs leave of wantedBytes, within these bounds.

@@ -17,7 +17,7 @@ import (
 
 const (
 	// mostCarries is how many runs may refer to a recording before one copies it, so that old runs can be pruned.
-	mostCarries = DefaultKeep - 5
+	mostCarries = DefaultKeep
 	// mostRecordingBytes bounds a run's recordings before they are compressed.
 	mostRecordingBytes = 100_000_000
 )
