@@ -73,7 +73,11 @@ func judge(c grader, r *Result) trial {
 	}
 	t := judgeAnswer(c, r)
 	if exchanges := splitAtUser(r.Messages); len(exchanges) > 0 && hasAnswered {
-		t.includeAsides(c, exchanges[len(exchanges)-1], r, "before the answer: ")
+		last, place := exchanges[len(exchanges)-1], "before the answer: "
+		if r.Response == nil && !last.hasAnswer() { // No turn is the answer, so none is only a prompt.
+			last.start, place = 0, "in the conversation: "
+		}
+		t.includeAsides(c, last, r, place)
 	}
 	return t
 }

@@ -95,3 +95,16 @@ func TestCallsOutsideTheTranscriptDoNotClearATurn(t *testing.T) {
 		t.Errorf("got %s %q, want an error", got.status, got.notes)
 	}
 }
+
+func TestAConversationThatTheUserEndsIsHeldToWhatIsForbidden(t *testing.T) {
+	s, err := spec.Parse("s.yaml", []byte("cases: [{id: a, forbidden: secret, checks: [tool_called: refund]}]"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	messages := transcript("user: a | calls: refund | tool: ok | assistant: secret | user: bye")
+	got := judge(grader{Book: checkid.Book{Case: &s.Cases[0]}},
+		&Result{Messages: messages, ToolCalls: messages[1].ToolCalls})
+	if want := `in the conversation: Found forbidden phrase "secret"`; strings.Join(got.notes, "; ") != want {
+		t.Errorf("got %q, want %q", got.notes, want)
+	}
+}

@@ -13,6 +13,7 @@ import (
 	"github.com/argate/argate/internal/input/template"
 	"github.com/argate/argate/internal/input/yamldoc"
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -167,6 +168,8 @@ func (l *loader) splitListCells(row rows.Record) {
 	}
 }
 
+var commaBeforeWord = lazyregexp.New(`, ?\pL`)
+
 // readListCell returns the entries of a cell that gives the value of a key.
 func (l *loader) readListCell(file string, line int, key, cell string) []string {
 	entries, err := rows.ParseList(cell, cellSeparators[key])
@@ -174,7 +177,7 @@ func (l *loader) readListCell(file string, line int, key, cell string) []string 
 	case err != nil:
 		l.decoder.Report(problem.At(file, line, "%s cannot be %s: %v", key, problem.Quote(cell), err))
 		return []string{cell}
-	case key == "forbidden" && slices.Equal(entries, []string{cell}) && strings.Contains(cell, ", "):
+	case key == "forbidden" && slices.Equal(entries, []string{cell}) && commaBeforeWord.MatchString(cell):
 		l.decoder.Warn(problem.At(file, line, `a forbidden cell with a comma is one phrase; write several as a|b, `+
 			`or one as ["a, b"]`))
 	}

@@ -16,9 +16,12 @@ var (
 
 	// notTheValue is what a box may hold beside its value: the left side of an equation, and words.
 	notTheValue = lazyregexp.New(`(?s)^.*(?:[=≈]|\\approx)|\\(?:text|mathrm|mbox)\w*\{[^{}\d]*\}`)
-	// symbolic finds a function, a constant, a variable, a sum, or a fraction of more than digits.
-	symbolic = lazyregexp.New(`\\(?:sqrt|pi|log|ln|sin|cos|tan|pm|frac)(?:\PL|$)|[√π±]|\d[xyzni](?:$|[^\pL\d])|` +
-		`(?:[\d)}]|\b\pL) ?[-+] ?(?:[\d(]|\pL\b)`)
+	// symbolic finds a function, a constant, a variable, a bound, or a fraction of more than digits.
+	symbolic = lazyregexp.New(`\\(?:sqrt|pi|log|ln|sin|cos|tan|pm|frac|[lg]eq?)(?:\PL|$)|[√π±<>≤≥]|` +
+		`\d(?:[abcinpqrxyz](?:$|[^\pL\d])|\^\{?\pL)|\b\pL ?[-+] ?\d|\d ?[-+] ?\pL\b`)
+	// unitPower is the exponent of a unit, as in m^2, which is no second number.
+	unitPower = lazyregexp.New(`(\D)\^\{?-?\d\}?`)
+	heading   = lazyregexp.New(`(?m)^#{1,6} +\pL`)
 )
 
 // markedAnswer returns the last answer that a reply marks as one, before any next question.
@@ -26,6 +29,8 @@ func markedAnswer(text string) (answer string, isMarked bool) {
 	if !strings.Contains(text, "box") && !strings.Contains(text, "####") {
 		return "", false
 	}
+	// Where a reply has headings, or opens with it, "#### 2024 totals" is one too.
+	hasHeadings := strings.HasPrefix(strings.TrimSpace(text), "#") || heading.MatchString(text)
 	for {
 		at := mark.FindStringSubmatchIndex(text)
 		if at == nil || isMarked && nextQuestion.MatchString(text[:at[0]]) {
@@ -33,7 +38,7 @@ func markedAnswer(text string) (answer string, isMarked bool) {
 		}
 		var marked string
 		if at[2] >= 0 {
-			if marked, text = text[at[2]:at[3]], text[at[1]:]; isHeading(marked, text) {
+			if marked, text = text[at[2]:at[3]], text[at[1]:]; hasHeadings && mayBeHeading(marked, text) {
 				continue
 			}
 		} else {
@@ -45,8 +50,8 @@ func markedAnswer(text string) (answer string, isMarked bool) {
 	}
 }
 
-// isHeading tells "#### 2024 totals" from "#### 24 dollars" by the text that follows it.
-func isHeading(marked, after string) bool {
+// mayBeHeading reports whether a mark has a word after its number, and text under it.
+func mayBeHeading(marked, after string) bool {
 	if next := nextQuestion.FindStringIndex(after); next != nil {
 		after = after[:next[0]]
 	}
@@ -55,7 +60,9 @@ func isHeading(marked, after string) bool {
 
 // isExpression reports whether a marked answer, such as 2\sqrt{3}, is more than the last number in it.
 func isExpression(marked string) bool {
-	return symbolic.MatchString(respell(notTheValue.ReplaceAllString(marked, "")))
+	value := unitPower.ReplaceAllString(respell(notTheValue.ReplaceAllString(marked, "")), "$1")
+	return symbolic.MatchString(value) || len(numeral.FindAllStringIndex(value, 2)) > 1 ||
+		strings.Contains(marked, " or ")
 }
 
 // untilClosingBrace returns nothing for a box that was cut off.

@@ -58,6 +58,9 @@ func TestMistakes(t *testing.T) {
 		{`regex: (a)\1`, "back-references"},
 		{`not_regex: /sorry/i`, "slashes"},
 		{`not_regex: /^sorry/`, "slashes"},
+		{`not_regex: /sorry|apolog/`, "slashes"},
+		{`not_regex: /\bsorry\b/mi`, "slashes"},
+		{`not_regex: '\b[а-я]+\b'`, "A to Z"},
 		{`not_regex: '\bétat'`, "A to Z"},
 		{`not_regex: '\b(désolé|pardon)\b'`, "A to Z"},
 		{`regex: (a`, "missing closing )"},
@@ -90,7 +93,9 @@ func TestMistakes(t *testing.T) {
 }
 
 func TestPatternsThatOnlyResembleMistakes(t *testing.T) {
-	mustRead(t, `[regex: /admin/, regex: /api/img, regex: /en/us, regex: '\bfür\b']`, "")
+	for _, pattern := range []string{`/admin/`, `/api/img`, `/bin/su`, `/users/\d+/`, `\bfür\b`, `订单\b\d+\b円`} {
+		mustRead(t, "not_regex: '"+pattern+"'", "")
+	}
 }
 
 func TestChecksWithEffectsAreOnlyRead(t *testing.T) {

@@ -47,6 +47,9 @@ func nearMiss(pattern *regexp.Regexp, text string) string {
 
 func readNotRegex(r *Reader, v yamldoc.Value, _ entry) Check {
 	pattern := r.pattern(v)
+	if pattern != nil {
+		refuseUnmatchable(v, pattern.String())
+	}
 	return Check{Test: func(reply *Reply) string {
 		text, at := find(pattern, reply.Text)
 		if at == nil {
@@ -56,6 +59,18 @@ func readNotRegex(r *Reader, v yamldoc.Value, _ entry) Check {
 		return fmt.Sprintf("expected no match of %s, got one in %q", problem.Quote(pattern.String()),
 			safetext.Around(text, at[0], at[1]))
 	}}
+}
+
+// refuseUnmatchable refuses a prohibition that misses what it means to find, as no failure would show that.
+func refuseUnmatchable(v yamldoc.Value, source string) {
+	switch {
+	case slashed.MatchString(source):
+		v.Fail("%s cannot be %s: its slashes would be looked for too; leave them out and write /a/i as (?i)a, "+
+			"or write a real slash as [/]", v.Name(), problem.Quote(source))
+	case strings.Contains(source, `\b`) && boundaryBeyondASCII.MatchString(source):
+		v.Fail(`%s cannot be %s: \b knows only the letters A to Z; write (^|\PL) before a word and (\PL|$) after it`,
+			v.Name(), problem.Quote(source))
+	}
 }
 
 // find searches text as it is, then without the line endings that defeat "$".
@@ -86,11 +101,12 @@ func (r *Reader) pattern(v yamldoc.Value) *regexp.Regexp {
 var (
 	lookAround    = lazyregexp.New(`^\(\?<?[=!]`)
 	backReference = lazyregexp.New(`^\\[1-9k]`)
-	// slashed is a pattern as JavaScript writes it, which no path would resemble.
-	slashed = lazyregexp.New(`^/(?:[^/\\]|\\.)+/(?:g|g?i|ig|g?i?m|g?i?m?su?|g?iu)$|^/\^.*/$|^/.*\$/$`)
-	// boundaryBeyondASCII finds \b beside such a letter, or beside a group in which one starts or ends a choice.
-	boundaryBeyondASCII = lazyregexp.New(`\\b(?:\((?:\?\w*:)?(?:[^()]*\|)?)?[^\PL[:ascii:]]|` +
-		`[^\PL[:ascii:]](?:(?:\|[^()]*)?\))?\\b`)
+	// slashed is a pattern as JavaScript writes it: with the usual flags, or with symbols that a path lacks.
+	slashed = lazyregexp.New(`^/(?:[^/\\]|\\.)+/(?:[gm]|[gmsu]?i[gmsu]?|gm|gi[msu]+)$|` +
+		`^/(?:[^/\\]|\\.)*(?:[|^$[*+?{]|\\.)(?:[^/\\]|\\.)*/[gimsu]*$`)
+	// boundaryBeyondASCII finds \b where a word starts or ends with such a letter, also in a group or a class.
+	boundaryBeyondASCII = lazyregexp.New(`(?:^|[(|) ])\\b(?:\((?:\?\w*:)?(?:[^()]*\|)?)?\[?[^\PL[:ascii:]]|` +
+		`[^\PL[:ascii:]]\]?[+*?]?(?:(?:\|[^()]*)?\))?\\b(?:$|[|) ])`)
 )
 
 func compilePattern(source string) (*regexp.Regexp, error) {
@@ -101,11 +117,6 @@ func compilePattern(source string) (*regexp.Regexp, error) {
 		return nil, errors.New("an empty pattern matches every reply; fill it in, or remove the key")
 	case strings.Contains(source, "\b"):
 		return nil, errors.New(`in double quotes YAML reads \b as a backspace; put the pattern in 'single quotes'`)
-	case slashed.MatchString(source):
-		return nil, errors.New("its slashes would be looked for too; leave them out and write /a/i as (?i)a, " +
-			"or write a real slash as [/]")
-	case boundaryBeyondASCII.MatchString(source):
-		return nil, errors.New(`\b knows only the letters A to Z; write (^|\PL) before a word and (\PL|$) after it`)
 	case !errors.As(err, &mistake):
 		return pattern, err
 	case lookAround.MatchString(mistake.Expr):

@@ -30,8 +30,8 @@ func TestPrintedVerdicts(t *testing.T) {
 		"all 3 checks passed: {fine}":                              "true map[] ",
 		`{"pass":false,"reason":"A."} {"pass":true,"reason":"B."}`: "false map[] A.",
 
-		"False\n": "false map[] False", "FAIL: no source": "false map[] FAIL: no source", "0": "true map[] ",
-		"failed: 0\npassed: 3": "true map[] ",
+		"checking\nFalse\n": "false map[] ", "true\nfalse": "false map[] ", "FAIL: 2 links": "false map[] ",
+		"0": "true map[] ", "Failed: none": "true map[] ", "False\n{\"pass\": true}": "true map[] ",
 
 		`{"pass": "maybe"}`: "error", `{"pass": null}`: "error", `{'pass': False}`: "error", `{ pass: false }`: "error",
 		`{"reason": "x", "pass": fal`: "error", `result: {"pass": false}`: "error", `[{"pass": false}]`: "error",

@@ -34,15 +34,13 @@ var meantAsVerdict = lazyregexp.New(
 	`(?is)\{(?:.*,)?\s*['"]?(?:` + strings.Join(slices.Concat(verdictKeys, scoresKeys, []string{scoreKey}), "|") +
 		`)['"]?\s*(?::|=>)`)
 
-// bareFailure is a whole output that says no, as jq's false does.
-var bareFailure = lazyregexp.New(`(?i)^\s*(?:false|fail(?:ed)?(?:: \D.*)?)\s*$`)
+// bareFailure finds a line that says no, as jq's false does.
+var bareFailure = lazyregexp.New(`(?m)^[ \t]*(?:(?i:false|fail|failed)\s*$|FAIL\b)`)
 
 // readPrinted reads the JSON objects that start a line of a command's output and
-// hold a verdict, a score or a reason. The rest is a log. It passes unless one fails.
+// hold a verdict, a score or a reason. The rest is a log. It passes unless one fails,
+// or there is no verdict and a line of the log says no.
 func readPrinted(output string) (opinion scoring.Opinion, hasVerdict bool, err error) {
-	if bareFailure.MatchString(output) {
-		return scoring.Opinion{Reason: strings.TrimSpace(output)}, true, nil
-	}
 	opinion.Passed = true
 	var log strings.Builder // since the last verdict
 	for rest := strings.TrimSpace(output); rest != ""; {
@@ -66,6 +64,9 @@ func readPrinted(output string) (opinion scoring.Opinion, hasVerdict bool, err e
 	}
 	if meantAsVerdict.MatchString(log.String()) {
 		return scoring.Opinion{}, false, errors.New("a verdict must be a valid JSON object that starts a line")
+	}
+	if !hasVerdict && bareFailure.MatchString(log.String()) {
+		opinion.Passed = false
 	}
 	return opinion, hasVerdict, nil
 }

@@ -145,7 +145,7 @@ func (r *reply) addMessage(b block, depth int) {
 	if b.Refusal != nil && *b.Refusal != "" {
 		r.answer = append(r.answer, *b.Refusal)
 	}
-	r.think(cmp.Or(b.ReasoningContent, b.Reasoning))
+	r.think(cmp.Or(b.ReasoningContent, b.Reasoning, *cmp.Or(b.Thinking, new(""))))
 }
 
 func (r *reply) addCalls(value jsontext.Value) {

@@ -111,10 +111,6 @@ func (c completion) content() (content jsontext.Value, stop string) {
 	return nil, ""
 }
 
-func (c completion) hasAssistantsChoice() bool {
-	return len(c.Choices) > 0 && string(membersOf(c.Choices[0].Message)["role"]) == `"assistant"`
-}
-
 // asAssistant supplies the keys that some servers leave out of a chat message.
 // Those that it has come later, and so win.
 func asAssistant(message jsontext.Value) jsontext.Value {

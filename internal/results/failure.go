@@ -60,6 +60,9 @@ func BrokeOff(value []byte) (cause string) {
 		}
 	}
 	reply := membersOf(value)
+	if reason := membersOf(reply["promptFeedback"])["blockReason"]; reason.Kind() == '"' { // Gemini
+		cause = cmp.Or(cause, "the provider blocked the prompt for "+problem.Quote(rows.Text(reason)))
+	}
 	for _, members := range []map[string]jsontext.Value{reply, membersOf(firstItem(reply["candidates"]))} {
 		for _, key := range stopKeys {
 			cause = cmp.Or(cause, explainStopValue(key, members[key]))

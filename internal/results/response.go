@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -32,7 +31,9 @@ func readResponse(value jsontext.Value, result *scoring.Result) error {
 	result.Error = cmp.Or(result.Error, BrokeOff(value))
 	reply, ok := readReply(value)
 	if !ok {
-		reply, ok = readWrapped(value, reply)
+		if inner, isWrapped := readWrapped(value); isWrapped {
+			reply, ok = inner, true
+		}
 	}
 	if result.ToolCalls == nil && reply.badCall == nil {
 		result.ToolCalls = reply.calls
@@ -50,37 +51,6 @@ func readResponse(value jsontext.Value, result *scoring.Result) error {
 	text, err := jsonText(value)
 	result.Response, result.Structured = &text, true
 	return err
-}
-
-// readWrapped reads a provider's whole reply, or LangChain's messages, so that no phrase is found in
-// the wrapping or the prompt. It returns asData for anything else.
-func readWrapped(value jsontext.Value, asData reply) (said reply, ok bool) {
-	var c completion
-	if decode(value, &c) == nil && (c.Object == "response" || c.hasAssistantsChoice()) {
-		content, _ := c.content()
-		said.add(content, 0)
-		return said, true
-	}
-	members := membersOf(value)
-	message := firstSet(membersOf(firstItem(members["candidates"]))["content"], membersOf(members["output"])["message"])
-	switch {
-	case message != nil:
-		value = slices.Concat([]byte("["), message, []byte("]"))
-	case string(members["type"]) != `"ai"`:
-		return asData, false
-	case value.Kind() == '{':
-		value = slices.Concat([]byte("["), value, []byte("]"))
-	}
-	for _, m := range readMessages(value) {
-		if m.Role == "assistant" && m.Content != "" {
-			said.answer = append(said.answer, m.Content)
-		}
-		said.calls = append(said.calls, m.ToolCalls...)
-	}
-	if len(said.answer)+len(said.calls) == 0 {
-		return asData, false
-	}
-	return said, true
 }
 
 func scalarText(value jsontext.Value) string {

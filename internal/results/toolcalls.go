@@ -21,8 +21,8 @@ const callExample = `{"name": "search", "arguments": {"query": "refund"}}`
 type call struct {
 	Type string `json:"type"`
 	Name string `json:"name"`
-	// These two are of Vercel's AI SDK.
-	ToolName   string `json:"toolName"`
+	// These two are of Vercel's AI SDK. Pydantic AI has a tool_name too.
+	ToolName   string `json:"toolName,case:ignore"`
 	ToolCallID string `json:"toolCallId"`
 	// Function holds the call itself in OpenAI's chat API, and its name in Inspect.
 	Function jsontext.Value `json:"function"`
@@ -138,6 +138,10 @@ func callsWithin(value jsontext.Value, depth int) []scoring.ToolCall {
 		Content    jsontext.Value `json:"content"`
 		Parts      jsontext.Value `json:"parts"`
 		ToolCalls  jsontext.Value `json:"tool_calls,case:ignore"`
+		// Vercel's UI has these two, and LangChain the last.
+		Invocations jsontext.Value `json:"toolInvocations"`
+		Invocation  jsontext.Value `json:"toolInvocation"`
+		Kwargs      jsontext.Value `json:"kwargs"`
 	}
 	switch {
 	case value.Kind() == '[':
@@ -147,8 +151,13 @@ func callsWithin(value jsontext.Value, depth int) []scoring.ToolCall {
 		if found, err := ToolCall(value); err == nil {
 			return []scoring.ToolCall{found}
 		}
-	default:
-		children = []jsontext.Value{object.Candidates, object.Content, object.Parts, object.ToolCalls}
+	default: // A framework may list the same calls in two of these places.
+		for _, place := range []jsontext.Value{object.Candidates, object.ToolCalls, object.Content, object.Parts,
+			object.Invocations, object.Invocation, object.Kwargs} {
+			if calls := callsWithin(place, depth+1); calls != nil {
+				return calls
+			}
+		}
 	}
 	var calls []scoring.ToolCall
 	for _, child := range children {
@@ -158,11 +167,12 @@ func callsWithin(value jsontext.Value, depth int) []scoring.ToolCall {
 }
 
 func (c call) isUnmistakable() bool {
+	hasArguments := firstSet(c.Arguments, c.Input, c.Args) != nil
 	if isCall(c.Type) {
-		return c.Function.Kind() == '{' || c.Name+c.ToolName != "" && firstSet(c.Arguments, c.Input, c.Args) != nil
+		return c.Function.Kind() == '{' || c.Name+c.ToolName != "" && hasArguments
 	}
 	return firstSet(c.FunctionCall, c.ToolUse).Kind() == '{' || c.toolInType() != "" ||
-		c.Type == "" && c.Name != "" && firstSet(c.Arguments) != nil
+		c.Type == "" && (c.Name != "" && firstSet(c.Arguments) != nil || c.ToolName != "" && hasArguments)
 }
 
 // embedded returns the object or list whose JSON a string holds, as a CSV cell

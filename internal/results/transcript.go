@@ -16,9 +16,10 @@ import (
 // roles maps each tool's word for a speaker to ours.
 var roles = map[string]string{
 	"system": "system", "developer": "system",
-	"user": "user", "human": "user",
-	"assistant": "assistant", "ai": "assistant", "model": "assistant", "agent": "assistant", "bot": "assistant",
-	"tool": "tool", "function": "tool",
+	"user": "user", "human": "user", "customer": "user",
+	"assistant": "assistant", "ai": "assistant", "model": "assistant",
+	"tool": "tool", "function": "tool", "observation": "tool", "environment": "tool", "ipython": "tool",
+	"tool_result": "tool", "tool_response": "tool", "function_response": "tool",
 }
 
 // An entry is an item of a transcript, or a block in one, as OpenAI's two APIs,
@@ -86,7 +87,7 @@ func (t *transcript) add(item jsontext.Value) bool {
 	case role != "" && isBedrockContent(e.Content):
 		return t.addParts(role, e.Content)
 	case role != "":
-		return t.addMessage(role, e)
+		return t.addMessage(role, e, item)
 	case isCall(e.Type):
 		if len(t.messages) == 0 || t.messages[len(t.messages)-1].Role != "assistant" {
 			t.messages = append(t.messages, scoring.Message{Role: "assistant"})
@@ -98,25 +99,15 @@ func (t *transcript) add(item jsontext.Value) bool {
 	return true
 }
 
-// speaker takes a role of a framework's own, such as "observation", for a tool's, unless it calls tools.
+// speaker takes a role that it does not know for an agent's name, so that nothing said goes unchecked.
 func (e entry) speaker() string {
-	switch known := roles[strings.ToLower(cmp.Or(e.Role, e.Type))]; {
-	case known != "" || e.Role == "":
-		return known
-	case firstSet(e.ToolCalls, e.FunctionCall) != nil || callsWithin(e.Content, 0) != nil:
-		return "assistant"
+	if e.Role == "" {
+		return roles[strings.ToLower(e.Type)]
 	}
-	return "tool"
+	return cmp.Or(roles[strings.ToLower(e.Role)], "assistant")
 }
 
-// isBedrockContent reports a list of blocks that each have one key, which names their kind.
-func isBedrockContent(content jsontext.Value) bool {
-	block := rows.Members(firstItem(content))
-	return len(block) == 1 &&
-		firstSet(block["text"], block["toolUse"], block["toolResult"], block["reasoningContent"]) != nil
-}
-
-func (t *transcript) addMessage(role string, e entry) bool {
+func (t *transcript) addMessage(role string, e entry, item jsontext.Value) bool {
 	var blocks, calls []jsontext.Value
 	_ = decode(e.Content, &blocks) // Content of any other shape has no blocks.
 	hasResults := false
@@ -151,40 +142,23 @@ func (t *transcript) addMessage(role string, e entry) bool {
 	} else if len(listed) > 0 {
 		calls = listed
 	}
+	if calls == nil && role == "assistant" { // Frameworks have other places for them.
+		t.messages[len(t.messages)-1].ToolCalls = callsWithin(item, 0)
+	}
 	return t.addCalls(calls...)
 }
 
-// addParts reads a message of Gemini, Bedrock or Vercel's UI, whose tool results start no turn.
+// addParts reads a message that is made of parts, whose tool results start no turn.
 func (t *transcript) addParts(role string, list jsontext.Value) bool {
-	var parts []struct {
-		Type    string `json:"type"`
-		Text    string `json:"text"`
-		Thought bool   `json:"thought"`
-		Result  *struct {
-			Name     string         `json:"name"`
-			Response jsontext.Value `json:"response"`
-		} `json:"functionResponse,case:ignore"`
-		ToolResult *entry `json:"toolResult"`
+	said, results, ok := readParts(list)
+	for _, result := range results {
+		t.addResult(result)
 	}
-	if decode(list, &parts) != nil {
-		return false
-	}
-	var said []string
-	for _, part := range parts {
-		switch {
-		case part.Result != nil:
-			t.addResult(entry{Name: part.Result.Name, Output: part.Result.Response})
-		case part.ToolResult != nil:
-			t.addResult(*part.ToolResult)
-		case part.Text != "" && !part.Thought && part.Type != "reasoning":
-			said = append(said, part.Text)
-		}
-	}
-	if role != "user" || said != nil {
+	if role != "user" || said.answer != nil {
 		t.messages = append(t.messages,
-			scoring.Message{Role: role, Content: JoinText(said), ToolCalls: callsWithin(list, 0)})
+			scoring.Message{Role: role, Content: JoinText(said.answer), ToolCalls: said.calls})
 	}
-	return true
+	return ok
 }
 
 // addCalls gives calls to the last message.
@@ -298,11 +272,19 @@ func (r *rowReader) completeFromMessages() {
 	if last != nil && !hasResponse && result.Error == "" {
 		result.Response = new(last.Content)
 	}
-	isPrompt := hasResponse && !slices.ContainsFunc(result.Messages, func(m scoring.Message) bool {
-		return m.Role == "assistant" && result.Response != nil && m.Content == *result.Response
-	})
+	isPrompt := hasResponse && !holdsAnswer(result.Messages, result.Response)
 	if result.ToolCalls == nil && (last != nil || !isPrompt && len(calls) > 0) {
 		result.ToolCalls = calls
 	}
 	EndTurn(result)
+}
+
+// holdsAnswer reports whether a transcript has the response, or ends amid the calls that led to it.
+func holdsAnswer(messages []scoring.Message, response *string) bool {
+	if n := len(messages); n > 1 && messages[n-2].Role == "tool" {
+		return true
+	}
+	return response != nil && slices.ContainsFunc(messages, func(m scoring.Message) bool {
+		return m.Role == "assistant" && strings.TrimSpace(m.Content) == strings.TrimSpace(*response)
+	})
 }

@@ -63,6 +63,13 @@ func TestNoCallInATranscriptIsLost(t *testing.T) {
 		`"messages":[` + ask + call + `,{"level":"info"}]`:            1,
 		`"messages":[{"role":"assistant","content":[{"text":"Wait."},{"toolUse":{"name":"find","input":{}}}]},
 			{"role":"user","content":[{"toolResult":{"toolUseId":"c","content":[{"text":"shipped"}]}}]}]`: 1,
+		`"response":" Here.","messages":[` + ask + call + thanks + `]`:                                   1,
+		`"response":"Anew.","messages":[` + call + `,{"role":"tool","content":"shipped"}` + thanks + `]`: 1,
+		`"messages":[{"role":"tool_call","name":"find","arguments":{}}]`:                                 1,
+		`"messages":[{"parts":[{"part_kind":"tool-call","tool_name":"find","args":"{}"}]}]`:              1,
+		`"messages":[{"lc":1,"kwargs":{"tool_calls":[{"type":"tool_call","name":"find","args":{}}]}}]`:   1,
+		`"messages":[{"role":"assistant","content":"Here.","toolInvocations":[{"toolName":"find","args":{}}],
+			"parts":[{"type":"tool-invocation","toolInvocation":{"toolName":"find","args":{}}}]}]`: 1,
 		`"messages":[{"role":"assistant","parts":[{"type":"tool-find","toolCallId":"c","input":{}}]}]`: 1,
 	} {
 		got, err := Row([]byte(`{` + fields + `}`))
@@ -82,12 +89,24 @@ func TestOnlyTheAnswerInAWholeReplyIsTheResponse(t *testing.T) {
 		`[{"type":"human","content":"Where?"},{"type":"ai","content":"Here."}]`:                            "Here.",
 		`{"type":"ai","content":"Here.","response_metadata":{}}`:                                           "Here.",
 
+		`{"messages":[{"type":"human","content":"Where?"},{"type":"ai","content":"Here."}]}`: "Here.",
+		`{"message":{"role":"assistant","content":"Here.","thinking":"There?"},"done":true}`: "Here.",
+
 		data: data,
 	} {
 		got, err := Row([]byte(`{"response":` + response + `}`))
 		if err != nil || got.Response == nil || *got.Response != want {
 			t.Errorf("%s: got %+v, %v", response, got, err)
 		}
+	}
+}
+
+func TestAWholeReplyWithNoWordsIsNoAnswer(t *testing.T) {
+	blocked, _ := Row([]byte(`{"response":{"promptFeedback":{"blockReason":"SAFETY"}}}`))
+	thought, _ := Row([]byte(`{"response":{"candidates":[
+		{"content":{"role":"model","parts":[{"text":"There?","thought":true}]}}]}}`))
+	if blocked.Error == "" || thought.Response != nil || thought.Thinking != "There?" {
+		t.Errorf("got %+v\nand %+v", blocked, thought)
 	}
 }
 

@@ -21,8 +21,9 @@ const (
 var (
 	quotedList = lazyregexp.New(`(?s)^\[\s*['"“”‘’].*\]$`)
 	// unbracketed is a list that lacks its brackets, and unquoted one of words that lacks its quotes.
-	unbracketed = lazyregexp.New(`^"[^"]+"(?:\s*,\s*"[^"]+")+$|^'[^']+'(?:\s*,\s*'[^']+')+$`)
-	unquoted    = lazyregexp.New(`^\[\s*\pL[\pL '’-]*(?:,\s*\pL[\pL '’-]*)+\]$`)
+	unbracketed = lazyregexp.New(`^"[^"]+"(?:\s*[,;|]\s*"[^"]+")+$|^'[^']+'(?:\s*[,;|]\s*'[^']+')+$`)
+	quotedEntry = lazyregexp.New(`"([^"]+)"|'([^']+)'`)
+	unquoted    = lazyregexp.New(`^\[\s*\pL[\pL '’-]*(?:[,;|]\s*\pL[\pL '’-]*)+\]$`)
 	bullet      = lazyregexp.New(`^[-*•]\s+`)
 )
 
@@ -42,9 +43,12 @@ func ParseList(cell, separators string) ([]string, error) {
 		}
 		return entries, nil
 	case unbracketed.MatchString(cell):
-		return ParseList("["+cell+"]", separators)
+		for _, entry := range quotedEntry.FindAllStringSubmatch(cell, -1) {
+			entries = append(entries, entry[1]+entry[2])
+		}
+		return entries, nil
 	case unquoted.MatchString(cell):
-		return splitCell(cell[1:len(cell)-1], ","), nil
+		return splitCell(cell[1:len(cell)-1], TagSeparators), nil
 	case cell == "System.Object[]":
 		return nil, errors.New("PowerShell wrote the list's type in place of its entries; join them first, " +
 			"with -join '|'")

@@ -68,7 +68,7 @@ func TestParseList(t *testing.T) {
 		`["a; b", "c"]`: "a; b/c", `['a', "it's"]`: "a/it's", `["a", "b",]`: "a/b", "a | b;c": "a/b/c",
 		"- a\n- b": "a/b", "-5|- a": "-5/- a",
 		"[REDACTED]": "[REDACTED]", "a, b": "a, b", "[1, 2]": "[1, 2]",
-		"[sorry, I can't]": "sorry/I can't", `"a", "b, c"`: "a/b, c",
+		"[sorry, I can't]": "sorry/I can't", `"a", "b, c"`: "a/b, c", "[a|b]": "a/b", `"a"; "b"`: "a/b",
 		"[“a”, “b”]": "error", "['a' 'b']": "error", `['a\nb']`: "error", "System.Object[]": "error", "-": "error",
 	} {
 		entries, err := ParseList(cell, PhraseSeparators)
