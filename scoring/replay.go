@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/argate/argate/internal/text/figure"
+	"github.com/argate/argate/spec"
 )
 
 // Reuse says which of a trial's model calls were answered from a recording.
@@ -116,15 +117,17 @@ type Savings struct {
 // A savingsTally ends the same whatever the order of the results.
 type savingsTally struct {
 	Savings
-	isInUse bool
-	saved   []float64
+	// called has the key of each case that was called or replayed.
+	called set
+	saved  []float64
 }
 
-func (t *savingsTally) add(reuse *Reuse) {
+func (t *savingsTally) add(id string, reuse *Reuse) {
 	if reuse == nil {
 		return
 	}
-	t.isInUse, t.Calls, t.Reused = true, t.Calls+reuse.Calls, t.Reused+reuse.Reused
+	t.called.add(spec.Key(id))
+	t.Calls, t.Reused = t.Calls+reuse.Calls, t.Reused+reuse.Reused
 	t.saved, t.Fresh = appendKnown(t.saved, reuse.SavedUSD), t.Fresh || reuse.Fresh
 	t.WholeAnswers = t.WholeAnswers || reuse.WholeAnswers
 	if r := reuse.Recorded; r != nil && !r.Passed && (t.OldestFailure.IsZero() || r.LiveAt.Before(t.OldestFailure)) {
@@ -134,14 +137,14 @@ func (t *savingsTally) add(reuse *Reuse) {
 
 // total is nil unless the target replays.
 func (t *savingsTally) total(cases []Outcome) *Savings {
-	if !t.isInUse {
+	if t.called == nil {
 		return nil
 	}
 	total := t.Savings
 	for i := range cases {
 		if cases[i].IsResent() {
 			total.AskedAfresh++
-		} else if !cases[i].IsUntouched() {
+		} else if !cases[i].IsUntouched() && t.called[spec.Key(cases[i].ID)] {
 			total.Touched++
 		}
 	}

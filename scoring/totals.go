@@ -79,7 +79,7 @@ func (t *runTotals) count(r *Result, isGated bool) {
 }
 
 func (t *runTotals) spend(r *Result) {
-	if t.savings.add(r.Reuse); r.Round == 0 || r.NotRun {
+	if t.savings.add(r.ID, r.Reuse); r.Round == 0 || r.NotRun {
 		return
 	}
 	t.calls.Rounds = max(t.calls.Rounds, r.Round)

@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -118,7 +119,7 @@ func checkKnown(kind string, wanted []string, known map[string]bool) error {
 		}
 		names := slices.Sorted(maps.Keys(known))
 		fix := "the cases have " + problem.QuoteSome(names)
-		if meant := problem.Closest(name, names); meant != "" {
+		if meant := cmp.Or(fullName(name, names), problem.Closest(name, names)); meant != "" {
 			fix = "did you mean " + problem.Quote(meant) + "?"
 		} else if len(names) == 0 {
 			fix = "no case has any"
@@ -126,4 +127,14 @@ func checkKnown(kind string, wanted []string, known map[string]bool) error {
 		return fmt.Errorf("no case has the %s %s; %s", kind, problem.Quote(name), fix)
 	}
 	return nil
+}
+
+// fullName finds the id of a test that was typed without its file, class or suite.
+func fullName(typed string, ids []string) string {
+	for _, id := range ids {
+		if strings.HasSuffix(id, "::"+typed) || strings.HasSuffix(id, " > "+typed) {
+			return id
+		}
+	}
+	return ""
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/argate/argate/internal/latest"
 	"github.com/argate/argate/internal/results"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
@@ -30,10 +31,15 @@ func (job Job) rescore(ctx context.Context, s *spec.Spec) (*scoring.Evaluation, 
 	for _, c := range answers.Cases {
 		job.Filter = job.Filter.Among([]spec.Case{{ID: c.ID}})
 	}
+	warnings, err := job.checkEdits(ctx, s, answers)
+	if err != nil {
+		return nil, err
+	}
 	e, err := job.decideLatest(ctx, s, answers, results.NewLocalStaleCheck(s, job.Filter, os.Getenv))
 	if err != nil {
 		return nil, err
 	}
+	e.Warnings = append(e.Warnings, warnings...)
 	if e.Calls != nil {
 		e.Calls = withoutReused(e.Calls, *e.Calls)
 	}
@@ -54,6 +60,20 @@ func (job Job) rescore(ctx context.Context, s *spec.Spec) (*scoring.Evaluation, 
 	}
 	e.Warnings = append(e.Warnings, answers.Rejudge(s, e)...)
 	return e, nil
+}
+
+// checkEdits keeps answers of older code from being recorded as those of this code.
+func (job Job) checkEdits(ctx context.Context, s *spec.Spec, answers *latest.Answers) (warnings []string, _ error) {
+	oldest := slices.MinFunc(answers.Cases, func(a, b latest.Case) int { return a.Time.Compare(b.Time) })
+	edited := editedSince(ctx, s, oldest.Time)
+	if edited == nil {
+		return nil, nil
+	}
+	why := "the latest answers are older than the edits to " + problem.QuoteSome(edited)
+	if job.withDefaults(s.File).History != "" {
+		return nil, errors.New(why + ", so they cannot be recorded; record new ones with argate test")
+	}
+	return []string{why + "; if those bear on the answers, run argate test"}, nil
 }
 
 // readLatest returns the spec with the job's variant as its Target, or else the one that ran last, and its answers.

@@ -238,8 +238,10 @@ func (o *openPast) record(e *scoring.Evaluation, calls *callDigest) (err error) 
 		return nil
 	}
 	o.stamp.Time, o.stamp.Commit, o.stamp.Calls = time.Now(), o.lineage.Commit, calls.String()
-	_, err = snapshot.Record(e, o.stamp)
-	return err
+	return history.Fill(o.History, func() error {
+		_, err := snapshot.Record(e, o.stamp)
+		return err
+	})
 }
 
 // lacksEarlierAnswer tells a broken case that has an answer, and none from before to set beside it.

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/internal/target/runner"
@@ -20,7 +21,8 @@ type testGate struct {
 	scorer   *scoring.Scorer
 	calls    callDigest
 	// scored has each [runner.Trial] that the scorer has.
-	scored sync.Map
+	scored     sync.Map
+	hasResults atomic.Bool
 }
 
 func newGate(ctx context.Context, job *TestJob, past *openPast, failed func(id, reason string)) *testGate {
@@ -37,6 +39,7 @@ func newGate(ctx context.Context, job *TestJob, past *openPast, failed func(id, 
 }
 
 func (g *testGate) Add(r scoring.Result) {
+	g.hasResults.Store(true)
 	if g.past.History != "" || !g.calls.areNew { // Or else no recorded run is looked for, and none is made.
 		g.calls.add(&r)
 	}
@@ -54,6 +57,9 @@ func (g *testGate) score() (*scoring.Evaluation, error) {
 }
 
 func (g *testGate) Doubts() ([]scoring.Doubt, error) {
+	if !g.hasResults.Load() { // Every call failed, and waits for its retry.
+		return nil, nil
+	}
 	run, err := g.score()
 	if err != nil {
 		return nil, err

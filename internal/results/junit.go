@@ -337,7 +337,7 @@ func (n junitNote) failTrial(trial *scoring.Result) *scoring.Result {
 	}
 	switch {
 	case !strings.HasSuffix(strings.ToLower(n.XMLName.Local), "error"):
-		trial.Passed, trial.Error, trial.Reasons = new(false), "", append(trial.Reasons, why)
+		FailTest(trial, why)
 	case trial.Reasons == nil:
 		trial.Passed, trial.Error = nil, why
 	}

@@ -20,7 +20,15 @@ import (
 // Pull adds the branch's runs to the folder, and deletes those that were pruned or
 // undone. It leaves every other file as it is. If the remote cannot be read, or has
 // lost the history, it does not create the folder, which would pass for a first run.
-func (s *Store) Pull(ctx context.Context) (Change, error) {
+func (s *Store) Pull(ctx context.Context) (change Change, _ error) {
+	err := history.Fill(s.Folder, func() (err error) {
+		change, err = s.pull(ctx)
+		return err
+	})
+	return change, err
+}
+
+func (s *Store) pull(ctx context.Context) (Change, error) {
 	t, err := s.fetchUnlessLost(ctx)
 	if err != nil {
 		return Change{}, err

@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/argate/argate/internal/input/rows"
+	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/scoring"
@@ -87,20 +88,20 @@ func readVitest(path, dir string) ([]scoring.Result, error) {
 	if err := json.Unmarshal(data, &report, rows.Lenient); err != nil {
 		return nil, fmt.Errorf("vitest's report cannot be read: %w", err)
 	}
-	var results []scoring.Result
+	var found []scoring.Result
 	for _, file := range report.Files {
 		if relative, err := filepath.Rel(files.RealPath(dir), file.Path); err == nil {
 			file.Path = filepath.ToSlash(relative)
 		}
-		results = append(results, file.results()...)
+		found = append(found, file.results()...)
 	}
-	if results == nil {
+	if found == nil {
 		return nil, errors.New("vitest ran no test")
 	}
-	return results, nil
+	return found, nil
 }
 
-func (f vitestFile) results() (results []scoring.Result) {
+func (f vitestFile) results() (found []scoring.Result) {
 	namesakes := map[string]int{}
 	var hasFailedTest, hasUnfinishedTest bool
 	for _, test := range f.Tests {
@@ -112,22 +113,22 @@ func (f vitestFile) results() (results []scoring.Result) {
 		result := scoring.Result{ID: id, Passed: new(test.Status == "passed"), LatencyMS: test.Duration}
 		switch test.Status {
 		case "passed":
-			results = append(results, result)
+			found = append(found, result)
 		case "failed":
 			for _, failure := range test.Failures {
-				result.Reasons = append(result.Reasons, stackFrames.ReplaceAllString(failure, ""))
+				results.FailTest(&result, stackFrames.ReplaceAllString(failure, ""))
 			}
-			results, hasFailedTest = append(results, result), true
+			found, hasFailedTest = append(found, result), true
 		case "pending":
 			hasUnfinishedTest = true
 		}
 	}
 	if hasUnfinishedTest || f.Message != "" || f.Status == "failed" && !hasFailedTest {
-		results = append(results, scoring.Result{
+		found = append(found, scoring.Result{
 			ID:         f.Path,
 			Error:      cmp.Or(f.Message, "a hook failed, a worker died, or vitest bailed out"),
 			RunStopped: "vitest could not run all of " + f.Path + "; fix what stopped it, and run it again",
 		})
 	}
-	return results
+	return found
 }
