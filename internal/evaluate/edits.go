@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/argate/argate/internal/system/files"
@@ -19,9 +18,7 @@ import (
 func editedSince(ctx context.Context, s *spec.Spec, since time.Time) (edited []string) {
 	dir := filepath.Dir(s.File)
 	var paths []string
-	// Outside git there are none.
-	tracked, _ := git.Ask(ctx, dir, "ls-files", "-z", "--", ":/", ":(top,exclude,glob)**/.argate/**")
-	for name := range strings.FieldsFuncSeq(tracked, func(r rune) bool { return r == 0 }) {
+	for _, name := range git.Tracked(ctx, dir) {
 		paths = append(paths, filepath.Join(dir, name))
 	}
 	if s.Target.IsSuite() {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/argate/argate/internal/system/git"
 )
@@ -22,7 +21,7 @@ func (s *Store) vercelFiles(ctx context.Context) []string {
 	// If git cannot list them, the root's file is still right for most repositories.
 	signs, _ := git.Ask(ctx, s.root, "ls-files", "-z", "--",
 		"*/vercel.json", "*/vercel.ts", "*/next.config.*", "apps/*/package.json")
-	for sign := range strings.SplitSeq(signs, "\x00") {
+	for _, sign := range git.SplitNUL(signs) {
 		paths = append(paths, path.Join(path.Dir(sign), vercelFile))
 	}
 	slices.Sort(paths)

@@ -68,11 +68,6 @@ func exceptNo(err error) error {
 	return err
 }
 
-// splitNUL returns the fields of output that was asked for with -z.
-func splitNUL(output string) []string {
-	return strings.FieldsFunc(output, func(r rune) bool { return r == 0 })
-}
-
 const (
 	modeAbsent    = "000000"
 	modeLink      = "120000"
@@ -100,7 +95,7 @@ func (g repository) edits(ctx context.Context, input string, args ...string) ([]
 	if err != nil {
 		return nil, err
 	}
-	return parseRaw(splitNUL(output)), nil
+	return parseRaw(git.SplitNUL(output)), nil
 }
 
 // parseRaw reads commit ids, and entries such as ":mode mode id id status" that

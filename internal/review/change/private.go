@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/system/git"
 )
 
 // snapshot stores the working tree as a tree object, with an index and objects
@@ -27,7 +28,7 @@ func (g repository) snapshot(
 	}
 	var untracked, hidden strings.Builder
 	isOwn := ownFiles(g.dir, ignore)
-	for _, entry := range splitNUL(listing) {
+	for _, entry := range git.SplitNUL(listing) {
 		tag, path := entry[0], entry[2:]
 		switch {
 		case tag == '?':

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/argate/argate/internal/system/git"
 )
 
 // ReadBase returns the text of a file at the base. It is nil when the file is
@@ -106,7 +108,7 @@ func (c *Change) baseVersions(ctx context.Context, under ...string) (versions []
 	if err != nil {
 		return nil, err
 	}
-	for _, entry := range splitNUL(listing) {
+	for _, entry := range git.SplitNUL(listing) {
 		about, path, _ := strings.Cut(entry, "\t")
 		words := strings.Fields(about) // mode, type, id
 		versions = append(versions, version{path, words[0], words[2]})

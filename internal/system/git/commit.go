@@ -1,6 +1,7 @@
 package git
 
 import (
+	"context"
 	"strconv"
 	"strings"
 	"time"
@@ -34,10 +35,20 @@ func timeOfSignature(signature string) time.Time {
 	return time.Time{}
 }
 
+// notOurs is a pathspec that leaves out argate's own folders.
+const notOurs = ":(top,exclude,glob)**/.argate/**"
+
+// Tracked lists the files of the repository around dir, as paths from there and without
+// argate's own folders. Outside git there are none.
+func Tracked(ctx context.Context, dir string) []string {
+	listed, _ := Ask(ctx, dir, "ls-files", "-z", "--", ":/", notOurs)
+	return SplitNUL(listed)
+}
+
 // HasEdits reports whether tracked files differ from the [Current] commit. It is false in a
 // CI job, where only the job itself can have written them, and for argate's own folders.
 func HasEdits(getenv func(string) string) bool {
 	return getenv("GITHUB_SHA") == "" && getenv("CI_COMMIT_SHA") == "" &&
 		label("--no-optional-locks", "status", "--porcelain", "--untracked-files=no", "--ignore-submodules=untracked",
-			"--", ":/", ":(top,exclude,glob)**/.argate/**") != ""
+			"--", ":/", notOurs) != ""
 }

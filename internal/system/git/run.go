@@ -47,6 +47,11 @@ func Ask(ctx context.Context, dir string, args ...string) (string, error) {
 	return strings.TrimSpace(output), nil
 }
 
+// SplitNUL returns the fields of output that was asked for with -z.
+func SplitNUL(output string) []string {
+	return strings.FieldsFunc(output, func(r rune) bool { return r == 0 })
+}
+
 // Output returns what git prints, even when it fails.
 func (r Runner) Output(ctx context.Context, stdin io.Reader, args ...string) (string, error) {
 	var stdout strings.Builder
