@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -13,9 +12,9 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/system/watch"
-	"github.com/argate/argate/internal/target/suite"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/spec"
@@ -52,7 +51,7 @@ func watchTest(c *cli.Context, filter spec.Filter) error {
 	for {
 		named := watchedFiles(c)
 		before := watch.Take(named()) // Before the test, so that an edit during it is not missed.
-		err := w.test(named())
+		err := w.test()
 		maps.Copy(before, w.code)
 		if ctx.Err() != nil {
 			return nil
@@ -75,38 +74,21 @@ type watcher struct {
 	filter spec.Filter
 	// answers is the file that carries results from one test to the next.
 	answers string
-	// code is a test runner's source files, as they were for those answers. No fingerprint covers them.
+	// code is a test runner's source files, as they were for those answers.
 	code watch.Snapshot
 }
 
-func (w *watcher) test(named []string) error {
+func (w *watcher) test() error {
 	job, err := testJob(w.c, w.filter)
-	if err := cmp.Or(w.dropAnswersOfOldCode(job.Spec, named), err); err != nil {
+	code := slices.Collect(maps.Keys(w.code))
+	if job.Spec != nil { // A spec with a mistake leaves the same code watched.
+		code = results.RunnerCode(job.Spec)
+	}
+	if w.code = watch.Take(code); err != nil {
 		return err
 	}
 	job.Output, job.Resume = w.answers, true
 	return gateTest(w.c, job)
-}
-
-// dropAnswersOfOldCode takes a nil spec for one that has a mistake.
-func (w *watcher) dropAnswersOfOldCode(s *spec.Spec, named []string) error {
-	var paths []string
-	if s == nil {
-		paths = slices.Collect(maps.Keys(w.code))
-	} else if s.Target.IsSuite() {
-		isNamed := map[string]bool{}
-		for _, path := range named {
-			isNamed[files.Identity(path)] = true
-		}
-		paths = slices.DeleteFunc(suite.Code(filepath.Dir(s.File)), func(path string) bool {
-			return isNamed[files.Identity(path)]
-		})
-	}
-	earlier := w.code
-	if w.code = watch.Take(paths); maps.Equal(w.code, earlier) {
-		return nil
-	}
-	return os.RemoveAll(w.answers)
 }
 
 // watchedFiles lists the spec's files, less what argate writes, which a wide pattern may match.

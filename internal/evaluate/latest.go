@@ -66,7 +66,7 @@ func (job Job) rescore(ctx context.Context, s *spec.Spec) (*scoring.Evaluation, 
 func (job Job) checkEdits(ctx context.Context, s *spec.Spec, answers *latest.Answers) (warnings []string, _ error) {
 	oldest := slices.MinFunc(answers.Cases, func(a, b latest.Case) int { return a.Time.Compare(b.Time) })
 	edited := editedSince(ctx, s, oldest.Time)
-	if edited == nil {
+	if len(edited) == 0 {
 		return nil, nil
 	}
 	why := "the latest answers are older than the edits to " + problem.QuoteSome(edited)

@@ -99,9 +99,12 @@ func NewFingerprints(e *spec.Endpoint, getenv func(string) string) Fingerprints 
 	return f
 }
 
-// WithScripts adds the files that the commands of a target and of its tools name or import, as they are now.
-func (f Fingerprints) WithScripts(e *spec.Endpoint) Fingerprints {
-	digests := digestOfCode(cmp.Or(e.Command, e.Worker.Line), e.Dir, e.Worker.Files(e.Dir)...)
+// WithScripts adds the code of a spec's Target as it is now: the files that its commands and tools name
+// or import, and its [RunnerCode].
+func (f Fingerprints) WithScripts(s *spec.Spec) Fingerprints {
+	e := s.Target
+	digests := digestOfCode(cmp.Or(e.Command, e.Worker.Line), e.Dir, e.Worker.Files(e.Dir)...) +
+		process.ScriptDigest("", e.Dir, RunnerCode(s)...)
 	for _, tool := range e.Tools {
 		digests += digestOfCode(tool.Command, e.Dir)
 	}

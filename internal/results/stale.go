@@ -58,7 +58,9 @@ func NewLocalStaleCheck(s *spec.Spec, filter spec.Filter, getenv func(string) st
 	check.isLocal = true
 	for name, target := range check.targets {
 		if target != nil {
-			check.fingerprints[name] = check.fingerprints[name].WithScripts(target)
+			ofTarget := *s
+			ofTarget.Target = target
+			check.fingerprints[name] = check.fingerprints[name].WithScripts(&ofTarget)
 		}
 	}
 	return check

@@ -125,7 +125,7 @@ func (job Job) countReusable() (count int) {
 		return 0
 	}
 	s := job.Specs[0]
-	fingerprints := results.NewFingerprints(s.Target, os.Getenv).WithScripts(s.Target)
+	fingerprints := results.NewFingerprints(s.Target, os.Getenv).WithScripts(s)
 	for _, c := range job.Cases {
 		fingerprint := fingerprints.Of(s.Request(c, s.Target))
 		for i := range job.Trials {

@@ -30,7 +30,7 @@ type system struct {
 
 func newSystem(s System) *system {
 	return &system{System: s,
-		fingerprints: results.NewFingerprints(s.Spec.Target, os.Getenv).WithScripts(s.Spec.Target)}
+		fingerprints: results.NewFingerprints(s.Spec.Target, os.Getenv).WithScripts(s.Spec)}
 }
 
 func (s *system) fingerprintOf(r spec.Request) string {

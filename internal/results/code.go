@@ -1,4 +1,4 @@
-package suite
+package results
 
 import (
 	"io/fs"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/spec"
 )
 
 var (
@@ -17,9 +18,27 @@ var (
 	generatedFolders = strings.Fields("vendor __pycache__ dist build coverage")
 )
 
-// Code lists the source files under a folder. A runner finds its tests and the app by
-// itself, so these stand for the files that its answers depend on.
-func Code(dir string) (paths []string) {
+// RunnerCode lists the source files under a spec's folder, if its Target is a test runner. A runner finds its
+// tests and the app by itself, so these stand for what its answers depend on. The spec's own files do not.
+func RunnerCode(s *spec.Spec) []string {
+	if !s.Target.IsSuite() {
+		return nil
+	}
+	return WithoutFilesOf(s, sourceFiles(filepath.Dir(s.File)))
+}
+
+// WithoutFilesOf removes from paths the spec, the files that it names, and any acceptances.
+func WithoutFilesOf(s *spec.Spec, paths []string) []string {
+	isNamed, acceptances := map[string]bool{}, filepath.Ext(spec.AcceptancesOf(s.File))
+	for _, path := range s.Files() {
+		isNamed[files.Identity(path)] = true
+	}
+	return slices.DeleteFunc(paths, func(path string) bool {
+		return isNamed[files.Identity(path)] || filepath.Ext(filepath.Dir(path)) == acceptances
+	})
+}
+
+func sourceFiles(dir string) (paths []string) {
 	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
 		switch {
 		case err != nil: // What cannot be listed is left out.
