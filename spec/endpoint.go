@@ -88,3 +88,6 @@ type Price struct {
 
 // Prices maps a model's name to its price.
 type Prices map[string]Price
+
+// IsModel reports whether the endpoint is a provider's chat API.
+func (e *Endpoint) IsModel() bool { return e.Type == OpenAIEndpoint || e.Type == AnthropicEndpoint }

@@ -210,7 +210,7 @@ func (l *loader) vetFiles(c *Case) {
 }
 
 func (l *loader) vetFilesFor(c *Case, model *Endpoint, role string) {
-	if model.Type != OpenAIEndpoint && model.Type != AnthropicEndpoint {
+	if !model.IsModel() {
 		return
 	}
 	var size int64

@@ -69,8 +69,7 @@ func readReplay(target *Endpoint, v yamldoc.Value) *Replay {
 			value.Fail("%s does nothing beside depends_on, which reuses whole answers; remove one of them", key)
 		}
 	}
-	isModel := target.Type == OpenAIEndpoint || target.Type == AnthropicEndpoint
-	if value := v.Get("variables"); isModel && !isWhole && !value.IsNull() {
+	if value := v.Get("variables"); target.IsModel() && !isWhole && !value.IsNull() {
 		value.Fail("variables does nothing for type %s, which argate calls itself; remove it", target.Type)
 	}
 	return r

@@ -4,6 +4,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/argate/argate/internal/results"
@@ -11,12 +12,16 @@ import (
 	"github.com/argate/argate/spec"
 )
 
-// editedSince lists the files that git tracks and that were written after a time, less the
-// spec's own. Answers may rest on any of them, unknown to their fingerprints.
+// editedSince lists the files that were written after a time, of those under depends_on and those that
+// git tracks, less the spec's own. Answers may rest on any of them.
 func editedSince(ctx context.Context, s *spec.Spec, since time.Time) (edited []string) {
 	dir := filepath.Dir(s.File)
+	paths, _ := s.Dependencies() // A pattern with no match is for argate test to refuse.
 	for _, name := range git.Tracked(ctx, dir) {
-		path := filepath.Join(dir, name)
+		paths = append(paths, filepath.Join(dir, name))
+	}
+	slices.Sort(paths)
+	for _, path := range slices.Compact(paths) {
 		if info, err := os.Stat(path); err == nil && info.ModTime().After(since) {
 			edited = append(edited, filepath.ToSlash(path))
 		}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/argate/argate/internal/check/judge"
 	"github.com/argate/argate/internal/history"
+	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
@@ -79,7 +80,7 @@ func NewPlan(s *spec.Spec, o Options) (p *Plan, err error) {
 			p.unreadable++
 		}
 	}
-	p.files, err = digestDependencies(s, o.Outputs)
+	p.files, err = results.DigestDependencies(s, o.Outputs)
 	return p, err
 }
 
@@ -202,8 +203,8 @@ func (p *Plan) Recordings() (all []history.Recording, _ error) {
 	if p == nil || !p.options.IsRecorded {
 		return nil, nil
 	}
-	if files, _ := digestDependencies(p.spec, p.options.Outputs); files != p.files { // The answers may be of either.
-		return nil, nil
+	if files, _ := results.DigestDependencies(p.spec, p.options.Outputs); files != p.files {
+		return nil, nil // The answers may be of either.
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -21,7 +21,7 @@ import (
 // A fingerprint is written as "argate:INPUT:TARGET:URL". The parts are separate
 // hashes, so that a job which lacks the target or its variables can check the
 // others. The short form of the first release is one hash of all three. A fourth part,
-// ":SCRIPTS", covers the files that the target's commands name, if there are any.
+// ":SCRIPTS", covers the target's code, and a fifth, ":CHECKOUT", the other files that it may read.
 const (
 	fingerprintPrefix = "argate:"
 	partDigits        = 12
@@ -29,10 +29,11 @@ const (
 )
 
 // A fingerprint holds hashes of what decides an answer. An empty part is unknown.
-type fingerprint struct{ input, target, url, scripts string }
+type fingerprint struct{ input, target, url, scripts, checkout string }
 
 func (f fingerprint) String() string {
-	return strings.TrimSuffix(fingerprintPrefix+f.input+":"+f.target+":"+f.url+":"+f.scripts, ":")
+	return fingerprintPrefix + f.input + ":" + f.target + ":" + f.url +
+		strings.TrimRight(":"+f.scripts+":"+f.checkout, ":")
 }
 
 func parseFingerprint(text string) (fingerprint, bool) {
@@ -42,9 +43,11 @@ func parseFingerprint(text string) (fingerprint, bool) {
 	}
 	input, rest, _ := strings.Cut(rest, ":")
 	target, rest, _ := strings.Cut(rest, ":")
-	url, scripts, hasScripts := strings.Cut(rest, ":")
-	return fingerprint{input, target, url, scripts}, isHex(input, partDigits) && isHex(target, partDigits) &&
-		isHex(url, partDigits) && (!hasScripts || isHex(scripts, partDigits))
+	url, rest, _ := strings.Cut(rest, ":")
+	scripts, checkout, _ := strings.Cut(rest, ":")
+	isWrong := func(part string) bool { return !isHex(part, partDigits) }
+	parts := []string{input, target, url, cmp.Or(scripts, url), cmp.Or(checkout, url)}
+	return fingerprint{input, target, url, scripts, checkout}, !slices.ContainsFunc(parts, isWrong)
 }
 
 func isHex(text string, digits int) bool {
@@ -56,8 +59,8 @@ func isHex(text string, digits int) bool {
 type Fingerprints struct {
 	// target is empty if the spec has none, and url also if a variable is not set.
 	target, url string
-	// scripts is set only by WithScripts.
-	scripts string
+	// These are set only by WithScripts and WithCheckout.
+	scripts, checkout string
 	// shortTarget is the target's share of a short fingerprint.
 	shortTarget [sha256.Size]byte
 }
@@ -119,15 +122,23 @@ func digestOfCode(line, dir string, paths ...string) string {
 	return process.ScriptDigest(line, dir, append(paths, imported...)...)
 }
 
-// IsOfOtherScripts reports whether the scripts were edited after a fingerprint was recorded.
-func (f Fingerprints) IsOfOtherScripts(recorded string) bool {
+// IsOfOtherFiles reports whether the scripts, or the checkout if that is known, were edited after
+// a fingerprint was recorded.
+func (f Fingerprints) IsOfOtherFiles(recorded string) bool {
 	parts, _ := parseFingerprint(recorded)
-	return parts.scripts != "" && parts.scripts != f.scripts
+	return parts.scripts != "" && parts.scripts != f.scripts ||
+		parts.checkout != "" && f.checkout != "" && parts.checkout != f.checkout
 }
 
 // Of returns the fingerprint to record with an answer to a request. The target
 // and its variables must be known.
 func (f Fingerprints) Of(r spec.Request) string { return f.parts(r).String() }
+
+// OfRecording is [Fingerprints.Of] less the checkout, since depends_on says what a recorded answer rests on.
+func (f Fingerprints) OfRecording(r spec.Request) string {
+	f.checkout = ""
+	return f.Of(r)
+}
 
 // OfIgnoringVars is [Fingerprints.Of] for an answer of code that cannot read the case's vars.
 func (f Fingerprints) OfIgnoringVars(r spec.Request) string {
@@ -143,13 +154,13 @@ func inputIgnoringVars(r spec.Request) string {
 }
 
 // Match reports whether a recorded fingerprint, in either form, is that of a request.
-// It leaves the scripts aside, which another job may have built for itself.
+// It leaves the files aside, which another job may have built for itself.
 func (f Fingerprints) Match(recorded string, r spec.Request) bool {
 	parts, hasParts := parseFingerprint(recorded)
 	if !hasParts {
 		return recorded == f.short(r)
 	}
-	if parts.scripts = f.scripts; parts.input == inputIgnoringVars(r) {
+	if parts.scripts, parts.checkout = f.scripts, f.checkout; parts.input == inputIgnoringVars(r) {
 		parts.input = f.parts(r).input
 	}
 	return parts == f.parts(r)
@@ -167,7 +178,7 @@ func AreOneSystem(s *spec.Spec, a, b *spec.Endpoint, getenv func(string) string)
 }
 
 func (f Fingerprints) parts(r spec.Request) fingerprint {
-	parts := fingerprint{target: f.target, url: f.url, scripts: f.scripts}
+	parts := fingerprint{target: f.target, url: f.url, scripts: f.scripts, checkout: f.checkout}
 	if !r.IsEmpty() {
 		parts.input = hash(describeRequest(r), partDigits)
 	}

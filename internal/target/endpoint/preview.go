@@ -52,7 +52,7 @@ type Previewer struct {
 // NewPreviewer reads only the URL's variables from getenv, since the address decides the API and the key.
 func NewPreviewer(e *spec.Endpoint, getenv func(string) string) (*Previewer, error) {
 	p := &Previewer{endpoint: e}
-	if e.Type != spec.HTTPEndpoint && e.Type != spec.OpenAIEndpoint && e.Type != spec.AnthropicEndpoint {
+	if e.Type != spec.HTTPEndpoint && !e.IsModel() {
 		return p, nil
 	}
 	actual, addressed := &environment{getenv: getenv}, *e

@@ -1,8 +1,10 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"os"
+	"slices"
 
 	"github.com/argate/argate/internal/recording"
 	"github.com/argate/argate/internal/results"
@@ -28,9 +30,10 @@ type system struct {
 	ahead  []scoring.Result
 }
 
-func newSystem(s System) *system {
-	return &system{System: s,
-		fingerprints: results.NewFingerprints(s.Spec.Target, os.Getenv).WithScripts(s.Spec)}
+func (job *Job) newSystem(ctx context.Context, s System) (*system, error) {
+	fingerprints, err := results.NewFingerprints(s.Spec.Target, os.Getenv).WithScripts(s.Spec).
+		WithCheckout(ctx, s.Spec, append(slices.Clip(job.OtherOutputs), job.Output))
+	return &system{System: s, fingerprints: fingerprints}, cmp.Or(err, CheckPrice(s.Spec, job.MaxCost))
 }
 
 func (s *system) fingerprintOf(r spec.Request) string {
@@ -78,7 +81,7 @@ func (c call) send(ctx context.Context) reply {
 		result, err := c.system.Call(ctx, request)
 		return reply{call: c, result: result, err: err, timeouts: int(timeouts.Load())}
 	}
-	take := c.system.Replay.Begin(c.asked, c.number, c.system.fingerprints.Of(r), c.purpose())
+	take := c.system.Replay.Begin(c.asked, c.number, c.system.fingerprints.OfRecording(r), c.purpose())
 	result, holds := take.Answer()
 	if request.Tape = take.Tape; !holds {
 		var err error

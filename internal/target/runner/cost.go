@@ -14,8 +14,7 @@ import (
 // another target reports its cost shows only when it answers.
 func CheckPrice(s *spec.Spec, maxCost float64) error {
 	target := s.Target
-	isProvider := target.Type == spec.OpenAIEndpoint || target.Type == spec.AnthropicEndpoint
-	if _, hasPrice := s.PriceOf(target.Model); maxCost > 0 && isProvider && !hasPrice {
+	if _, hasPrice := s.PriceOf(target.Model); maxCost > 0 && target.IsModel() && !hasPrice {
 		return problem.At(s.File, target.Line, "--max-cost needs the price of %s; add it under prices",
 			problem.Quote(target.Model))
 	}

@@ -62,7 +62,7 @@ type test struct {
 // Test runs every case, reruns what the gate doubts, and retries the errors once
 // at the end. Neither a spent budget nor an outage is an error: the gate then has what there is.
 func Test(ctx context.Context, job TestJob) (_ Summary, err error) {
-	t, err := newTest(job)
+	t, err := newTest(ctx, job)
 	if err != nil {
 		return Summary{}, err
 	}
@@ -193,8 +193,8 @@ func (r *run) retryErrors(ctx context.Context) error {
 	return r.rerunDoubts(ctx)
 }
 
-func newTest(job TestJob) (*test, error) {
-	t := &test{TestJob: job, round: 1, cases: map[string]*spec.Case{}}
+func newTest(ctx context.Context, job TestJob) (t *test, err error) {
+	t = &test{TestJob: job, round: 1, cases: map[string]*spec.Case{}}
 	if job.Control == nil {
 		return t, nil
 	}
@@ -202,8 +202,8 @@ func newTest(job TestJob) (*test, error) {
 		return nil, problem.At(job.Spec.File, control.Line,
 			"a test runner names its own cases, so the target and the control must both be one, or neither")
 	}
-	t.control = newSystem(*job.Control)
-	return t, CheckPrice(job.Control.Spec, job.MaxCost)
+	t.control, err = job.newSystem(ctx, *job.Control)
+	return t, err
 }
 
 func (t *test) setCases(cases []*spec.Case) {

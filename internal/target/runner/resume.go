@@ -45,7 +45,7 @@ func (r *run) takeOver(
 		old := &earlier[i]
 		c, holds := r.callOf(old, cases[old.ID])
 		holds = holds && (!r.target.Replay.IsFresh() || old.Reuse == nil || old.Reuse.Reused == 0)
-		if !holds || areResumed && c.system.fingerprints.IsOfOtherScripts(old.Fingerprint) {
+		if !holds || areResumed && c.system.fingerprints.IsOfOtherFiles(old.Fingerprint) {
 			r.summary.Outdated++
 			continue
 		}

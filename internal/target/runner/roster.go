@@ -100,7 +100,7 @@ func (r *run) adopt(list roster, earlier []scoring.Result) bool {
 	return !slices.ContainsFunc(earlier, func(old scoring.Result) bool {
 		own := r.target.fingerprints
 		return old.Fingerprint != "" &&
-			(!own.Match(old.Fingerprint, list.request) || r.Resume && own.IsOfOtherScripts(old.Fingerprint))
+			(!own.Match(old.Fingerprint, list.request) || r.Resume && own.IsOfOtherFiles(old.Fingerprint))
 	})
 }
 

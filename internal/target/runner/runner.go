@@ -60,10 +60,10 @@ func Run(ctx context.Context, job Job) (_ Summary, err error) {
 }
 
 func start(ctx context.Context, job Job, t *test) (r *run, err error) {
-	if err := CheckPrice(job.Spec, job.MaxCost); err != nil {
+	r = &run{Job: job, test: t}
+	if r.target, err = job.newSystem(ctx, job.System); err != nil {
 		return nil, err
 	}
-	r = &run{Job: job, target: newSystem(job.System), test: t}
 	r.earlierCosts, r.lastTrial = map[trial]float64{}, map[variantCase]int{}
 	if r.out, err = openOutput(&job); err != nil {
 		return nil, err

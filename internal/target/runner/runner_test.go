@@ -27,7 +27,8 @@ type rig struct {
 }
 
 func newRig(t *testing.T) *rig {
-	s := &spec.Spec{Target: &spec.Endpoint{Type: spec.CommandEndpoint, Command: "agent"}}
+	s := &spec.Spec{File: filepath.Join(t.TempDir(), "argate.yaml"),
+		Target: &spec.Endpoint{Type: spec.CommandEndpoint, Command: "agent"}}
 	for _, id := range []string{"a", "b", "c"} {
 		s.Cases = append(s.Cases, spec.Case{ID: id, Input: spec.Input{Text: "ask " + id}})
 	}
