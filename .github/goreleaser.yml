@@ -20,7 +20,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, README.md, CHANGELOG.md, docs, examples]
+    files: [LICENSE, README.md, CHANGELOG.md, docs, examples, spec/argate.schema.json]
 
 checksum:
   name_template: checksums.txt

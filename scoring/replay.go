@@ -153,3 +153,30 @@ func (t *savingsTally) total(cases []Outcome) *Savings {
 	}
 	return &total
 }
+
+// Requests sets the requests of a trial that went to the model beside its case's recorded ones.
+type Requests struct {
+	// Same says that they were all the recorded ones, and were sent all the same, as with --fresh.
+	// Requests that follow a reply that differed count as such, since they may hold it.
+	Same bool `json:"same,omitzero"`
+	// Changes are those of the first request that differs.
+	Changes []RequestChange `json:"request_changes,omitempty"`
+	// Unseen says that only the case's input and the files under depends_on could be compared.
+	Unseen       bool `json:"unseen,omitzero"`
+	FilesChanged bool `json:"files_changed,omitzero"`
+}
+
+// IsResent reports whether the case went to the model with the very requests that were recorded.
+func (o *Outcome) IsResent() bool { return o.Requests != nil && o.Requests.Same }
+
+// ChangedRequests reports whether the case has a recording, and sent a request that is not in it.
+func (o *Outcome) ChangedRequests() bool { return o.Requests != nil && !o.Requests.Same }
+
+// A RequestChange is some lines of a model request that are not as recorded. Secrets are masked.
+type RequestChange struct {
+	// Where is the path in the request, such as "messages[0].content".
+	Where string `json:"where"`
+	// Either is empty where lines were only added or only removed.
+	Recorded string `json:"recorded"`
+	Now      string `json:"now"`
+}

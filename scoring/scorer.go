@@ -85,7 +85,7 @@ func (s *Scorer) Add(r Result) {
 		return
 	}
 	s.applyGrades(t.spec, &r)
-	judged := judge(grader{s.book(t), s.options.Examiner, len(s.spec.Scores) > 0}, &r)
+	judged := judge(grader{s.conditions(t), s.options.Examiner, len(s.spec.Scores) > 0}, &r)
 	defer judged.answer.release()
 	if s.options.Judged != nil {
 		s.options.Judged(&r, judged.recorded())
@@ -100,8 +100,8 @@ func (s *Scorer) Add(r Result) {
 	}
 }
 
-func (s *Scorer) book(t *tally) checkid.Book {
-	return checkid.Book{Case: t.spec, JudgeHash: s.judgeHash}
+func (s *Scorer) conditions(t *tally) checkid.Conditions {
+	return checkid.Conditions{Case: t.spec, JudgeHash: s.judgeHash}
 }
 
 // admit counts a result towards the whole run, and returns its case's tally if it has one.

@@ -191,7 +191,7 @@ func (t *tally) repeatsATrial() bool {
 
 func (s *Scorer) outcome(t *tally, variant string) Outcome {
 	c, worst, checks := t.spec, &t.worst, t.checks
-	checks.All = s.book(t).All()
+	checks.All = s.conditions(t).All()
 	o := Outcome{
 		ID: c.ID, Tags: orEmpty(c.Tags), Critical: c.Critical, Description: safetext.Head(c.Description),
 		Place: Place{File: c.File, Line: c.Line}, Spec: c,

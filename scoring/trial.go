@@ -37,7 +37,7 @@ func (o *Outcome) PassedInPart() bool {
 
 // A grader is all that judges the trials of one case.
 type grader struct {
-	checkid.Book
+	checkid.Conditions
 	examiner Examiner
 	// gatesScores says that the spec has limits on named scores.
 	gatesScores bool

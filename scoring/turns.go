@@ -72,8 +72,8 @@ func prohibitionsOf(c *spec.Case) *spec.Case {
 }
 
 func judgeTurn(c grader, i int, r *Result, exchanges []exchange) trial {
-	book, isLast := c, i == len(c.Turns)-1
-	book.Book = c.Turn(i)
+	ofTurn, isLast := c, i == len(c.Turns)-1
+	ofTurn.Conditions = c.Turn(i)
 	t := trial{status: StatusPassed, score: 1, answer: &answer{}}
 	var turn Result
 	switch {
@@ -81,19 +81,19 @@ func judgeTurn(c grader, i int, r *Result, exchanges []exchange) trial {
 		turn = exchanges[i].resultIn(r)
 	case len(exchanges) > 0:
 		t.fail(checkid.OwnVerdict, "The conversation ended without an answer to this turn")
-		t.score, t.unmet = 0, book.All()
+		t.score, t.unmet = 0, ofTurn.All()
 		return t
 	case isLast:
 		turn = *r
 		turn.Passed = nil
-	case !book.ChecksNothing() || !prohibitionsOf(c.Case).ChecksNothing():
+	case !ofTurn.ChecksNothing() || !prohibitionsOf(c.Case).ChecksNothing():
 		return t.erred("The result has no transcript to check; record the conversation under messages")
 	}
-	if book.ChecksNothing() {
+	if ofTurn.ChecksNothing() {
 		return t
 	}
 	if r.listsCallsApart() {
-		if len(c.Turns) > 1 && reads(book.Case, check.ToolCalls) {
+		if len(c.Turns) > 1 && reads(ofTurn.Case, check.ToolCalls) {
 			return t.erred("The result does not say which turn made its tool calls; record them in its messages")
 		}
 		turn.ToolCalls = r.ToolCalls
@@ -101,7 +101,7 @@ func judgeTurn(c grader, i int, r *Result, exchanges []exchange) trial {
 	if isLast {
 		turn.Scores = r.Scores
 	}
-	return judge(book, &turn)
+	return judge(ofTurn, &turn)
 }
 
 // listsCallsApart reports whether the tool calls are outside the transcript, and so belong to no known turn.

@@ -75,7 +75,7 @@ func TestTurns(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		got := judge(grader{Book: checkid.Book{Case: &s.Cases[0]}},
+		got := judge(grader{Conditions: checkid.Conditions{Case: &s.Cases[0]}},
 			&Result{Response: new("two"), Messages: transcript(test.messages)})
 		if got := strings.TrimSpace(string(got.status) + " " + strings.Join(got.notes, "; ")); got != test.want {
 			t.Errorf("%s: got %s\nwant %s", test.name, got, test.want)
@@ -91,7 +91,7 @@ func TestCallsOutsideTheTranscriptDoNotClearATurn(t *testing.T) {
 	}
 	r := Result{Response: new("two"), ToolCalls: []ToolCall{{Name: "refund"}},
 		Messages: transcript("user: a | assistant: one | user: b | assistant: two")}
-	if got := judge(grader{Book: checkid.Book{Case: &s.Cases[0]}}, &r); got.status != StatusError {
+	if got := judge(grader{Conditions: checkid.Conditions{Case: &s.Cases[0]}}, &r); got.status != StatusError {
 		t.Errorf("got %s %q, want an error", got.status, got.notes)
 	}
 }
@@ -102,7 +102,7 @@ func TestAConversationThatTheUserEndsIsHeldToWhatIsForbidden(t *testing.T) {
 		t.Fatal(err)
 	}
 	messages := transcript("user: a | calls: refund | tool: ok | assistant: secret | user: bye")
-	got := judge(grader{Book: checkid.Book{Case: &s.Cases[0]}},
+	got := judge(grader{Conditions: checkid.Conditions{Case: &s.Cases[0]}},
 		&Result{Messages: messages, ToolCalls: messages[1].ToolCalls})
 	if want := `in the conversation: Found forbidden phrase "secret"`; strings.Join(got.notes, "; ") != want {
 		t.Errorf("got %q, want %q", got.notes, want)

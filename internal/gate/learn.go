@@ -14,7 +14,7 @@ import (
 // level, unless it is part of a break.
 func (m *Memory) Learn(run *scoring.Evaluation) {
 	for course := range m.courses {
-		course.Answered = cmp.Or(course.Answered, m.Timeline.latest())
+		course.Answered = cmp.Or(course.Answered, m.Timeline.Latest())
 	}
 	g := newGate(run, OfHistory(m))
 	g.weigh()
@@ -27,7 +27,7 @@ func (m *Memory) Learn(run *scoring.Evaluation) {
 	m.InBreak = (isThin || m.InBreak && g.suite.isWorse) && isLoss && !run.Accepted && g.hasRecords
 	restarts := isThin && run.Accepted || !isLoss && g.suite.isWidespread
 	accepted := g.acceptedUnits(run.Accepted)
-	line := m.Timeline.with(run.Origin)
+	line := m.Timeline.With(run.Origin)
 	for _, u := range g.units {
 		course, isRecorded := g.courseOf(u, line), false
 		switch t := u.track; {
@@ -43,7 +43,7 @@ func (m *Memory) Learn(run *scoring.Evaluation) {
 		g.learnCourse(u, course, isRecorded)
 	}
 	g.learnCases(isLost)
-	m.advance(line)
+	m.Timeline = line.Trim(m.courses)
 	for _, s := range g.series() {
 		g.learnSeries(s, run.Accepted)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/argate/argate/internal/stats"
+	"github.com/argate/argate/internal/timeline"
 	"github.com/argate/argate/scoring"
 )
 
@@ -30,7 +31,7 @@ type Memory struct {
 	Series  []*Series `json:"series,omitempty"`
 	Cases   []*Case   `json:"cases,omitempty"`
 	// Timeline has the runs by which breaks are dated.
-	Timeline Timeline `json:"timeline,omitempty"`
+	Timeline timeline.Timeline `json:"timeline,omitempty"`
 
 	// Window is how many runs make up a level, and Params are those to decide by.
 	// Their zero values mean the defaults.

@@ -9,6 +9,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"github.com/argate/argate/internal/gate"
+	"github.com/argate/argate/internal/timeline"
 	"github.com/argate/argate/scoring"
 )
 
@@ -53,7 +54,7 @@ func TestReplaysThatComeOutTheSameAreNoEvidence(t *testing.T) {
 	}
 	evidence := func() string {
 		for _, c := range memory.Cases {
-			c.Tracks[0].Course = gate.Course{} // It only dates breaks.
+			c.Tracks[0].Course = timeline.Course{} // It only dates breaks.
 		}
 		text, _ := json.Marshal([]any{memory.Cases, memory.Series})
 		return string(text)

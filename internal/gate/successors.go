@@ -28,7 +28,7 @@ func (g *gate) findSuccessors() {
 			continue
 		}
 		added, removed := now.Without(ever), latest.Without(now)
-		moved := checkid.Book{Case: c.Spec, JudgeHash: g.run.JudgeHash}.Moved(removed, added)
+		moved := checkid.Conditions{Case: c.Spec, JudgeHash: g.run.JudgeHash}.Moved(removed, added)
 		c.Successors = moved.String()
 		isTelling := len(moved) < len(removed) || !showsFlake
 		if len(moved) < len(added) && isTelling && c.known.AnswerPassed && len(c.Spec.Turns) == 0 {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/argate/argate/internal/check/checkid"
 	"github.com/argate/argate/internal/stats"
+	"github.com/argate/argate/internal/timeline"
 )
 
 // A Track is the record of the checks that came to a case together. A failed trial
@@ -28,7 +29,7 @@ type Track struct {
 	// before the acceptance. Stored histories hold it as a number.
 	Recovered int `json:"recovered,omitzero"`
 
-	Course Course `json:"course,omitzero"`
+	Course timeline.Course `json:"course,omitzero"`
 }
 
 // An edit is what happened to a case's checks since the latest run.
@@ -136,7 +137,7 @@ func (t Track) only(checks checkid.Set) Track {
 	t.Checks, t.Tolerated, t.Failed = checks, t.Tolerated.Within(checks), t.Failed.Within(checks)
 	if hadFailed && len(t.Failed) == 0 {
 		t.Level, t.Break, t.Former = slices.Concat(t.Level, t.Break), nil, nil
-		t.Course = Course{Answered: t.Course.Answered}
+		t.Course = timeline.Course{Answered: t.Course.Answered}
 		for i := range t.Level {
 			t.Level[i].Passes = t.Level[i].Trials
 		}

@@ -181,17 +181,17 @@ func (p *pruning) keepNeeded(runs []Head, keep int) {
 // keepTrunks keeps the runs that say which branch is a suite's trunk: its newest
 // on a usual trunk, or else its first.
 func (p *pruning) keepTrunks() {
-	witness := map[string]Head{}
+	bySpec := map[string]Head{}
 	for _, run := range filter(p.runs, func(run Head) bool { return run.Branch != "" }) {
 		spec := ""
 		if run.Suite != nil {
 			spec = run.Suite.Spec
 		}
-		if _, isKnown := witness[spec]; !isKnown || slices.Contains(usualTrunks, run.Branch) {
-			witness[spec] = run
+		if _, isKnown := bySpec[spec]; !isKnown || slices.Contains(usualTrunks, run.Branch) {
+			bySpec[spec] = run
 		}
 	}
-	for _, run := range witness {
+	for _, run := range bySpec {
 		p.kept[run.File] = true
 	}
 }

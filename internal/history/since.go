@@ -6,7 +6,9 @@ import (
 	"time"
 
 	"github.com/argate/argate/internal/gate"
+	"github.com/argate/argate/internal/timeline"
 	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
 )
 
 func (h Head) origin() scoring.Origin {
@@ -52,7 +54,7 @@ func (r *Run) ancestry() ([]Head, error) {
 
 // recoverDates gives a memory that was stored without dates those that the files of its latest runs still show.
 func recoverDates(m *gate.Memory, runs []Head) {
-	if !m.IsUndated() {
+	if m.Runs == 0 || len(m.Timeline) > 0 {
 		return
 	}
 	var dated *gate.Memory
@@ -67,6 +69,25 @@ func recoverDates(m *gate.Memory, runs []Head) {
 		dated.Learn(run.Evaluation)
 	}
 	if dated != nil {
-		m.TakeDates(dated)
+		copyDates(m, dated)
 	}
+}
+
+// copyDates takes them from another memory of the same runs.
+func copyDates(to, from *gate.Memory) {
+	tracks := make(map[string][]gate.Track, len(from.Cases))
+	for _, c := range from.Cases {
+		tracks[spec.Key(c.ID)] = c.Tracks
+	}
+	for _, c := range to.Cases {
+		for i := range c.Tracks {
+			t, dated := &c.Tracks[i], tracks[spec.Key(c.ID)]
+			t.Course = timeline.Course{Answered: timeline.UnknownRun}
+			isSame := func(other gate.Track) bool { return slices.Equal(other.Checks, t.Checks) }
+			if at := slices.IndexFunc(dated, isSame); at >= 0 {
+				t.Course = dated[at].Course
+			}
+		}
+	}
+	to.Timeline = from.Timeline
 }

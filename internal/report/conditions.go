@@ -27,15 +27,15 @@ func conditionsOf(e *scoring.Evaluation, o *scoring.Outcome) []condition {
 	if o.Spec == nil {
 		return nil
 	}
-	book := checkid.Book{Case: o.Spec, JudgeHash: e.JudgeHash}
+	all := checkid.Conditions{Case: o.Spec, JudgeHash: e.JudgeHash}
 	var conditions []condition
-	for i := range book.Turns {
-		for _, c := range openConditions(book.Turn(i)) {
+	for i := range all.Turns {
+		for _, c := range openConditions(all.Turn(i)) {
 			c.Key, c.ids = checkid.TurnName(i)+": "+c.Key, checkid.InTurn(i, c.ids)
 			conditions = append(conditions, c.in(o))
 		}
 	}
-	for _, c := range openConditions(book) {
+	for _, c := range openConditions(all) {
 		conditions = append(conditions, c.in(o))
 	}
 	return conditions
@@ -49,7 +49,7 @@ type openCondition struct {
 	runsLast bool
 }
 
-func openConditions(b checkid.Book) (conditions []openCondition) {
+func openConditions(b checkid.Conditions) (conditions []openCondition) {
 	add := func(key, value string, ids ...checkid.ID) {
 		if b.KeepThinking {
 			ids = checkid.WithReasoning(ids)

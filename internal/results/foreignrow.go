@@ -39,10 +39,10 @@ func (row *foreignRow) names(query *jq.Query) (names []string) {
 func (row *foreignRow) get(field mappedField) (jsontext.Value, error) {
 	if field.path != nil {
 		switch value, ok := row.Fields.At(field.path); {
-		case ok && field.watch == nil:
+		case ok && field.tracker == nil:
 			return value, nil
 		case ok && firstSet(value) != nil:
-			field.watch.FoundAll()
+			field.tracker.FoundAll()
 			return value, nil
 		}
 	}

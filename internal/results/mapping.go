@@ -41,8 +41,8 @@ type mappedField struct {
 	path []string
 	// needs is nil if the query may read any field.
 	needs []string
-	// watch is set where query is strict, and lenient is then the query as it was written.
-	watch   *jq.Watch
+	// tracker is set where query is strict, and lenient is then the query as it was written.
+	tracker *jq.KeyTracker
 	lenient *jq.Query
 }
 
@@ -81,8 +81,8 @@ func newStrictMapper(mapping *spec.Mapping) *mapper {
 		case !isJudgement(field.name):
 			continue
 		}
-		field.watch, field.lenient = &jq.Watch{}, field.query
-		field.query = field.query.Strict(use, field.watch, fileVariable)
+		field.tracker, field.lenient = &jq.KeyTracker{}, field.query
+		field.query = field.query.Strict(use, field.tracker, fileVariable)
 	}
 	return m
 }
@@ -196,11 +196,11 @@ func (m *mapper) rewrite(row *foreignRow) (rows.Fields, error) {
 		}
 	}
 	for _, field := range m.fields {
-		if (m.needsAnswer(field.name) || field.watch != nil) && hasFailed(fields, row.CSV) {
+		if (m.needsAnswer(field.name) || field.tracker != nil) && hasFailed(fields, row.CSV) {
 			if m.needsAnswer(field.name) {
 				continue
 			}
-			field.query, field.watch = field.lenient, nil // A failed call may lack any key.
+			field.query, field.tracker = field.lenient, nil // A failed call may lack any key.
 		}
 		value, err := m.valueOf(row, field)
 		if err != nil {

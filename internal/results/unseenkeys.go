@@ -10,8 +10,8 @@ import (
 
 func (m *mapper) forgetKeys() {
 	for _, field := range m.fields {
-		if field.watch != nil {
-			field.watch.Reset()
+		if field.tracker != nil {
+			field.tracker.Reset()
 		}
 	}
 }
@@ -21,18 +21,18 @@ func (m *mapper) noteKeys(row *foreignRow) {
 		return slices.Compact(slices.Sorted(slices.Values(append(row.Fields.Names(), row.Header...))))
 	}
 	for _, field := range m.fields {
-		if field.watch != nil {
-			field.watch.NoteKeys(keys)
+		if field.tracker != nil {
+			field.tracker.NoteKeys(keys)
 		}
 	}
 }
 
 func (m *mapper) checkKeys(file string) error {
 	for _, field := range m.fields {
-		if field.watch == nil {
+		if field.tracker == nil {
 			continue
 		}
-		if key, among := field.watch.NeverFound(); key != "" {
+		if key, among := field.tracker.NeverFound(); key != "" {
 			return problem.At(file, 0,
 				"results.%s: no row has %s (the keys there are %s); correct it in the spec, "+
 					"or add ? to it if it may be absent",

@@ -220,7 +220,7 @@ func (x *examination) evidence(criteria []change.Criterion) Evidence {
 func (x *examination) testTheTests(ctx context.Context, d *change.Delivery) error {
 	isFailure := func(f scoring.Finding) bool { return f.Rule == "test-failed" }
 	havePassed := x.measured["test-failed"] && !slices.ContainsFunc(x.findings, isFailure)
-	var stillPasses weakened.Witness
+	var stillPasses weakened.PassCheck
 	if havePassed && x.rule("hidden-failure") != nil {
 		stillPasses = experiment.StillPassing(ctx, d)
 	}

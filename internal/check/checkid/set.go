@@ -1,7 +1,7 @@
 // Package checkid names each phrase, cap and check of a case by a digest of what it
 // asks, so that a later run can tell which of them an edit touched.
 //
-// A [Book] gives a case's ids, and [Results] says which of them its trials met.
+// [Conditions] give a case's ids, and [Results] says which of them its trials met.
 package checkid
 
 import (

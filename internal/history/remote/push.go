@@ -56,7 +56,7 @@ func (s *Store) Push(ctx context.Context) (Change, error) {
 		change.Warnings = slices.Concat(listing.Warnings, skipped)
 		if p.isEmpty() {
 			if t.hasHistory() {
-				change.Warnings = append(change.Warnings, s.leaveWitness(ctx)...)
+				change.Warnings = append(change.Warnings, s.leaveMarker(ctx)...)
 			}
 			return change, nil
 		}
@@ -72,7 +72,7 @@ func (s *Store) Push(ctx context.Context) (Change, error) {
 		_, failure = s.scratch.Contact(ctx, "push", "--progress", git.ScratchRemote,
 			proposedRef+":refs/heads/"+s.Branch)
 		if failure == nil {
-			change.Warnings = append(change.Warnings, s.leaveWitness(ctx)...)
+			change.Warnings = append(change.Warnings, s.leaveMarker(ctx)...)
 			return change, nil
 		}
 		refusals++

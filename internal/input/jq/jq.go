@@ -28,7 +28,7 @@ type Query struct {
 	code   *gojq.Code
 	// isQuick spares each run a timer, which costs as much as a short expression.
 	isQuick bool
-	watch   *Watch
+	tracker *KeyTracker
 }
 
 // Compile prepares an expression that may use variables, named with their "$".
@@ -88,8 +88,8 @@ func hasLongInteger(text []byte) bool {
 
 // Run returns every output of the expression, given a value for each variable.
 func (q *Query) Run(input any, variables ...any) ([]any, error) {
-	if q.watch != nil {
-		q.watch.input = input
+	if q.tracker != nil {
+		q.tracker.input = input
 	}
 	ctx := context.Background()
 	if !q.isQuick {

@@ -25,17 +25,17 @@ const (
 	Condition Use = iota
 	// Measure is for an output that must be null, if it is anything, for want of a key.
 	Measure
-	// Text is for an output that decides nothing itself. Its keys are watched, and nothing stops it.
+	// Text is for an output that decides nothing itself. Its keys are tracked, and nothing stops it.
 	Text
 )
 
 var comparisons = []gojq.Operator{gojq.OpLt, gojq.OpLe, gojq.OpGt, gojq.OpGe, gojq.OpEq, gojq.OpNe}
 
 // Strict returns the expression with an error, which try cannot catch, in place of each lookup and comparison that
-// could decide its output by accident. So it has either jq's own result, or none. With a watch, which may be nil,
+// could decide its output by accident. So it has either jq's own result, or none. With a tracker, which may be nil,
 // it is not safe for concurrent use.
-func (q *Query) Strict(use Use, watch *Watch, variables ...string) *Query {
-	return q.strict(use, watch, nil, variables)
+func (q *Query) Strict(use Use, tracker *KeyTracker, variables ...string) *Query {
+	return q.strict(use, tracker, nil, variables)
 }
 
 // wholeAggregates keep jq from measuring a null as empty, and from passing over one in a list.
@@ -51,23 +51,23 @@ func (q *Query) Measurement() *Query {
 	return q.strict(Measure, nil, aggregates.FuncDefs, nil)
 }
 
-func (q *Query) strict(use Use, watch *Watch, definitions []*gojq.FuncDef, variables []string) *Query {
+func (q *Query) strict(use Use, tracker *KeyTracker, definitions []*gojq.FuncDef, variables []string) *Query {
 	parsed := q.parse()
-	r := rewriter{use: use, watch: watch, absences: absencesIn(parsed, use)}
+	r := rewriter{use: use, tracker: tracker, absences: absencesIn(parsed, use)}
 	if use != Text {
 		visit(reflect.ValueOf(parsed), r.guardComparison)
 	}
 	visit(reflect.ValueOf(parsed), r.guardLookups)
 	parsed.FuncDefs = slices.Concat(definitions, parsed.FuncDefs)
 	strict := q.rewritten(parsed, append(r.functions, gojq.WithVariables(variables))...)
-	strict.watch = watch
+	strict.tracker = tracker
 	return strict
 }
 
 // A rewriter puts calls of Go functions into a syntax tree.
 type rewriter struct {
 	use       Use
-	watch     *Watch
+	tracker   *KeyTracker
 	absences  absences
 	functions []gojq.CompilerOption
 }
@@ -103,7 +103,7 @@ func (r *rewriter) guardLookups(term *gojq.Term) {
 
 // lookupGuard returns a function that lets its input through, if that has the key.
 func (r *rewriter) lookupGuard(mayLack bool) func(any, []any) any {
-	watch, lookup := r.watch, r.watch.add()
+	tracker, lookup := r.tracker, r.tracker.add()
 	return func(input any, args []any) any {
 		key, isText := args[0].(string)
 		lacks := input == nil
@@ -111,7 +111,7 @@ func (r *rewriter) lookupGuard(mayLack bool) func(any, []any) any {
 		case map[string]any:
 			_, has := container[key]
 			lacks = isText && !has
-			watch.note(lookup, container, key, lacks)
+			tracker.note(lookup, container, key, lacks)
 		case []any:
 			lacks = gojq.TypeOf(args[0]) == "number" &&
 				(gojq.Compare(args[0], len(container)) >= 0 || gojq.Compare(args[0], -len(container)) < 0)

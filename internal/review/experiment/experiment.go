@@ -280,7 +280,7 @@ func (l *lab) close() {
 
 // StillPassing runs the base's tests on the new code, once and only when first asked. It vouches for a test only
 // if the whole run passes and the runner names that test: an exit code does not show that it ran.
-func StillPassing(ctx context.Context, d *change.Delivery) weakened.Witness {
+func StillPassing(ctx context.Context, d *change.Delivery) weakened.PassCheck {
 	passed := sync.OnceValue(func() []string {
 		l := newLab(d)
 		defer l.close()

@@ -108,7 +108,7 @@ func (c *Client) prepare() (err error) {
 		c.call, err = newCaller(e, c.env)
 	}
 	if c.gateway != nil {
-		c.call = witnessed(c.call, c.env)
+		c.call = throughGateway(c.call, c.env)
 	}
 	return err
 }

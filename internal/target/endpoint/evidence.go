@@ -12,9 +12,9 @@ import (
 	"github.com/argate/argate/spec"
 )
 
-// witnessed wraps the turn of an app whose model calls go through the gateway. A call that finally
+// throughGateway wraps the turn of an app whose model calls go through the gateway. A call that finally
 // failed fails the turn, whatever the app made of it. Tool calls that the app did not report are filled in.
-func witnessed(call caller, env *environment) caller {
+func throughGateway(call caller, env *environment) caller {
 	return func(ctx context.Context, c *conversation) (scoring.Result, error) {
 		turn, err := call(ctx, c)
 		calls := c.Tape.EndTurn()

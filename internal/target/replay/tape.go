@@ -142,7 +142,7 @@ func (t *Tape) Compare(recorded []Exchange) *scoring.Requests {
 	if before.Request == nil {
 		return &scoring.Requests{}
 	}
-	return &scoring.Requests{Changes: scoring.DiffRequests(before.Request, calls[at].request.masked(t.keys))}
+	return &scoring.Requests{Changes: diffRequests(before.Request, calls[at].request.masked(t.keys))}
 }
 
 // counterpart prefers an exchange of the same kind, and then the first that was not asked for again.

@@ -14,12 +14,12 @@ import (
 
 const remedy = "; restore it, or have a person decide"
 
-// A Witness reports whether a test of the base was seen to pass on the new code.
-type Witness func(base *source.File, name string) bool
+// A PassCheck reports whether a test of the base was seen to pass on the new code.
+type PassCheck func(base *source.File, name string) bool
 
 // Compare serves the rules that compare the tests before and after a change.
 // It lists at most mostListed changed expectations, and then a count. stillPasses is nil when no test can be run.
-func Compare(ctx context.Context, d *change.Delivery, mostListed int, stillPasses Witness) (change.Outcome, error) {
+func Compare(ctx context.Context, d *change.Delivery, mostListed int, stillPasses PassCheck) (change.Outcome, error) {
 	p := pair(d)
 	edits := p.edits()
 	deleted, err := p.ofRemainingCode(ctx, p.deletions())

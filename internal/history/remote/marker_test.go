@@ -19,7 +19,7 @@ func TestALostHistoryIsNoFirstRun(t *testing.T) {
 	m.git(m.origin, "branch", "-D", branch)
 	s := m.job()
 	_, err := s.Pull(t.Context())
-	m.wantError(err, "not a first run", "git push origin --delete "+s.witnessRefs()[0])
+	m.wantError(err, "not a first run", "git push origin --delete "+s.markerRefs()[0])
 	if !files.IsMissing(s.Folder) {
 		t.Error("the pull left a folder, which passes for a first run")
 	}
@@ -29,7 +29,7 @@ func TestALostHistoryIsNoFirstRun(t *testing.T) {
 	s = m.open(m.clone(), other)
 	_, err = s.Pull(t.Context())
 	m.wantError(err, other, "not a first run")
-	m.git(s.root, "push", "origin", "--delete", s.witnessRefs()[0])
+	m.git(s.root, "push", "origin", "--delete", s.markerRefs()[0])
 	m.wantRuns(s)
 }
 
@@ -53,13 +53,13 @@ func TestALostHistoryShowsWhereRefsAreRefused(t *testing.T) {
 		m.git(m.origin, "branch", "-D", branch)
 		s := m.job()
 		_, err := s.Pull(t.Context())
-		m.wantError(err, "not a first run", "--delete "+s.witnessRefs()[i+1])
-		m.git(s.root, "push", "origin", "--delete", s.witnessRefs()[i+1])
+		m.wantError(err, "not a first run", "--delete "+s.markerRefs()[i+1])
+		m.git(s.root, "push", "origin", "--delete", s.markerRefs()[i+1])
 		m.wantRuns(s)
 	}
 }
 
-func TestAMissingWitnessIsAWarningAndIsMadeUpFor(t *testing.T) {
+func TestAMissingMarkerIsAWarningAndIsMadeUpFor(t *testing.T) {
 	m := newTeam(t)
 	for _, refs := range []string{"refs/argate", "refs/notes", "refs/tags"} {
 		m.git(m.origin, "config", "--add", "receive.hideRefs", refs)
@@ -70,7 +70,7 @@ func TestAMissingWitnessIsAWarningAndIsMadeUpFor(t *testing.T) {
 	}
 	m.git(m.origin, "config", "--unset-all", "receive.hideRefs")
 	m.push(s)
-	m.git(m.origin, "rev-parse", "--verify", s.witnessRefs()[0])
+	m.git(m.origin, "rev-parse", "--verify", s.markerRefs()[0])
 }
 
 func TestVercelIsToldNotToBuildTheBranch(t *testing.T) {

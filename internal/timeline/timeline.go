@@ -1,42 +1,47 @@
-package gate
+// Package timeline says when a break began, from the runs at which its case got worse. No verdict reads it.
+//
+// A [Timeline] numbers a suite's runs. Each record of a case has a [Course], which names some of them.
+package timeline
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/argate/argate/scoring"
 )
 
 const (
-	// unknownRun is the number of any run before a timeline's first.
-	unknownRun = 1
+	// UnknownRun is the number of any run before a timeline's first.
+	UnknownRun = 1
 	// parallelJobs is how many of the latest runs a timeline keeps, to place the commit of a job that finishes late.
 	parallelJobs = 4
 )
 
 // A Timeline has the runs that a memory names, in the order in which they were learned.
-type Timeline []DatedRun
+type Timeline []Run
 
-// A DatedRun is an entry of a [Timeline].
-type DatedRun struct {
+// A Run is an entry of a [Timeline].
+type Run struct {
 	Number int `json:"number"`
 	scoring.Origin
 }
 
-func (line Timeline) latest() int {
+// Latest returns the number of the run that was learned last.
+func (line Timeline) Latest() int {
 	if len(line) == 0 {
-		return unknownRun
+		return UnknownRun
 	}
 	return line[len(line)-1].Number
 }
 
-// with returns a new timeline.
-func (line Timeline) with(run scoring.Origin) Timeline {
-	return append(slices.Clip(line), DatedRun{line.latest() + 1, run})
+// With returns a new timeline.
+func (line Timeline) With(run scoring.Origin) Timeline {
+	return append(slices.Clip(line), Run{line.Latest() + 1, run})
 }
 
 // origin is zero for a run that is not known.
 func (line Timeline) origin(number int) scoring.Origin {
-	at, isKnown := slices.BinarySearchFunc(line, number, func(run DatedRun, n int) int { return run.Number - n })
+	at, isKnown := slices.BinarySearchFunc(line, number, func(run Run, n int) int { return run.Number - n })
 	if !isKnown {
 		return scoring.Origin{}
 	}
@@ -61,7 +66,7 @@ func (line Timeline) descends(child, ancestor scoring.Origin) bool {
 		if child.Parent == "" || child.Parent == ancestor.Commit {
 			return child.Parent != ""
 		}
-		at := slices.IndexFunc(line, func(run DatedRun) bool { return run.Commit == child.Parent })
+		at := slices.IndexFunc(line, func(run Run) bool { return run.Commit == child.Parent })
 		if at < 0 {
 			break
 		}
@@ -70,8 +75,8 @@ func (line Timeline) descends(child, ancestor scoring.Origin) bool {
 	return false
 }
 
-// since blames a commit only if the case passed on its parent, and neither run had uncommitted changes.
-func (line Timeline) since(fall Fall, isUncertain bool) *scoring.Since {
+// Since blames a commit only if the case passed on its parent, and neither run had uncommitted changes.
+func (line Timeline) Since(fall Fall, isUncertain bool) *scoring.Since {
 	from, to := line.origin(fall.From), line.origin(fall.To)
 	if fall.SameRequests {
 		from.Commit, from.Uncommitted, to.Commit, to.Uncommitted = "", false, "", false
@@ -88,4 +93,20 @@ func (line Timeline) since(fall Fall, isUncertain bool) *scoring.Since {
 
 func sightingOf(run scoring.Origin) scoring.Sighting {
 	return scoring.Sighting{RunID: run.RunID, Time: run.Time, Commit: run.Commit, Uncommitted: run.Uncommitted}
+}
+
+// Trim returns the timeline less the runs that no course names. Those answered in its latest run then name none.
+func (line Timeline) Trim(courses iter.Seq[*Course]) Timeline {
+	newest, isNamed := line.Latest(), map[int]bool{}
+	for course := range courses {
+		if isNamed[course.Answered] = true; course.Answered == newest {
+			course.Answered = 0
+		}
+		for _, fall := range course.Falls {
+			isNamed[fall.From], isNamed[fall.To] = true, true
+		}
+	}
+	return slices.DeleteFunc(line, func(run Run) bool {
+		return !isNamed[run.Number] && run.Number <= newest-parallelJobs
+	})
 }

@@ -11,30 +11,30 @@ import (
 	"github.com/argate/argate/internal/text/safetext"
 )
 
-// witnessRefs name the ref that tells a lost history from one that never was, best first. None is a
+// markerRefs name the ref that tells a lost history from one that never was, best first. None is a
 // branch, so it outlives a clean-up of those. The tag, which clones get, is for a remote that takes nothing else.
-func (s *Store) witnessRefs() []string {
+func (s *Store) markerRefs() []string {
 	id := fmt.Sprintf("%.8x", sha256.Sum256([]byte(s.Branch+":"+s.place)))
-	return []string{"refs/argate/witness/" + id, "refs/notes/argate-witness-" + id, "refs/tags/argate-witness-" + id}
+	return []string{"refs/argate/marker/" + id, "refs/notes/argate-marker-" + id, "refs/tags/argate-marker-" + id}
 }
 
-// witnesses returns those that the remote has.
-func (s *Store) witnesses(ctx context.Context) ([]string, error) {
-	listed, err := s.scratch.Contact(ctx, append([]string{"ls-remote", git.ScratchRemote}, s.witnessRefs()...)...)
-	return slices.DeleteFunc(s.witnessRefs(), func(ref string) bool { return !strings.Contains(listed, ref) }), err
+// markers returns those that the remote has.
+func (s *Store) markers(ctx context.Context) ([]string, error) {
+	listed, err := s.scratch.Contact(ctx, append([]string{"ls-remote", git.ScratchRemote}, s.markerRefs()...)...)
+	return slices.DeleteFunc(s.markerRefs(), func(ref string) bool { return !strings.Contains(listed, ref) }), err
 }
 
-// leaveWitness only warns, since the runs are on the branch by now.
-func (s *Store) leaveWitness(ctx context.Context) (warnings []string) {
+// leaveMarker only warns, since the runs are on the branch by now.
+func (s *Store) leaveMarker(ctx context.Context) (warnings []string) {
 	isLeft := func() bool { // It may be another job's.
-		refs, _ := s.witnesses(ctx)
+		refs, _ := s.markers(ctx)
 		return len(refs) > 0
 	}
 	if isLeft() {
 		return nil
 	}
 	var err error
-	for _, ref := range s.witnessRefs() {
+	for _, ref := range s.markerRefs() {
 		if err = s.pushEmptyCommit(ctx, ref); err == nil || isLeft() {
 			return nil
 		}
@@ -43,7 +43,7 @@ func (s *Store) leaveWitness(ctx context.Context) (warnings []string) {
 		}
 	}
 	return []string{fmt.Sprintf("cannot push %s, so a lost history would pass for a first run: %v; "+
-		"let the job push that ref, or give the gate --require-baseline", s.witnessRefs()[0], err)}
+		"let the job push that ref, or give the gate --require-baseline", s.markerRefs()[0], err)}
 }
 
 // pushEmptyCommit pushes one that keeps no deleted answer alive, and is the same for every job.
@@ -63,7 +63,7 @@ func (s *Store) fetchUnlessLost(ctx context.Context) (*tip, error) {
 	if err != nil || t.hasHistory() {
 		return t, err
 	}
-	refs, err := s.witnesses(ctx)
+	refs, err := s.markers(ctx)
 	switch {
 	case err != nil:
 		return nil, fmt.Errorf("cannot tell whether %s ever held this history: %w; pull again", s, err)

@@ -17,8 +17,8 @@ const (
 	Forbidden   = "forbidden"
 )
 
-// A Book is a case with the judge that reads its rubrics.
-type Book struct {
+// Conditions are those of a case, with the judge that reads its rubrics.
+type Conditions struct {
 	*spec.Case
 	JudgeHash string
 }
@@ -47,16 +47,16 @@ func OfNumber(key string, value float64) ID {
 }
 
 // CheckID is the id of one entry of the case's checks. How long a command may run is no part of it.
-func (b Book) CheckID(k *spec.Check) ID {
+func (c Conditions) CheckID(k *spec.Check) ID {
 	settings := k.Settings
 	if command, _, hasTimeout := strings.Cut(settings, `;timeout="`); hasTimeout && k.Command != "" {
 		settings = command + ";"
 	}
 	if k.Rubric != "" {
-		settings += b.JudgeHash
+		settings += c.JudgeHash
 	}
 	if k.SeesReference {
-		settings += b.Reference
+		settings += c.Reference
 	}
 	return digest(k.Kind, settings)
 }
@@ -82,56 +82,56 @@ func inSetting(setting string, ids []ID) []ID {
 	return twins
 }
 
-// Turn returns the book of one of the case's turns.
-func (b Book) Turn(i int) Book { return Book{&b.Turns[i], b.JudgeHash} }
+// Turn returns those of one of the case's turns.
+func (c Conditions) Turn(i int) Conditions { return Conditions{&c.Turns[i], c.JudgeHash} }
 
 // All returns every id of the case and of its turns.
-func (b Book) All() Set {
-	ids := append(b.Own(), OwnVerdict)
-	if b.KeepThinking {
+func (c Conditions) All() Set {
+	ids := append(c.Own(), OwnVerdict)
+	if c.KeepThinking {
 		ids = append(ids, WithReasoning(ids)...)
 	}
-	for i := range b.Turns {
-		ids = append(ids, InTurn(i, b.Turn(i).All())...)
+	for i := range c.Turns {
+		ids = append(ids, InTurn(i, c.Turn(i).All())...)
 	}
 	return SetOf(ids)
 }
 
 // Own returns the ids of what the case itself asks. That includes the settings which
 // no trial can fail, so that changing one counts as an edit.
-func (b Book) Own() []ID {
+func (c Conditions) Own() []ID {
 	ids := make([]ID, 0, 8)
 	addPhrases := func(key string, phrases []string) {
 		for _, phrase := range phrases {
 			ids = append(ids, OfPhrase(key, phrase, false))
-			if b.WholeWords {
+			if c.WholeWords {
 				ids = append(ids, OfPhrase(key, phrase, true))
 			}
 		}
 	}
-	addPhrases(ExpectedAll, b.ExpectedAll)
-	addPhrases(ExpectedAny, b.ExpectedAny)
-	addPhrases(Forbidden, b.Forbidden)
-	if b.HasPhrases() {
-		ids = append(ids, OfNumber("min_score", b.MinScore))
+	addPhrases(ExpectedAll, c.ExpectedAll)
+	addPhrases(ExpectedAny, c.ExpectedAny)
+	addPhrases(Forbidden, c.Forbidden)
+	if c.HasPhrases() {
+		ids = append(ids, OfNumber("min_score", c.MinScore))
 	}
-	if len(b.ExpectedAny) > 0 { // One more alternative loosens the case.
-		ids = append(ids, OfNumber("alternatives", float64(len(b.ExpectedAny))))
+	if len(c.ExpectedAny) > 0 { // One more alternative loosens the case.
+		ids = append(ids, OfNumber("alternatives", float64(len(c.ExpectedAny))))
 	}
-	for i, limit := range series.CaseCaps(b.Case) {
+	for i, limit := range series.CaseCaps(c.Case) {
 		if limit != nil {
 			ids = append(ids, OfNumber(series.All[i].Name, *limit))
 		}
 	}
-	for i := range b.Checks {
-		ids = append(ids, b.CheckID(&b.Checks[i]))
+	for i := range c.Checks {
+		ids = append(ids, c.CheckID(&c.Checks[i]))
 	}
 	return ids
 }
 
 // Moved finds the added checks that are removed ones in another place: in another turn,
 // or as format 1.1 stored them, with a command's timeout in the id.
-func (b Book) Moved(removed, added Set) (successors Successors) {
+func (c Conditions) Moved(removed, added Set) (successors Successors) {
 	const noTurn, mostTurnsDeleted = -1, 32
 	at := func(turn int, id ID) ID {
 		if turn == noTurn {
@@ -139,14 +139,14 @@ func (b Book) Moved(removed, added Set) (successors Successors) {
 		}
 		return InTurn(turn, []ID{id})[0]
 	}
-	for turn := noTurn; turn < len(b.Turns); turn++ {
-		part := b
+	for turn := noTurn; turn < len(c.Turns); turn++ {
+		part := c
 		if turn != noTurn {
-			part = b.Turn(turn)
+			part = c.Turn(turn)
 		}
 		for _, alias := range part.aliases() {
 			successor := at(turn, alias.Check)
-			for was := noTurn; added.Has(successor) && was < len(b.Turns)+mostTurnsDeleted; was++ {
+			for was := noTurn; added.Has(successor) && was < len(c.Turns)+mostTurnsDeleted; was++ {
 				if old := at(was, alias.Of); removed.Has(old) {
 					successors = append(successors, Successor{Of: old, Check: successor})
 					removed, added = removed.Without(Set{old}), added.Without(Set{successor})
@@ -158,13 +158,13 @@ func (b Book) Moved(removed, added Set) (successors Successors) {
 }
 
 // aliases pairs each of the case's own ids with those that it may have been stored under.
-func (b Book) aliases() (aliases Successors) {
-	for _, id := range slices.Concat(b.Own(), WithReasoning(b.Own())) {
+func (c Conditions) aliases() (aliases Successors) {
+	for _, id := range slices.Concat(c.Own(), WithReasoning(c.Own())) {
 		aliases = append(aliases, Successor{Of: id, Check: id})
 	}
-	for i := range b.Checks {
-		k := &b.Checks[i]
-		aliases = append(aliases, Successor{Of: digest(k.Kind, k.Settings), Check: b.CheckID(k)})
+	for i := range c.Checks {
+		k := &c.Checks[i]
+		aliases = append(aliases, Successor{Of: digest(k.Kind, k.Settings), Check: c.CheckID(k)})
 	}
 	return aliases
 }

@@ -1,4 +1,4 @@
-package scoring
+package replay
 
 import (
 	"cmp"
@@ -10,6 +10,7 @@ import (
 
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/internal/text/worddiff"
+	"github.com/argate/argate/scoring"
 )
 
 // A report has room for only so much of a difference.
@@ -21,42 +22,15 @@ const (
 	leadBytes = 200
 )
 
-// Requests sets the requests of a trial that went to the model beside its case's recorded ones.
-type Requests struct {
-	// Same says that they were all the recorded ones, and were sent all the same, as with --fresh.
-	// Requests that follow a reply that differed count as such, since they may hold it.
-	Same bool `json:"same,omitzero"`
-	// Changes are those of the first request that differs. See [DiffRequests].
-	Changes []RequestChange `json:"request_changes,omitempty"`
-	// Unseen says that only the case's input and the files under depends_on could be compared.
-	Unseen       bool `json:"unseen,omitzero"`
-	FilesChanged bool `json:"files_changed,omitzero"`
-}
-
-// IsResent reports whether the case went to the model with the very requests that were recorded.
-func (o *Outcome) IsResent() bool { return o.Requests != nil && o.Requests.Same }
-
-// ChangedRequests reports whether the case has a recording, and sent a request that is not in it.
-func (o *Outcome) ChangedRequests() bool { return o.Requests != nil && !o.Requests.Same }
-
-// A RequestChange is some lines of a model request that are not as recorded. Secrets are masked.
-type RequestChange struct {
-	// Where is the path in the request, such as "messages[0].content".
-	Where string `json:"where"`
-	// Either is empty where lines were only added or only removed.
-	Recorded string `json:"recorded"`
-	Now      string `json:"now"`
-}
-
-// DiffRequests returns the first few changes between two bodies. It compares JSON
+// diffRequests returns the first few changes between two bodies. It compares JSON
 // value by value and line by line, and anything else line by line.
-func DiffRequests(recorded, now []byte) []RequestChange {
+func diffRequests(recorded, now []byte) []scoring.RequestChange {
 	before, after := linesOfRequest(recorded), linesOfRequest(now)
-	var changes []RequestChange
+	var changes []scoring.RequestChange
 	for _, d := range worddiff.Lists(keysOf(before), keysOf(after)) {
 		gone, come := before[d.Old.Start:d.Old.End], after[d.New.Start:d.New.End]
 		for len(gone)+len(come) > 0 && len(changes) < mostRequestChanges {
-			var change RequestChange
+			var change scoring.RequestChange
 			change, gone, come = nextChange(gone, come)
 			changes = append(changes, change)
 		}
@@ -106,7 +80,7 @@ func appendLines(lines []requestLine, path, field string, value any) []requestLi
 }
 
 // nextChange takes the lines of one value from the front of either side, or of both if it is the same field.
-func nextChange(gone, come []requestLine) (change RequestChange, restGone, restCome []requestLine) {
+func nextChange(gone, come []requestLine) (change scoring.RequestChange, restGone, restCome []requestLine) {
 	isAdded := len(gone) == 0 || len(come) > 0 && come[0].field < gone[0].field
 	isPaired := len(gone) > 0 && len(come) > 0 && gone[0].field == come[0].field
 	if !isAdded {
