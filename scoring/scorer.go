@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/argate/argate/internal/check/checkid"
+	"github.com/argate/argate/internal/system/parallel"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/spec"
 )
@@ -176,7 +177,7 @@ func (s *Scorer) Score() (*Evaluation, error) {
 		JudgeHash: s.judgeHash, Errors: groupErrors(s.tallies), Variant: variant, Control: s.control,
 		Setup: s.setup(variant),
 	}
-	s.fillOutcomes(e.Cases, variant)
+	parallel.Each(len(e.Cases), func(i int) { e.Cases[i] = s.outcome(s.tallies[i], variant) })
 	tags := groupByTag(e.Cases)
 	if err := checkTagSpellings(s.spec, tags); err != nil {
 		return nil, err
@@ -193,20 +194,6 @@ func (s *Scorer) Score() (*Evaluation, error) {
 	e.Conclude(slices.Concat(s.usability(), s.limitRates(e, tags), s.limitFigures(e), s.limitScores(e)))
 	e.Warnings = orEmpty(slices.Concat(s.spec.Warnings, s.warnings()))
 	return e, nil
-}
-
-// fillOutcomes shares a large suite among the cores.
-func (s *Scorer) fillOutcomes(cases []Outcome, variant string) {
-	const batch = 1000
-	var group sync.WaitGroup
-	for first := 0; first < len(cases); first += batch {
-		group.Go(func() {
-			for i, t := range s.tallies[first:min(first+batch, len(cases))] {
-				cases[first+i] = s.outcome(t, variant)
-			}
-		})
-	}
-	group.Wait()
 }
 
 func sortedKeys[V any](set map[string]V) []string { return slices.Sorted(maps.Keys(set)) }

@@ -110,7 +110,9 @@ func judgeAnswer(c grader, r *Result) trial {
 		}
 	}
 	notes := len(t.notes)
-	t.applyChecks(c, r)
+	if len(c.Checks) > 0 {
+		t.applyChecks(c, r)
+	}
 	if !c.HasPhrases() && (wasWrong || len(t.notes) > notes) {
 		t.score = 0 // With no phrases there is no part credit, and a cap has no bearing on the score.
 	}

@@ -6,6 +6,7 @@ import (
 	"iter"
 	"runtime"
 	"slices"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -67,6 +68,8 @@ func drain(ctx context.Context, rows iter.Seq2[scoring.Result, error], workers i
 					for _, result := range batch {
 						add(result)
 					}
+					clear(batch)
+					spareBatches.Put((*[batchRows]scoring.Result)(batch[:batchRows]))
 				}
 			}
 		})
@@ -74,13 +77,16 @@ func drain(ctx context.Context, rows iter.Seq2[scoring.Result, error], workers i
 	return group.Wait()
 }
 
+var spareBatches = sync.Pool{New: func() any { return new([batchRows]scoring.Result) }}
+
+func newBatch() []scoring.Result { return spareBatches.Get().(*[batchRows]scoring.Result)[:0] }
+
 func readBatches(ctx context.Context, rows iter.Seq2[scoring.Result, error], to chan<- []scoring.Result) error {
-	var batch []scoring.Result
-	bytes := 0
+	batch, bytes := newBatch(), 0
 	send := func() error {
 		select {
 		case to <- batch:
-			batch, bytes = make([]scoring.Result, 0, batchRows), 0
+			batch, bytes = newBatch(), 0
 			return nil
 		case <-ctx.Done():
 			return ctx.Err()

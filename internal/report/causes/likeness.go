@@ -6,8 +6,6 @@ import (
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/cespare/xxhash/v2"
 )
 
 // A shape is a text without its numbers, ids, punctuation and letter case.
@@ -53,53 +51,52 @@ var asciiClasses = func() (classes [utf8.RuneSelf]class) {
 	return classes
 }()
 
+// mix adds a value to a hash, as FNV does.
+func mix(hash, value uint64) uint64 { return (hash ^ value) * (1<<40 + 0x1b3) }
+
 // hashWords leaves out each word with a digit. In an unspaced script, a word is a character and the one before it.
 func hashWords(text string) []uint64 {
-	const usualWordBytes = 5
+	const usualWordBytes, seed = 5, 0xcbf29ce484222325
 	hashes := make([]uint64, 0, len(text)/usualWordBytes)
-	start, seen := 0, class(0)
-	add := func(end int) {
+	word, seen := uint64(seed), class(0)
+	add := func() {
 		if seen&(letter|digit) == letter {
-			hashes = append(hashes, xxhash.Sum64String(text[start:end]))
+			hashes = append(hashes, word)
 		}
 	}
-	for i, r := range text {
+	for _, r := range text {
 		var c class
 		if r < utf8.RuneSelf {
 			c = asciiClasses[r]
 		} else {
 			c = classOf(r)
 		}
-		if c != 0 && seen != 0 && c&unspaced == seen&unspaced {
-			if seen |= c; c&unspaced != 0 {
-				add(i + utf8.RuneLen(r))
-				start, seen = i, c
+		if c == 0 || seen == 0 || c&unspaced != seen&unspaced {
+			if seen&unspaced == 0 {
+				add()
 			}
-			continue
+			word, seen = seed, 0
 		}
-		if seen&unspaced == 0 {
-			add(i)
-		}
-		if start, seen = i, c; c&unspaced != 0 {
-			add(i + utf8.RuneLen(r))
+		if word, seen = mix(word, uint64(unicode.ToLower(r))), seen|c; c&unspaced != 0 {
+			add()
+			word, seen = mix(seed, uint64(r)), c
 		}
 	}
 	if seen&unspaced == 0 {
-		add(len(text))
+		add()
 	}
 	return hashes
 }
 
 // shapeOf takes a text with no word as it is: two wrong numbers are not one answer.
 func shapeOf(text string) shape {
-	words := hashWords(strings.ToLower(text))
+	words := hashWords(text)
 	if len(words) == 0 {
 		return shape{key: strings.TrimSpace(text)}
 	}
-	const fnvPrime = 1<<40 + 0x1b3
 	var sequence uint64
 	for _, word := range words {
-		sequence = (sequence ^ word) * fnvPrime
+		sequence = mix(sequence, word)
 	}
 	slices.Sort(words)
 	return shape{key: strconv.FormatUint(sequence, 36), words: slices.Compact(words)}

@@ -3,8 +3,8 @@ package causes
 import (
 	"slices"
 	"strings"
-	"sync"
 
+	"github.com/argate/argate/internal/system/parallel"
 	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/scoring"
 )
@@ -58,19 +58,12 @@ type wrongAnswer struct{ now, before shape }
 
 // wrongAnswers works on every core, and has nil for a case with no wrong answer.
 func wrongAnswers(cases []*scoring.Outcome) []*wrongAnswer {
-	const batch = 256
 	answers := make([]*wrongAnswer, len(cases))
-	var group sync.WaitGroup
-	for first := 0; first < len(cases); first += batch {
-		group.Go(func() {
-			for i, c := range cases[first:min(first+batch, len(cases))] {
-				if hasWrongAnswer(c) {
-					answers[first+i] = &wrongAnswer{shapeOf(c.Excerpt), shapeOf(lastPassing(c))}
-				}
-			}
-		})
-	}
-	group.Wait()
+	parallel.Each(len(cases), func(i int) {
+		if c := cases[i]; hasWrongAnswer(c) {
+			answers[i] = &wrongAnswer{shapeOf(c.Excerpt), shapeOf(lastPassing(c))}
+		}
+	})
 	return answers
 }
 

@@ -4,6 +4,7 @@ package parallel
 import (
 	"iter"
 	"runtime"
+	"sync"
 )
 
 // Map yields what work returns for each item, in the items' order. It works only a
@@ -39,4 +40,18 @@ func Map[T, R any](items []T, work func(T) (R, error)) iter.Seq2[R, error] {
 			}
 		}
 	}
+}
+
+// Each calls work with every index below count, and waits for it. It suits many small jobs.
+func Each(count int, work func(i int)) {
+	const batch = 256
+	var group sync.WaitGroup
+	for first := 0; first < count; first += batch {
+		group.Go(func() {
+			for i := first; i < min(first+batch, count); i++ {
+				work(i)
+			}
+		})
+	}
+	group.Wait()
 }

@@ -32,3 +32,13 @@ func TestALoopThatStopsLeavesTheRestUndone(t *testing.T) {
 		t.Errorf("%d items were worked on, want at most %d", calls.Load(), most)
 	}
 }
+
+func TestEachIndexIsVisitedOnce(t *testing.T) {
+	for _, count := range []int{0, 1, 256, 1000} {
+		visits := make([]int, count)
+		Each(count, func(i int) { visits[i]++ })
+		if !slices.Equal(visits, slices.Repeat([]int{1}, count)) {
+			t.Errorf("%d indices: %v", count, visits)
+		}
+	}
+}

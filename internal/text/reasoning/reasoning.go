@@ -7,6 +7,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/argate/argate/internal/text/ascii"
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
@@ -18,8 +19,6 @@ type notation struct {
 	boundary *lazyregexp.Regexp
 	// lone is a boundary that counts with no opening, as a chat template may put that in the prompt.
 	lone string
-	// hint, if set, is a part of lone that is quicker to look for, as it starts with a rarer letter.
-	hint string
 	// ending, if set, matches what closes the answer.
 	ending *lazyregexp.Regexp
 }
@@ -40,7 +39,6 @@ var notations = []notation{
 		opening:  lazyregexp.New(`^analysis[A-Z][a-z]* [a-z]`),
 		boundary: lazyregexp.New(`assistantfinal`),
 		lone:     "assistantfinal",
-		hint:     "final",
 	},
 }
 
@@ -76,7 +74,8 @@ var mention = lazyregexp.New("[`'\"]\x00[`'\"]|[a-z] \x00( [a-z]|[.,])")
 
 // closesUnopened tells a lone boundary from one that the answer only talks about.
 func (n *notation) closesUnopened(text string) bool {
-	if !strings.Contains(text, n.hint) {
+	if first := strings.IndexByte(text, n.lone[0]); first < 0 ||
+		!strings.Contains(text[first+ascii.Skip(text[first:], n.lone):], n.lone) {
 		return false
 	}
 	before, after, found := strings.Cut(text, n.lone)

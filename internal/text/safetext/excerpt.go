@@ -40,6 +40,9 @@ func Tail(text string, size int) string {
 // Head returns about 240 runes of text with white space collapsed and secrets
 // masked. A longer text loses its middle, because answers often come last.
 func Head(text string) string {
+	if text == "" {
+		return ""
+	}
 	headEnd, _ := forward(text, 0, excerptRunes-tailRunes)
 	tailStart, _ := backward(text, len(text), tailRunes)
 	out := make([]byte, 0, 2*excerptRunes)
