@@ -143,7 +143,7 @@ func (s *Scorer) explainNoScore(run *Evaluation, name string) Finding {
 	found := sortedKeys(run.Summary.Scores)
 	meant := problem.Closest(name, found)
 	isGiver := func(t *tally) bool { return !t.isQuarantined && mayGiveScores(*t.spec) }
-	isSilentGiver := func(t *tally) bool { return isGiver(t) && len(t.errors) == len(t.scores) }
+	isSilentGiver := func(t *tally) bool { return isGiver(t) && !t.hasAnswer() }
 	switch {
 	case meant != "":
 		f.Message += "; did you mean " + problem.Quote(meant) + "?"
@@ -231,7 +231,7 @@ func (s *Scorer) meanWith(name string, standIn float64) (ofAnswered, ofAll float
 		case due > 0:
 			answered = append(answered,
 				*mean(slices.Concat(values, slices.Repeat([]float64{standIn}, due-len(values)))))
-		case len(t.errors) == len(t.scores) && (s.ownScores[name] || mayGiveScores(*t.spec)):
+		case !t.hasAnswer() && (s.ownScores[name] || mayGiveScores(*t.spec)):
 			unanswered = append(unanswered, standIn)
 		}
 	}

@@ -184,6 +184,8 @@ func appendKnown[T any](list []T, value *T) []T {
 	return append(list, *value)
 }
 
+func (t *tally) hasAnswer() bool { return len(t.errors) < len(t.scores) }
+
 func (t *tally) repeatsATrial() bool {
 	slices.Sort(t.labels)
 	return len(slices.Compact(slices.Clone(t.labels))) < len(t.labels)

@@ -53,7 +53,7 @@ func (s *Scorer) usability() []Finding {
 		return unusable("no id matches",
 			"No result matches a case: the results have the ids %s, and the spec has %s",
 			problem.QuoteSome(sortedKeys(s.unlistedIDs)), problem.QuoteSome(unmatched))
-	case !s.hasEvidence:
+	case !s.hasEvidence && !slices.ContainsFunc(s.tallies, (*tally).hasAnswer):
 		return unusable("no responses", `No result fills a "response" field: the fields found are %s`,
 			problem.QuoteSome(sortedKeys(s.fieldsFound)))
 	}

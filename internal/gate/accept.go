@@ -19,7 +19,7 @@ func (g *gate) acceptRun() {
 		}
 	}
 	summary := g.run.Summary
-	g.run.Accepted = !isHeld && scoring.Worst(g.run.Findings).Ships() && summary.ErrorTrials < summary.TotalTrials
+	g.run.Accepted = !isHeld && scoring.Worst(g.run.Findings).Ships()
 	if !g.run.Accepted || summary.ErrorTrials+summary.MissingCases > 0 {
 		g.remark(NotAccepted{IsPartly: g.run.Accepted})
 	}
@@ -79,7 +79,7 @@ func (g *gate) acceptedUnits(isRunAccepted bool) map[*unit]bool {
 	for _, u := range g.units {
 		isNamed := u.beliefs[worse].isNamed
 		isSuspect := isNamed || g.suite.isWorse || !g.noise.isSeen()
-		if (u.of.AcceptedFor != "" || isRunAccepted && isSuspect) && u.isCompared() && (isNamed || g.fallOf(u, 0) > 0) {
+		if (u.of.AcceptedFor != "" || isRunAccepted && isSuspect) && (isNamed || g.fallOf(u, 0) > 0) {
 			accepted[u] = true
 		}
 	}
@@ -114,7 +114,7 @@ func (g *gate) paidFor() map[*unit]bool {
 	if whole.betterChance < g.params.Sure { // Luck must not close a break that has stood for many runs.
 		gain -= likelyGain
 	}
-	if g.hasLoss() || whole.isOver(whole.earlierLoss) {
+	if slices.ContainsFunc(g.drops, func(r *dropRule) bool { return r.isOver(r.earlierLoss) }) {
 		pay((*unit).wasBroken)
 	}
 	for _, u := range whole.units {

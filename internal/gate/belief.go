@@ -79,7 +79,7 @@ func (g *gate) infer() {
 			g.followBreak(u, openBreaks)
 		}
 		for _, d := range directions {
-			if !u.isInBreak && u.isCompared() && hasFailure(d.of(u.first)) {
+			if !u.isInBreak && hasFailure(d.of(u.first)) {
 				g.weighAlone(u, d)
 				g.weighAsSteady(u, d)
 			}

@@ -1,7 +1,9 @@
 package gate_test
 
 import (
+	"fmt"
 	"reflect"
+	"strings"
 	"testing"
 
 	"github.com/argate/argate/internal/gate"
@@ -28,6 +30,34 @@ func TestEditsNameWhatIsNew(t *testing.T) {
 	} {
 		if got := decide(c.now, before).Comparison.Edits; !reflect.DeepEqual(got, c.want) {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
+		}
+	}
+}
+
+// An edited check that the last passing answer meets keeps the old record, so to fail it is a break.
+func TestOnlyAWholeAnswerVouchesForAnEditedCheck(t *testing.T) {
+	long := "good " + strings.Repeat("word ", 60) + "middle " + strings.Repeat("word ", 30)
+	for _, test := range []struct {
+		name, edited string
+		hasWhole     bool
+		want         string
+	}{
+		{"it meets the check", "expected_all: middle", true, "[a]"},
+		{"it does not", "forbidden: middle", true, "[]"},
+		{"an excerpt cannot tell", "forbidden: middle", false, "[]"},
+		{"a check of something else says nothing", "expected_all: middle, checks: [{score: s, min: 1}]", true, "[a]"},
+	} {
+		before := evaluate(t, "cases: [{id: a, expected_all: good}]", nil, scoring.Result{ID: "a", Response: &long})
+		reference, now := gate.OfRun(before), "bad"
+		if !test.hasWhole {
+			reference.Answers = nil
+		}
+		if strings.HasPrefix(test.edited, "forbidden") {
+			now = "middle"
+		}
+		e := evaluate(t, "cases: [{id: a, "+test.edited+"}]", reference, scoring.Result{ID: "a", Response: &now})
+		if got := fmt.Sprint(e.Comparison.Broken); got != test.want {
+			t.Errorf("%s: %s broke, want %s", test.name, got, test.want)
 		}
 	}
 }

@@ -64,3 +64,11 @@ func TestAcceptingAThinLossEndsTheSuitesBreak(t *testing.T) {
 		}
 	}
 }
+
+func TestARunThatLostSomeCasesStillTeachesTheRest(t *testing.T) {
+	memory := &gate.Memory{}
+	memory.Learn(evaluate(t, "", nil, trials("1 1")...))
+	if memory.Learn(evaluate(t, "", nil, trials("1")...)); memory.Level(memory.Cases[0]).Trials != 2 {
+		t.Errorf("its level is %v", memory.Level(memory.Cases[0]))
+	}
+}

@@ -97,7 +97,7 @@ func (g *gate) measureDrop(r *dropRule) Drop {
 	d := Drop{Tag: r.Tag, Allowed: r.AllowedRegression, Cases: r.allCases, AgainstControl: g.isAgainstControl}
 	counted := 0.0
 	for _, c := range r.cases {
-		if !c.hasRecord() && !c.isCompared() && !g.isAgainstControl {
+		if !c.hasRecord() && !g.isAgainstControl {
 			continue
 		}
 		before, after := c.shares()

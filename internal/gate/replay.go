@@ -49,7 +49,7 @@ func (g *gate) weighFlips() {
 		for i, u := range flipped {
 			leanings[i] = float64(u.flips[d] - u.flips[1-d])
 		}
-		isShown := len(flipped) > 0 && stats.SignFlip(leanings) <= g.alpha(passRateRule)
+		isShown := stats.SignFlip(leanings) <= g.alpha(passRateRule)
 		for _, u := range flipped {
 			switch b, reruns := &u.beliefs[d], d.of(u.reruns); {
 			case u.flips[d] == 0:

@@ -28,7 +28,7 @@ func (g *gate) judgesTotals() bool {
 		return false
 	}
 	isWhole := g.run.Filter.IsZero() && !g.hasCase((*pairedCase).isSetAside)
-	return !g.hasRecords || g.noise.isPlain() && isWhole || !g.hasCase((*pairedCase).hasRecord)
+	return g.noise.isPlain() && isWhole || !g.hasCase((*pairedCase).hasRecord)
 }
 
 // statedRate returns the reference's own figure for a rule's cases.
