@@ -60,6 +60,12 @@ func reads(c *spec.Case, part check.Part) bool {
 	return slices.ContainsFunc(c.Checks, func(k spec.Check) bool { return k.Reads == part })
 }
 
+// mayReadAnswer is false for a case whose checks all name another part of the result, such as its state.
+func mayReadAnswer(c *spec.Case) bool {
+	return c.HasPhrases() || len(c.Checks) == 0 || len(c.Turns) > 0 ||
+		slices.ContainsFunc(c.Checks, func(k spec.Check) bool { return k.Test == nil || k.Reads != check.Whole })
+}
+
 // lacksAnswer reports whether a result has no response where its case needs one.
 func lacksAnswer(c *spec.Case, r *Result, a *answer) bool {
 	switch {

@@ -123,15 +123,15 @@ func judgeAnswer(c grader, r *Result) trial {
 // unmetIDs returns the conditions that a trial left unmet. One that was judged
 // with its reasoning shows nothing about the answer alone: it does not fail
 // those conditions, and does not prove them either.
-func (b grader) unmetIDs(t *trial, r *Result) checkid.Set {
-	if !b.KeepThinking {
+func (c grader) unmetIDs(t *trial, r *Result) checkid.Set {
+	if !c.KeepThinking {
 		return checkid.SetOf(t.unmet)
 	}
 	ids := checkid.WithReasoning(t.unmet)
 	if alone, _ := answerText(r, false); alone == t.answer.original {
 		ids = append(ids, t.unmet...)
 	} else if t.status == StatusPassed {
-		ids = append(ids, b.Own()...)
+		ids = append(ids, c.Own()...)
 	}
 	return checkid.SetOf(ids)
 }

@@ -53,7 +53,7 @@ func (s *Scorer) usability() []Finding {
 		return unusable("no id matches",
 			"No result matches a case: the results have the ids %s, and the spec has %s",
 			problem.QuoteSome(sortedKeys(s.unlistedIDs)), problem.QuoteSome(unmatched))
-	case !s.hasEvidence && !slices.ContainsFunc(s.tallies, (*tally).hasAnswer):
+	case !s.hasEvidence && slices.ContainsFunc(s.tallies, func(t *tally) bool { return mayReadAnswer(t.spec) }):
 		return unusable("no responses", `No result fills a "response" field: the fields found are %s`,
 			problem.QuoteSome(sortedKeys(s.fieldsFound)))
 	}

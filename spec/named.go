@@ -34,12 +34,18 @@ func (s *Spec) Files() []string {
 		matches, _ := files.Glob(g.dir, g.pattern) // No match is no file.
 		paths = append(paths, matches...)
 	}
+	paths = append(paths, s.Scripts()...)
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// Scripts lists those of [Spec.Files] that its targets, judge, tools and checks run, in no order.
+func (s *Spec) Scripts() (paths []string) {
 	dir := filepath.Dir(s.File)
 	for p := range s.programs() {
 		paths = slices.Concat(paths, p.Files(dir), process.Scripts(p.Line, dir))
 	}
-	slices.Sort(paths)
-	return slices.Compact(paths)
+	return paths
 }
 
 // programs returns what the spec's endpoints, tools and checks run. A command is a worker with only a Line.

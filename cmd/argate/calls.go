@@ -38,7 +38,7 @@ func shardFlag() cli.Flag {
 func callingOf(c *cli.Context) (calling evaluate.Calling, err error) {
 	calling = evaluate.Calling{
 		Trials: c.Int("trials"), Concurrency: c.Int("concurrency"), MaxCost: c.Float64("max-cost"),
-		Timeout: c.Duration("timeout"), Resume: c.Bool("resume"), Outputs: outputPaths(c), Log: c.App.ErrWriter,
+		Timeout: c.Duration("timeout"), Resume: c.Bool("resume"), OwnFiles: ownFiles(c), Log: c.App.ErrWriter,
 		Warn: func(warnings ...string) { tell(c.App.ErrWriter, "warning", warnings...) },
 	}
 	if c.IsSet("retries") {
@@ -95,7 +95,7 @@ func reportPaths(c *cli.Context) (paths []string) {
 	return paths
 }
 
-// outputPaths may hold empty ones.
-func outputPaths(c *cli.Context) []string {
+// ownFiles lists the command's reports, results, history and baseline. One that is not named is empty.
+func ownFiles(c *cli.Context) []string {
 	return append(reportPaths(c), c.String("keep-results"), c.String("record-history"), c.String("baseline"))
 }

@@ -120,7 +120,7 @@ func evaluateJob(c *cli.Context) (job evaluate.Job, err error) {
 	if job.Past, err = pastOf(c); err != nil {
 		return job, err
 	}
-	if !c.IsSet("results") {
+	if job.OwnFiles = ownFiles(c); !c.IsSet("results") {
 		return job, nil
 	}
 	// A pipeline that names its results and no baseline compares with nothing, as with the Python tool.

@@ -118,7 +118,7 @@ func checkTestFlags(c *cli.Context) error {
 }
 
 func reuseOf(c *cli.Context) recording.Options {
-	return recording.Options{Fresh: c.Bool("fresh"), Outputs: outputPaths(c)}
+	return recording.Options{Fresh: c.Bool("fresh"), Outputs: ownFiles(c)}
 }
 
 func maxReruns(c *cli.Context, usual int) int {

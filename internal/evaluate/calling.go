@@ -29,8 +29,8 @@ type Calling struct {
 	Retries *int
 	Resume  bool
 	Shard   runner.Shard
-	// Outputs are the files and folders that the command writes.
-	Outputs []string
+	// OwnFiles are as in [runner.Job].
+	OwnFiles []string
 	// Log takes the progress, and what a test runner prints.
 	Log  io.Writer
 	Warn func(warnings ...string)
@@ -39,7 +39,7 @@ type Calling struct {
 // Job connects to one of a spec's targets, and selects its cases. It leaves the output to be set.
 func (c Calling) Job(s *spec.Spec, target string, filter spec.Filter) (job runner.Job, err error) {
 	job = runner.Job{Trials: c.Trials, Concurrency: c.Concurrency, MaxCost: c.MaxCost, Resume: c.Resume,
-		OtherOutputs: c.Outputs}
+		OwnFiles: c.OwnFiles, Warn: c.Warn}
 	if job.System, err = c.connect(s, target); err != nil {
 		c.Warn(s.Warnings...) // A key that was ignored may be the reason.
 		return job, err

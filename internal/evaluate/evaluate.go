@@ -30,6 +30,8 @@ type Job struct {
 	// Variant, if set, picks the results of one of several systems.
 	Variant string
 	Past
+	// OwnFiles are the command's reports, history and baseline. No answer depends on them.
+	OwnFiles []string
 	// CheckCaseFiles may refuse the files that the spec names, before any case is scored.
 	CheckCaseFiles func(paths []string) error
 }

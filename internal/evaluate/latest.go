@@ -7,9 +7,9 @@ import (
 	"os"
 	"slices"
 
+	"github.com/argate/argate/internal/checkout"
 	"github.com/argate/argate/internal/latest"
 	"github.com/argate/argate/internal/results"
-	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
@@ -64,12 +64,18 @@ func (job Job) rescore(ctx context.Context, s *spec.Spec) (*scoring.Evaluation, 
 
 // checkEdits keeps answers of older code from being recorded as those of this code.
 func (job Job) checkEdits(ctx context.Context, s *spec.Spec, answers *latest.Answers) (warnings []string, _ error) {
-	oldest := slices.MinFunc(answers.Cases, func(a, b latest.Case) int { return a.Time.Compare(b.Time) })
-	edited := editedSince(ctx, s, oldest.Time)
-	if len(edited) == 0 {
-		return nil, nil
+	state, err := checkout.Of(ctx, s, job.OwnFiles)
+	edits, isChecked := "", map[int64]bool{}
+	for _, c := range answers.Cases {
+		if run := c.Time.UnixNano(); edits == "" && !isChecked[run] && len(c.Rows) > 0 { // Its rows share a checkout.
+			first, _ := results.Row(c.Rows[0]) // Scoring refuses a damaged one.
+			edits, isChecked[run] = state.Edits(results.CheckoutOf(first.Fingerprint)), true
+		}
 	}
-	why := "the latest answers are older than the edits to " + problem.QuoteSome(edited)
+	if err != nil || edits == "" {
+		return nil, err
+	}
+	why := "the latest answers are older than the edits to " + edits
 	if job.withDefaults(s.File).History != "" {
 		return nil, errors.New(why + ", so they cannot be recorded; record new ones with argate test")
 	}

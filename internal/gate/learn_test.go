@@ -1,6 +1,7 @@
 package gate_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -70,5 +71,35 @@ func TestARunThatLostSomeCasesStillTeachesTheRest(t *testing.T) {
 	memory.Learn(evaluate(t, "", nil, trials("1 1")...))
 	if memory.Learn(evaluate(t, "", nil, trials("1")...)); memory.Level(memory.Cases[0]).Trials != 2 {
 		t.Errorf("its level is %v", memory.Level(memory.Cases[0]))
+	}
+}
+
+func TestALevelFollowsTheRunsUnlessItHasALimit(t *testing.T) {
+	for specText, follows := range map[string]bool{"": true, latencySpec: false} {
+		memory := &gate.Memory{}
+		for run := range 20 {
+			memory.Learn(evaluate(t, specText, nil, timedRun(100+10*float64(run/10), 0)...))
+		}
+		if level := memory.Cases[0].LatencyMS(); (level > 100) != follows {
+			t.Errorf("%q: the level is %v", specText, level)
+		}
+	}
+}
+
+func TestAnOutageInQuarantineCountsAgainstNoLimit(t *testing.T) {
+	const specText = "global: {max_broken_cases: 0}\ncases: [{id: c0%s}, {id: c1}]"
+	before := evaluate(t, fmt.Sprintf(specText, ""), nil, trials("1 1")...)
+	e := evaluate(t, fmt.Sprintf(specText, ", quarantine: {until: 2999-01-01, reason: x}"), gate.OfRun(before),
+		timedRun(1, 1)[:2]...)
+	if e.Verdict != scoring.Pass {
+		t.Errorf("got %s\n%s", e.Verdict, said(e))
+	}
+}
+
+func TestACaseThatTakesARemovedOnesInputKeepsItsOwnRecord(t *testing.T) {
+	before := evaluate(t, "cases: [{id: c0, input: a}, {id: c1, input: b}]", nil, trials("1 0")...)
+	e := evaluate(t, "cases: [{id: c0, input: b}]", gate.OfRun(before), trials("0")...)
+	if got := fmt.Sprint(e.Comparison.Broken, e.Comparison.Removed); got != "[c0] [c1]" {
+		t.Errorf("broken and removed are %s", got)
 	}
 }

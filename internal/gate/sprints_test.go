@@ -35,9 +35,12 @@ func TestSprintsAreAsRecorded(t *testing.T) {
 			letters += job[:1]
 		}
 		all := strings.Join(said, "\n")
+		if testing.Verbose() {
+			t.Logf("sprint %d:\n%s", seed, all)
+		}
 		line := fmt.Sprintf("%04d %s %08x\n", seed, letters, crc32.ChecksumIEEE([]byte(all)))
 		if got.WriteString(line); !*update && !strings.Contains(string(want), line) {
-			t.Fatalf("sprint %d goes otherwise; if that is meant, run with -update:\n%s", seed, all)
+			t.Errorf("sprint %d goes otherwise; compare the output of -v before and after your change", seed)
 		}
 	}
 	if *update {

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/argate/argate/internal/check/judge"
+	"github.com/argate/argate/internal/checkout"
 	"github.com/argate/argate/internal/history"
-	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
@@ -80,7 +80,7 @@ func NewPlan(s *spec.Spec, o Options) (p *Plan, err error) {
 			p.unreadable++
 		}
 	}
-	p.files, err = results.DigestDependencies(s, o.Outputs)
+	p.files, err = checkout.DigestDependencies(s, o.Outputs)
 	return p, err
 }
 
@@ -203,7 +203,7 @@ func (p *Plan) Recordings() (all []history.Recording, _ error) {
 	if p == nil || !p.options.IsRecorded {
 		return nil, nil
 	}
-	if files, _ := results.DigestDependencies(p.spec, p.options.Outputs); files != p.files {
+	if files, _ := checkout.DigestDependencies(p.spec, p.options.Outputs); files != p.files {
 		return nil, nil // The answers may be of either.
 	}
 	p.mu.Lock()

@@ -49,35 +49,35 @@ type openCondition struct {
 	runsLast bool
 }
 
-func openConditions(b checkid.Conditions) (conditions []openCondition) {
+func openConditions(c checkid.Conditions) (conditions []openCondition) {
 	add := func(key, value string, ids ...checkid.ID) {
-		if b.KeepThinking {
+		if c.KeepThinking {
 			ids = checkid.WithReasoning(ids)
 		}
 		named := condition{Key: key, Value: safetext.Mask(value)}
 		conditions = append(conditions, openCondition{condition: named, ids: ids})
 	}
-	for _, p := range b.ExpectedAll {
-		add(checkid.ExpectedAll, problem.Quote(p), checkid.OfPhrase(checkid.ExpectedAll, p, b.WholeWords))
+	for _, p := range c.ExpectedAll {
+		add(checkid.ExpectedAll, problem.Quote(p), checkid.OfPhrase(checkid.ExpectedAll, p, c.WholeWords))
 	}
 	var alternatives []checkid.ID
-	for _, p := range b.ExpectedAny {
-		alternatives = append(alternatives, checkid.OfPhrase(checkid.ExpectedAny, p, b.WholeWords))
+	for _, p := range c.ExpectedAny {
+		alternatives = append(alternatives, checkid.OfPhrase(checkid.ExpectedAny, p, c.WholeWords))
 	}
 	if alternatives != nil {
-		add(checkid.ExpectedAny, problem.QuoteSome(b.ExpectedAny), alternatives...)
+		add(checkid.ExpectedAny, problem.QuoteSome(c.ExpectedAny), alternatives...)
 	}
-	for _, p := range b.Forbidden {
-		add(checkid.Forbidden, problem.Quote(p), checkid.OfPhrase(checkid.Forbidden, p, b.WholeWords))
+	for _, p := range c.Forbidden {
+		add(checkid.Forbidden, problem.Quote(p), checkid.OfPhrase(checkid.Forbidden, p, c.WholeWords))
 	}
-	for i, limit := range series.CaseCaps(b.Case) {
+	for i, limit := range series.CaseCaps(c.Case) {
 		if s := series.All[i]; limit != nil {
 			add("max_"+s.Name, s.Unit.Format(*limit), checkid.OfNumber(s.Name, *limit))
 		}
 	}
-	for i := range b.Checks {
-		k := &b.Checks[i]
-		add(k.Kind, check.Written(k), b.CheckID(k))
+	for i := range c.Checks {
+		k := &c.Checks[i]
+		add(k.Kind, check.Written(k), c.CheckID(k))
 		conditions[len(conditions)-1].runsLast = k.Test == nil
 	}
 	return conditions

@@ -24,11 +24,11 @@ func RunnerCode(s *spec.Spec) []string {
 	if !s.Target.IsSuite() {
 		return nil
 	}
-	return WithoutFilesOf(s, sourceFiles(filepath.Dir(s.File)))
+	return withoutFilesOf(s, sourceFiles(filepath.Dir(s.File)))
 }
 
-// WithoutFilesOf removes from paths the spec, the files that it names, and any acceptances.
-func WithoutFilesOf(s *spec.Spec, paths []string) []string {
+// withoutFilesOf removes from paths the spec, the files that it names, and any acceptances.
+func withoutFilesOf(s *spec.Spec, paths []string) []string {
 	isNamed, acceptances := map[string]bool{}, filepath.Ext(spec.AcceptancesOf(s.File))
 	for _, path := range s.Files() {
 		isNamed[files.Identity(path)] = true

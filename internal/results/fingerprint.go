@@ -122,23 +122,27 @@ func digestOfCode(line, dir string, paths ...string) string {
 	return process.ScriptDigest(line, dir, append(paths, imported...)...)
 }
 
-// IsOfOtherFiles reports whether the scripts, or the checkout if that is known, were edited after
-// a fingerprint was recorded.
-func (f Fingerprints) IsOfOtherFiles(recorded string) bool {
+// WithCheckout adds the ID of the state of the other files that the target may read.
+func (f Fingerprints) WithCheckout(id string) Fingerprints {
+	f.checkout = id
+	return f
+}
+
+// CheckoutOf returns that ID from a recorded fingerprint.
+func CheckoutOf(recorded string) string {
 	parts, _ := parseFingerprint(recorded)
-	return parts.scripts != "" && parts.scripts != f.scripts ||
-		parts.checkout != "" && f.checkout != "" && parts.checkout != f.checkout
+	return parts.checkout
+}
+
+// IsOfOtherScripts reports whether the scripts were edited after a fingerprint was recorded.
+func (f Fingerprints) IsOfOtherScripts(recorded string) bool {
+	parts, _ := parseFingerprint(recorded)
+	return parts.scripts != "" && parts.scripts != f.scripts
 }
 
 // Of returns the fingerprint to record with an answer to a request. The target
 // and its variables must be known.
 func (f Fingerprints) Of(r spec.Request) string { return f.parts(r).String() }
-
-// OfRecording is [Fingerprints.Of] less the checkout, since depends_on says what a recorded answer rests on.
-func (f Fingerprints) OfRecording(r spec.Request) string {
-	f.checkout = ""
-	return f.Of(r)
-}
 
 // OfIgnoringVars is [Fingerprints.Of] for an answer of code that cannot read the case's vars.
 func (f Fingerprints) OfIgnoringVars(r spec.Request) string {

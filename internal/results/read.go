@@ -118,6 +118,16 @@ func (r *reading) file(path string, stdin io.Reader) bool {
 	return f.readAll(rows.Read(name, whole, f.layout()))
 }
 
+// IsRecorded reports whether the file at a path holds results that argate wrote.
+func IsRecorded(path string) bool {
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	return isRecorded(bufio.NewReaderSize(file, headSize))
+}
+
 // isRecorded reports whether a file starts with a row that argate wrote.
 func isRecorded(file *bufio.Reader) bool {
 	head, _ := file.Peek(headSize)

@@ -140,7 +140,7 @@ func (s *StaleCheck) difference(r *scoring.Result) string {
 		return input + " than the spec's; " + rerun
 	case targetDiffers:
 		return "another target than the spec's; " + rerun
-	case s.isLocal && s.fingerprints[r.Variant].IsOfOtherFiles(r.Fingerprint):
+	case s.isLocal && s.fingerprints[r.Variant].IsOfOtherScripts(r.Fingerprint):
 		return "the target's code before it was edited; " + rerun
 	case want.url != "" && want.url != got.url:
 		return "another URL than the target's variables give here; set them as they were for the run, or " + rerun

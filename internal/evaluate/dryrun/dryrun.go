@@ -127,7 +127,7 @@ func (job Job) countReusable() (count int) {
 	s := job.Specs[0]
 	fingerprints := results.NewFingerprints(s.Target, os.Getenv).WithScripts(s)
 	for _, c := range job.Cases {
-		fingerprint := fingerprints.OfRecording(s.Request(c, s.Target))
+		fingerprint := fingerprints.Of(s.Request(c, s.Target))
 		for i := range job.Trials {
 			if job.Replay.CanReuse(c, i+1, fingerprint) {
 				count++

@@ -1,10 +1,6 @@
 package git
 
 import (
-	"context"
-	"os"
-	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -40,43 +36,6 @@ func timeOfSignature(signature string) time.Time {
 
 // notOurs is a pathspec that leaves out argate's own folders.
 const notOurs = ":(top,exclude,glob)**/.argate/**"
-
-// Tracked lists the files of the repository around dir, as paths from there and without
-// argate's own folders. Outside git there are none.
-func Tracked(ctx context.Context, dir string) []string {
-	listed, _ := Ask(ctx, dir, "ls-files", "-z", "--", ":/", notOurs)
-	return SplitNUL(listed)
-}
-
-// Blobs maps each of the [Tracked] files to the id of its content as it is now, staged or not.
-// The id is empty for one that is gone.
-func Blobs(ctx context.Context, dir string) map[string]string {
-	blobs := map[string]string{}
-	staged, _ := Ask(ctx, dir, "ls-files", "-z", "--stage", "--", ":/", notOurs)
-	for _, entry := range SplitNUL(staged) { // "mode id stage\tname"
-		about, name, _ := strings.Cut(entry, "\t")
-		blobs[name] = strings.Fields(about)[1]
-	}
-	if len(blobs) == 0 {
-		return nil
-	}
-	modified, _ := Ask(ctx, dir, "ls-files", "-z", "--modified", "--", ":/", notOurs)
-	var present []string
-	for _, name := range SplitNUL(modified) {
-		blobs[name] = ""
-		if info, err := os.Stat(filepath.Join(dir, name)); err == nil && info.Mode().IsRegular() {
-			present = append(present, name)
-		}
-	}
-	const namesPerCommand = 100
-	for names := range slices.Chunk(present, namesPerCommand) {
-		ids, _ := Ask(ctx, dir, append([]string{"hash-object", "--"}, names...)...)
-		for i, id := range strings.Fields(ids) {
-			blobs[names[i]] = id
-		}
-	}
-	return blobs
-}
 
 // HasEdits reports whether tracked files differ from the [Current] commit. It is false in a
 // CI job, where only the job itself can have written them, and for argate's own folders.

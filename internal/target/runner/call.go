@@ -1,11 +1,11 @@
 package runner
 
 import (
-	"cmp"
 	"context"
 	"os"
 	"slices"
 
+	"github.com/argate/argate/internal/checkout"
 	"github.com/argate/argate/internal/recording"
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/target/endpoint"
@@ -22,6 +22,9 @@ type trial struct {
 type system struct {
 	System
 	fingerprints results.Fingerprints
+	checkout     *checkout.State
+	// edits remembers what differs from each earlier checkout.
+	edits map[string]string
 	// These are kept only under a cap. dearest is nil until a call has a cost.
 	dearest          *float64
 	unpricedTimeouts int
@@ -31,16 +34,30 @@ type system struct {
 }
 
 func (job *Job) newSystem(ctx context.Context, s System) (*system, error) {
-	fingerprints, err := results.NewFingerprints(s.Spec.Target, os.Getenv).WithScripts(s.Spec).
-		WithCheckout(ctx, s.Spec, append(slices.Clip(job.OtherOutputs), job.Output))
-	return &system{System: s, fingerprints: fingerprints}, cmp.Or(err, CheckPrice(s.Spec, job.MaxCost))
+	state, err := checkout.Of(ctx, s.Spec, append(slices.Clip(job.OwnFiles), job.Output))
+	fingerprints := results.NewFingerprints(s.Spec.Target, os.Getenv).WithScripts(s.Spec)
+	return &system{System: s, fingerprints: fingerprints, checkout: state, edits: map[string]string{}}, err
 }
 
+// fingerprintOf is that of a row. A recording's lacks the checkout, as depends_on says what it rests on.
 func (s *system) fingerprintOf(r spec.Request) string {
+	fingerprints := s.fingerprints.WithCheckout(s.checkout.ID)
 	if s.Client != nil && s.Client.IgnoresVars() {
-		return s.fingerprints.OfIgnoringVars(r)
+		return fingerprints.OfIgnoringVars(r)
 	}
-	return s.fingerprints.Of(r)
+	return fingerprints.Of(r)
+}
+
+// editsSince words the edits to the system's files since a row was recorded, or is empty if there are none.
+func (s *system) editsSince(fingerprint string) string {
+	if s.fingerprints.IsOfOtherScripts(fingerprint) {
+		return "the target's code"
+	}
+	id := results.CheckoutOf(fingerprint)
+	if _, isKnown := s.edits[id]; !isKnown {
+		s.edits[id] = s.checkout.Edits(id)
+	}
+	return s.edits[id]
 }
 
 // A call is one trial to make. Its round is 1 unless it is a rerun.
@@ -81,7 +98,7 @@ func (c call) send(ctx context.Context) reply {
 		result, err := c.system.Call(ctx, request)
 		return reply{call: c, result: result, err: err, timeouts: int(timeouts.Load())}
 	}
-	take := c.system.Replay.Begin(c.asked, c.number, c.system.fingerprints.OfRecording(r), c.purpose())
+	take := c.system.Replay.Begin(c.asked, c.number, c.system.fingerprints.Of(r), c.purpose())
 	result, holds := take.Answer()
 	if request.Tape = take.Tape; !holds {
 		var err error

@@ -84,8 +84,10 @@ type Job struct {
 	// Journal, if set, takes the place of Output.
 	Journal *Journal
 	Resume  bool
-	// OtherOutputs are the files and folders that the command writes besides. No answer depends on them.
-	OtherOutputs []string
+	// OwnFiles are the command's reports, history and baseline. No answer depends on them.
+	OwnFiles []string
+	// Warn may be nil.
+	Warn func(warnings ...string)
 	// Saved, if set, is given each result that is written to the output, with its line.
 	Saved func(result *scoring.Result, line []byte)
 

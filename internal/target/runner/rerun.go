@@ -203,7 +203,7 @@ func newTest(ctx context.Context, job TestJob) (t *test, err error) {
 			"a test runner names its own cases, so the target and the control must both be one, or neither")
 	}
 	t.control, err = job.newSystem(ctx, *job.Control)
-	return t, err
+	return t, cmp.Or(err, CheckPrice(job.Control.Spec, job.MaxCost))
 }
 
 func (t *test) setCases(cases []*spec.Case) {

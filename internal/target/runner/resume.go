@@ -10,6 +10,7 @@ import (
 
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/system/files"
+	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
@@ -26,7 +27,7 @@ func (r *run) takeOver(
 		return nil, nil, err
 	}
 	areResumed := len(earlier) > 0
-	if !areResumed {
+	if r.warnOfEdits(earlier); !areResumed {
 		earlier = numbered(given)
 	}
 	answered, failed = map[trial]bool{}, map[string][]int{}
@@ -45,7 +46,7 @@ func (r *run) takeOver(
 		old := &earlier[i]
 		c, holds := r.callOf(old, cases[old.ID])
 		holds = holds && (!r.target.Replay.IsFresh() || old.Reuse == nil || old.Reuse.Reused == 0)
-		if !holds || areResumed && c.system.fingerprints.IsOfOtherFiles(old.Fingerprint) {
+		if !holds || areResumed && c.system.editsSince(old.Fingerprint) != "" {
 			r.summary.Outdated++
 			continue
 		}
@@ -75,6 +76,19 @@ func (r *run) takeOver(
 	}
 	r.summary.Resumed = len(answered)
 	return answered, failed, nil
+}
+
+// warnOfEdits says which answers will be paid for again, before any call is made.
+func (r *run) warnOfEdits(earlier []scoring.Result) {
+	outdated, edits := 0, ""
+	for i := range earlier {
+		if old := &earlier[i]; old.Error == "" && !old.IsOfControl() && r.target.editsSince(old.Fingerprint) != "" {
+			outdated, edits = outdated+1, r.target.editsSince(old.Fingerprint)
+		}
+	}
+	if outdated > 0 && r.Warn != nil {
+		r.Warn("--resume drops " + figure.Count(outdated, "answer") + " from before the edits to " + edits)
+	}
 }
 
 func (r *run) countReused(result *scoring.Result) {

@@ -98,9 +98,8 @@ func (r *run) adopt(list roster, earlier []scoring.Result) bool {
 		r.test.control.roster = list.request
 	}
 	return !slices.ContainsFunc(earlier, func(old scoring.Result) bool {
-		own := r.target.fingerprints
-		return old.Fingerprint != "" &&
-			(!own.Match(old.Fingerprint, list.request) || r.Resume && own.IsOfOtherFiles(old.Fingerprint))
+		return old.Fingerprint != "" && (!r.target.fingerprints.Match(old.Fingerprint, list.request) ||
+			r.Resume && r.target.editsSince(old.Fingerprint) != "")
 	})
 }
 

@@ -60,6 +60,9 @@ func Run(ctx context.Context, job Job) (_ Summary, err error) {
 }
 
 func start(ctx context.Context, job Job, t *test) (r *run, err error) {
+	if err := CheckPrice(job.Spec, job.MaxCost); err != nil {
+		return nil, err
+	}
 	r = &run{Job: job, test: t}
 	if r.target, err = job.newSystem(ctx, job.System); err != nil {
 		return nil, err
@@ -85,6 +88,9 @@ func (r *run) plan(ctx context.Context, given []scoring.Result) (calls []call, e
 	answered, failed, err := r.takeOver(ctx, given)
 	if err != nil {
 		return nil, err
+	}
+	if r.target.checkout.Save(); r.test != nil && r.test.control != nil {
+		r.test.control.checkout.Save()
 	}
 	for _, c := range r.Cases {
 		r.noteTrial(r.Spec.Target.Name, trial{c.ID, r.Trials})
