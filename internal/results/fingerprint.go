@@ -45,9 +45,10 @@ func parseFingerprint(text string) (fingerprint, bool) {
 	target, rest, _ := strings.Cut(rest, ":")
 	url, rest, _ := strings.Cut(rest, ":")
 	scripts, checkout, _ := strings.Cut(rest, ":")
-	isWrong := func(part string) bool { return !isHex(part, partDigits) }
-	parts := []string{input, target, url, cmp.Or(scripts, url), cmp.Or(checkout, url)}
-	return fingerprint{input, target, url, scripts, checkout}, !slices.ContainsFunc(parts, isWrong)
+	f := fingerprint{input, target, url, scripts, checkout}
+	isPart := func(part string) bool { return isHex(part, partDigits) }
+	return f, isPart(input) && isPart(target) && isPart(url) && (scripts == "" || isPart(scripts)) &&
+		(checkout == "" || isPart(checkout)) && !strings.HasSuffix(text, ":")
 }
 
 func isHex(text string, digits int) bool {

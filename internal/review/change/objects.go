@@ -69,9 +69,8 @@ func exceptNo(err error) error {
 }
 
 const (
-	modeAbsent    = "000000"
-	modeLink      = "120000"
-	modeSubmodule = "160000"
+	modeAbsent = "000000"
+	modeLink   = "120000"
 )
 
 // A version is one side of an edit. It is zero where the file does not exist.

@@ -96,7 +96,7 @@ func fileOf(before, after version, blobs map[string]blob) *File {
 	switch latest := cmp.Or(after, before); {
 	case latest.mode == modeLink:
 		f.Opaque = "symbolic link"
-	case latest.mode == modeSubmodule:
+	case latest.mode == checkout.SubmoduleMode:
 		f.Opaque = "submodule"
 	case blobs[latest.id].opaque != "":
 		f.Opaque = blobs[latest.id].opaque

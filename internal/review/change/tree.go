@@ -19,7 +19,7 @@ func (c *Change) ReadBase(ctx context.Context, path string) ([]byte, error) {
 		return nil, nil
 	}
 	found, err := c.baseVersions(ctx, path)
-	if err != nil || len(found) != 1 || found[0].path != path || found[0].mode == modeSubmodule {
+	if err != nil || len(found) != 1 || found[0].path != path || found[0].mode == git.SubmoduleMode {
 		return nil, err
 	}
 	blobs, err := c.git.blobs(ctx, []version{{mode: "100644", id: found[0].id}}, largestText)

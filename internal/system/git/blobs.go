@@ -7,12 +7,15 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/argate/argate/internal/system/files"
 )
 
-const submoduleMode = "160000"
+// SubmoduleMode is the mode of a submodule's entry in a tree or the index.
+const SubmoduleMode = "160000"
 
 // Blobs maps each file of the repository around dir, and of its submodules, to the id of its content as it is
-// now. Paths are from dir, and leave out argate's own folders. A file that is gone has an empty id.
+// now. Paths are from dir, and leave out argate's own folders. A file that cannot be read has an empty id.
 func Blobs(ctx context.Context, dir string) map[string]string {
 	blobs := map[string]string{}
 	list := func(options ...string) []string { // Outside git there are none.
@@ -27,8 +30,8 @@ func Blobs(ctx context.Context, dir string) map[string]string {
 		if blobs[name] = id; status != "H" { // Git is told not to look at it.
 			doubtful = append(doubtful, name)
 		}
-		if inner := filepath.Join(dir, name); mode == submoduleMode && exists(filepath.Join(inner, ".git")) {
-			for within, id := range Blobs(ctx, inner) {
+		if mode == SubmoduleMode && !files.IsMissing(filepath.Join(dir, name, ".git")) {
+			for within, id := range Blobs(ctx, filepath.Join(dir, name)) {
 				blobs[path.Join(name, within)] = id
 			}
 		}
@@ -37,10 +40,8 @@ func Blobs(ctx context.Context, dir string) map[string]string {
 		return blobs
 	}
 	present := slices.DeleteFunc(append(doubtful, list("--modified")...), func(name string) bool {
+		blobs[name] = ""
 		info, err := os.Stat(filepath.Join(dir, name))
-		if err != nil {
-			blobs[name] = ""
-		}
 		return err != nil || !info.Mode().IsRegular()
 	})
 	const namesPerCommand = 100
@@ -51,9 +52,4 @@ func Blobs(ctx context.Context, dir string) map[string]string {
 		}
 	}
 	return blobs
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
 }

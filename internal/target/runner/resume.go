@@ -27,7 +27,8 @@ func (r *run) takeOver(
 		return nil, nil, err
 	}
 	areResumed := len(earlier) > 0
-	if r.warnOfEdits(earlier); !areResumed {
+	r.warnOfEdits(earlier)
+	if !areResumed {
 		earlier = numbered(given)
 	}
 	answered, failed = map[trial]bool{}, map[string][]int{}
@@ -87,7 +88,7 @@ func (r *run) warnOfEdits(earlier []scoring.Result) {
 		}
 	}
 	if outdated > 0 && r.Warn != nil {
-		r.Warn("--resume drops " + figure.Count(outdated, "answer") + " from before the edits to " + edits)
+		r.Warn("this run drops " + figure.Count(outdated, "answer") + " from before the edits to " + edits)
 	}
 }
 

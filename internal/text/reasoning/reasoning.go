@@ -74,11 +74,13 @@ var mention = lazyregexp.New("[`'\"]\x00[`'\"]|[a-z] \x00( [a-z]|[.,])")
 
 // closesUnopened tells a lone boundary from one that the answer only talks about.
 func (n *notation) closesUnopened(text string) bool {
-	if first := strings.IndexByte(text, n.lone[0]); first < 0 ||
-		!strings.Contains(text[first+ascii.Skip(text[first:], n.lone):], n.lone) {
+	start := strings.IndexByte(text, n.lone[0])
+	if start < 0 {
 		return false
 	}
-	before, after, found := strings.Cut(text, n.lone)
+	start += ascii.Skip(text[start:], n.lone)
+	skipped, after, found := strings.Cut(text[start:], n.lone)
+	before := text[:start+len(skipped)]
 	if !found || strings.Contains(before, "<think>") || jsontext.Value(text).IsValid(jsontext.AllowInvalidUTF8(true)) {
 		return false
 	}
