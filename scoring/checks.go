@@ -129,7 +129,7 @@ func (t *trial) applyChecks(c grader, r *Result) {
 				}
 			case t.status == StatusPassed, now == scoringModels,
 				now == commands && (c.gatesScores || reads(c.Case, check.Scores)):
-				for name, score := range t.examine(c, Question{Case: c.Case, Check: k, Result: r, Answer: reply.Text}) {
+				for name, score := range t.examine(c, Question{Case: c.Case, Check: k, Result: new(*r), Answer: reply.Text}) {
 					if math.IsNaN(score) {
 						t.unscored = append(t.unscored, name)
 					} else {

@@ -89,7 +89,7 @@ func (s *Scorer) Add(r Result) {
 	judged := judge(grader{s.conditions(t), s.options.Examiner, len(s.spec.Scores) > 0}, &r)
 	defer judged.answer.release()
 	if s.options.Judged != nil {
-		s.options.Judged(&r, judged.recorded())
+		s.options.Judged(new(r), judged.recorded())
 	}
 	if r.isFurther() {
 		t.addFurther(&r, judged)

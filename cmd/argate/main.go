@@ -6,7 +6,6 @@ import (
 	"context"
 	"os"
 
-	_ "github.com/argate/argate/internal/system/heap" // It paces the garbage collector.
 )
 
 func main() {

@@ -43,6 +43,11 @@ func marshal(w io.Writer, data any) (err error) {
 // core. It relies on the cases being the last key.
 func marshalInBatches(w io.Writer, e *scoring.Evaluation) error {
 	const closing = "\n  ]\n}"
+	batches := slices.Collect(slices.Chunk(e.Cases, casesPerBatch))
+	slots := make([]marshalling, min(2*runtime.GOMAXPROCS(0), len(batches)))
+	for i := range slots {
+		slots[i].start(batches[i])
+	}
 	head := *e
 	head.Cases = []scoring.Outcome{}
 	text, err := json.Marshal(&head, jsonOptions)
@@ -51,11 +56,6 @@ func marshalInBatches(w io.Writer, e *scoring.Evaluation) error {
 	}
 	if _, err := w.Write(bytes.TrimSuffix(text, []byte("[]\n}"))); err != nil {
 		return err
-	}
-	batches := slices.Collect(slices.Chunk(e.Cases, casesPerBatch))
-	slots := make([]marshalling, min(2*runtime.GOMAXPROCS(0), len(batches)))
-	for i := range slots {
-		slots[i].start(batches[i])
 	}
 	opening := byte('[')
 	for i := range batches {

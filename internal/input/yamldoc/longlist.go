@@ -4,10 +4,10 @@ import (
 	"bytes"
 	"iter"
 	"regexp"
-	"runtime"
 
 	"gopkg.in/yaml.v3"
 
+	"github.com/argate/argate/internal/system/parallel"
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
 
@@ -114,39 +114,32 @@ func (v Value) longList() *longList {
 }
 
 func (l *longList) yieldItems(v Value, yield func(Value) bool) {
-	var ahead []chan *yaml.Node
-	for i, given := 0, v.Len(); i < len(l.parts); i++ {
-		for len(ahead) < min(i+2*runtime.GOMAXPROCS(0), len(l.parts)) {
-			p, parsed := l.parts[len(ahead)], make(chan *yaml.Node, 1)
-			ahead = append(ahead, parsed)
-			go func() { parsed <- p.parse(v.file) }()
-		}
-		var items []*yaml.Node
-		if list := <-ahead[i]; list != nil {
-			items = list.Content
-		} else { // Only the whole file can tell a mistake from a quoted text that was cut in two.
+	given := v.Len()
+	for items, err := range parallel.Map(l.parts, func(p part) ([]*yaml.Node, error) { return p.parse(v.file) }) {
+		if err != nil { // Only the whole file can tell a mistake from a quoted text that was cut in two.
 			whole, _ := v.decoder.parseWhole(v.file, l.wholeText)
 			if list := whole.Get(v.name); list.IsList() {
 				items = list.node.Content[given:]
 			}
-			i = len(l.parts)
 		}
 		for _, item := range items {
 			if given++; !yield(v.child(item)) {
 				return
 			}
 		}
+		if err != nil {
+			return
+		}
 	}
 }
 
-// parse returns the part as a list, or nil if it cannot be read alone.
-func (p part) parse(file string) *yaml.Node {
+func (p part) parse(file string) (items []*yaml.Node, err error) {
 	list, err := parseWithin(file, p.text, 1)
 	if err != nil {
-		return nil
+		return nil, err
 	}
 	moveDown(list, p.linesBefore)
-	return list
+	return list.Content, nil
 }
 
 func moveDown(node *yaml.Node, lines int) {

@@ -23,6 +23,9 @@ type notation struct {
 	ending *lazyregexp.Regexp
 }
 
+// openingBytes hold any opening. Even an anchored match takes time in proportion to its text.
+const openingBytes = 64
+
 var notations = []notation{
 	{
 		opening:  lazyregexp.New(`^(?i)<think(ing)?>`),
@@ -49,7 +52,7 @@ func Answer(text string) (answer string, exists bool) {
 	start := strings.TrimSpace(text)
 	for i := range notations {
 		n := &notations[i]
-		if !n.opening.MatchString(start) && !n.closesUnopened(start) {
+		if !n.opening.MatchString(start[:min(len(start), openingBytes)]) && !n.closesUnopened(start) {
 			continue
 		}
 		at := n.boundary.FindStringIndex(text)
