@@ -16,26 +16,18 @@ type Origin struct {
 }
 
 // Since says when an open break began. Cases that broke together have equal values.
+// Its two runs have no Parent and no Committed.
 type Since struct {
 	// Commit is the one that broke the case. It is empty unless the runs single it out.
 	Commit string `json:"commit,omitzero"`
 	// LastPassed is zero if the history does not reach back to it.
-	LastPassed Sighting `json:"last_passed,omitzero"`
+	LastPassed Origin `json:"last_passed,omitzero"`
 	// FirstFailed has no RunID and no Time if it is the run that is being reported.
-	FirstFailed Sighting `json:"first_failed"`
+	FirstFailed Origin `json:"first_failed"`
 	// Uncertain says that the case also fails by chance, so that these two runs are an estimate.
 	Uncertain bool `json:"uncertain,omitzero"`
 	// SameRequests says that it first failed on the requests that were recorded. Neither run then names a commit.
 	SameRequests bool `json:"same_requests,omitzero"`
-}
-
-// A Sighting is a run at one end of a [Since].
-type Sighting struct {
-	RunID  string    `json:"run_id,omitzero"`
-	Time   time.Time `json:"time,omitzero"`
-	Commit string    `json:"commit,omitzero"`
-	// Uncommitted is as in [Origin].
-	Uncommitted bool `json:"uncommitted,omitzero"`
 }
 
 // BrokenSince is nil unless the case has an open break that a history can date.

@@ -133,11 +133,7 @@ func (g caseGroup) summary(tag string) TagSummary {
 // of a sum depend on its order.
 func mean(values []float64) *float64 {
 	slices.Sort(values)
-	average, err := descriptive.Mean(values)
-	if err != nil {
-		return nil
-	}
-	return &average
+	return stats.Mean(values)
 }
 
 // p95 returns nil for no values.

@@ -163,7 +163,7 @@ func (t *tally) addFurther(r *Result, judged trial) {
 	}
 	// Any answer will do, if the order of arrival does not show.
 	if passed && r.IsOfControl() && judged.answer.text >= f.answer {
-		f.answer, f.Excerpt = judged.answer.text, judged.answer.head()
+		f.answer, f.Excerpt = judged.answer.text, safetext.Head(judged.answer.text)
 		f.Whole = wholeOf(r, &judged, f.Excerpt, "")
 	}
 }

@@ -234,7 +234,7 @@ func (t *trial) excerpt(c *spec.Case) string {
 			return safetext.Around(t.answer.text, start, end)
 		}
 	}
-	return t.answer.head()
+	return safetext.Head(t.answer.text)
 }
 
 func whyNoAnswer(r *Result) string {
@@ -247,7 +247,7 @@ func whyNoAnswer(r *Result) string {
 	return noResponseNote
 }
 
-// An answer is the part of a result that is judged. Its costly forms are made
+// An answer is the part of a result that is judged. Its folded form is made
 // when first asked for.
 type answer struct {
 	// text is original, with the strings of a structured answer unescaped.
@@ -255,8 +255,7 @@ type answer struct {
 	// exists is false when there is no response, or only reasoning, which text then holds.
 	exists bool
 
-	folded  *phrase.Text
-	opening string
+	folded *phrase.Text
 }
 
 func answerOf(r *Result, keepThinking bool) *answer {
@@ -285,13 +284,6 @@ func (a *answer) release() {
 		spareTexts.Put(a.folded)
 		a.folded = nil
 	}
-}
-
-func (a *answer) head() string {
-	if a.opening == "" {
-		a.opening = safetext.Head(a.text)
-	}
-	return a.opening
 }
 
 func answerText(r *Result, keepThinking bool) (string, bool) {

@@ -92,6 +92,9 @@ func (m measure) byCases(s series) stats.StepTest {
 		model := stats.Default().Fit(stats.Pooled(pairs))
 		if !isFall {
 			model = model.Reversed()
+			for i, p := range pairs {
+				pairs[i] = stats.Pair{Before: p.Before.Reversed(), After: p.After.Reversed()}
+			}
 		}
 		return min(1, 2*model.Shuffle(pairs, alpha/2)), true
 	}

@@ -29,45 +29,30 @@ func (g *gate) acceptRun() {
 // force until a recorded run has taken the new level, so that it excuses no later break.
 // With only a control no run ever does, so it warns.
 func (g *gate) applyAcceptances() {
+	byID := map[string]*pairedCase{}
 	for _, c := range g.cases {
-		c.AcceptedFor = ""
+		if c.AcceptedFor = ""; len(g.run.Acceptances) > 0 {
+			byID[spec.Key(c.ID)] = c
+		}
 	}
 	verdict := scoring.Skipped
 	if g.reference.IsEmpty() {
 		verdict = scoring.Warn
 	}
-	for a, named := range g.acceptances {
+	for _, a := range g.run.Acceptances {
 		accepted := Acceptance{Reason: a.Reason, IsNeverSpent: verdict == scoring.Warn}
-		for _, c := range named {
-			if (c.known == nil || !slices.Contains(c.known.Spent, a.ID)) && hasFailure(c.answered()) {
+		for _, id := range a.Cases {
+			c := byID[spec.Key(id)]
+			if c == nil || c.known != nil && slices.Contains(c.known.Spent, a.ID) {
+				continue
+			}
+			if c.unspent = append(c.unspent, a.ID); hasFailure(c.answered()) {
 				c.AcceptedFor = a.Reason
 				accepted.IDs = append(accepted.IDs, c.ID)
 			}
 		}
 		if len(accepted.IDs) > 0 {
 			g.add(Finding{Rule: acceptRule, Verdict: verdict, Code: scoring.CodeAccepted, Fact: accepted})
-		}
-	}
-}
-
-// acceptances yields each acceptance file with the cases that it names.
-func (g *gate) acceptances(yield func(spec.Acceptance, []*pairedCase) bool) {
-	if len(g.run.Acceptances) == 0 {
-		return
-	}
-	byID := make(map[string]*pairedCase, len(g.cases))
-	for _, c := range g.cases {
-		byID[spec.Key(c.ID)] = c
-	}
-	for _, a := range g.run.Acceptances {
-		var named []*pairedCase
-		for _, id := range a.Cases {
-			if c := byID[spec.Key(id)]; c != nil {
-				named = append(named, c)
-			}
-		}
-		if !yield(a, named) {
-			return
 		}
 	}
 }

@@ -54,10 +54,11 @@ func (u *unit) wasBroken() bool {
 func (u *unit) failedLast() bool { return u.open.streak(hasFailure) > 0 }
 
 // pair cuts the unit's trials at a change that its level's latest runs already show.
+// For better, passes and failures are swapped.
 func (u *unit) pair(d direction, runs int) stats.Pair {
 	level := u.level[u.beliefs[d].from:]
 	cut := max(0, len(level)-runs)
-	return stats.Pair{Before: level[:cut].sum(), After: level[cut:].sum().Plus(u.now())}
+	return stats.Pair{Before: d.of(level[:cut].sum()), After: d.of(level[cut:].sum().Plus(u.now()))}
 }
 
 // infer fits the model, and asks it about each unit alone and then about each rule's units together.
@@ -68,7 +69,7 @@ func (g *gate) infer() {
 			u.level, u.former = slices.Concat(u.former, u.level), nil
 		}
 	}
-	g.fit()
+	g.fit((*unit).now)
 	openBreaks := len(g.idsWhere(func(c *pairedCase) bool { return len(c.units[0].open) > 0 }))
 	for _, u := range g.units {
 		u.beliefs, u.isInBreak = [len(directions)]belief{}, false
@@ -99,12 +100,12 @@ func (g *gate) infer() {
 	}
 }
 
-func (g *gate) fit() {
+func (g *gate) fit(now func(*unit) stats.Tally) {
 	pooled := slices.Grow(slices.Clone(g.filteredOut), len(g.units))
 	for _, u := range g.units {
 		trials := u.level.sum()
 		if len(u.open) == 0 {
-			trials = trials.Plus(u.now())
+			trials = trials.Plus(now(u))
 		}
 		pooled = append(pooled, trials)
 	}
@@ -152,14 +153,14 @@ func (g *gate) oddsAlone() float64 {
 func (g *gate) weighAlone(u *unit, d direction) {
 	b, pair := &u.beliefs[d], u.pair(d, 0)
 	total, best, likeliest := 0.0, 0.0, 0
-	for runs := 0; hasPass(d.of(pair.Before)); runs++ {
+	for runs := 0; hasPass(pair.Before); runs++ {
 		if runs == 0 || hasFailure(d.of(u.level[len(u.level)-runs])) {
 			ratio := g.models[d].Ratio(pair)
 			if total += ratio; ratio > best {
 				best, likeliest = ratio, runs
 			}
 		}
-		latest := u.level[len(u.level)-runs-1]
+		latest := d.of(u.level[len(u.level)-runs-1])
 		pair = stats.Pair{Before: pair.Before.Minus(latest), After: pair.After.Plus(latest)}
 	}
 	if b.chance = stats.ChanceOf(total * g.oddsAlone()); b.chance >= g.params.Sure {
@@ -173,7 +174,7 @@ func (g *gate) weighAlone(u *unit, d direction) {
 // passed and now only fails has then changed, and a few repeats prove it.
 func (g *gate) weighAsSteady(u *unit, d direction) {
 	b, pair := &u.beliefs[d], u.pair(d, 0)
-	if b.isSure || pair.Before.Trials == 0 || hasFailure(d.of(pair.Before)) || hasPass(d.of(pair.After)) {
+	if b.isSure || pair.Before.Trials == 0 || hasFailure(pair.Before) || hasPass(pair.After) {
 		return
 	}
 	switch {

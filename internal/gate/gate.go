@@ -155,7 +155,7 @@ func (g *gate) compare() {
 
 // optionalRules names the rules that the spec asks for beside the pass rate's.
 func (g *gate) optionalRules() (rules []string) {
-	for _, s := range g.limitedSeries() {
+	for _, s := range g.series() {
 		if s.Rule != "" {
 			rules = append(rules, s.Rule)
 		}

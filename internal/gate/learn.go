@@ -139,13 +139,6 @@ func (g *gate) learnCases(isLost bool) {
 			g.learnCase(c)
 		}
 	}
-	for a, named := range g.acceptances {
-		for _, c := range named {
-			if c.answered().Trials > 0 && !slices.Contains(c.known.Spent, a.ID) {
-				c.known.Spent = append(c.known.Spent, a.ID)
-			}
-		}
-	}
 	m.Cases = slices.DeleteFunc(m.Cases, func(known *Case) bool { return known.Absent > g.params.Window })
 }
 
@@ -171,6 +164,6 @@ func (g *gate) learnCase(c *pairedCase) {
 			t.Tolerated = t.Tolerated.Union(checks.Tolerated.Within(t.Checks))
 		}
 	}
-	known.ChecksHash = c.ChecksHash
+	known.ChecksHash, known.Spent = c.ChecksHash, append(known.Spent, slices.Compact(c.unspent)...)
 	known.Tracks = slices.DeleteFunc(c.tracks, func(t Track) bool { return t.Absent > g.params.Window })
 }

@@ -80,22 +80,16 @@ func (g *gate) changedBack() bool {
 // weighRepetition is for reruns that have all repeated their first trial. It looks only
 // at flaky cases that passed, since a break explains any that failed.
 func (g *gate) weighRepetition() {
-	reruns := make([]stats.Tally, len(g.units))
-	for i, u := range g.units {
-		reruns[i], u.reruns = u.reruns, stats.Tally{}
-	}
-	g.fit()
-	for i, u := range g.units {
-		if u.level.sum().IsMixed() && hasPass(u.first) {
-			g.noise.repetition *= g.models[worse].Predict(stats.Pair{Before: u.level.sum().Plus(u.first),
-				After: reruns[i]})
+	g.fit(func(u *unit) stats.Tally { return u.first })
+	for _, u := range g.units {
+		if level := u.level.sum(); level.IsMixed() && hasPass(u.first) {
+			g.noise.repetition *= g.models[worse].Predict(stats.Pair{Before: level.Plus(u.first), After: u.reruns})
 		}
 	}
 	if g.noise.isCached = g.noise.isCached || g.noise.repetition < g.params.Leaning; g.noise.isCached {
 		g.noise.hasReruns = g.isAgainstControl
-		return
-	}
-	for i, u := range g.units {
-		u.reruns = reruns[i]
+		for _, u := range g.units {
+			u.reruns = stats.Tally{}
+		}
 	}
 }

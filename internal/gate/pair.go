@@ -19,6 +19,8 @@ type pairedCase struct {
 	tracks []Track
 	// units has an entry for each track whose checks the case has now.
 	units []*unit
+	// unspent are the ids of the acceptance files that name the case, and that it has not taken.
+	unspent []string
 }
 
 // A unit is one track in the memory and now. It is what the model takes for a case.

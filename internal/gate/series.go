@@ -41,8 +41,8 @@ var telemetry = [...]series{{
 	total: func(f *scoring.Figures) *float64 { return f.AvgCostUSD },
 }}
 
-// limitedSeries returns latency, cost and the scores that the spec names.
-func (g *gate) limitedSeries() (all []series) {
+// series returns latency, cost, the scores that the spec names, and then the run's other scores.
+func (g *gate) series() (all []series) {
 	for _, s := range telemetry {
 		if allowed, isLimited := g.limits.Rises[s.name]; isLimited {
 			s.Rule, s.Allowed = "global.max_avg_"+s.Label+"_regression_pct", allowed
@@ -52,12 +52,6 @@ func (g *gate) limitedSeries() (all []series) {
 	for _, tolerance := range g.limits.Scores {
 		all = append(all, scoreSeries(tolerance))
 	}
-	return all
-}
-
-// series adds the run's other scores.
-func (g *gate) series() []series {
-	all := g.limitedSeries()
 	for _, name := range slices.Sorted(maps.Keys(g.run.Summary.Scores)) {
 		if !slices.ContainsFunc(all, func(s series) bool { return s.IsScore && s.Label == name }) {
 			all = append(all, scoreSeries(scoring.ScoreTolerance{Name: name}))

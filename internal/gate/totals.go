@@ -117,19 +117,17 @@ func (g *gate) totals() Totals {
 }
 
 func (g *gate) totalsBy(passRate func(*pairedCase) float64) Totals {
-	var rate, latency, cost average
-	tags := map[string]*average{}
+	var rates []float64
+	ofTag, ofSeries := map[string][]float64{}, map[string][]float64{}
 	add := func(known *Case, share float64) {
-		rate.add(share)
+		rates = append(rates, share)
 		for i, tag := range known.Tags {
-			if tags[tag] = cmp.Or(tags[tag], &average{}); !slices.Contains(known.Tags[:i], tag) {
-				tags[tag].add(share)
+			if !slices.Contains(known.Tags[:i], tag) {
+				ofTag[tag] = append(ofTag[tag], share)
 			}
 		}
-		for i, sum := range []*average{&latency, &cost} {
-			if mean := known.mean(telemetry[i].name); mean != nil {
-				sum.add(mean.Value)
-			}
+		for _, mean := range known.Means {
+			ofSeries[mean.Name] = append(ofSeries[mean.Name], mean.Value)
 		}
 	}
 	for _, c := range g.cases {
@@ -141,21 +139,10 @@ func (g *gate) totalsBy(passRate func(*pairedCase) float64) Totals {
 		add(known, g.memory.Level(known).Share())
 	}
 	totals := Totals{TagPassRates: map[string]float64{}}
-	totals.Figures = scoring.Figures{PassRate: *cmp.Or(rate.value(), new(0.0)), AvgLatencyMS: latency.value(),
-		AvgCostUSD: cost.value()}
-	for tag, rate := range tags {
-		totals.TagPassRates[tag] = *rate.value()
+	totals.PassRate = *cmp.Or(stats.Mean(rates), new(0.0))
+	totals.AvgLatencyMS, totals.AvgCostUSD = stats.Mean(ofSeries["latency_ms"]), stats.Mean(ofSeries["cost_usd"])
+	for tag, shares := range ofTag {
+		totals.TagPassRates[tag] = *stats.Mean(shares)
 	}
 	return totals
-}
-
-type average struct{ sum, count float64 }
-
-func (a *average) add(value float64) { a.sum, a.count = a.sum+value, a.count+1 }
-
-func (a *average) value() *float64 {
-	if a.count == 0 {
-		return nil
-	}
-	return new(a.sum / a.count)
 }

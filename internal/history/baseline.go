@@ -5,9 +5,8 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/montanaflynn/stats"
-
 	"github.com/argate/argate/internal/gate"
+	"github.com/argate/argate/internal/stats"
 	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/scoring"
@@ -97,8 +96,5 @@ func meanOf(runs []Head, figure func(Head) *float64) *float64 {
 			values = append(values, *value)
 		}
 	}
-	if mean, err := stats.Mean(values); err == nil {
-		return &mean
-	}
-	return nil
+	return stats.Mean(values)
 }

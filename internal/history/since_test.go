@@ -54,8 +54,8 @@ func (p *project) recordAt(number int, how byte) (*scoring.Evaluation, string) {
 }
 
 func TestUncommittedChangesBlameNoCommit(t *testing.T) {
-	clean, edited := scoring.Sighting{RunID: "a", Commit: "c1"}, scoring.Sighting{Commit: "c1", Uncommitted: true}
-	later := scoring.Sighting{Commit: "c2", Uncommitted: true}
+	clean, edited := scoring.Origin{RunID: "a", Commit: "c1"}, scoring.Origin{Commit: "c1", Uncommitted: true}
+	later := scoring.Origin{Commit: "c2", Uncommitted: true}
 	for want, since := range map[string]scoring.Since{
 		"in uncommitted changes":                                    {LastPassed: clean, FirstFailed: edited},
 		`in uncommitted changes, or since it passed at commit "c1"`: {LastPassed: clean, FirstFailed: later},

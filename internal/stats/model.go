@@ -36,10 +36,8 @@ type Model struct {
 	params *Params
 	// prior is the distribution, in logarithms, if nothing changed, and priorIfWorse if something did.
 	prior, priorIfWorse perChance
-	// isReversed swaps passes and failures.
-	isReversed bool
-	odds       map[float64]*trialOdds
-	cases      map[Pair]*caseEvidence
+	odds                map[float64]*trialOdds
+	cases               map[Pair]*caseEvidence
 }
 
 // Fit is an empirical Bayes estimate. Give it each case's trials on both sides together,
@@ -97,7 +95,6 @@ func (m *Model) Refit(pairs []Pair) *Model {
 	refit := *m
 	refit.cases = map[Pair]*caseEvidence{}
 	refit.priorIfWorse = fitPrior(m.params, pairs, Pair.compare, func(pair Pair) (mixed perChance) {
-		pair = m.oriented(pair)
 		before := perChance{}.add(pair.Before, unchanged)
 		same := before.add(pair.After, unchanged)
 		scale := floats.Max(before[:]) + float64(pair.After.Trials)*math.Log(0.5)
@@ -113,20 +110,12 @@ func (m *Model) Refit(pairs []Pair) *Model {
 	return &refit
 }
 
-// Reversed returns the model in which "worse" means better, and "broken" means fixed.
+// Reversed returns the model of the same cases with passes and failures swapped. Given
+// pairs that are swapped too, its "worse" means better, and its "broken" means fixed.
 func (m *Model) Reversed() *Model {
-	reversed := &Model{params: m.params, odds: m.odds, prior: m.prior, isReversed: !m.isReversed,
-		cases: map[Pair]*caseEvidence{}}
-	slices.Reverse(reversed.prior[:])
-	reversed.priorIfWorse = reversed.prior
-	return reversed
-}
-
-func (m *Model) oriented(pair Pair) Pair {
-	if m.isReversed {
-		return Pair{pair.Before.Reversed(), pair.After.Reversed()}
-	}
-	return pair
+	prior := m.prior
+	slices.Reverse(prior[:])
+	return &Model{params: m.params, odds: m.odds, prior: prior, priorIfWorse: prior, cases: map[Pair]*caseEvidence{}}
 }
 
 // A trialOdds has the log chance of a pass and of a failure, for a case that keeps a part of its passes.
@@ -162,7 +151,6 @@ func (logs perChance) scaled() perChance {
 
 // logChance is that of a pair's trials under a prior, with other odds after than before.
 func (m *Model) logChance(pair Pair, prior *perChance, after *trialOdds) float64 {
-	pair = m.oriented(pair)
 	logs := prior.add(pair.Before, unchanged).add(pair.After, after)
 	return floats.LogSumExp(logs[:])
 }

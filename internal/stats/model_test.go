@@ -62,7 +62,7 @@ func TestReversedFindsFixesAsWeighFindsBreaks(t *testing.T) {
 		fixes[i] = Pair{p.Before.Reversed(), p.After.Reversed()}
 	}
 	want := Default().Fit(Pooled(breaks)).Weigh(breaks).EValue
-	if got := Default().Fit(Pooled(fixes)).Reversed().Weigh(fixes).EValue; math.Abs(got/want-1) > 1e-6 {
+	if got := Default().Fit(Pooled(fixes)).Reversed().Weigh(breaks).EValue; math.Abs(got/want-1) > 1e-6 {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -7,6 +7,14 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
+// Mean returns nil for no values.
+func Mean(values []float64) *float64 {
+	if mean, err := descriptive.Mean(values); err == nil {
+		return &mean
+	}
+	return nil
+}
+
 // largestMove, in medians, keeps a real step from passing for spread.
 const largestMove = 4
 

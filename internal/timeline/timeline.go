@@ -91,8 +91,8 @@ func (line Timeline) Since(fall Fall, isUncertain bool) *scoring.Since {
 	return s
 }
 
-func sightingOf(run scoring.Origin) scoring.Sighting {
-	return scoring.Sighting{RunID: run.RunID, Time: run.Time, Commit: run.Commit, Uncommitted: run.Uncommitted}
+func sightingOf(run scoring.Origin) scoring.Origin {
+	return scoring.Origin{RunID: run.RunID, Time: run.Time, Commit: run.Commit, Uncommitted: run.Uncommitted}
 }
 
 // Trim returns the timeline less the runs that no course names. Those answered in its latest run then name none.

@@ -23,7 +23,7 @@ func Since(s scoring.Since) string {
 		return "since this run, at " + commitOf(failed)
 	case s.Commit != "":
 		return "since " + commitOf(failed)
-	case passed == scoring.Sighting{}:
+	case passed == scoring.Origin{}:
 		return "since " + cmp.Or(commitOf(failed), dateOf(failed)) + " or earlier"
 	}
 	text := "since " + dateOf(failed)
@@ -92,14 +92,14 @@ func OnBranch(branch string) string {
 	return " on " + problem.Quote(branch)
 }
 
-func commitOf(run scoring.Sighting) string {
+func commitOf(run scoring.Origin) string {
 	if run.Commit == "" {
 		return ""
 	}
 	return "commit " + problem.Quote(ShortHash(run.Commit))
 }
 
-func dateOf(run scoring.Sighting) string {
+func dateOf(run scoring.Origin) string {
 	switch {
 	case run.RunID == "":
 		return "this run"
