@@ -206,3 +206,35 @@ func TestRulesOnScoresThatAreMissing(t *testing.T) {
 		{"every case is in quarantine", cases(giver + ", " + quarantined), "", rows(t, answer("1")), warn, ""},
 	})
 }
+
+func TestACaseHasTheTagsOfAllItsRows(t *testing.T) {
+	const limits = lax + "tags: {t: {minimum_pass_rate: 1}}"
+	tagged, bare := "'id': 'a', 'tags': ['t'], "+failed, "'id': 'a', "+passed
+	other := "'id': 'b', 'tags': ['t'], " + passed
+	checkRules(t, []ruleCase{
+		{"on the first row", limits, "", rows(t, tagged, bare, other), fail, `tag "t" is 75%`},
+		{"on a later row", limits, "", rows(t, bare, tagged, other), fail, `tag "t" is 75%`},
+		{"with a filter that saw them", limits, "t", rows(t, tagged, bare, other), fail, `tag "t" is 75%`},
+		{"with a filter that missed them", limits, "t", rows(t, bare, tagged, other), "", `"a" differ in their tags`},
+	})
+}
+
+func TestNoRuleOnTheResultsSeesACaseInQuarantine(t *testing.T) {
+	aside := func(checks string) string {
+		return "judge: {command: x}\ncases: [{id: a}, {id: b, checks: [" + checks + "], " + quarantined + "}]"
+	}
+	checkRules(t, []ruleCase{
+		{"tool calls", aside("tool_called: refund"), "", rows(t, passed, "'response': 'x'"), pass, ""},
+		{"a judge that is down", aside("judge: x"), "", rows(t, passed, "'response': 'down'"), pass, ""},
+	})
+}
+
+func TestOnlyACaseThatGivesAScoreCouldHaveSavedItsMean(t *testing.T) {
+	const limits = lax + "scores: {s: {min_mean: 0.7}}\ncases: [{id: a, checks: [command: x]}, " +
+		"{id: b, checks: [command: x]}, "
+	results := rows(t, "'response': '0.3'", "'response': '1'", down)
+	checkRules(t, []ruleCase{
+		{"it has the check", limits + "{id: c, checks: [command: x]}]", "", results, hold, "only because"},
+		{"it has none", limits + "{id: c}]", "", results, fail, `Worst first: "a"`},
+	})
+}

@@ -9,6 +9,7 @@ package scoring
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -17,6 +18,7 @@ import (
 
 	"github.com/argate/argate/internal/check/checkid"
 	"github.com/argate/argate/internal/system/parallel"
+	"github.com/argate/argate/internal/text/problem"
 	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/spec"
 )
@@ -46,6 +48,9 @@ type Scorer struct {
 	tallies []*tally
 	// byID holds nil for a case that the filter leaves out.
 	byID map[string]*tally
+	// rowTags has each case that the spec does not list, and retaggedIDs those whose rows differ in their tags.
+	rowTags     map[string][]string
+	retaggedIDs set
 	runTotals
 }
 
@@ -53,14 +58,14 @@ type Scorer struct {
 // does not list them all, each other id in the results is a case with the spec's defaults.
 func NewScorer(s *spec.Spec, o Options) *Scorer {
 	scorer := &Scorer{spec: s, options: o, judgeHash: checkid.JudgeHash(s.Judge), now: time.Now()}
-	scorer.byID = make(map[string]*tally, len(s.Cases))
+	scorer.byID, scorer.rowTags = make(map[string]*tally, len(s.Cases)), map[string][]string{}
 	for i := range s.Cases {
 		scorer.track(&s.Cases[i])
 	}
 	return scorer
 }
 
-func (s *Scorer) track(c *spec.Case) *tally {
+func (s *Scorer) track(c *spec.Case) {
 	var t *tally
 	if s.options.Filter.Selects(c) {
 		t = &tally{spec: c, isQuarantined: c.Quarantine.IsActive(s.now)}
@@ -68,7 +73,32 @@ func (s *Scorer) track(c *spec.Case) *tally {
 		s.shares.cases.Add(1)
 	}
 	s.byID[spec.Key(c.ID)] = t
-	return t
+}
+
+// discover makes a case of a new id, and gathers the tags that the rows of such a case give it.
+func (s *Scorer) discover(r *Result) {
+	key := spec.Key(r.ID)
+	if _, isKnown := s.byID[key]; !isKnown {
+		s.track(new(s.spec.UnlistedCase(r.ID, r.Tags)))
+		s.rowTags[key] = r.Tags
+	} else if tags, isUnlisted := s.rowTags[key]; isUnlisted && !slices.Equal(tags, r.Tags) {
+		s.rowTags[key] = slices.Compact(slices.Sorted(slices.Values(slices.Concat(tags, r.Tags))))
+		s.retaggedIDs.add(r.ID)
+	}
+}
+
+// joinTags gives a case the tags of all its rows. It is too late for that if the filter misjudged the first.
+func (s *Scorer) joinTags() error {
+	for _, id := range sortedKeys(s.retaggedIDs) {
+		c, t := s.spec.UnlistedCase(id, s.rowTags[spec.Key(id)]), s.byID[spec.Key(id)]
+		if s.options.Filter.Selects(&c) != (t != nil) {
+			return fmt.Errorf("the results of %s differ in their tags, so the filter selects only some; "+
+				"give each row all of its case's tags", problem.Quote(id))
+		} else if t != nil {
+			t.spec.Tags = c.Tags
+		}
+	}
+	return nil
 }
 
 // compareIDs puts "task-9" before "task-10".
@@ -116,10 +146,10 @@ func (s *Scorer) admit(r *Result) *tally {
 	if r.RunStopped != "" {
 		s.stops.add(r.RunStopped)
 	}
-	t, isKnown := s.byID[spec.Key(r.ID)]
-	if !isKnown && !s.spec.ListsAllCases() {
-		t = s.track(new(s.spec.UnlistedCase(r.ID, r.Tags)))
+	if !s.spec.ListsAllCases() {
+		s.discover(r)
 	}
+	t := s.byID[spec.Key(r.ID)]
 	if t == nil && !s.options.Filter.IsZero() {
 		return nil
 	}
@@ -165,7 +195,7 @@ func (s *Scorer) Evaluate(baseline Baseline) (*Evaluation, error) {
 // may be under way.
 func (s *Scorer) Score() (*Evaluation, error) {
 	variant, err := s.variant()
-	if err := cmp.Or(err, s.checkCases()); err != nil {
+	if err := cmp.Or(err, s.joinTags(), s.checkCases()); err != nil {
 		return nil, err
 	}
 	if !s.spec.ListsAllCases() {

@@ -47,10 +47,6 @@ func (v scoreValues) means() map[string]float64 {
 	return means
 }
 
-func scoreRule(name, key string) string { return "scores." + name + "." + key }
-
-func scoreLabel(name string) string { return "score " + problem.Quote(name) }
-
 // standInForVerdict passes a result that has grades, until one of them fails it, and one
 // that has only scores, where the spec gates on scores. If none was measured, allowed_missing judges that.
 func (s *Scorer) standInForVerdict(r *Result) {
@@ -115,20 +111,55 @@ func mayGiveScores(c spec.Case) bool {
 		slices.ContainsFunc(c.Turns, mayGiveScores)
 }
 
+// A gatedScore is one that the spec limits, with what the cases outside quarantine have of it.
+type gatedScore struct {
+	spec.ScoreLimits
+	rule, label string
+	// cases are those that have the score, or should.
+	cases []scoredCase
+	// unanswered counts those that gave no answer, and might have had it.
+	unanswered int
+}
+
+type scoredCase struct {
+	id      string
+	values  []float64
+	missing int
+}
+
+// gather takes a score that results bring as due from every answer. One that checks give is due only
+// from the cases whose checks name it, and not from a trial that failed, which may never have reached the check.
+func (s *Scorer) gather(limits spec.ScoreLimits) gatedScore {
+	name := limits.Name
+	score := gatedScore{ScoreLimits: limits, rule: "scores." + name, label: "score " + problem.Quote(name)}
+	for _, t := range s.tallies {
+		values, due := t.named[name], 0
+		if s.ownScores[name] {
+			due = len(t.scores) - len(t.errors)
+		} else if len(values) > 0 || slices.Contains(t.unscored, name) {
+			due = max(len(values), t.passes)
+		}
+		switch {
+		case t.isQuarantined:
+		case due > 0:
+			score.cases = append(score.cases, scoredCase{t.spec.ID, values, due - len(values)})
+		case !t.hasAnswer() && (s.ownScores[name] || mayGiveScores(*t.spec)):
+			score.unanswered++
+		}
+	}
+	return score
+}
+
 // limitScores applies each gated score's own limits.
 func (s *Scorer) limitScores(run *Evaluation) (findings []Finding) {
 	for _, limits := range s.spec.Scores {
-		first := len(findings)
-		if _, isMeasured := run.Summary.Scores[limits.Name]; !isMeasured {
-			findings = append(findings, s.explainNoScore(run, limits.Name))
+		score, first := s.gather(limits), len(findings)
+		if average, isMeasured := run.Summary.Scores[limits.Name]; !isMeasured {
+			findings = append(findings, s.explainNoScore(run, score))
 		} else {
-			findings = append(findings, s.limitMissing(limits)...)
-			if limits.MinMean != nil {
-				findings = append(findings, s.limitMean(run, limits, "min_mean", floor, *limits.MinMean))
-			}
-			if limits.MaxMean != nil {
-				findings = append(findings, s.limitMean(run, limits, "max_mean", ceiling, *limits.MaxMean))
-			}
+			findings = slices.Concat(findings, score.limitMissing(),
+				score.limitMean("min_mean", floor, average, limits.MinMean),
+				score.limitMean("max_mean", ceiling, average, limits.MaxMean))
 		}
 		for i := first; i < len(findings); i++ {
 			findings[i].Place = Place{File: s.spec.File, Line: limits.Line}
@@ -137,20 +168,18 @@ func (s *Scorer) limitScores(run *Evaluation) (findings []Finding) {
 	return findings
 }
 
-func (s *Scorer) explainNoScore(run *Evaluation, name string) Finding {
-	label := scoreLabel(name)
-	f := unmeasured("scores."+name, "Average "+label, "is measured", "The "+label+" is gated, but no result has it")
+func (s *Scorer) explainNoScore(run *Evaluation, score gatedScore) Finding {
+	f := unmeasured(score.rule, "Average "+score.label, "is measured",
+		"The "+score.label+" is gated, but no result has it")
 	found := sortedKeys(run.Summary.Scores)
-	meant := problem.Closest(name, found)
-	isGiver := func(t *tally) bool { return !t.isQuarantined && mayGiveScores(*t.spec) }
-	isSilentGiver := func(t *tally) bool { return isGiver(t) && !t.hasAnswer() }
-	switch {
+	isGiver := func(t *tally) bool { return mayGiveScores(*t.spec) }
+	switch meant := problem.Closest(score.Name, found); {
 	case meant != "":
 		f.Message += "; did you mean " + problem.Quote(meant) + "?"
 	case len(groupOf(run.Cases).gated()) == 0,
-		!run.Filter.IsZero() && slices.ContainsFunc(s.spec.Cases, mayGiveScores) && s.idsWhere(isGiver) == nil:
+		!run.Filter.IsZero() && slices.ContainsFunc(s.spec.Cases, mayGiveScores) && s.gatedIDs(isGiver) == nil:
 		return allSetAside(f.Rule, f.Subject)
-	case s.results > 0 && run.hasNoAnswer(), slices.ContainsFunc(s.tallies, isSilentGiver):
+	case s.results > 0 && run.hasNoAnswer(), score.unanswered > 0 && !s.ownScores[score.Name]:
 		f.holdForErrors()
 	case len(found) > 0:
 		f.Message += "; the scores found are " + problem.QuoteSome(found)
@@ -158,138 +187,90 @@ func (s *Scorer) explainNoScore(run *Evaluation, name string) Finding {
 	return f
 }
 
-// dueScores counts the answers of a case that should have a score. One that results bring is
-// due from every answer. One that checks give is due only from the cases whose checks name it,
-// and not from a trial that failed, since that may never have reached the check.
-func (s *Scorer) dueScores(t *tally, name string) int {
-	scored := len(t.named[name])
-	switch {
-	case t.isQuarantined:
-		return 0
-	case s.ownScores[name]:
-		return len(t.scores) - len(t.errors)
-	case scored == 0 && !slices.Contains(t.unscored, name):
-		return 0
-	}
-	return max(scored, t.passes)
-}
-
 // limitMissing keeps a mean from being flattered by the answers that it leaves out.
-func (s *Scorer) limitMissing(limits spec.ScoreLimits) []Finding {
+func (s gatedScore) limitMissing() []Finding {
 	var ids []string
 	due, missing := 0, 0
-	for _, t := range s.tallies {
-		scored, expected := len(t.named[limits.Name]), s.dueScores(t, limits.Name)
-		due += expected
-		if scored < expected {
-			missing += expected - scored
-			ids = append(ids, t.spec.ID)
+	for _, c := range s.cases {
+		if due, missing = due+len(c.values)+c.missing, missing+c.missing; c.missing > 0 {
+			ids = append(ids, c.id)
 		}
 	}
 	if missing == 0 {
 		return nil
 	}
-	allowed := *cmp.Or(limits.AllowedMissing, new(usualMissing))
+	allowed := *cmp.Or(s.AllowedMissing, new(usualMissing))
 	f := Finding{
-		Rule: scoreRule(limits.Name, "allowed_missing"), Subject: "Answers without the " + scoreLabel(limits.Name),
-		Verdict: Warn, Evidence: fmt.Sprintf("%d of %d", missing, due),
-		Limit: "at most " + figure.Percent.Format(allowed),
+		Rule: s.rule + ".allowed_missing", Subject: "Answers without the " + s.label, Verdict: Warn,
+		Evidence: fmt.Sprintf("%d of %d", missing, due), Limit: "at most " + figure.Percent.Format(allowed),
 		Message: fmt.Sprintf("The %s is missing from %d of %s, which its mean leaves out: %s",
-			scoreLabel(limits.Name), missing, figure.Count(due, "answer"), problem.QuoteSome(ids)),
+			s.label, missing, figure.Count(due, "answer"), problem.QuoteSome(ids)),
 	}
 	if figure.Above(float64(missing)/float64(due), allowed) {
 		f.Verdict = Fail
 		f.Message += "; score them, or raise allowed_missing"
-	} else if limits.AllowedMissing != nil {
+	} else if s.AllowedMissing != nil {
 		f.Verdict = Pass
 	}
 	return []Finding{f}
 }
 
-// worstScore is the worst that a missing score is taken to be: 0 under a floor and 1 under a ceiling,
-// or the worst one measured if that is worse.
-func (s *Scorer) worstScore(name string, b bound) float64 {
-	worst := max(b.worse, 0)
-	for _, t := range s.tallies {
-		for _, value := range t.named[name] {
-			if !t.isQuarantined && b.isBroken(value, worst) {
-				worst = value
-			}
-		}
+// limitMean holds a run if the scores that it lacks could turn the verdict either way.
+func (s gatedScore) limitMean(key string, b bound, average float64, limit *float64) []Finding {
+	if limit == nil {
+		return nil
 	}
-	return worst
+	f := b.judge(s.rule+"."+key, "Average "+s.label, figure.Plain, average, *limit)
+	if f.Verdict == Fail {
+		s.explainFailure(&f, b, average, *limit)
+	} else if s.AllowedMissing == nil { // A spec that sets it has chosen to judge the rest.
+		s.holdForMissing(&f, b, *limit)
+	}
+	return []Finding{f}
 }
 
-// meanWith returns a score's mean with a stand-in for each value that an answer lacks, and
-// that mean with the stand-in for each case that has no answer as well.
-func (s *Scorer) meanWith(name string, standIn float64) (ofAnswered, ofAll float64) {
-	var answered, unanswered []float64
-	for _, t := range s.tallies {
-		values := t.named[name]
-		switch due := max(s.dueScores(t, name), len(values)); {
-		case t.isQuarantined:
-		case due > 0:
-			answered = append(answered,
-				*mean(slices.Concat(values, slices.Repeat([]float64{standIn}, due-len(values)))))
-		case !t.hasAnswer() && (s.ownScores[name] || mayGiveScores(*t.spec)):
-			unanswered = append(unanswered, standIn)
-		}
-	}
-	return *mean(answered), *mean(append(answered, unanswered...))
-}
-
-// holdForMissing holds a mean that meets its limit, if the scores that it lacks could break that.
-// A spec that sets allowed_missing has chosen to judge the rest.
-func (s *Scorer) holdForMissing(f *Finding, limits spec.ScoreLimits, b bound, limit float64) {
-	if limits.AllowedMissing != nil {
-		return
-	}
-	worst := s.worstScore(limits.Name, b)
-	ofAnswered, ofAll := s.meanWith(limits.Name, worst)
-	if !b.isBroken(ofAll, limit) {
-		return
-	}
-	meanText, _ := figure.Plain.Apart(ofAll, limit)
-	f.Verdict = Hold
-	f.Message += fmt.Sprintf(", but it would be %s if the missing scores were %s; score them, or set allowed_missing",
-		meanText, figure.Plain.Format(worst))
-	if !b.isBroken(ofAnswered, limit) {
-		f.Code = CodeErrors
-	}
-}
-
-// limitMean holds a run whose unanswered cases could have met the limit, had they scored as the best one did.
-func (s *Scorer) limitMean(run *Evaluation, limits spec.ScoreLimits, key string, b bound, limit float64) Finding {
-	name := limits.Name
-	average := run.Summary.Scores[name]
-	f := b.judge(scoreRule(name, key), "Average "+scoreLabel(name), figure.Plain, average, limit)
-	if f.Verdict == Pass {
-		s.holdForMissing(&f, limits, b, limit)
-		return f
-	}
-	var scored []*Outcome
-	unanswered := 0.0
-	for _, o := range groupOf(run.Cases).gated() {
-		if _, has := o.Scores[name]; has {
-			scored = append(scored, o)
-		} else if o.Errors == o.Trials {
-			unanswered++
-		}
-	}
-	slices.SortStableFunc(scored, func(x, y *Outcome) int {
-		return cmp.Compare(b.worse*y.Scores[name], b.worse*x.Scores[name])
-	})
-	best := scored[len(scored)-1].Scores[name]
-	if atBest := average + (best-average)*unanswered/(unanswered+float64(len(scored))); !b.isBroken(atBest, limit) {
+// explainFailure names the worst cases, unless the unanswered ones could have met the limit by scoring as the best did.
+func (s gatedScore) explainFailure(f *Finding, b bound, average, limit float64) {
+	scored := slices.DeleteFunc(slices.Clone(s.cases), func(c scoredCase) bool { return len(c.values) == 0 })
+	harm := func(c scoredCase) float64 { return b.worse * *mean(c.values) }
+	slices.SortStableFunc(scored, func(x, y scoredCase) int { return cmp.Compare(harm(y), harm(x)) })
+	if !b.isBroken(s.withUnanswered(average, len(scored), *mean(scored[len(scored)-1].values)), limit) {
 		f.holdForErrors()
-		return f
+		return
 	}
 	var ids []string
-	for _, o := range scored {
-		if b.isBroken(o.Scores[name], limit) {
-			ids = append(ids, o.ID)
+	for _, c := range scored {
+		if b.isBroken(*mean(c.values), limit) {
+			ids = append(ids, c.id)
 		}
 	}
 	f.Message += ". Worst first: " + problem.QuoteSome(ids)
-	return f
+}
+
+// holdForMissing takes a missing score as 0 under a floor and 1 under a ceiling, or as the worst one if that is worse.
+func (s gatedScore) holdForMissing(f *Finding, b bound, limit float64) {
+	worst := max(b.worse, 0)
+	for _, c := range s.cases {
+		for _, value := range c.values {
+			worst = b.worse * max(b.worse*worst, b.worse*value)
+		}
+	}
+	means := make([]float64, len(s.cases))
+	for i, c := range s.cases {
+		means[i] = *mean(slices.Concat(c.values, slices.Repeat([]float64{worst}, c.missing)))
+	}
+	if atWorst := s.withUnanswered(*mean(means), len(means), worst); b.isBroken(atWorst, limit) {
+		text, _ := figure.Plain.Apart(atWorst, limit)
+		f.Verdict = Hold
+		f.Message += fmt.Sprintf(", but it would be %s if the missing scores were %s; "+
+			"score them, or set allowed_missing", text, figure.Plain.Format(worst))
+		if !b.isBroken(*mean(means), limit) {
+			f.Code = CodeErrors
+		}
+	}
+}
+
+// withUnanswered adds the unanswered cases, each with a stand-in, to the average of some others.
+func (s gatedScore) withUnanswered(average float64, cases int, standIn float64) float64 {
+	return average + (standIn-average)*float64(s.unanswered)/float64(s.unanswered+cases)
 }

@@ -53,11 +53,11 @@ func (s *Scorer) usability() []Finding {
 		return unusable("no id matches",
 			"No result matches a case: the results have the ids %s, and the spec has %s",
 			problem.QuoteSome(sortedKeys(s.unlistedIDs)), problem.QuoteSome(unmatched))
-	case !s.hasEvidence && slices.ContainsFunc(s.tallies, func(t *tally) bool { return mayReadAnswer(t.spec) }):
+	case !s.hasEvidence && s.gatedIDs(func(t *tally) bool { return mayReadAnswer(t.spec) }) != nil:
 		return unusable("no responses", `No result fills a "response" field: the fields found are %s`,
 			problem.QuoteSome(sortedKeys(s.fieldsFound)))
 	}
-	ids := s.idsWhere(func(t *tally) bool { return t.hasReply && reads(t.spec, check.ToolCalls) })
+	ids := s.gatedIDs(func(t *tally) bool { return t.hasReply && reads(t.spec, check.ToolCalls) })
 	if len(ids) > 0 && !s.hasToolCalls {
 		return unusable("no tool calls",
 			`No result has "tool_calls", which the checks of %s read; record [] where no tool was called`,
@@ -80,8 +80,8 @@ func (s *Scorer) completeness() (findings []Finding) {
 		findings = append(findings, aboutResults(Hold, Unfinished, "every planned trial", why)...)
 	}
 	isFromRun := slices.ContainsFunc(s.tallies, func(t *tally) bool { return t.isFromRun })
-	ids := s.idsWhere(func(t *tally) bool {
-		return !t.isQuarantined && (t.isUnfinished || len(t.scores) < t.planned || isFromRun && len(t.scores) == 0)
+	ids := s.gatedIDs(func(t *tally) bool {
+		return t.isUnfinished || len(t.scores) < t.planned || isFromRun && len(t.scores) == 0
 	})
 	fix := "argate run --resume"
 	if s.calls.Total > 0 {
@@ -101,7 +101,9 @@ func (s *Scorer) completeness() (findings []Finding) {
 func (s *Scorer) judgeReliability() []Finding {
 	judged, unjudged := 0, 0
 	for _, t := range s.tallies {
-		judged, unjudged = judged+t.judged, unjudged+t.unjudged
+		if !t.isQuarantined {
+			judged, unjudged = judged+t.judged, unjudged+t.unjudged
+		}
 	}
 	if unjudged == 0 {
 		return nil
@@ -177,6 +179,11 @@ func (s *Scorer) idsWhere(holds func(*tally) bool) []string {
 		}
 	}
 	return ids
+}
+
+// gatedIDs leaves out the cases in quarantine.
+func (s *Scorer) gatedIDs(holds func(*tally) bool) []string {
+	return s.idsWhere(func(t *tally) bool { return !t.isQuarantined && holds(t) })
 }
 
 // standIn matches what a script records when it has no answer: a null as some

@@ -16,7 +16,6 @@ package gate
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/argate/argate/internal/stats"
 	"github.com/argate/argate/scoring"
@@ -91,19 +90,14 @@ func newGate(run *scoring.Evaluation, reference *Reference) *gate {
 	g := &gate{run: new(*run), reference: reference, memory: cmp.Or(reference.Memory, &Memory{}),
 		limits: run.Tolerances, requested: map[scoring.Doubt]bool{}}
 	g.params, g.hasRecords = g.memory.params(), g.memory.hasRecords()
-	g.run.Findings = without(run.Findings, isOfGate)
 	g.run.Comparison, g.run.Doubts, g.run.Accepted = nil, nil, false
 	if g.limits == nil { // An early release did not store them.
 		g.limits = &scoring.Tolerances{AllowedRegression: spec.Default().Global.AllowedRegression, ListsCases: true}
 	}
+	// A stored run has the findings of an earlier decision.
+	own := append(g.optionalRules(), baselineRule, acceptRule, passRateRule, brokenRule, rerunsRule, controlRule)
+	g.run.Findings = without(run.Findings, func(f scoring.Finding) bool { return slices.Contains(own, f.Rule) })
 	return g
-}
-
-// isOfGate tells a stored finding that an earlier decision added.
-func isOfGate(f scoring.Finding) bool {
-	return slices.Contains([]string{baselineRule, acceptRule, brokenRule, rerunsRule, controlRule}, f.Rule) ||
-		strings.HasSuffix(f.Rule, ".allowed_regression") || strings.HasSuffix(f.Rule, "_regression_pct") ||
-		strings.HasPrefix(f.Rule, ScorePrefix) && strings.HasSuffix(f.Subject, " against baseline")
 }
 
 func (g *gate) add(f Finding) { g.findings = append(g.findings, f) }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/argate/argate/internal/gate"
 	"github.com/argate/argate/scoring"
+	"github.com/argate/argate/spec"
 )
 
 // scored returns 20 results with a score "f" around level, after edit has changed the first few.
@@ -69,5 +70,25 @@ func TestAScoreLostFromTheBaseline(t *testing.T) {
 	}
 	if again := decide(e, nil); again.Verdict != scoring.Pass {
 		t.Errorf("an earlier comparison's finding was kept: %v", again.Summary.GateReasons)
+	}
+}
+
+func TestAScoreNamedLikeARuleIsStillRequired(t *testing.T) {
+	for _, name := range []string{"drift_regression_pct", "x.allowed_regression"} {
+		e := evaluate(t, "scores: {"+name+": {max_mean: 5}}", nil, trials("1")...)
+		if e.Verdict != scoring.Fail {
+			t.Errorf("%s: got %s", name, e.Verdict)
+		}
+	}
+}
+
+func TestAnAcceptedRiseDoesNotExcuseARunWithNoLatency(t *testing.T) {
+	const limit = "global: {max_avg_latency_regression_pct: 0.1}"
+	known := &gate.Memory{}
+	known.Learn(evaluate(t, limit, nil, scoring.Result{ID: "c0", Passed: new(true), LatencyMS: new(100.0)}))
+	run := evaluate(t, limit, nil, trials("1")...)
+	run.Acceptances = []spec.Acceptance{{ID: "a", Reason: "A larger model", Rises: []string{"latency"}}}
+	if e := decide(run, gate.OfHistory(known)); e.Verdict != scoring.Fail {
+		t.Errorf("got %s: %s", e.Verdict, said(e))
 	}
 }

@@ -131,7 +131,9 @@ func (g *gate) limitSeries(s series) {
 			}
 		}
 	}
-	if accepted := g.acceptancesOf(s); len(accepted) > 0 && f.Verdict != scoring.Pass && f.Code == "" {
+	// A run that measures nothing never spends an acceptance, which would then excuse it for good.
+	isWaivable := f.Verdict != scoring.Pass && f.Code == "" && fact.Lack != NotInRun
+	if accepted := g.acceptancesOf(s); len(accepted) > 0 && isWaivable {
 		f.Verdict, f.Code, fact.AcceptedFor = scoring.Skipped, scoring.CodeAccepted, accepted[0].Reason
 	}
 	f.Fact = fact

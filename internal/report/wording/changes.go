@@ -171,6 +171,9 @@ func shift(f gate.Finding, s gate.Shift) scoring.Finding {
 		Subject: subject + " against baseline", Evidence: before + " → " + after,
 		Limit: present + " at most " + changeUnit.Format(s.Allowed),
 	}
+	if s.Lack != 0 {
+		worded.Evidence = notMeasured
+	}
 	switch {
 	case s.AcceptedFor != "":
 		worded.Message = fmt.Sprintf("Accepted a %s in %s (%s): %s", noun, label, worded.Evidence,
@@ -183,12 +186,11 @@ func shift(f gate.Finding, s gate.Shift) scoring.Finding {
 			label, len(s.Lost.IDs), figure.Count(s.Lost.Total, "case"), problem.QuoteSome(s.Lost.IDs))
 		return worded
 	case s.Lack != 0:
-		worded.Evidence, worded.Message = notMeasured,
-			subject+" has a limit on its "+noun+", but "+map[gate.Lack]string{
-				gate.NotInRun:         "no result has " + field,
-				gate.NotInBaseline:    "the baseline has no avg_" + field,
-				gate.NoCaseInBaseline: "no case has it in both this run and the baseline",
-			}[s.Lack]
+		worded.Message = subject + " has a limit on its " + noun + ", but " + map[gate.Lack]string{
+			gate.NotInRun:         "no result has " + field,
+			gate.NotInBaseline:    "the baseline has no avg_" + field,
+			gate.NoCaseInBaseline: "no case has it in both this run and the baseline",
+		}[s.Lack]
 	case !s.IsOver:
 		worded.Message = fmt.Sprintf("%s went from %s to %s, within the allowed %s of %s", subject, before, after, noun,
 			changeUnit.Format(s.Allowed))
