@@ -53,6 +53,8 @@ var measures = []measure{
 // fitted returns what a run adds to the measure's series, or nil for a gap.
 func (m measure) fitted(run Run) *float64 {
 	switch {
+	case run.adjustedRate != nil && m.metric == PassRate:
+		return run.adjustedRate
 	case run.outage != nil && m.metric == PassRate:
 		return run.outage.passRate
 	case run.outage != nil && run.outage.spoilsFigures:
@@ -128,6 +130,7 @@ func (a *Analysis) fitFolder(runs []Run, failOn []Metric) {
 	a.chooseRuns(runs)
 	runs = a.Runs
 	a.findOutages()
+	a.adjustForCaseMix()
 	start := a.start(runs)
 	for _, m := range measures {
 		if m.metric == PassRate && len(runs) > 0 && runs[len(runs)-1].trials > 0 {
@@ -175,6 +178,9 @@ func (a *Analysis) apply(m measure, runs []Run, start int, gated bool) {
 		}
 	}
 	finding := m.judge(fit, gated, a.Confidence)
+	if m.metric == PassRate && fit.Slope != nil && runs[len(runs)-1].adjustedRate != nil {
+		finding.Message += ", allowing for the cases that came, went or are in quarantine"
+	}
 	if gated && fit.Slope == nil && len(runs)-start >= fewestPoints {
 		fix := "put that telemetry in the results"
 		if slices.ContainsFunc(runs[start:], func(run Run) bool { return m.value(run) != nil && run.outage != nil }) {

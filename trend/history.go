@@ -70,6 +70,8 @@ type Run struct {
 	// crashes has the cases whose errors count as failures.
 	crashes map[string]bool
 	outage  *outage
+	// adjustedRate, if set, is the pass rate on the cases of the window's newest run.
+	adjustedRate *float64
 	// completesRenewal marks a run that replays, and counts since earlier runs asked its other cases.
 	completesRenewal bool
 }

@@ -36,7 +36,8 @@ type caseTrials struct {
 	key      string
 	answered stats.Tally
 	// unanswered is 1 for a case with no result.
-	unanswered int
+	unanswered    int
+	isQuarantined bool
 }
 
 func readTrials(file string) []caseTrials {
@@ -45,7 +46,7 @@ func readTrials(file string) []caseTrials {
 	for i := range cases {
 		c := &cases[i]
 		answered := stats.Tally{Trials: c.Trials - c.Errors, Passes: c.Passes}
-		all[i] = caseTrials{spec.Key(c.ID), answered, max(c.Trials, 1) - answered.Trials}
+		all[i] = caseTrials{spec.Key(c.ID), answered, max(c.Trials, 1) - answered.Trials, c.Quarantine != nil}
 	}
 	return all
 }
@@ -55,7 +56,7 @@ func (r Run) answers() []caseTrials {
 	if r.trialsByCase == nil {
 		return nil
 	}
-	all := slices.Clone(r.trialsByCase())
+	all := slices.DeleteFunc(slices.Clone(r.trialsByCase()), func(c caseTrials) bool { return c.isQuarantined })
 	for i := range all {
 		if c := &all[i]; r.crashes[c.key] {
 			c.answered.Trials, c.unanswered = c.answered.Trials+c.unanswered, 0
@@ -117,7 +118,7 @@ func (a *Analysis) findOutages() {
 				usual = usualSharesOf(a.Runs[first:])
 			}
 			isWidespread := float64(run.Unanswered) > fewUnanswered*float64(len(got))
-			run.outage = &outage{usual.estimate(got), isWidespread || run.Verdict == scoring.Hold}
+			run.outage = &outage{usual.estimate(got, got), isWidespread || run.Verdict == scoring.Hold}
 		default:
 			continue
 		}
@@ -167,24 +168,29 @@ func usualSharesOf(runs []Run) usualShares {
 	return usual
 }
 
-// estimate returns the suite's usual pass rate, moved by as much as the answered
+// estimate returns the usual pass rate of a suite, moved by as much as a run's answered
 // cases differ from their own usual. The plain rate of those cases would rise
 // whenever the hard ones time out. It is nil when too few were answered.
-func (usual usualShares) estimate(got []caseTrials) *float64 {
-	var known, answered, level, change float64
-	for _, c := range got {
-		if usual[c.key].Trials == 0 {
-			continue
-		}
-		known, level = known+1, level+usual[c.key].Share()
-		if c.answered.Trials > 0 {
-			answered, change = answered+1, change+c.answered.Share()-usual[c.key].Share()
+func (usual usualShares) estimate(suite, got []caseTrials) *float64 {
+	var levels, changes []float64
+	for _, c := range suite {
+		if usual[c.key].Trials > 0 {
+			levels = append(levels, usual[c.key].Share())
 		}
 	}
-	if answered == 0 || answered < leastAnswered*known {
+	known := 0.0
+	for _, c := range got {
+		if usual[c.key].Trials > 0 {
+			known++
+		}
+		if c.answered.Trials > 0 {
+			changes = append(changes, c.answered.Share()-usual[c.key].Share())
+		}
+	}
+	if len(levels) == 0 || float64(len(changes)) < max(1, leastAnswered*known) {
 		return nil
 	}
-	return new(min(max(level/known+change/answered, 0), 1))
+	return new(min(max(*stats.Mean(levels)+*stats.Mean(changes), 0), 1))
 }
 
 func outageWarning(names []string) string {

@@ -8,13 +8,14 @@ import (
 )
 
 // historyOfCases writes a run for each "verdict cases", with a letter for each
-// case: 1 passed, 0 failed, m had mixed trials, e was an error, and - had no result.
+// case: 1 passed, 0 failed, m had mixed trials, e was an error, - had no result, and q failed in quarantine.
 // A case that is a dot is not listed.
 func historyOfCases(t *testing.T, runs ...string) *History {
 	t.Helper()
 	tallies := map[rune]string{
 		'1': `"trials": 1, "passes": 1`, '0': `"trials": 1, "passes": 0`, 'm': `"trials": 2, "passes": 1`,
 		'e': `"trials": 1, "errors": 1, "status": "error"`, '-': `"status": "missing"`,
+		'q': `"trials": 1, "passes": 0, "quarantine": {"until": "2999-01-01", "reason": "x"}`,
 	}
 	dir := t.TempDir()
 	for number, run := range runs {
