@@ -37,3 +37,12 @@ func (s *Spec) UnlistedCase(id string, tags []string) Case {
 	c.ID, c.Tags = id, slices.Concat(c.Tags, tags)
 	return c
 }
+
+// CaseIDs returns those of the spec's own Cases.
+func (s *Spec) CaseIDs() []string {
+	ids := make([]string, len(s.Cases))
+	for i := range s.Cases {
+		ids[i] = s.Cases[i].ID
+	}
+	return ids
+}

@@ -59,7 +59,7 @@ func runMetrics(c *cli.Context) error {
 	}
 	if job.Ledger != "" {
 		job.Stamp = ledger.Record{Time: time.Now(), SpecHash: job.Spec.Hash}
-		job.Stamp.Commit, job.Stamp.Branch = git.Current(os.Getenv)
+		job.Stamp.Commit, job.Stamp.Branch = git.Checkout("").Current(os.Getenv)
 	}
 	ctx, stop := interruptible(c.Context)
 	result, err := metrics.Run(ctx, job)

@@ -55,7 +55,7 @@ func Accept(job AcceptJob) (path string, err error) {
 		return "", err
 	}
 	if len(known) == 0 && len(job.Cases) > 0 {
-		baseline, err := history.LoadBaseline(job.History, history.Lineage{}, 0)
+		baseline, err := history.LoadBaseline(job.History, lineageOf(s, ""), 0)
 		if err != nil || baseline.Memory == nil || len(baseline.Memory.Cases) == 0 {
 			return "", problem.At(job.Spec, 0, "this does not list all cases, so the ids cannot be checked; "+
 				"fetch the history with argate history pull, or pass the run's JSON report as --from")

@@ -99,12 +99,12 @@ func (p Past) open(s *spec.Spec, filter spec.Filter, variant string) (*openPast,
 func lineageOf(s *spec.Spec, variant string) history.Lineage {
 	l := history.Lineage{Name: s.Name, Variant: variant, Trunks: git.Trunks(os.Getenv)}
 	l.Root, l.Spec = files.Locate(s.File)
-	l.Commit, l.Branch = git.Current(os.Getenv)
-	if !s.ListsAllCases() {
-		return l
+	if files.RepositoryOf(".") == "" { // Otherwise the spec may be in a submodule, and its commit not the system's.
+		l.Checkout = git.Checkout(l.Root)
 	}
-	for i := range s.Cases {
-		l.CaseIDs = append(l.CaseIDs, s.Cases[i].ID)
+	l.Commit, l.Branch = l.Checkout.Current(os.Getenv)
+	if s.ListsAllCases() {
+		l.CaseIDs = s.CaseIDs()
 	}
 	return l
 }
@@ -125,6 +125,11 @@ func (o *openPast) loadBaseline() (err error) {
 	// A suite may start beside the others if that is accepted, or if its spec just shares their folder.
 	startsHere := errors.Is(err, history.ErrOtherSuite) &&
 		(o.Accept || !o.isNamed && o.snapshot != nil && o.snapshot.IsOfNeighbours())
+	if (err == nil || startsHere) && o.baseline.IsEmpty() && !o.isNamed && !o.Accept {
+		if err := o.lineage.CheckNotLeftBehind(o.Baseline); err != nil {
+			return err
+		}
+	}
 	switch {
 	case err != nil && !startsHere:
 		return err
@@ -174,8 +179,9 @@ func (o *openPast) decide(run *scoring.Evaluation, calls *callDigest) (*scoring.
 	if err != nil {
 		return nil, err
 	}
-	run.Origin.Commit, run.Origin.Uncommitted = o.lineage.Commit, o.lineage.Commit != "" && git.HasEdits(os.Getenv)
-	run.Origin.Parent, run.Origin.Committed = git.Describe(o.lineage.Commit)
+	commit, checkout := o.lineage.Commit, o.lineage.Checkout
+	run.Origin.Commit, run.Origin.Uncommitted = commit, commit != "" && checkout.HasEdits(os.Getenv)
+	run.Origin.Parent, run.Origin.Committed = checkout.Describe(commit)
 	e := wording.Conclude(gate.Decide(run, baseline))
 	e.Suite, e.ComparedWith = o.lineage.Spec, o.basis(baseline)
 	e.Accept = o.acceptCommand(e)

@@ -124,8 +124,10 @@ func (g *gate) acceptancesOf(s series) (unspent []spec.Acceptance) {
 	return unspent
 }
 
-// lacksAcceptance reports whether the run has none of the files that a case has spent.
-func (g *gate) lacksAcceptance(c *pairedCase) bool {
+// mayPrecedeAcceptance reports whether the run may be a late job of an older commit, as it has none of the
+// files that a case has spent. A history puts the commits that git can date in their order.
+func (g *gate) mayPrecedeAcceptance(c *pairedCase) bool {
 	isSpent := func(a spec.Acceptance) bool { return slices.Contains(c.known.Spent, a.ID) }
-	return len(c.known.Spent) > 0 && !slices.ContainsFunc(g.run.Acceptances, isSpent)
+	return g.run.Origin.Committed.IsZero() && len(c.known.Spent) > 0 &&
+		!slices.ContainsFunc(g.run.Acceptances, isSpent)
 }

@@ -94,7 +94,7 @@ func (g *gate) learnUnit(u *unit, isAccepted bool) {
 		}
 	case broke.isCut:
 		t.Level, t.Break, t.Former = t.Level[:kept], t.Level[kept:].with(u.first), nil
-	case t.Former != nil && !hasFailure(u.first) && !hadRecovered && g.lacksAcceptance(u.of):
+	case t.Former != nil && !hasFailure(u.first) && !hadRecovered && g.mayPrecedeAcceptance(u.of):
 		t.Recovered = 1
 	case t.Former != nil && !hasFailure(u.first):
 		t.Level, t.Former = t.Former.with(u.first), nil

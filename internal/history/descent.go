@@ -22,7 +22,7 @@ func (l Lineage) IsTooShallow(dir string) bool {
 	if !namesOtherCommit(runs, l.Commit) {
 		return false
 	}
-	ancestry := git.AncestryOf(l.Commit, "")
+	ancestry := l.Checkout.AncestryOf(l.Commit, "")
 	isHidden := func(runs []Head) bool { return len(runs) > 0 && !ancestry.EndsAt(commitsOf(runs)) }
 	own, base := l.ownAndBase(runs)
 	return ancestry != nil && (isHidden(own) || isHidden(base))
@@ -56,7 +56,7 @@ func (l Lineage) descended(dir string, runs []Head) (kept []Head, warnings []str
 		return runs, nil
 	}
 	fetched, _ := os.ReadFile(filepath.Join(dir, LogFile)) // Most folders have none.
-	ancestry := git.AncestryOf(l.Commit, string(fetched))
+	ancestry := l.Checkout.AncestryOf(l.Commit, string(fetched))
 	if ancestry == nil {
 		return runs, nil
 	}
@@ -72,8 +72,11 @@ func (l Lineage) descended(dir string, runs []Head) (kept []Head, warnings []str
 		later = slices.Concat(laterThan(ancestry, ancestry.Committed(), own), base)
 	}
 	dropped := commitsOf(filter(later, func(run Head) bool { return !isAncestor(run) }))
-	if !slices.ContainsFunc(known, func(run Head) bool { return !dropped[run.Commit] }) {
-		delete(dropped, known[0].Commit)
+	// A prune keeps some old runs for other reasons. They say little of a commit in the gap that follows them.
+	last := lastIndex(known, func(run Head) bool { return !dropped[run.Commit] })
+	if next := last + 1; last < 0 || next < len(known) && known[next].followsPruned &&
+		known[next].Branch == known[last].Branch && known[last].Commit != l.Commit {
+		delete(dropped, known[next].Commit)
 		warnings = append(warnings, "this branch is older than every kept run, so it is compared with the oldest; "+
 			"merge the trunk into it, or raise --keep")
 	}

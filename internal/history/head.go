@@ -62,6 +62,8 @@ type Head struct {
 	// calls is as in [Stamp], and tookOver says that the file's memory is of another variant.
 	calls    string
 	tookOver bool
+	// wasBeside says that another variant had run on its commit, which a prune would otherwise hide.
+	wasBeside bool
 	// remembers counts the runs in the file's memory, and followsPruned says that the latest of them was pruned.
 	remembers     int
 	followsPruned bool
@@ -93,6 +95,7 @@ type storedHead struct {
 	Merged        jsontext.Value `json:"merged"`
 	Remembers     scalar         `json:"remembers"`
 	TookOver      scalar         `json:"took_over"`
+	Beside        scalar         `json:"beside"`
 	Calls         scalar         `json:"calls_hash"`
 	SharesAnswers scalar         `json:"shares_answers"`
 	Suite         jsontext.Value `json:"suite"`
@@ -243,7 +246,7 @@ func (s storedHead) head(path string) (Head, error) {
 		isOurs:     s.SchemaVersion != "",
 	}
 	run.calls, run.tookOver, run.SharesAnswers = string(s.Calls), s.TookOver == "true", s.SharesAnswers == "true"
-	run.parent, run.uncommitted = string(s.Parent), s.Uncommitted == "true"
+	run.parent, run.uncommitted, run.wasBeside = string(s.Parent), s.Uncommitted == "true", s.Beside == "true"
 	run.committed = writable(string(s.Committed))
 	run.Suite, run.merged = decodeOrZero[*Suite](s.Suite), decodeOrZero[[]string](s.Merged)
 	if run.Suite != nil {

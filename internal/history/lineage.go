@@ -3,6 +3,7 @@ package history
 import (
 	"slices"
 
+	"github.com/argate/argate/internal/system/git"
 	"github.com/argate/argate/internal/text/problem"
 )
 
@@ -25,6 +26,8 @@ type Lineage struct {
 	// Commit and Branch are where the run is made, and Trunks are where that is to be merged, if known.
 	Commit, Branch string
 	Trunks         []string
+	// Checkout knows Commit.
+	Checkout git.Checkout
 }
 
 // Ancestry returns the last of some runs, after those of its suite, variant and
@@ -70,20 +73,16 @@ func (l Lineage) variantInService(runs []Head) (variant string, warnings []strin
 	if runs = filter(runs, Head.hasSuite); len(runs) == 0 {
 		return l.Variant, nil
 	}
-	newest := runs[len(runs)-1].Suite.Variant
+	newest := newestVariant(runs)
 	last := lastIndex(runs, func(run Head) bool { return run.Suite.Variant == l.Variant })
 	if last < 0 {
 		return newest, nil
 	}
-	others := filter(runs, func(run Head) bool { return run.Suite.Variant != l.Variant })
-	anotherRanOn := func(commit string) bool {
-		return slices.ContainsFunc(others, func(run Head) bool { return run.Commit == commit })
-	}
 	then := runs[last].Commit
-	wasBeside, isBeside := anotherRanOn(then), anotherRanOn(l.Commit)
+	wasBeside, isBeside := runs[last].wasBeside || l.anotherRanOn(then, runs), l.anotherRanOn(l.Commit, runs)
 	since, lag := map[string]int{}, 0
 	for _, run := range runs[last+1:] {
-		if run.Commit != then || then == l.Commit || then == "" {
+		if !run.isOfCommit(then) { // To replace a variant takes a change.
 			since[run.Suite.Variant]++
 			lag = max(lag, since[run.Suite.Variant])
 		}
@@ -94,6 +93,33 @@ func (l Lineage) variantInService(runs []Head) (variant string, warnings []strin
 	}
 	return newest, []string{"the variant " + problem.Quote(newest) + " has replaced " + problem.Quote(l.Variant) +
 		" in the history, so this run is compared with the runs of " + problem.Quote(newest)}
+}
+
+// isOfCommit is false for a run of edits to the commit, and for one outside git.
+func (h Head) isOfCommit(commit string) bool {
+	return h.Commit == commit && commit != "" && !h.uncommitted
+}
+
+func (l Lineage) anotherRanOn(commit string, runs []Head) bool {
+	return slices.ContainsFunc(runs, func(run Head) bool {
+		return run.hasSuite() && run.Suite.Variant != l.Variant && run.Commit == commit
+	})
+}
+
+// newestVariant takes the best of those that ran side by side, so that the order of their jobs does not decide.
+func newestVariant(runs []Head) string {
+	best := runs[len(runs)-1]
+	isSeen := map[string]bool{}
+	for _, run := range slices.Backward(runs) {
+		if !run.isOfCommit(best.Commit) {
+			break
+		}
+		if !isSeen[run.Suite.Variant] && run.PassRate > best.PassRate {
+			best = run
+		}
+		isSeen[run.Suite.Variant] = true
+	}
+	return best.Suite.Variant
 }
 
 func ofVariant(runs []Head, variant string) []Head {

@@ -7,6 +7,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"github.com/argate/argate/scoring"
 )
 
 func TestVariantInService(t *testing.T) {
@@ -25,6 +27,7 @@ func TestVariantInService(t *testing.T) {
 		{"side by side with a lost job", "a1 b1 b2", "a3", "a"},
 		{"a nightly job", "a1 b1 a2 a3 a4 a5", "b5", "b"},
 		{"after nightly jobs", "a1 b1 b1 b1 b1", "a2", "a"},
+		{"after nightly jobs, on their commit", "a1 b1 a2 b2 b2 b2", "a2", "a"},
 	} {
 		var runs []Head
 		for run := range strings.FieldsSeq(test.runs) {
@@ -83,6 +86,8 @@ func TestRunsOfAncestorsCount(t *testing.T) {
 		{"a merge commit", "merge", "side", 1, all, "m1 m2 m3 m4 m5"},
 		{"commits with no run", "merge", "side", 0, "m1 m3 m6", "m1 m3"},
 		{"older than the kept runs", "side", "side", 0, "m4 m4 m5 m6", "m4 m4"},
+		{"in the gap that a prune left", "side", "side", 0, "m1 pruned m5 m6", "m1 m5"},
+		{"just before that gap", "m1", "main", 0, "m1 pruned m5 m6", "m1"},
 		{"the trunk", "m6", "main", 1, all, all},
 		{"an old commit of the trunk", "m4", "main", 1, all, "m1 m2 m3 m4"},
 		{"an amended commit", "m6", "main", 0, "m3 amended m4", "m3 m4"},
@@ -96,8 +101,9 @@ func TestRunsOfAncestorsCount(t *testing.T) {
 				git(fmt.Sprintf("clone --depth=%d -b %s file://%s .", test.depth, test.at, top))
 			}
 			var runs []Head
-			for name := range strings.FieldsSeq(test.runs) {
-				runs = append(runs, Head{ID: name, Commit: ids[name], Branch: "main", committed: dates[name]})
+			for name := range strings.FieldsSeq(strings.ReplaceAll(test.runs, "pruned ", "")) {
+				runs = append(runs, Head{ID: name, Commit: ids[name], Branch: "main", committed: dates[name],
+					followsPruned: strings.Contains(test.runs, "pruned "+name)})
 			}
 			kept, _ := Lineage{Commit: ids[test.at], Branch: test.branch}.descended(top, runs)
 			var got []string
@@ -134,6 +140,21 @@ func TestRunsStandInTheOrderOfTheirCommits(t *testing.T) {
 		}
 		if got != test.want {
 			t.Errorf("%s: got %s, want %s", test.name, got, test.want)
+		}
+	}
+}
+
+func TestANewVariantIsHeldToTheBestOfThoseSideBySide(t *testing.T) {
+	run := func(variant, commit string, passRate float64) Head {
+		return Head{Suite: &Suite{Variant: variant}, Commit: commit, Figures: scoring.Figures{PassRate: passRate}}
+	}
+	for want, runs := range map[string][]Head{
+		"first":  {run("first", "1", 1), run("cheap", "1", 0.8)},
+		"second": {run("cheap", "1", 0.8), run("second", "1", 1)},
+		"later":  {run("best", "1", 1), run("later", "2", 0.8)},
+	} {
+		if got, _ := (Lineage{Variant: "new", Commit: "3"}).variantInService(runs); got != want {
+			t.Errorf("got %q, want %q", got, want)
 		}
 	}
 }

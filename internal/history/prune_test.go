@@ -30,6 +30,7 @@ type project struct {
 // A build is one run. Its first broken cases fail.
 type build struct {
 	suite, variant, branch string
+	commit                 string
 	broken                 int
 	isAccepted             bool
 }
@@ -45,7 +46,9 @@ func (p *project) must(err error) {
 
 func (b build) lineage() history.Lineage {
 	ids := []string{b.suite + "0", b.suite + "1", b.suite + "2", b.suite + "3"}
-	return history.Lineage{Spec: b.suite + ".yaml", Variant: b.variant, Branch: b.branch, CaseIDs: ids}
+	return history.Lineage{
+		Spec: b.suite + ".yaml", Variant: b.variant, Commit: b.commit, Branch: b.branch, CaseIDs: ids,
+	}
 }
 
 func (p *project) open(b build) *history.Snapshot {
@@ -75,7 +78,7 @@ func (p *project) record(b build, times int) (paths []string) {
 	for range times {
 		p.minute++
 		s := p.open(b)
-		path, err := s.Record(p.evaluate(b, s), history.Stamp{Time: time.Unix(p.minute*60, 0)})
+		path, err := s.Record(p.evaluate(b, s), history.Stamp{Time: time.Unix(p.minute*60, 0), Commit: b.commit})
 		p.must(err)
 		paths = append(paths, path)
 	}
@@ -351,5 +354,20 @@ func TestUndo(t *testing.T) {
 	p.must(os.WriteFile(paths[1], nil, 0o666))
 	if _, err := history.Undo(p.dir, paths[1]); err != nil || !files.IsMissing(paths[1]) {
 		t.Errorf("a damaged run stays: %v", err)
+	}
+}
+
+func TestPruningKeepsANightlyVariantInService(t *testing.T) {
+	p, main := newProject(t), build{suite: "a", branch: "main"}
+	nightly := build{suite: "a", branch: "main", variant: "cheap", broken: 2, commit: "0", isAccepted: true}
+	for commit := range 6 {
+		main.commit = fmt.Sprint(commit)
+		if p.record(main, 1); commit == 0 {
+			p.record(nightly, 1)
+		}
+	}
+	nightly.commit, nightly.isAccepted = main.commit, false
+	if pruned := p.pruneAndCompare(1, nightly); pruned.Removed == 0 {
+		t.Errorf("got %+v", pruned)
 	}
 }

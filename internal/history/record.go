@@ -61,6 +61,7 @@ type recordedHead struct {
 	Merged        []string        `json:"merged,omitempty"`
 	Remembers     int             `json:"remembers,omitzero"`
 	TookOver      bool            `json:"took_over,omitzero"`
+	Beside        bool            `json:"beside,omitzero"`
 	Calls         string          `json:"calls_hash,omitzero"`
 	SharesAnswers bool            `json:"shares_answers,omitzero"`
 	Verdict       scoring.Verdict `json:"verdict"`
@@ -114,6 +115,7 @@ func (s *Snapshot) Record(e *scoring.Evaluation, stamp Stamp) (path string, err 
 		Merged:        merged,
 		Remembers:     before.memory.Runs,
 		TookOver:      s.takesOver,
+		Beside:        s.isBeside,
 		Calls:         stamp.Calls,
 		SharesAnswers: stamp.SharesAnswers,
 		Verdict:       e.Verdict,

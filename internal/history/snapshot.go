@@ -14,7 +14,7 @@ const (
 	// AllRuns is the window that takes in every run. A window of zero is the usual one.
 	AllRuns = -1
 	// ElsewhereFolder is where a history holds copies of the runs of other places on the
-	// branch. A suite with no run of its own looks there, since it may have moved.
+	// branch, from which a suite may have moved.
 	ElsewhereFolder = ".elsewhere"
 )
 
@@ -28,7 +28,9 @@ type Snapshot struct {
 	// runs are those that count, and takesOver says that they are of another variant.
 	runs      []Head
 	takesOver bool
-	warnings  []string
+	// isBeside says that another variant has run on this commit.
+	isBeside bool
+	warnings []string
 	// doubt is why the suite's runs cannot be told from another's.
 	doubt error
 	// held is nil until the recordings are read.
@@ -61,14 +63,16 @@ func (l Lineage) choose(dir string) (*Snapshot, error) {
 			l.Spec, l.Variant = runs[at].Suite.Spec, runs[at].Suite.Variant
 		}
 	}
-	s.runs, s.doubt = l.ofSuite(dir, folder.Runs)
-	if len(s.runs) == 0 && s.doubt == nil {
-		if elsewhere, err := List(filepath.Join(dir, ElsewhereFolder)); err == nil {
-			s.runs, s.doubt = l.ofSuite(dir, elsewhere.Runs)
-		}
+	var elsewhere []Head
+	if listing, err := List(filepath.Join(dir, ElsewhereFolder)); err == nil {
+		elsewhere = listing.Runs
+	}
+	if s.runs, s.doubt = l.ofSuite(dir, l.withOtherSpecs(folder.Runs, elsewhere)); len(s.runs) == 0 && s.doubt == nil {
+		s.runs, s.doubt = l.ofSuite(dir, elsewhere)
 	}
 	runs, behind := l.descended(dir, s.runs)
 	variant, replaced := l.variantInService(runs)
+	s.isBeside = l.Commit != "" && l.anotherRanOn(l.Commit, runs)
 	runs = ofVariant(runs, variant)
 	// A run that took over from another variant has no use for its own variant's earlier ones.
 	s.runs = runs[max(0, lastIndex(runs, func(run Head) bool { return run.tookOver })):]

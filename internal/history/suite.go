@@ -36,28 +36,70 @@ func NamesSpec(text []byte) bool {
 	return json.Unmarshal(text, &stored, anyText) == nil && stored.Suite.Spec != ""
 }
 
-// ofSpec returns the runs of a spec that count on l's branch, after those that it took
-// along when it moved. Runs that name no suite are among them: their cases decide when they are read.
+// MayHaveRunsElsewhere reports whether a folder lacks the runs of a spec, which may be "", or some that its own follow.
+func MayHaveRunsElsewhere(dir, specPath string) bool {
+	listing, err := List(dir)
+	if err != nil || len(listing.Runs) == 0 {
+		return true
+	}
+	isHere, hasSpec := map[string]bool{"": true}, specPath == ""
+	for _, run := range listing.Runs {
+		isHere[run.ID], hasSpec = true, hasSpec || run.hasSuite() && run.Suite.Spec == specPath
+	}
+	followsAnother := func(run Head) bool { return !isHere[run.Follows] && !run.followsPruned }
+	return !hasSpec || slices.ContainsFunc(listing.Runs, followsAnother)
+}
+
+// ofSpec returns the runs of a spec that count on l's branch, with those from its former paths. A run
+// that follows another spec's shows a move. Runs that name no suite are among them: their cases decide
+// when they are read.
 func (l Lineage) ofSpec(all []Head, spec string) []Head {
-	runs := l.onBranch(filter(all, func(run Head) bool { return run.Suite == nil || run.Suite.Spec == spec }))
-	first := slices.IndexFunc(runs, Head.hasSuite)
-	if first < 0 {
-		return runs
+	leftAt := map[string]string{} // The timestamp by which the suite had left each former path.
+	isOwn := func(run Head) bool {
+		return run.Suite == nil || run.Suite.Spec == spec || run.Timestamp < leftAt[run.Suite.Spec]
 	}
-	earlier := all[:slices.IndexFunc(all, func(run Head) bool { return run.File == runs[first].File })]
-	at := lastIndex(earlier, func(run Head) bool { return run.ID == runs[first].Follows })
-	if at < 0 || all[at].Suite == nil || all[at].Suite.Spec == spec {
-		return runs
+	for {
+		runs, specOf, hasMore := l.onBranch(filter(all, isOwn)), map[string]string{}, false
+		for _, run := range all {
+			if !isOwn(run) {
+				specOf[run.ID] = run.Suite.Spec
+			}
+		}
+		for _, run := range runs {
+			if former, isMove := specOf[run.Follows]; isMove && run.Timestamp > leftAt[former] {
+				leftAt[former], hasMore = run.Timestamp, true
+			}
+		}
+		if !hasMore {
+			return runs
+		}
 	}
-	return slices.Concat(l.ofSpec(all[:at+1], all[at].Suite.Spec), runs[first:])
+}
+
+// withOtherSpecs puts the runs that other specs made elsewhere among a folder's, each in its time.
+func (l Lineage) withOtherSpecs(runs, elsewhere []Head) (all []Head) {
+	isHere := map[string]bool{}
+	for _, run := range runs {
+		isHere[run.ID] = true
+	}
+	for _, other := range elsewhere {
+		if !other.hasSuite() || other.Suite.Spec == "" || other.Suite.Spec == l.Spec || isHere[other.ID] {
+			continue
+		}
+		for len(runs) > 0 && runs[0].Timestamp < other.Timestamp {
+			all, runs = append(all, runs[0]), runs[1:]
+		}
+		all = append(all, other)
+	}
+	return append(all, runs...)
 }
 
 // ofSuite returns the runs of l's spec or, if it has none, those from before it moved. The
 // path comes first, since a name may be a label that was edited, or that a copy shares.
 func (l Lineage) ofSuite(dir string, all []Head) ([]Head, error) {
 	own := l.ofSpec(all, l.Spec)
-	if slices.ContainsFunc(own, Head.hasSuite) {
-		return own, nil
+	if last := lastIndex(own, Head.hasSuite); last >= 0 {
+		return l.afterReturn(all, own, own[last]), nil
 	}
 	var found []Head // the newest run of each spec that this one may have been
 	var runsOfFound []Head
@@ -86,6 +128,36 @@ func (l Lineage) ofSuite(dir string, all []Head) ([]Head, error) {
 			"put its former path in the spec as name, or start it afresh with --accept", a, b))
 }
 
+// afterReturn adds the runs that a spec made under another path, if it has moved back since.
+func (l Lineage) afterReturn(all, own []Head, last Head) []Head {
+	isLast := func(run Head) bool { return run.ID == last.ID }
+	isMove := func(run Head) bool { return run.Follows == last.ID && run.hasSuite() && run.Suite.Spec != l.Spec }
+	if !slices.ContainsFunc(all, isMove) {
+		return own
+	}
+	for _, newest := range l.formerSpecs(all) {
+		if runs := l.ofSpec(all, newest.Suite.Spec); slices.ContainsFunc(runs, isLast) && len(runs) > len(own) {
+			return runs
+		}
+	}
+	return own
+}
+
+// hasLeft reports whether a run's spec is gone from its path, which another suite may have taken.
+func (l Lineage) hasLeft(run Head) bool {
+	path := filepath.Join(l.Root, run.Suite.Spec)
+	now, err := spec.Load(path)
+	switch {
+	case err != nil:
+		return files.IsMissing(path)
+	case now.Name == run.Suite.Name:
+		return false
+	case !now.ListsAllCases():
+		return l.Name == run.Suite.Name
+	}
+	return !Lineage{CaseIDs: now.CaseIDs()}.mayBeOf(run)
+}
+
 // formerSpecs returns the newest run of each spec that is gone, newest first. If
 // some bear l's name, it returns only those. A run with no spec may be of any.
 func (l Lineage) formerSpecs(all []Head) (newest []Head) {
@@ -95,7 +167,7 @@ func (l Lineage) formerSpecs(all []Head) (newest []Head) {
 			continue
 		}
 		seen[run.Suite.Spec] = true
-		if l.Spec == "" || run.Suite.Spec == "" || files.IsMissing(filepath.Join(l.Root, run.Suite.Spec)) {
+		if l.Spec == "" || run.Suite.Spec == "" || l.hasLeft(run) {
 			newest = append(newest, run)
 		}
 	}

@@ -3,7 +3,6 @@ package remote
 import (
 	"bufio"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -46,7 +45,7 @@ func (s *Store) pull(ctx context.Context) (Change, error) {
 		}
 	}
 	save := func(name string, data []byte) error { return files.Write(filepath.Join(s.Folder, name), data) }
-	if err := errors.Join(s.download(ctx, t.files, wanted, save), s.copyElsewhere(ctx, t)); err != nil {
+	if err := s.download(ctx, t.files, wanted, save); err != nil {
 		return Change{}, err
 	}
 	if err := os.MkdirAll(s.Folder, 0o777); err != nil {
@@ -56,17 +55,20 @@ func (s *Store) pull(ctx context.Context) (Change, error) {
 	if err != nil {
 		return Change{}, err
 	}
+	if err := s.copyElsewhere(ctx, t); err != nil {
+		return Change{}, err
+	}
 	change := Change{Added: len(runsAmong(wanted)), Removed: deleted, IsFirstRun: t.commit == ""}
 	return change, s.fetchAncestry(ctx)
 }
 
 // fetchAncestry gives the folder what a shallow checkout lacks to tell which runs it descends from.
 func (s *Store) fetchAncestry(ctx context.Context) error {
-	commit, branch := git.Current(os.Getenv)
-	if !(history.Lineage{Commit: commit, Branch: branch, Trunks: git.Trunks(os.Getenv)}).IsTooShallow(s.Folder) {
+	l := history.Lineage{Trunks: git.Trunks(os.Getenv)}
+	if l.Commit, l.Branch = l.Checkout.Current(os.Getenv); !l.IsTooShallow(s.Folder) {
 		return nil
 	}
-	log, err := s.scratch.FetchLog(ctx, commit)
+	log, err := s.scratch.FetchLog(ctx, l.Commit)
 	if err != nil { // The remote may not hold the code, or this commit. Then the commits' dates decide.
 		return ctx.Err()
 	}
@@ -74,7 +76,7 @@ func (s *Store) fetchAncestry(ctx context.Context) error {
 }
 
 // copyElsewhere fills [history.ElsewhereFolder] from the places whose folder has left the checkout.
-// While this place is empty, it takes the runs of any other that name their spec too.
+// While the suite may have moved here, it takes the runs of any other that name their spec too.
 func (s *Store) copyElsewhere(ctx context.Context, t *tip) error {
 	folder := filepath.Join(s.Folder, history.ElsewhereFolder)
 	if err := os.RemoveAll(folder); err != nil {
@@ -86,7 +88,9 @@ func (s *Store) copyElsewhere(ctx context.Context, t *tip) error {
 	}
 	paths := slices.Sorted(maps.Keys(t.elsewhere))
 	slices.Reverse(paths)
-	paths = slices.DeleteFunc(paths, func(path string) bool { return len(t.files) > 0 && !isOrphan(path) })
+	if _, spec := files.Locate(s.Spec); len(paths) > 0 && !history.MayHaveRunsElsewhere(s.Folder, spec) {
+		paths = slices.DeleteFunc(paths, func(path string) bool { return !isOrphan(path) })
+	}
 	return s.download(ctx, t.elsewhere, paths, func(path string, data []byte) error {
 		if !isOrphan(path) && !history.NamesSpec(data) {
 			return nil

@@ -23,27 +23,29 @@ func IsCommitID(text string) bool { return objectName.MatchString(text) }
 
 // An Ancestry is a commit and those that it descends from, as far as the checkout shows them.
 type Ancestry struct {
-	tip string
+	checkout Checkout
+	tip      string
 	// parents has an entry for each commit. That is nil for one that is known only as
 	// another's parent, as at the edge of a shallow clone.
 	parents   map[string][]string
 	committed map[string]time.Time
 }
 
-// AncestryOf asks git once, in the working directory. It returns nil if git does not know the commit.
+// AncestryOf asks git once. It returns nil if git does not know the commit.
 // Fetched is from [Scratch.FetchLog], or empty. It adds what a shallow clone lacks.
-func AncestryOf(commit, fetched string) *Ancestry {
+func (c Checkout) AncestryOf(commit, fetched string) *Ancestry {
 	if !IsCommitID(commit) {
 		return nil
 	}
-	log := label(logOf(commit)...)
+	log := c.label(logOf(commit)...)
 	if log == "" {
 		return nil
 	}
 	if strings.HasPrefix(fetched, "commit "+commit) {
 		log += "\n" + fetched
 	}
-	a, child := &Ancestry{tip: commit, parents: map[string][]string{}, committed: map[string]time.Time{}}, ""
+	a := &Ancestry{checkout: c, tip: commit, parents: map[string][]string{}, committed: map[string]time.Time{}}
+	child := ""
 	for line := range strings.Lines(log) {
 		switch key, rest, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " "); key {
 		case "commit":
@@ -122,6 +124,6 @@ func (a *Ancestry) Lacks(commit string) bool {
 	if !IsCommitID(commit) {
 		return false
 	}
-	base := label("merge-base", a.tip, commit)
+	base := a.checkout.label("merge-base", a.tip, commit)
 	return base != "" && base != commit
 }

@@ -13,18 +13,26 @@ import (
 // timeout bounds the search for a label: it is not worth a stalled gate.
 const timeout = 2 * time.Second
 
+// A Checkout is a folder to ask git about. The zero Checkout is the working directory.
+type Checkout string
+
 // Current returns the commit and branch, each "" when unknown. A CI platform's
-// variables come first, since its checkout is often a detached HEAD. Without
-// them it asks git about the working directory.
-func Current(getenv func(string) string) (commit, branch string) {
+// variables come first, since its checkout is often a detached HEAD.
+func (c Checkout) Current(getenv func(string) string) (commit, branch string) {
 	if commit := getenv("GITHUB_SHA"); commit != "" {
+		// That of a pull request is the merge commit, also in a job that checks out the branch itself.
+		if getenv("GITHUB_HEAD_REF") != "" && IsCommitID(commit) {
+			commit = cmp.Or(c.head(), commit)
+		}
 		return commit, cmp.Or(getenv("GITHUB_HEAD_REF"), branchOf(getenv("GITHUB_REF")))
 	}
 	if commit := getenv("CI_COMMIT_SHA"); commit != "" {
 		return commit, cmp.Or(getenv("CI_MERGE_REQUEST_SOURCE_BRANCH_NAME"), getenv("CI_COMMIT_BRANCH"))
 	}
-	return label("rev-parse", "--verify", "--quiet", "HEAD"), branchOf(label("symbolic-ref", "--quiet", "HEAD"))
+	return c.head(), branchOf(c.label("symbolic-ref", "--quiet", "HEAD"))
 }
+
+func (c Checkout) head() string { return c.label("rev-parse", "--verify", "--quiet", "HEAD") }
 
 // Trunks returns the branches that the CI platform says the current one is
 // to be merged into, and the repository's default branch.
@@ -47,10 +55,10 @@ func branchOf(ref string) string {
 	return ""
 }
 
-// label returns git's answer about the working directory, or "" when it fails.
-func label(args ...string) string {
+// label returns git's answer, or "" when it fails.
+func (c Checkout) label(args ...string) string {
 	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
-	answer, _ := Ask(ctx, "", args...)
+	answer, _ := Ask(ctx, string(c), args...)
 	return answer
 }

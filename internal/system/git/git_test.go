@@ -9,7 +9,7 @@ import (
 
 func expect(t *testing.T, env map[string]string, wantCommit, wantBranch string) {
 	t.Helper()
-	commit, branch := Current(func(name string) string { return env[name] })
+	commit, branch := Checkout("").Current(func(name string) string { return env[name] })
 	if commit != wantCommit || branch != wantBranch {
 		t.Errorf("Current() = %q, %q; want %q, %q", commit, branch, wantCommit, wantBranch)
 	}
