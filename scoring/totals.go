@@ -92,7 +92,7 @@ func (t *runTotals) spend(r *Result) {
 	}
 	if r.isFurther() && r.Error != "" {
 		t.calls.Failed++
-		t.calls.Failure = max(t.calls.Failure, safetext.Head(r.Error))
+		t.calls.Failure = max(t.calls.Failure, safetext.Head(withoutTrace(r.Error)))
 	}
 	if r.IsOfControl() {
 		t.calls.Control++

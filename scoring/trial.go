@@ -139,12 +139,15 @@ func (c grader) unmetIDs(t *trial, r *Result) checkid.Set {
 // traceStart matches the first line of a trace of Python or Node.js.
 var traceStart = lazyregexp.New(`\n(?:Traceback \(most recent call last\):|    at \S)`)
 
+func withoutTrace(text string) string { return traceStart.Split(text, 2)[0] }
+
 // quoteError quotes an error for a note. If a trace follows its message, the trial keeps that apart.
 func (t *trial) quoteError(text string) string {
-	if at := traceStart.FindStringIndex(text); at != nil {
-		t.trace, text = safetext.Whole(text), text[:at[0]]
+	message := withoutTrace(text)
+	if message != text {
+		t.trace = safetext.Whole(text)
 	}
-	return quoteLong(text)
+	return quoteLong(message)
 }
 
 func (t trial) erred(why string) trial {

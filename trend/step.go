@@ -89,15 +89,16 @@ func (m measure) byCases(s series) stats.StepTest {
 		if !slices.ContainsFunc(pairs, func(p stats.Pair) bool { return p.Before.IsMixed() || p.After.IsMixed() }) {
 			return 0, false
 		}
-		model := stats.Default().Fit(stats.Pooled(pairs))
-		if !isFall {
-			model = model.Reversed()
-			for i, p := range pairs {
-				pairs[i] = stats.Pair{Before: p.Before.Reversed(), After: p.After.Reversed()}
-			}
-		}
-		return min(1, 2*model.Shuffle(pairs, alpha/2)), true
+		return twoSided(pairs, isFall, alpha), true
 	}
+}
+
+// twoSided is the p-value of a change in the direction that was seen, doubled.
+func twoSided(pairs []stats.Pair, isFall bool, alpha float64) float64 {
+	for i := 0; !isFall && i < len(pairs); i++ {
+		pairs[i] = stats.Pair{Before: pairs[i].Before.Reversed(), After: pairs[i].After.Reversed()}
+	}
+	return min(1, 2*stats.Default().Fit(stats.Pooled(pairs)).Shuffle(pairs, alpha/2))
 }
 
 // regressingStep returns a series' last step if it is recent and for the worse.

@@ -23,16 +23,18 @@ type callDigest struct {
 	areNew bool
 	// began, if set, is when the one run that made the calls began. It stands in where latencies do not tell.
 	began time.Time
+	// takenOver is the digest of the calls that an earlier process made.
+	takenOver string
 }
 
 // add takes only the trials that a history learns from, of the rows that argate wrote.
 func (d *callDigest) add(r *scoring.Result) {
-	if r.Fingerprint == "" || r.Round > 1 || r.IsOfControl() {
+	if r.Fingerprint == "" || r.Error != "" || r.Round > 1 || r.IsOfControl() {
 		return
 	}
 	line, err := results.Line(&scoring.Result{
 		ID: r.ID, Trial: r.Trial, Fingerprint: r.Fingerprint, LatencyMS: r.LatencyMS,
-		Response: r.Response, Structured: r.Structured, Error: r.Error, Passed: r.Passed,
+		Response: r.Response, Structured: r.Structured, Passed: r.Passed,
 	})
 	if err != nil {
 		return
@@ -52,6 +54,16 @@ func (d *callDigest) earlierRun(in *history.Snapshot) *history.Head {
 		return nil
 	}
 	return in.RunOf(d.String())
+}
+
+func (d *callDigest) noteTakenOver() { d.takenOver = d.String() }
+
+// unfinishedRun returns the run that was recorded from some of these calls, before the rest were made, or nil.
+func (d *callDigest) unfinishedRun(in *history.Snapshot) *history.Head {
+	if run := in.RunOf(d.takenOver); run != nil && !run.Accepted && d.takenOver != d.String() {
+		return run
+	}
+	return nil
 }
 
 // String is empty when nothing tells these calls from others with the same answers.

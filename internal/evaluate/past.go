@@ -1,6 +1,7 @@
 package evaluate
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -214,7 +215,7 @@ func (o *openPast) baselineWithout(calls *callDigest) (*gate.Reference, error) {
 	if o.snapshot == nil || o.Accept {
 		return o.baseline, nil
 	}
-	if same := calls.earlierRun(o.snapshot); same != nil {
+	if same := cmp.Or(calls.earlierRun(o.snapshot), calls.unfinishedRun(o.snapshot)); same != nil {
 		return o.snapshot.Without(same).Baseline()
 	}
 	return o.baseline, nil
@@ -244,6 +245,11 @@ func (o *openPast) record(e *scoring.Evaluation, calls *callDigest) (err error) 
 		return nil
 	}
 	o.stamp.Time, o.stamp.Commit, o.stamp.Calls = time.Now(), o.lineage.Commit, calls.String()
+	if unfinished := calls.unfinishedRun(snapshot); unfinished != nil { // Its answers would count twice.
+		if snapshot, err = snapshot.Undo(unfinished); err != nil {
+			return err
+		}
+	}
 	return history.Fill(o.History, func() error {
 		_, err := snapshot.Record(e, o.stamp)
 		return err

@@ -18,6 +18,7 @@ import (
 	"github.com/argate/argate/internal/target/runner"
 	"github.com/argate/argate/internal/text/figure"
 	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/internal/text/safetext"
 	"github.com/argate/argate/scoring"
 	"github.com/argate/argate/spec"
 )
@@ -106,7 +107,7 @@ func (job *TestJob) decide(ctx context.Context) (e *scoring.Evaluation, isFinish
 	if err := job.load(ctx, g.examiner.examiner); err != nil {
 		return nil, false, err
 	}
-	job.Gate, g.calls.areNew = g, len(job.Given) == 0 && !job.Resume
+	job.Gate, job.TookOver, g.calls.areNew = g, g.calls.noteTakenOver, len(job.Given) == 0 && !job.Resume
 	answers := latest.NewRun(s, job.Cases)
 	job.Progress, job.Saved, g.calls.began = bar.Advance, answers.Add, answers.Time
 	defer func() { keep(answers, e, job.Filter) }()
@@ -121,9 +122,8 @@ func (job *TestJob) decide(ctx context.Context) (e *scoring.Evaluation, isFinish
 	if err != nil {
 		return nil, false, err
 	}
-	run.Warnings = append(run.Warnings, g.examiner.Warnings()...)
-	run.Warnings = append(run.Warnings, job.Replay.Warnings()...)
-	run.Warnings = append(run.Warnings, job.whyStopped(summary, run)...)
+	run.Warnings = slices.Concat(run.Warnings, g.examiner.Warnings(), job.Replay.Warnings(),
+		job.whyStopped(summary, run), describeRecovered(summary.Recovered))
 	if past.stamp.Recordings, err = job.Replay.Recordings(); err != nil {
 		return nil, false, err
 	}
@@ -131,7 +131,7 @@ func (job *TestJob) decide(ctx context.Context) (e *scoring.Evaluation, isFinish
 		return nil, false, err
 	}
 	e.Calls = withoutReused(e.Calls, summary.Reused)
-	return e, !summary.IsCutShort && e.Verdict != scoring.Hold, nil
+	return e, !summary.IsCutShort && e.Verdict != scoring.Hold && len(e.Doubts) == 0, nil
 }
 
 // prepare takes what the job needs of the past, and refuses what can be refused before a call.
@@ -164,6 +164,23 @@ func (job *TestJob) whyStopped(summary runner.Summary, run *scoring.Evaluation) 
 		return []string{"the run stopped at --max-cost " + figure.Dollars.Format(job.MaxCost)}
 	}
 	return warnings
+}
+
+// describeRecovered keeps a crash from going unseen because its retry worked.
+func describeRecovered(failed []scoring.Result) []string {
+	if len(failed) == 0 {
+		return nil
+	}
+	slices.SortFunc(failed, func(a, b scoring.Result) int {
+		return cmp.Or(cmp.Compare(a.ID, b.ID), *a.Trial-*b.Trial)
+	})
+	var ids []string
+	for i := range failed {
+		ids = append(ids, failed[i].ID)
+	}
+	cause, _, _ := strings.Cut(failed[0].Error, "\n") // A traceback may follow.
+	return []string{fmt.Sprintf("it took a retry to answer %s, of %s; the first had failed with %q",
+		figure.Count(len(failed), "call"), problem.QuoteSome(slices.Compact(ids)), safetext.Head(cause))}
 }
 
 // urgentFirst leads with the cases that flake, since their reruns can then begin early, and goes on from

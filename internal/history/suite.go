@@ -46,7 +46,8 @@ func MayHaveRunsElsewhere(dir, specPath string) bool {
 	for _, run := range listing.Runs {
 		isHere[run.ID], hasSpec = true, hasSpec || run.hasSuite() && run.Suite.Spec == specPath
 	}
-	followsAnother := func(run Head) bool { return !isHere[run.Follows] && !run.followsPruned }
+	removed, _ := ReadRemoved(dir) // List has read it too.
+	followsAnother := func(run Head) bool { return !isHere[run.Follows] && !removed.Has(run.Follows+".json") }
 	return !hasSpec || slices.ContainsFunc(listing.Runs, followsAnother)
 }
 

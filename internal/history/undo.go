@@ -33,6 +33,14 @@ func Undo(dir, name string) (warnings []string, err error) {
 	return warnings, err
 }
 
+// Undo removes one of the snapshot's runs from the folder, and returns the snapshot of the rest.
+func (s *Snapshot) Undo(run *Head) (*Snapshot, error) {
+	if _, err := Undo(s.dir, run.ID); err != nil {
+		return nil, err
+	}
+	return Open(s.dir, s.lineage, s.window)
+}
+
 // canForget reports whether a baseline would start before the run once it is gone.
 func canForget(runs []Head, run Head) bool {
 	if run.Suite == nil {

@@ -156,7 +156,8 @@ func undecided(u gate.Undecided) scoring.Finding {
 		return f
 	}
 	f := about(u.IDs, "Cases in doubt", "none", "Undecided: the reruns ended with %s in doubt: %s")
-	f.Message += fmt.Sprintf(". It takes at least %s more to settle; raise --max-reruns or --max-cost",
+	f.Message += fmt.Sprintf(". It takes at least %s more to settle; raise --max-reruns or --max-cost, "+
+		"and add --resume",
 		figure.Count(u.Needed, "call"))
 	return f
 }

@@ -43,6 +43,9 @@ func (r *run) attribute(result *scoring.Result, c call) {
 func (r *run) record(result *scoring.Result, c call) (isSaved bool, err error) {
 	r.summary.Calls++
 	if result.Error == "" {
+		if c.isRetry {
+			r.noteRecovery(c)
+		}
 		if err := r.save(result); err != nil {
 			return false, err
 		}

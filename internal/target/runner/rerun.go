@@ -42,6 +42,8 @@ type TestJob struct {
 	Control *System
 	// Given are results that were made elsewhere, such as by shards.
 	Given []scoring.Result
+	// TookOver, if set, is called once the gate has the earlier answers that still hold, and no others.
+	TookOver func()
 	// MaxReruns bounds the calls after the first round. The first call to the
 	// control about a case is free of it, and so is retrying an error.
 	MaxReruns int
@@ -59,8 +61,8 @@ type test struct {
 	isEnding bool
 }
 
-// Test runs every case, reruns what the gate doubts, and retries the errors once
-// at the end. Neither a spent budget nor an outage is an error: the gate then has what there is.
+// Test runs every case, retries the errors once, and reruns what the gate doubts.
+// Neither a spent budget nor an outage is an error: the gate then has what there is.
 func Test(ctx context.Context, job TestJob) (_ Summary, err error) {
 	t, err := newTest(ctx, job)
 	if err != nil {
@@ -76,15 +78,17 @@ func Test(ctx context.Context, job TestJob) (_ Summary, err error) {
 	if err != nil {
 		return Summary{}, err
 	}
-	t.setCases(r.Cases)
+	if t.setCases(r.Cases); job.TookOver != nil {
+		job.TookOver()
+	}
 	unmade, cause := r.callAll(ctx, calls)
+	if cause == nil && len(t.failed) > 0 {
+		cause = r.retryErrors(ctx)
+	}
 	if cause == nil {
 		cause = r.rerunDoubts(ctx)
 	}
 	cause = cmp.Or(cause, r.finishEarly(ctx))
-	if cause == nil && len(t.failed) > 0 {
-		cause = r.retryErrors(ctx)
-	}
 	r.summary.IsCutShort = cause != nil
 	if errors.Is(cause, errUnpriced) {
 		r.summary.Unpriced = cause.Error()
@@ -172,7 +176,8 @@ func (r *run) callsFor(doubts []scoring.Doubt, round, left int) []call {
 	return calls
 }
 
-// retryErrors makes each failed call of the first round once more. An answer may raise new doubts.
+// retryErrors makes each failed call of the first round once more. It comes before any
+// rerun, or the budget could be spent before a case that broke has its first answer.
 func (r *run) retryErrors(ctx context.Context) error {
 	t := r.test
 	calls := make([]call, len(t.failed))
@@ -187,10 +192,13 @@ func (r *run) retryErrors(ctx context.Context) error {
 		isUnmade[c.trial] = true
 	}
 	t.failed = slices.DeleteFunc(t.failed, func(f reply) bool { return !isUnmade[f.call.trial] })
-	if err != nil {
-		return err
-	}
-	return r.rerunDoubts(ctx)
+	return err
+}
+
+// noteRecovery keeps the error that a retry has just made good, which no row shows.
+func (r *run) noteRecovery(c call) {
+	at := slices.IndexFunc(r.test.failed, func(f reply) bool { return f.call.trial == c.trial })
+	r.summary.Recovered = append(r.summary.Recovered, r.test.failed[at].result)
 }
 
 func newTest(ctx context.Context, job TestJob) (t *test, err error) {
