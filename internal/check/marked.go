@@ -2,6 +2,7 @@ package check
 
 import (
 	"strings"
+	"unicode"
 
 	"github.com/argate/argate/internal/text/lazyregexp"
 )
@@ -17,11 +18,13 @@ var (
 	// notTheValue is what a box may hold beside its value: the left side of an equation, and words.
 	notTheValue = lazyregexp.New(`(?s)^.*(?:[=≈]|\\approx)|\\(?:text|mathrm|mbox)\w*\{[^{}\d]*\}`)
 	// symbolic finds a function, a constant, a variable, a bound, or a fraction of more than digits.
-	symbolic = lazyregexp.New(`\\(?:sqrt|pi|log|ln|sin|cos|tan|pm|frac|[lg]eq?)(?:\PL|$)|[√π±<>≤≥]|` +
+	symbolic = lazyregexp.New(`\\(?:sqrt|pi|log|ln|sin|cos|tan|pm|frac|[lg]eq?)(?:\PL|$)|[√π±<>≤≥]|\d!|` +
 		`\d(?:[abcinpqrxyz](?:$|[^\pL\d])|\^\{?\pL)|\b\pL ?[-+] ?\d|\d ?[-+] ?\pL\b`)
 	// unitPower is the exponent of a unit, as in m^2, which is no second number.
 	unitPower = lazyregexp.New(`(\D)\^\{?-?\d\}?`)
-	heading   = lazyregexp.New(`(?m)^#{1,6} +\pL`)
+	// spacedOperator finds the spaces of "- 5" and "3 / 4", which mean nothing in LaTeX.
+	spacedOperator = lazyregexp.New(`((?:^|=) *[-−])(?:\\? )+| *(/) *`)
+	heading        = lazyregexp.New(`(?m)^#{1,6} +\pL`)
 )
 
 // markedAnswer returns the last answer that a reply marks as one, before any next question.
@@ -43,6 +46,7 @@ func markedAnswer(text string) (answer string, isMarked bool) {
 			}
 		} else {
 			marked, text = untilClosingBrace(text[at[1]:])
+			marked = spacedOperator.ReplaceAllString(marked, "$1$2")
 		}
 		if strings.TrimSpace(marked) != "" {
 			answer, isMarked = marked, true
@@ -52,6 +56,8 @@ func markedAnswer(text string) (answer string, isMarked bool) {
 
 // mayBeHeading reports whether a mark has a word after its number, and text under it.
 func mayBeHeading(marked, after string) bool {
+	blank := len(after) - len(strings.TrimLeftFunc(after, unicode.IsSpace))
+	after = after[:min(len(after), blank+len("Question:"))] // To search on would take quadratic time.
 	if next := nextQuestion.FindStringIndex(after); next != nil {
 		after = after[:next[0]]
 	}

@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"golang.org/x/text/unicode/norm"
 	"golang.org/x/text/width"
 
 	"github.com/argate/argate/internal/input/rows"
@@ -73,14 +74,15 @@ func maySpanSpace(before string) bool {
 
 var (
 	typography = strings.NewReplacer(
-		"−", "-", "–", "-", "‑", "-", "⁄", "/", "’", "'", "\u00a0", "'", "\u2009", "'", "\u202f", "'", "٫", ".", "٬",
-		"'",
-		"½", " 1/2", "⅓", " 1/3", "⅔", " 2/3", "¼", " 1/4", "¾", " 3/4", "，", "; ",
+		"−", "-", "–", "-", "‑", "-", "⁄", "/", "’", "'", "\u00a0", " ", "\u2009", " ", "\u202f", " ",
+		"٫", ".", "٬", "'", "，", "; ",
 		"{,}", ",", `,\!`, ",", `\,`, "'", `\$`, "$", `\times`, "×", `\cdot`, "×", `\dfrac`, `\frac`, `\tfrac`, `\frac`,
 	)
-	latexFraction = lazyregexp.New(`\\frac\{(-?)([\d.,]+)\}\{([\d.,]+)\}`)
-	superscript   = lazyregexp.New(`⁻?[⁰¹²³⁴-⁹]+`)
-	lowered       = strings.NewReplacer("⁻", "-", "⁰", "0", "¹", "1", "²", "2", "³", "3", "⁴", "4", "⁵", "5", "⁶", "6",
+	groupingSpace  = lazyregexp.New(`(\d)[\x{a0}\x{2009}\x{202f}](\d\d)`)
+	vulgarFraction = lazyregexp.New(`[¼-¾⅐-⅞]`)
+	latexFraction  = lazyregexp.New(`\\frac\{(-?)([\d.,]+)\}\{([\d.,]+)\}`)
+	superscript    = lazyregexp.New(`⁻?[⁰¹²³⁴-⁹]+`)
+	lowered        = strings.NewReplacer("⁻", "-", "⁰", "0", "¹", "1", "²", "2", "³", "3", "⁴", "4", "⁵", "5", "⁶", "6",
 		"⁷", "7", "⁸", "8", "⁹", "9")
 	// spareSpace drops the space given to a fraction that follows a sign or a space.
 	spareSpace = strings.NewReplacer("- ", "-", "  ", " ")
@@ -89,7 +91,9 @@ var (
 // respell writes typeset numbers as they would be typed. A space that may mark
 // thousands becomes an apostrophe, the mark that the Swiss use.
 func respell(text string) string {
-	text = strings.Map(asciiDigit, width.Fold.String(typography.Replace(text)))
+	text = groupingSpace.ReplaceAllString(strings.Map(asciiDigit, text), "$1'$2")
+	text = vulgarFraction.ReplaceAllStringFunc(text, func(glyph string) string { return " " + norm.NFKD.String(glyph) })
+	text = width.Fold.String(typography.Replace(text))
 	text = latexFraction.ReplaceAllString(text, " $1$2/$3")
 	text = superscript.ReplaceAllStringFunc(text, func(raised string) string { return "^" + lowered.Replace(raised) })
 	return spareSpace.Replace(text)

@@ -7,6 +7,9 @@ import (
 	"regexp/syntax"
 	"strings"
 
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/input/yamldoc"
 	"github.com/argate/argate/internal/text/lazyregexp"
 	"github.com/argate/argate/internal/text/problem"
@@ -73,13 +76,20 @@ func refuseUnmatchable(v yamldoc.Value, source string) {
 	}
 }
 
-// find searches text as it is, then without the line endings that defeat "$".
-// It returns the text that matched, and the range of the match or nil.
+var jsonString = lazyregexp.New(`"(?:[^"\\]|\\.)*"`)
+
+// find searches text as it is, then without the line endings that defeat "$" and, in JSON, the
+// escapes that hide a letter or join two words. It returns the text that matched, and the range of the match or nil.
 func find(pattern *regexp.Regexp, text string) (string, []int) {
 	if at := pattern.FindStringIndex(text); at != nil {
 		return text, at
 	}
 	plain := strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
+	if strings.Contains(plain, `\`) && jsontext.Value(plain).IsValid(rows.Lenient) {
+		plain = jsonString.ReplaceAllStringFunc(plain, func(quoted string) string {
+			return `"` + rows.Text(jsontext.Value(quoted)) + `"`
+		})
+	}
 	if len(plain) == len(text) {
 		return text, nil
 	}

@@ -58,6 +58,8 @@ type reply struct {
 	calls            []scoring.ToolCall
 	// commentary is no part of the answer, and is kept with the thinking too.
 	commentary []string
+	// conversation is set if the reply came with the messages that led to it.
+	conversation []scoring.Message
 	// badCall says why a tool call could not be read.
 	badCall error
 	refused bool

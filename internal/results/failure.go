@@ -63,7 +63,8 @@ func BrokeOff(value []byte) (cause string) {
 	if reason := membersOf(reply["promptFeedback"])["blockReason"]; reason.Kind() == '"' { // Gemini
 		cause = cmp.Or(cause, "the provider blocked the prompt for "+problem.Quote(rows.Text(reason)))
 	}
-	for _, members := range []map[string]jsontext.Value{reply, membersOf(firstItem(reply["candidates"]))} {
+	gemini, langChain := membersOf(firstItem(reply["candidates"])), membersOf(reply["response_metadata"])
+	for _, members := range []map[string]jsontext.Value{reply, gemini, langChain} {
 		for _, key := range stopKeys {
 			cause = cmp.Or(cause, explainStopValue(key, members[key]))
 		}

@@ -158,7 +158,7 @@ func (r *rowReader) input(value jsontext.Value) error {
 }
 
 func (r *rowReader) messages(value jsontext.Value) error {
-	r.result.Messages = readMessages(embedded(value))
+	r.result.Messages = readMessages(structured(value))
 	return nil
 }
 
@@ -170,7 +170,7 @@ func (r *rowReader) metadata(value jsontext.Value) error { return r.extra(value,
 
 func (r *rowReader) extra(value jsontext.Value, into *[]byte) error {
 	if r.record.CSV {
-		value = embedded(value)
+		value = structured(value)
 	}
 	*into = extra(value)
 	return nil
@@ -252,4 +252,14 @@ func onlyText(value jsontext.Value) string {
 		return ""
 	}
 	return rows.Text(value)
+}
+
+// structured is like [embedded], and also takes Python's notation, for the columns that are never refused.
+func structured(value jsontext.Value) jsontext.Value {
+	if value = embedded(value); value.Kind() == '"' {
+		if inner := rows.FromPython(rows.Text(value)); inner != nil {
+			return inner
+		}
+	}
+	return value
 }

@@ -25,7 +25,8 @@ type goTest struct {
 type goPackage struct {
 	running map[string]*goRun
 	// output is what was printed outside any test, and lastFailure is why the latest test to fail did.
-	output, lastFailure string
+	output      []byte
+	lastFailure string
 	// hasSummary says that the tests' binary reached its closing "FAIL", so it did not die.
 	hasSummary bool
 }
@@ -71,7 +72,7 @@ func (g *goTest) read(record rows.Record) ([]scoring.Result, error) {
 	}
 	switch event.Action {
 	case "output":
-		p.output += event.Output
+		p.output = append(p.output, event.Output...)
 		p.hasSummary = p.hasSummary || event.Output == "FAIL\n"
 	case "pass", "skip", "fail":
 		delete(g.packages, event.Package)
@@ -125,7 +126,7 @@ func (p *goPackage) stopped(name, buildOutput string) scoring.Result {
 	for _, test := range slices.Sorted(maps.Keys(p.running)) {
 		unfinished += p.running[test].text()
 	}
-	cause := strings.TrimSpace(cmp.Or(buildOutput, unfinished, p.lastFailure, p.output, "the output ends early"))
+	cause := strings.TrimSpace(cmp.Or(buildOutput, unfinished, p.lastFailure, string(p.output), "the output ends early"))
 	return scoring.Result{
 		ID:    name + "::TestMain",
 		Error: cause,

@@ -88,7 +88,6 @@ var responses = []struct {
 		`"role":"assistant","content":[{"type":"output_text","text":"Yes"}]}]`, answer: "Yes", thinking: "hm"},
 	{json: `{"role":"assistant","content":"Yes","reasoning_content":"hm"}`, answer: "Yes", thinking: "hm"},
 	{json: `{"role":"assistant","content":null,"refusal":"No"}`, answer: "No"},
-	{json: `[{"role":"user","content":"Oslo?"},{"role":"assistant","content":"No"}]`, answer: "No"},
 	{json: `{"role": "admin", "content": "x"}`, answer: `{"role": "admin", "content": "x"}`, structured: true},
 	{json: `[{"type": "fruit", "text": "fig"}]`, answer: `[{"type": "fruit", "text": "fig"}]`, structured: true},
 	{json: `[{"type": "text", "text": "a"}, {"type": "date"}]`,

@@ -29,11 +29,9 @@ func readResponse(value jsontext.Value, result *scoring.Result) error {
 		return nil
 	}
 	result.Error = cmp.Or(result.Error, BrokeOff(value))
-	reply, ok := readReply(value)
-	if !ok {
-		if inner, isWrapped := readWrapped(value); isWrapped {
-			reply, ok = inner, true
-		}
+	reply, ok := readAnyReply(value)
+	if result.Messages == nil {
+		result.Messages = reply.conversation
 	}
 	if result.ToolCalls == nil && reply.badCall == nil {
 		result.ToolCalls = reply.calls

@@ -151,7 +151,8 @@ func ragas(input, response, contexts, reference string) tool {
 		name:    "Ragas",
 		columns: []string{input, response, contexts, reference},
 		claims: func(r rows.Record) bool {
-			if !r.Names(input) || r.Fields.Get(input).Kind() == '{' || r.Names("scores") {
+			isReference := response != "response" && r.Names("response") // As "answer" is, beside a response.
+			if !r.Names(input) || r.Fields.Get(input).Kind() == '{' || r.Names("scores") || isReference {
 				return false
 			}
 			if r.Names("id") { // It may be a row of ours, with data of its own.

@@ -59,7 +59,7 @@ func Answer(text string) (answer string, exists bool) {
 		if at == nil {
 			return text, false
 		}
-		answer = text[at[1]:]
+		answer = strings.TrimLeft(text[at[1]:], " \t\r\n") // That space belongs to the notation.
 		if n.ending != nil {
 			answer = n.ending.ReplaceAllString(answer, "")
 		}
