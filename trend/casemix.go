@@ -1,8 +1,13 @@
 package trend
 
-import "github.com/argate/argate/scoring"
+import (
+	"slices"
 
-// leastShared is the share of its cases that a run must have in common with the one before, to be set beside it.
+	"github.com/argate/argate/internal/stats"
+	"github.com/argate/argate/scoring"
+)
+
+// leastShared is the share of its cases that a run must have in common with earlier ones, to be set beside them.
 const leastShared = 0.5
 
 // adjustForCaseMix gives each run of the window the pass rate that it would have had on the newest
@@ -12,34 +17,64 @@ func (a *Analysis) adjustForCaseMix() {
 	if len(a.Runs) > runsReadWhole {
 		return
 	}
-	var all [][]caseTrials
-	var before map[string]bool
-	differs := false
+	fit, shifts := twoWayFit{}, map[int]float64{}
+	var newest []caseTrials
+	differs, i := false, -1
 	for got := range answersOf(a.Runs) {
-		run := a.Runs[len(all)]
-		differs = differs || len(got) > 0 && len(got) < len(run.trialsByCase()) // Some are in quarantine.
+		i++
+		run := a.Runs[i]
+		if run.outage != nil && run.outage.passRate == nil {
+			continue
+		}
+		hasQuarantine, known := len(got) > 0 && len(got) < len(run.trialsByCase()), len(fit)
 		if run.Verdict == scoring.Hold {
-			got = withLost(got, a.Runs[:len(all)])
+			got = withLost(got, a.Runs[:i])
 		}
-		now, shared := make(map[string]bool, len(got)), 0
-		for _, c := range got {
-			if now[c.key] = true; before == nil || before[c.key] {
-				shared++
-			}
-		}
-		if len(got) == 0 || float64(shared) < leastShared*float64(min(len(now), len(before))) {
+		shift, isLinked := fit.add(got)
+		if !isLinked {
 			return
 		}
-		differs = differs || shared < max(len(now), len(before))
-		all, before = append(all, got), now
+		differs = differs || hasQuarantine || newest != nil && (len(fit) > known || len(got) != len(newest))
+		shifts[i], newest = shift, got
 	}
 	if !differs {
 		return
 	}
-	usual := usualSharesOf(a.Runs)
-	for i := range a.Runs {
-		if run := &a.Runs[i]; run.outage == nil || run.outage.passRate != nil {
-			run.adjustedRate = usual.estimate(all[len(all)-1], all[i])
+	level := *stats.Mean(fit.levels(newest))
+	for i, shift := range shifts {
+		a.Runs[i].adjustedRate = new(min(max(level+shift, 0), 1))
+	}
+}
+
+// A twoWayFit takes a result for the sum of its case's level and its run's shift. It has each case's
+// estimates of its level so far. A new case gets its level from its first run's shift, so that a
+// decline before it came is not taken for its nature.
+type twoWayFit map[string][]float64
+
+// add returns the next run's shift, and false if the run has too few cases in common with the others.
+func (f twoWayFit) add(got []caseTrials) (shift float64, isLinked bool) {
+	got = slices.DeleteFunc(slices.Clone(got), func(c caseTrials) bool { return c.answered.Trials == 0 })
+	shared := 0.0
+	for _, c := range got {
+		if level := stats.Mean(f[c.key]); level != nil {
+			shared, shift = shared+1, shift+c.answered.Share()-*level
 		}
 	}
+	if len(got) == 0 || shared < leastShared*float64(min(len(got), len(f))) {
+		return 0, false
+	}
+	shift /= max(shared, 1)
+	for _, c := range got {
+		f[c.key] = append(f[c.key], c.answered.Share()-shift)
+	}
+	return shift, true
+}
+
+func (f twoWayFit) levels(cases []caseTrials) (levels []float64) {
+	for _, c := range cases {
+		if level := stats.Mean(f[c.key]); level != nil {
+			levels = append(levels, *level)
+		}
+	}
+	return levels
 }

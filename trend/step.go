@@ -89,16 +89,19 @@ func (m measure) byCases(s series) stats.StepTest {
 		if !slices.ContainsFunc(pairs, func(p stats.Pair) bool { return p.Before.IsMixed() || p.After.IsMixed() }) {
 			return 0, false
 		}
-		return twoSided(pairs, isFall, alpha), true
+		if !isFall {
+			pairs = reversed(pairs)
+		}
+		return min(1, 2*stats.Default().Fit(stats.Pooled(pairs)).Shuffle(pairs, alpha/2)), true
 	}
 }
 
-// twoSided is the p-value of a change in the direction that was seen, doubled.
-func twoSided(pairs []stats.Pair, isFall bool, alpha float64) float64 {
-	for i := 0; !isFall && i < len(pairs); i++ {
-		pairs[i] = stats.Pair{Before: pairs[i].Before.Reversed(), After: pairs[i].After.Reversed()}
+// reversed swaps passes and failures, so that a rise is tested as a fall.
+func reversed(pairs []stats.Pair) (swapped []stats.Pair) {
+	for _, p := range pairs {
+		swapped = append(swapped, stats.Pair{Before: p.Before.Reversed(), After: p.After.Reversed()})
 	}
-	return min(1, 2*stats.Default().Fit(stats.Pooled(pairs)).Shuffle(pairs, alpha/2))
+	return swapped
 }
 
 // regressingStep returns a series' last step if it is recent and for the worse.

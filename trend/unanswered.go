@@ -118,7 +118,7 @@ func (a *Analysis) findOutages() {
 				usual = usualSharesOf(a.Runs[first:])
 			}
 			isWidespread := float64(run.Unanswered) > fewUnanswered*float64(len(got))
-			run.outage = &outage{usual.estimate(got, got), isWidespread || run.Verdict == scoring.Hold}
+			run.outage = &outage{usual.estimate(got), isWidespread || run.Verdict == scoring.Hold}
 		default:
 			continue
 		}
@@ -168,29 +168,24 @@ func usualSharesOf(runs []Run) usualShares {
 	return usual
 }
 
-// estimate returns the usual pass rate of a suite, moved by as much as a run's answered
+// estimate returns the suite's usual pass rate, moved by as much as the answered
 // cases differ from their own usual. The plain rate of those cases would rise
 // whenever the hard ones time out. It is nil when too few were answered.
-func (usual usualShares) estimate(suite, got []caseTrials) *float64 {
-	var levels, changes []float64
-	for _, c := range suite {
-		if usual[c.key].Trials > 0 {
-			levels = append(levels, usual[c.key].Share())
-		}
-	}
-	known := 0.0
+func (usual usualShares) estimate(got []caseTrials) *float64 {
+	var known, answered, level, change float64
 	for _, c := range got {
-		if usual[c.key].Trials > 0 {
-			known++
+		if usual[c.key].Trials == 0 {
+			continue
 		}
+		known, level = known+1, level+usual[c.key].Share()
 		if c.answered.Trials > 0 {
-			changes = append(changes, c.answered.Share()-usual[c.key].Share())
+			answered, change = answered+1, change+c.answered.Share()-usual[c.key].Share()
 		}
 	}
-	if len(levels) == 0 || float64(len(changes)) < max(1, leastAnswered*known) {
+	if answered == 0 || answered < leastAnswered*known {
 		return nil
 	}
-	return new(min(max(*stats.Mean(levels)+*stats.Mean(changes), 0), 1))
+	return new(min(max(level/known+change/answered, 0), 1))
 }
 
 func outageWarning(names []string) string {

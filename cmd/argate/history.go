@@ -13,7 +13,6 @@ import (
 	"github.com/argate/argate/internal/forge"
 	"github.com/argate/argate/internal/history"
 	"github.com/argate/argate/internal/history/remote"
-	"github.com/argate/argate/internal/system/files"
 	"github.com/argate/argate/internal/system/git"
 	"github.com/argate/argate/internal/text/problem"
 )
@@ -93,9 +92,8 @@ func withStore(action func(context.Context, *cli.Context, *remote.Store) error) 
 		}
 		ctx, stop := interruptible(c.Context)
 		defer stop()
-		options := remote.Options{Folder: historyOf(c), Remote: remoteOf(c), Branch: c.String("branch")}
-		if !files.IsMissing(c.String("spec")) {
-			options.Spec = c.String("spec")
+		options := remote.Options{
+			Spec: c.String("spec"), Folder: historyOf(c), Remote: remoteOf(c), Branch: c.String("branch"),
 		}
 		store, err := remote.Open(ctx, options)
 		if err != nil {

@@ -5,6 +5,8 @@ package main
 import (
 	"context"
 	"os"
+
+	_ "github.com/argate/argate/internal/system/heap" // It paces the garbage collector.
 )
 
 func main() {

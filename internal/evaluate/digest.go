@@ -23,7 +23,7 @@ type callDigest struct {
 	areNew bool
 	// began, if set, is when the one run that made the calls began. It stands in where latencies do not tell.
 	began time.Time
-	// takenOver is the digest of the calls that an earlier process made.
+	// takenOver is the digest of the calls that an earlier process made, if this one has added to them.
 	takenOver string
 }
 
@@ -58,9 +58,10 @@ func (d *callDigest) earlierRun(in *history.Snapshot) *history.Head {
 
 func (d *callDigest) noteTakenOver() { d.takenOver = d.String() }
 
-// unfinishedRun returns the run that was recorded from some of these calls, before the rest were made, or nil.
-func (d *callDigest) unfinishedRun(in *history.Snapshot) *history.Head {
-	if run := in.RunOf(d.takenOver); run != nil && !run.Accepted && d.takenOver != d.String() {
+// unfinishedRun returns the run that was recorded here from some of these calls, before the rest were made, or nil.
+func (d *callDigest) unfinishedRun(in *history.Snapshot, here history.Lineage) *history.Head {
+	run := in.RunOf(d.takenOver)
+	if run != nil && !run.Accepted && run.Commit == here.Commit && run.Branch == here.Branch {
 		return run
 	}
 	return nil

@@ -215,7 +215,7 @@ func (o *openPast) baselineWithout(calls *callDigest) (*gate.Reference, error) {
 	if o.snapshot == nil || o.Accept {
 		return o.baseline, nil
 	}
-	if same := cmp.Or(calls.earlierRun(o.snapshot), calls.unfinishedRun(o.snapshot)); same != nil {
+	if same := cmp.Or(calls.earlierRun(o.snapshot), calls.unfinishedRun(o.snapshot, o.lineage)); same != nil {
 		return o.snapshot.Without(same).Baseline()
 	}
 	return o.baseline, nil
@@ -239,16 +239,15 @@ func (o *openPast) record(e *scoring.Evaluation, calls *callDigest) (err error) 
 			return err
 		}
 	}
-	if same := calls.earlierRun(snapshot); same != nil && (same.Accepted || !e.Accepted) {
+	unfinished := calls.unfinishedRun(snapshot, o.lineage)
+	if same := calls.earlierRun(snapshot); unfinished == nil && same != nil && (same.Accepted || !e.Accepted) {
 		e.Warnings = append(e.Warnings,
 			"these answers are already recorded as the run "+problem.Quote(same.ID)+", so they are not recorded again")
 		return nil
 	}
 	o.stamp.Time, o.stamp.Commit, o.stamp.Calls = time.Now(), o.lineage.Commit, calls.String()
-	if unfinished := calls.unfinishedRun(snapshot); unfinished != nil { // Its answers would count twice.
-		if snapshot, err = snapshot.Undo(unfinished); err != nil {
-			return err
-		}
+	if unfinished != nil { // Its answers would count twice.
+		return snapshot.Replace(unfinished, e, o.stamp)
 	}
 	return history.Fill(o.History, func() error {
 		_, err := snapshot.Record(e, o.stamp)

@@ -118,6 +118,9 @@ func (job *TestJob) decide(ctx context.Context) (e *scoring.Evaluation, isFinish
 	if err != nil {
 		return nil, false, err
 	}
+	if summary.Calls == 0 {
+		g.calls.takenOver = ""
+	}
 	run, err := g.score()
 	if err != nil {
 		return nil, false, err

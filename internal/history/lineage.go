@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/argate/argate/internal/system/git"
@@ -106,20 +107,27 @@ func (l Lineage) anotherRanOn(commit string, runs []Head) bool {
 	})
 }
 
-// newestVariant takes the best of those that ran side by side, so that the order of their jobs does not decide.
+// newestVariant does not let the order of their jobs decide among variants that ran side by side. It takes
+// the one that ran on most of the latest commits, and then the best.
 func newestVariant(runs []Head) string {
-	best := runs[len(runs)-1]
-	isSeen := map[string]bool{}
+	newest := runs[len(runs)-1]
+	commits, ranOn := map[string]bool{}, map[string]map[string]bool{}
+	var rivals []Head
 	for _, run := range slices.Backward(runs) {
-		if !run.isOfCommit(best.Commit) {
+		if commits[run.Commit] = true; len(commits) > runsToReplace || !run.isOfCommit(run.Commit) {
 			break
 		}
-		if !isSeen[run.Suite.Variant] && run.PassRate > best.PassRate {
-			best = run
+		if ranOn[run.Suite.Variant] == nil {
+			ranOn[run.Suite.Variant] = map[string]bool{}
+			if run.Commit == newest.Commit {
+				rivals = append(rivals, run)
+			}
 		}
-		isSeen[run.Suite.Variant] = true
+		ranOn[run.Suite.Variant][run.Commit] = true
 	}
-	return best.Suite.Variant
+	return slices.MaxFunc(append(rivals, newest), func(a, b Head) int {
+		return cmp.Or(len(ranOn[a.Suite.Variant])-len(ranOn[b.Suite.Variant]), cmp.Compare(a.PassRate, b.PassRate))
+	}).Suite.Variant
 }
 
 func ofVariant(runs []Head, variant string) []Head {

@@ -144,13 +144,14 @@ func TestRunsStandInTheOrderOfTheirCommits(t *testing.T) {
 	}
 }
 
-func TestANewVariantIsHeldToTheBestOfThoseSideBySide(t *testing.T) {
+func TestANewVariantIsHeldToTheMainOneOfThoseSideBySide(t *testing.T) {
 	run := func(variant, commit string, passRate float64) Head {
 		return Head{Suite: &Suite{Variant: variant}, Commit: commit, Figures: scoring.Figures{PassRate: passRate}}
 	}
 	for want, runs := range map[string][]Head{
 		"first":  {run("first", "1", 1), run("cheap", "1", 0.8)},
 		"second": {run("cheap", "1", 0.8), run("second", "1", 1)},
+		"busy":   {run("busy", "1", 0.8), run("busy", "2", 0.8), run("nightly", "2", 1)},
 		"later":  {run("best", "1", 1), run("later", "2", 0.8)},
 	} {
 		if got, _ := (Lineage{Variant: "new", Commit: "3"}).variantInService(runs); got != want {

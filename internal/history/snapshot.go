@@ -67,8 +67,10 @@ func (l Lineage) choose(dir string) (*Snapshot, error) {
 	if listing, err := List(filepath.Join(dir, ElsewhereFolder)); err == nil {
 		elsewhere = listing.Runs
 	}
-	if s.runs, s.doubt = l.ofSuite(dir, l.withOtherSpecs(folder.Runs, elsewhere)); len(s.runs) == 0 && s.doubt == nil {
+	if s.runs, s.doubt = l.ofSuite(dir, folder.Runs); len(s.runs) == 0 && s.doubt == nil {
 		s.runs, s.doubt = l.ofSuite(dir, elsewhere)
+	} else if len(elsewhere) > 0 && slices.ContainsFunc(s.runs, func(run Head) bool { return run.isOf(l.Spec) }) {
+		s.runs, _ = l.ofSuite(dir, l.withOtherSpecs(folder.Runs, elsewhere)) // Only a move links those to its own.
 	}
 	runs, behind := l.descended(dir, s.runs)
 	variant, replaced := l.variantInService(runs)

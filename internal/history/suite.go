@@ -28,6 +28,11 @@ type Suite struct {
 // hasSuite also says that the run's file holds a memory.
 func (h Head) hasSuite() bool { return h.Suite != nil }
 
+func (h Head) isOf(spec string) bool { return h.hasSuite() && h.Suite.Spec == spec }
+
+// statesMoves is false for a run of format 1.1, in which a copy of a spec followed the original's runs too.
+func (h Head) statesMoves() bool { return h.remembers > 0 }
+
 // NamesSpec reports whether the text of a run's file says which spec it is of.
 func NamesSpec(text []byte) bool {
 	var stored struct {
@@ -36,19 +41,29 @@ func NamesSpec(text []byte) bool {
 	return json.Unmarshal(text, &stored, anyText) == nil && stored.Suite.Spec != ""
 }
 
-// MayHaveRunsElsewhere reports whether a folder lacks the runs of a spec, which may be "", or some that its own follow.
-func MayHaveRunsElsewhere(dir, specPath string) bool {
+// MayHaveRunsElsewhere reports whether a folder lacks some runs that its own follow, or
+// all those of specFile or of a spec beside it. Such a spec may have moved here.
+func MayHaveRunsElsewhere(dir, specFile string) bool {
 	listing, err := List(dir)
 	if err != nil || len(listing.Runs) == 0 {
 		return true
 	}
-	isHere, hasSpec := map[string]bool{"": true}, specPath == ""
-	for _, run := range listing.Runs {
-		isHere[run.ID], hasSpec = true, hasSpec || run.hasSuite() && run.Suite.Spec == specPath
-	}
 	removed, _ := ReadRemoved(dir) // List has read it too.
+	isHere := map[string]bool{"": true}
+	for _, run := range listing.Runs {
+		isHere[run.ID] = true
+	}
 	followsAnother := func(run Head) bool { return !isHere[run.Follows] && !removed.Has(run.Follows+".json") }
-	return !hasSpec || slices.ContainsFunc(listing.Runs, followsAnother)
+	lacksRuns := func(file string) bool {
+		_, path := files.Locate(file)
+		if slices.ContainsFunc(listing.Runs, func(run Head) bool { return run.isOf(path) }) {
+			return false
+		}
+		s, err := spec.Load(file)
+		return err == nil && (file == specFile || len(s.Cases) > 0)
+	}
+	beside, _ := files.Glob(filepath.Dir(filepath.Dir(dir)), "*.{yaml,yml}") // The pattern is valid.
+	return slices.ContainsFunc(listing.Runs, followsAnother) || slices.ContainsFunc(append(beside, specFile), lacksRuns)
 }
 
 // ofSpec returns the runs of a spec that count on l's branch, with those from its former paths. A run
@@ -66,8 +81,10 @@ func (l Lineage) ofSpec(all []Head, spec string) []Head {
 				specOf[run.ID] = run.Suite.Spec
 			}
 		}
-		for _, run := range runs {
-			if former, isMove := specOf[run.Follows]; isMove && run.Timestamp > leftAt[former] {
+		first := slices.IndexFunc(runs, Head.hasSuite)
+		for i, run := range runs {
+			former, followsOther := specOf[run.Follows]
+			if followsOther && (i == first || run.statesMoves()) && run.Timestamp > leftAt[former] {
 				leftAt[former], hasMore = run.Timestamp, true
 			}
 		}
@@ -105,7 +122,7 @@ func (l Lineage) ofSuite(dir string, all []Head) ([]Head, error) {
 	var found []Head // the newest run of each spec that this one may have been
 	var runsOfFound []Head
 	for _, newest := range l.formerSpecs(all) {
-		runs := l.ofSpec(all, newest.Suite.Spec)
+		runs := l.ofSpec(withoutSuccessors(all, newest), newest.Suite.Spec)
 		switch first := slices.IndexFunc(runsOfFound, Head.hasSuite); {
 		case !slices.ContainsFunc(runs, Head.hasSuite):
 		case l.Name != "" && newest.Suite.Spec == l.Name:
@@ -129,10 +146,16 @@ func (l Lineage) ofSuite(dir string, all []Head) ([]Head, error) {
 			"put its former path in the spec as name, or start it afresh with --accept", a, b))
 }
 
+// withoutSuccessors drops the runs that other suites made at a run's path after it.
+func withoutSuccessors(all []Head, last Head) []Head {
+	end := 1 + slices.IndexFunc(all, func(run Head) bool { return run.File == last.File })
+	return slices.Concat(all[:end], filter(all[end:], func(run Head) bool { return !run.isOf(last.Suite.Spec) }))
+}
+
 // afterReturn adds the runs that a spec made under another path, if it has moved back since.
 func (l Lineage) afterReturn(all, own []Head, last Head) []Head {
 	isLast := func(run Head) bool { return run.ID == last.ID }
-	isMove := func(run Head) bool { return run.Follows == last.ID && run.hasSuite() && run.Suite.Spec != l.Spec }
+	isMove := func(run Head) bool { return run.Follows == last.ID && run.statesMoves() && !run.isOf(l.Spec) }
 	if !slices.ContainsFunc(all, isMove) {
 		return own
 	}
@@ -151,7 +174,7 @@ func (l Lineage) hasLeft(run Head) bool {
 	switch {
 	case err != nil:
 		return files.IsMissing(path)
-	case now.Name == run.Suite.Name:
+	case now.Name != "" && now.Name == run.Suite.Name:
 		return false
 	case !now.ListsAllCases():
 		return l.Name == run.Suite.Name
@@ -162,15 +185,17 @@ func (l Lineage) hasLeft(run Head) bool {
 // formerSpecs returns the newest run of each spec that is gone, newest first. If
 // some bear l's name, it returns only those. A run with no spec may be of any.
 func (l Lineage) formerSpecs(all []Head) (newest []Head) {
-	seen := map[string]bool{l.Spec: true}
+	isDone, isSeen := map[string]bool{l.Spec: true}, map[string]bool{}
 	for _, run := range slices.Backward(all) {
-		if run.Suite == nil || seen[run.Suite.Spec] {
+		if run.Suite == nil || isDone[run.Suite.Spec] {
 			continue
 		}
-		seen[run.Suite.Spec] = true
-		if l.Spec == "" || run.Suite.Spec == "" || l.hasLeft(run) {
-			newest = append(newest, run)
+		spec := run.Suite.Spec
+		if !isSeen[spec] && (l.Spec == "" || spec == "" || l.hasLeft(run)) {
+			newest, isDone[spec] = append(newest, run), true
 		}
+		// The first run of a suite that takes another's path is held, or accepted.
+		isSeen[spec] = run.Verdict != scoring.Hold && !run.Accepted
 	}
 	named := filter(newest, func(run Head) bool { return run.Suite.Name == l.Name || run.Suite.Spec == l.Name })
 	if l.Name != "" && len(named) > 0 {

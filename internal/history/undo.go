@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/argate/argate/internal/text/problem"
+	"github.com/argate/argate/scoring"
 )
 
 // Undo removes a run, given by its id or its file, so that later baselines leave it out.
@@ -33,12 +34,17 @@ func Undo(dir, name string) (warnings []string, err error) {
 	return warnings, err
 }
 
-// Undo removes one of the snapshot's runs from the folder, and returns the snapshot of the rest.
-func (s *Snapshot) Undo(run *Head) (*Snapshot, error) {
-	if _, err := Undo(s.dir, run.ID); err != nil {
-		return nil, err
+// Replace records a run as if an earlier one had never been, and then undoes that.
+func (s *Snapshot) Replace(old *Head, e *scoring.Evaluation, stamp Stamp) error {
+	rest := *s
+	rest.runs, rest.held = filter(s.runs, func(run Head) bool { return run.File != old.File }), nil
+	rest.replay, rest.takesOver = s.lineage.replay(s.runs, s.window, old), s.takesOver || old.tookOver
+	if _, err := rest.Record(e, stamp); err != nil {
+		return err
 	}
-	return Open(s.dir, s.lineage, s.window)
+	warnings, err := Undo(s.dir, old.ID)
+	e.Warnings = append(e.Warnings, warnings...)
+	return err
 }
 
 // canForget reports whether a baseline would start before the run once it is gone.

@@ -34,8 +34,9 @@ func Fill(dir string, write func() error) error {
 
 // IsOfNeighbours reports whether every run is of a spec that is still there, and so of none that has moved.
 func (s *Snapshot) IsOfNeighbours() bool {
-	namesNoSpec := func(run Head) bool { return !run.hasSuite() || run.Suite.Spec == "" }
-	return !slices.ContainsFunc(s.folder.Runs, namesNoSpec) && len(s.lineage.formerSpecs(s.folder.Runs)) == 0
+	return s.lineage.Spec != "" && !slices.ContainsFunc(s.folder.Runs, func(run Head) bool {
+		return !run.hasSuite() || run.isOf("") || files.IsMissing(filepath.Join(s.lineage.Root, run.Suite.Spec))
+	})
 }
 
 // CheckNotLeftBehind refuses a first run in dir if another usual folder of the repository has the
@@ -48,7 +49,8 @@ func (l Lineage) CheckNotLeftBehind(dir string) error {
 		if err != nil || !entry.IsDir() {
 			return nil //nolint:nilerr // A folder that cannot be read holds no history of ours.
 		}
-		if path != l.Root && (strings.HasPrefix(entry.Name(), ".") || entry.Name() == "node_modules") {
+		isOthers := entry.Name() == "node_modules" || !files.IsMissing(filepath.Join(path, ".git"))
+		if path != l.Root && (isOthers || strings.HasPrefix(entry.Name(), ".")) {
 			return fs.SkipDir
 		}
 		other := filepath.Join(path, filepath.FromSlash(UsualFolder))

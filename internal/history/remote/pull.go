@@ -88,7 +88,7 @@ func (s *Store) copyElsewhere(ctx context.Context, t *tip) error {
 	}
 	paths := slices.Sorted(maps.Keys(t.elsewhere))
 	slices.Reverse(paths)
-	if _, spec := files.Locate(s.Spec); len(paths) > 0 && !history.MayHaveRunsElsewhere(s.Folder, spec) {
+	if len(paths) > 0 && !history.MayHaveRunsElsewhere(s.Folder, s.Spec) {
 		paths = slices.DeleteFunc(paths, func(path string) bool { return !isOrphan(path) })
 	}
 	return s.download(ctx, t.elsewhere, paths, func(path string, data []byte) error {

@@ -20,7 +20,7 @@ import (
 
 // Options say which folder is kept where.
 type Options struct {
-	// Spec is the file of the suite that is to be compared, or empty if that is not known.
+	// Spec is the file of the suite that is to be compared. It need not exist.
 	Spec string
 	// Folder is a path in the repository of the working directory. It need not exist.
 	Folder string
