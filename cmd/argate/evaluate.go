@@ -13,7 +13,6 @@ import (
 	"github.com/argate/argate/internal/report"
 	"github.com/argate/argate/internal/results"
 	"github.com/argate/argate/internal/system/files"
-	"github.com/argate/argate/internal/system/heap"
 	"github.com/argate/argate/scoring"
 )
 
@@ -84,11 +83,9 @@ func runEvaluate(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	inputs := append([]string{c.String("spec")}, job.Results...)
-	if err := checkReportFlags(c, inputs...); err != nil {
+	if err := checkReportFlags(c, append([]string{c.String("spec")}, job.Results...)...); err != nil {
 		return err
 	}
-	heap.ExpectFiles(inputs...)
 	job.CheckCaseFiles = func(paths []string) error { return checkReportFlags(c, paths...) }
 	ctx, stop := interruptible(c.Context)
 	evaluation, err := evaluate.Run(ctx, job)

@@ -18,8 +18,6 @@ const (
 	leastGrowth = 40
 	// goMinimumHeap is the runtime's least goal at GOGC 100. It scales with GOGC.
 	goMinimumHeap = 4 << 20
-	// largeInput is the size of files from which a run fills several huge pages.
-	largeInput = 2 << 20
 )
 
 // The pace is set here and not in main, since other packages' tables would set off a collection before it.
@@ -43,17 +41,4 @@ func paceTo(goal uint64) {
 // growthTo returns the GOGC that takes a live heap to goal.
 func growthTo(goal, live uint64) int {
 	return max(leastGrowth, int(100*goal/max(live, goMinimumHeap))-100)
-}
-
-// ExpectFiles readies the heap for a run that is about to read the files. A path that is no file counts as empty.
-func ExpectFiles(paths ...string) {
-	var bytes int64
-	for _, path := range paths {
-		if info, err := os.Stat(path); err == nil {
-			bytes += info.Size()
-		}
-	}
-	if bytes >= largeInput {
-		useHugePages(leastGoal)
-	}
 }
