@@ -85,7 +85,7 @@ var (
 	lowered        = strings.NewReplacer("⁻", "-", "⁰", "0", "¹", "1", "²", "2", "³", "3", "⁴", "4", "⁵", "5", "⁶", "6",
 		"⁷", "7", "⁸", "8", "⁹", "9")
 	// spareSpace drops the space given to a fraction that follows a sign or a space.
-	spareSpace = strings.NewReplacer("- ", "-", "  ", " ")
+	spareSpace = lazyregexp.New(`([- ]) (-?[\d.,]+/)`)
 )
 
 // respell writes typeset numbers as they would be typed. A space that may mark
@@ -96,7 +96,7 @@ func respell(text string) string {
 	text = width.Fold.String(typography.Replace(text))
 	text = latexFraction.ReplaceAllString(text, " $1$2/$3")
 	text = superscript.ReplaceAllStringFunc(text, func(raised string) string { return "^" + lowered.Replace(raised) })
-	return spareSpace.Replace(text)
+	return spareSpace.ReplaceAllString(text, "$1$2")
 }
 
 // asciiDigit relies on Unicode keeping each script's digits in order from zero.

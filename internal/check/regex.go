@@ -58,6 +58,11 @@ func readNotRegex(r *Reader, v yamldoc.Value, _ entry) Check {
 		if at == nil {
 			return ""
 		}
+		if text != reply.Text { // A secret is known by how it was written.
+			if text, at = find(pattern, safetext.Mask(reply.Text)); at == nil {
+				return "expected no match of " + problem.Quote(pattern.String()) + ", got one in a secret"
+			}
+		}
 		// The match alone could be a part of a secret, too short to be masked.
 		return fmt.Sprintf("expected no match of %s, got one in %q", problem.Quote(pattern.String()),
 			safetext.Around(text, at[0], at[1]))
@@ -76,7 +81,23 @@ func refuseUnmatchable(v yamldoc.Value, source string) {
 	}
 }
 
-var jsonString = lazyregexp.New(`"(?:[^"\\]|\\.)*"`)
+// withoutEscapes writes out the \u escapes of valid JSON, and turns those of white space into a
+// space. A quote stays escaped, so that the text of a string cannot pass for structure.
+func withoutEscapes(text string) string {
+	text = spaceEscapes.Replace(text)
+	if !strings.Contains(text, `\u`) {
+		return text
+	}
+	return unicodeEscapes.ReplaceAllStringFunc(text, func(escapes string) string {
+		quoted := rows.Quote(rows.Text(jsontext.Value(`"` + escapes + `"`)))
+		return string(quoted[1 : len(quoted)-1])
+	})
+}
+
+var (
+	spaceEscapes   = strings.NewReplacer(`\\`, `\\`, `\n`, " ", `\r`, " ", `\t`, " ")
+	unicodeEscapes = lazyregexp.New(`\\\\|(?:\\u[[:xdigit:]]{4})+`)
+)
 
 // find searches text as it is, then without the line endings that defeat "$" and, in JSON, the
 // escapes that hide a letter or join two words. It returns the text that matched, and the range of the match or nil.
@@ -86,9 +107,7 @@ func find(pattern *regexp.Regexp, text string) (string, []int) {
 	}
 	plain := strings.TrimRight(strings.ReplaceAll(text, "\r\n", "\n"), "\n")
 	if strings.Contains(plain, `\`) && jsontext.Value(plain).IsValid(rows.Lenient) {
-		plain = jsonString.ReplaceAllStringFunc(plain, func(quoted string) string {
-			return `"` + rows.Text(jsontext.Value(quoted)) + `"`
-		})
+		plain = withoutEscapes(plain)
 	}
 	if len(plain) == len(text) {
 		return text, nil

@@ -253,7 +253,7 @@ func (r *rowReader) id(value jsontext.Value) error {
 func (r *rowReader) response(value jsontext.Value) error {
 	if r.record.CSV {
 		if inner := embedded(value); inner.Kind() != '"' {
-			if _, isReply := readAnyReply(inner); isReply || BrokeOff(inner) != "" {
+			if _, isReply := readAnyReply(inner); isReply {
 				value = inner
 			}
 		}

@@ -2,6 +2,7 @@ package results
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -11,17 +12,10 @@ import (
 // readAnyReply reads the model's words in a conversation, in blocks or in a provider's whole reply,
 // so that no phrase is found in the wrapping or the prompt. It reports false for ordinary data.
 func readAnyReply(value jsontext.Value) (reply, bool) {
-	list, outer := value, membersOf(value)
-	if value.Kind() == '{' {
-		list = outer["messages"] // LangGraph's state
-	}
-	messages := readMessages(list)
-	isUser := func(m scoring.Message) bool { return m.Role == "user" }
 	said, ok := readReply(value)
-	if last := lastAnswer(messages); last != nil && slices.ContainsFunc(messages, isUser) {
-		return reply{
-			answer: []string{last.Content}, thinking: said.thinking, calls: CallsIn(messages), conversation: messages,
-		}, true
+	outer := membersOf(value)
+	if messages := conversationIn(value, outer); messages != nil {
+		return said.inConversation(messages), true
 	}
 	if ok {
 		return said, true
@@ -30,6 +24,52 @@ func readAnyReply(value jsontext.Value) (reply, bool) {
 		return inner, true
 	}
 	return said, false
+}
+
+// conversationIn returns the messages of a user and an assistant who speaks last, from a list or from
+// LangGraph's state. It returns nil for data that only resembles them, such as a list of people with roles.
+func conversationIn(value jsontext.Value, outer map[string]jsontext.Value) []scoring.Message {
+	list := value
+	if value.Kind() == '{' {
+		list = outer["messages"]
+	}
+	var entries []entry
+	if list.Kind() != '[' || decode(list, &entries) != nil {
+		return nil
+	}
+	for _, e := range entries {
+		isSilent := e.speaker() != "" && e.Content == nil && firstSet(e.Parts, e.ToolCalls, e.Data, e.Kwargs) == nil
+		isAmongData := e.Role != "" && value.Kind() == '{' && len(outer) > 1
+		if isSilent || isAmongData || e.Role != "" && roles[strings.ToLower(e.Role)] == "" {
+			return nil
+		}
+	}
+	messages := readMessages(list)
+	if lastAnswer(messages) == nil || !slices.ContainsFunc(messages, isOfUser) {
+		return nil
+	}
+	return messages
+}
+
+func isOfUser(m scoring.Message) bool { return m.Role == "user" }
+
+// inConversation narrows what the same messages gave as blocks to the last words of their last turn.
+func (r reply) inConversation(messages []scoring.Message) reply {
+	narrowed, turn := reply{thinking: r.thinking, calls: CallsIn(messages), conversation: messages}, 0
+	for i := range messages {
+		switch m := &messages[i]; {
+		case isOfUser(*m):
+			turn = i
+		case slices.Contains(r.commentary, m.Content):
+			m.Content = ""
+		}
+	}
+	for _, m := range messages[turn:] {
+		if m.Role == "assistant" && m.Content != "" {
+			narrowed.answer = []string{m.Content}
+		}
+	}
+	return narrowed
 }
 
 // readWrapped takes a value with its members, which for a list are those of its last item.
@@ -41,6 +81,9 @@ func readWrapped(value jsontext.Value, outer map[string]jsontext.Value) (said re
 	case string(outer["object"]) == `"response"`:
 		said.add(outer["output"], 0)
 		return said, true
+	case string(outer["role"]) == `"assistant"` && isBedrockContent(outer["content"]):
+		said, _, ok = readParts(outer["content"])
+		return said, ok
 	case string(outer["object"]) == `"text_completion"`:
 		return reply{answer: []string{onlyText(choice["text"])}}, true
 	case outer["model"] != nil && outer["done"] != nil && outer["response"].Kind() == '"': // Ollama's /api/generate
@@ -53,14 +96,13 @@ func readWrapped(value jsontext.Value, outer map[string]jsontext.Value) (said re
 		membersOf(firstItem(outer["candidates"]))["content"], // Gemini
 		membersOf(outer["output"])["message"],                // Bedrock
 		outer["message"],                                     // Ollama
-		value,
 	} {
 		switch m := membersOf(message); {
 		case string(m["role"]) != `"assistant"` && string(m["role"]) != `"model"`:
 		case m["parts"] != nil || isBedrockContent(m["content"]):
 			said, _, ok = readParts(firstSet(m["parts"], m["content"]))
 			return said, ok
-		case len(message) < len(value): // A bare message of any other shape is data.
+		default:
 			said.add(asAssistant(message), 0)
 			return said, true
 		}

@@ -1,10 +1,12 @@
 package endpoint
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/argate/argate/internal/input/rows"
 	"github.com/argate/argate/internal/results"
@@ -34,19 +36,22 @@ func agentCaller(call caller) caller {
 	}
 }
 
-// messagesAfter returns what follows an input, or else the user's last message.
+// messagesAfter returns what follows the user's message that is the input, or holds it, or else is the last.
 // What an agent then tells itself in the user's name starts no turn.
 func messagesAfter(input string, messages []scoring.Message) []scoring.Message {
-	start := 0
-	for i, m := range slices.Backward(messages) {
-		if m.Role == "user" && m.Content == input {
-			start = i + 1
-			break
-		}
-		if m.Role == "user" {
-			start = max(start, i+1)
+	var exact, holding, last int
+	for i, m := range messages {
+		switch {
+		case m.Role != "user":
+		case m.Content == input:
+			exact = i + 1
+		case strings.Contains(m.Content, input):
+			holding = i + 1
+		default:
+			last = i + 1
 		}
 	}
+	start := cmp.Or(exact, holding, last)
 	own := messages[start:]
 	for i := range own {
 		if own[i].Role == "user" {

@@ -59,7 +59,7 @@ func Answer(text string) (answer string, exists bool) {
 		if at == nil {
 			return text, false
 		}
-		answer = strings.TrimLeft(text[at[1]:], " \t\r\n") // That space belongs to the notation.
+		answer = gap.ReplaceAllString(text[at[1]:], "")
 		if n.ending != nil {
 			answer = n.ending.ReplaceAllString(answer, "")
 		}
@@ -70,6 +70,9 @@ func Answer(text string) (answer string, exists bool) {
 	}
 	return text, true
 }
+
+// gap is the white space after a boundary that belongs to the notation, unlike the indent of code.
+var gap = lazyregexp.New(`^(?:\s*\n|[ \t]+)`)
 
 // mention matches the three bytes on each side of a boundary, joined by a NUL,
 // when it is quoted or is a word in a sentence.
