@@ -56,6 +56,8 @@ type Result struct {
 	Grades    []Grade
 	// Messages is the whole transcript, if there is more to it than an input and a response.
 	Messages []Message
+	// HasNoExamples says that Messages came as the response, so that no earlier turn is only a prompt.
+	HasNoExamples bool
 	// Extras are the latest that the target gave.
 	Extras
 

@@ -74,7 +74,7 @@ func judge(c grader, r *Result) trial {
 	t := judgeAnswer(c, r)
 	if exchanges := splitAtUser(r.Messages); len(exchanges) > 0 && hasAnswered {
 		last, place := exchanges[len(exchanges)-1], "before the answer: "
-		if r.Response == nil && !last.hasAnswer() { // No turn is the answer, so none is only a prompt.
+		if r.HasNoExamples || r.Response == nil && !last.hasAnswer() { // No turn is only a prompt.
 			last.start, place = 0, "in the conversation: "
 		}
 		t.includeAsides(c, last, r, place)

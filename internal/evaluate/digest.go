@@ -23,8 +23,9 @@ type callDigest struct {
 	areNew bool
 	// began, if set, is when the one run that made the calls began. It stands in where latencies do not tell.
 	began time.Time
-	// takenOver is the digest of the calls that an earlier process made, if this one has added to them.
+	// takenOver is the digest of the calls that an earlier process made, and hasAdded says that this one made more.
 	takenOver string
+	hasAdded  bool
 }
 
 // add takes only the trials that a history learns from, of the rows that argate wrote.
@@ -61,7 +62,10 @@ func (d *callDigest) noteTakenOver() { d.takenOver = d.String() }
 // unfinishedRun returns the run that was recorded here from some of these calls, before the rest were made, or nil.
 func (d *callDigest) unfinishedRun(in *history.Snapshot, here history.Lineage) *history.Head {
 	run := in.RunOf(d.takenOver)
-	if run != nil && !run.Accepted && run.Commit == here.Commit && run.Branch == here.Branch {
+	if run == nil || run.Accepted || run.Commit != here.Commit || run.Branch != here.Branch {
+		return nil
+	}
+	if d.hasAdded || run.Verdict == scoring.Hold { // It may have lacked only a judge's verdicts.
 		return run
 	}
 	return nil

@@ -118,9 +118,7 @@ func (job *TestJob) decide(ctx context.Context) (e *scoring.Evaluation, isFinish
 	if err != nil {
 		return nil, false, err
 	}
-	if summary.Calls == 0 {
-		g.calls.takenOver = ""
-	}
+	g.calls.hasAdded = summary.Calls > 0
 	run, err := g.score()
 	if err != nil {
 		return nil, false, err

@@ -53,6 +53,8 @@ type Plan struct {
 	unreadable int
 	// toleratesBreaks lets a broken case replay its failure.
 	toleratesBreaks bool
+	// belowMinimum has the tags, and "" for the suite, whose recorded pass rate fails its limit.
+	belowMinimum map[string]bool
 
 	mu sync.Mutex
 	// drafts holds the latest take of each trial of the first round, and judged what to record of it, or nil.
@@ -80,8 +82,35 @@ func NewPlan(s *spec.Spec, o Options) (p *Plan, err error) {
 			p.unreadable++
 		}
 	}
+	p.belowMinimum = map[string]bool{"": p.isBelow(s.Global.MinimumPassRate, "")}
+	for _, limits := range s.Tags {
+		p.belowMinimum[limits.Tag] = limits.MinimumPassRate != nil && p.isBelow(*limits.MinimumPassRate, limits.Tag)
+	}
 	p.files, err = checkout.DigestDependencies(s, o.Outputs)
 	return p, err
+}
+
+// isBelow reports whether the recorded trials of a tag's cases, or of all, pass less often than a minimum.
+func (p *Plan) isBelow(minimum float64, tag string) bool {
+	counts := map[string]bool{}
+	for i := range p.spec.Cases {
+		c := &p.spec.Cases[i]
+		counts[spec.Key(c.ID)] = !c.Quarantine.IsActive(p.now) && (tag == "" || slices.Contains(c.Tags, tag))
+	}
+	var trials, passes float64
+	for _, t := range p.recorded {
+		isCounted, isListed := counts[spec.Key(t.ID)]
+		if !isListed { // A test runner names its own cases, and its round has no id.
+			isCounted = tag == "" && t.ID != "" && !p.spec.ListsAllCases()
+		}
+		if !isCounted {
+			continue
+		}
+		if trials++; t.Outcome.Passed {
+			passes++
+		}
+	}
+	return figure.Above(minimum*trials, passes)
 }
 
 // areBreaksWithinLimit reports whether the open breaks cannot fail a run, even if each costs a whole case.
@@ -114,6 +143,13 @@ func (p *Plan) Warnings() (warnings []string) {
 // IsFresh reports whether the run was told to reuse nothing. The plan may be nil.
 func (p *Plan) IsFresh() bool { return p != nil && p.options.Fresh }
 
+// Resume takes the rows of a stopped run, before any call. The rest of a fresh run is fresh. The plan may be nil.
+func (p *Plan) Resume(rows []scoring.Result) {
+	if p != nil && slices.ContainsFunc(rows, func(r scoring.Result) bool { return r.Reuse != nil && r.Reuse.Fresh }) {
+		p.options.Fresh = true
+	}
+}
+
 // MayReuse reports whether the run has any recording that it may use. The plan may be nil.
 func (p *Plan) MayReuse() bool { return p != nil && !p.options.Fresh && len(p.recorded) > 0 }
 
@@ -129,7 +165,8 @@ func (p *Plan) reusable(c *spec.Case, number int) *trial {
 	}
 	// A failure that blocks would otherwise block every run, long after the provider had recovered.
 	standing := p.options.Standings[spec.Key(c.ID)]
-	blocks := !t.Outcome.Passed && (c.Critical || standing.IsBroken && !p.toleratesBreaks)
+	isBelow := p.belowMinimum[""] || slices.ContainsFunc(c.Tags, func(tag string) bool { return p.belowMinimum[tag] })
+	blocks := !t.Outcome.Passed && (c.Critical || isBelow || standing.IsBroken && !p.toleratesBreaks)
 	if blocks || p.options.IsRecorded && (!standing.IsSettled || age > maxAge) {
 		return nil
 	}
@@ -168,13 +205,13 @@ func (p *Plan) Verdicts(r *scoring.Result) *judge.Verdicts {
 }
 
 // draftOf returns nil for a result that can have no recording. One that another process made, such
-// as a shard, has a draft only if it replayed the recording that is here: its row holds no model call.
+// as a shard, has a draft only if it replayed or made the recording that is here: its row holds no model call.
 func (p *Plan) draftOf(r *scoring.Result) *draft {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	key := keyOfResult(r)
 	old := p.recorded[key]
-	if p.drafts[key] == nil && old != nil && r.IsReplay() && old.LiveAt.Equal(r.Reuse.Recorded.LiveAt) {
+	if p.drafts[key] == nil && old != nil && old.isOf(r) {
 		p.drafts[key] = &draft{made: old, verdicts: judge.NewVerdicts(old.Verdicts)}
 	}
 	return p.drafts[key]

@@ -110,3 +110,68 @@ func TestARerunLeavesTheRecordedOutcome(t *testing.T) {
 		t.Errorf("the rerun's failure was recorded, or the error %v", err)
 	}
 }
+
+// planOf plans a run over recordings of the case "a", which failed, and "b". Each took 100.5 ms.
+func planOf(t *testing.T, limits string) (*Plan, *spec.Case) {
+	t.Helper()
+	s, err := spec.Parse("s.yaml", []byte(limits+"\ntarget: {command: x, replay: true}\n"+
+		"cases: [{id: a, input: x, tags: t}, {id: b, input: y}]"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	o := Options{}
+	for _, id := range []string{"a", "b"} {
+		stored, err := trial{
+			ID: id, Number: 1, LiveAt: time.Now(), Outcome: scoring.Recorded{Passed: id == "b"},
+			LatencyMS: new(100.5), Exchanges: []replay.Exchange{{Digest: "d"}},
+		}.encode()
+		if err != nil {
+			t.Fatal(err)
+		}
+		o.Recordings = append(o.Recordings, stored)
+	}
+	p, err := NewPlan(s, o)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return p, &s.Cases[0]
+}
+
+func TestAFailureThatBreaksAMinimumIsAskedAfresh(t *testing.T) {
+	for limits, want := range map[string]bool{
+		"global: {minimum_pass_rate: 0.5}":                                  true,
+		"global: {minimum_pass_rate: 0.6}":                                  false,
+		"global: {minimum_pass_rate: 0}\ntags: {t: {minimum_pass_rate: 1}}": false,
+	} {
+		if p, failed := planOf(t, limits); p.CanReuse(failed, 1, "") != want {
+			t.Errorf("%s: reused is not %v", limits, want)
+		}
+	}
+}
+
+func TestTheRestOfAFreshRunIsFresh(t *testing.T) {
+	for _, wasFresh := range []bool{false, true} {
+		p, _ := planOf(t, "")
+		if p.Resume([]scoring.Result{{}, {Reuse: &scoring.Reuse{Fresh: wasFresh}}}); p.MayReuse() == wasFresh {
+			t.Errorf("fresh %v: may reuse %v", wasFresh, p.MayReuse())
+		}
+	}
+}
+
+func TestAResumedRowKeepsTheRecordingThatItMade(t *testing.T) {
+	for latency, want := range map[float64]bool{100.5: true, 100.25: false} {
+		p, _ := planOf(t, "")
+		p.Judged(&scoring.Result{ID: "b", Trial: new(1), Round: 1, LatencyMS: &latency}, &scoring.Recorded{})
+		if got := p.judged[keyOf("b", 1)] != nil; got != want {
+			t.Errorf("%v ms: kept %v", latency, got)
+		}
+	}
+}
+
+func TestAReplayShowsAnAppThatIsFarSlower(t *testing.T) {
+	for now, want := range map[float64]float64{50: 100, 1100: 100, 2100: 2100} {
+		if got := *replayedTime(new(100.0), &now); got != want {
+			t.Errorf("%v ms: got %v, want %v", now, got, want)
+		}
+	}
+}

@@ -89,9 +89,20 @@ func (t *Take) endReplay(result *scoring.Result, reuse *scoring.Reuse) {
 	reuse.Recorded = new(old.Outcome)
 	reuse.Recorded.LiveAt, reuse.Recorded.ReplayedAt = old.LiveAt, t.plan.now
 	if result.Error == "" {
-		result.LatencyMS, result.FirstTokenMS = old.LatencyMS, old.FirstTokenMS
+		result.LatencyMS = replayedTime(old.LatencyMS, result.LatencyMS)
+		result.FirstTokenMS = replayedTime(old.FirstTokenMS, result.FirstTokenMS)
 	}
 	t.keep(old, old.Verdicts)
+}
+
+// replayedTime is the recorded one, so that a busy machine cannot fail an untouched case,
+// unless the app itself has become far slower. Now includes the time of the reused calls.
+func replayedTime(recorded, now *float64) *float64 {
+	const farSlowerMS = 1000
+	if recorded != nil && now != nil && *now > *recorded+farSlowerMS {
+		return now
+	}
+	return recorded
 }
 
 func (t *Take) endLive(result *scoring.Result, reuse *scoring.Reuse) {

@@ -3,6 +3,7 @@ package recording
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"time"
 
@@ -47,6 +48,15 @@ type roundID struct {
 type trialText struct {
 	Requests []jsontext.Value `json:"requests,omitempty"`
 	Verdicts judge.Replies    `json:"verdicts,omitempty"`
+}
+
+// isOf reports whether a result replayed the trial, or is the call that it recorded, as its exact time shows.
+func (t *trial) isOf(r *scoring.Result) bool {
+	if r.IsReplay() {
+		return t.LiveAt.Equal(r.Reuse.Recorded.LiveAt)
+	}
+	return t.Round == roundID{} && t.LatencyMS != nil && r.LatencyMS != nil && *t.LatencyMS == *r.LatencyMS &&
+		*r.LatencyMS != math.Trunc(*r.LatencyMS)
 }
 
 func keyOf(id string, number int) string { return fmt.Sprintf("%d %s", number, spec.Key(id)) }

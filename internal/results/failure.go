@@ -63,11 +63,15 @@ func BrokeOff(value []byte) (cause string) {
 	if reason := membersOf(reply["promptFeedback"])["blockReason"]; reason.Kind() == '"' { // Gemini
 		cause = cmp.Or(cause, "the provider blocked the prompt for "+problem.Quote(rows.Text(reason)))
 	}
-	gemini, langChain := membersOf(firstItem(reply["candidates"])), membersOf(reply["response_metadata"])
-	for _, members := range []map[string]jsontext.Value{reply, gemini, langChain} {
+	for _, members := range []map[string]jsontext.Value{reply, membersOf(firstItem(reply["candidates"]))} {
 		for _, key := range stopKeys {
 			cause = cmp.Or(cause, explainStopValue(key, members[key]))
 		}
+	}
+	// LangChain joins the reasons of a stream's chunks, as in "stopstop", so only the known cuts count.
+	metadata := membersOf(reply["response_metadata"])
+	for _, key := range stopKeys {
+		cause = cmp.Or(cause, knownCuts[strings.ToLower(onlyText(metadata[key]))])
 	}
 	return cause
 }

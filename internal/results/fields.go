@@ -158,7 +158,7 @@ func (r *rowReader) input(value jsontext.Value) error {
 }
 
 func (r *rowReader) messages(value jsontext.Value) error {
-	r.result.Messages = readMessages(structured(value))
+	r.result.Messages, r.result.HasNoExamples = readMessages(structured(value)), false
 	return nil
 }
 

@@ -31,7 +31,7 @@ func readResponse(value jsontext.Value, result *scoring.Result) error {
 	result.Error = cmp.Or(result.Error, BrokeOff(value))
 	reply, ok := readAnyReply(value)
 	if result.Messages == nil {
-		result.Messages = reply.conversation
+		result.Messages, result.HasNoExamples = reply.conversation, reply.conversation != nil
 	}
 	if result.ToolCalls == nil && reply.badCall == nil {
 		result.ToolCalls = reply.calls

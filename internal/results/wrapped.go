@@ -64,9 +64,13 @@ func (r reply) inConversation(messages []scoring.Message) reply {
 			m.Content = ""
 		}
 	}
+	var sinceTool []string
 	for _, m := range messages[turn:] {
-		if m.Role == "assistant" && m.Content != "" {
-			narrowed.answer = []string{m.Content}
+		if m.Role == "tool" {
+			sinceTool = nil
+		} else if m.Role == "assistant" && m.Content != "" && m.Content != "[]" {
+			sinceTool = append(sinceTool, m.Content)
+			narrowed.answer = sinceTool
 		}
 	}
 	return narrowed

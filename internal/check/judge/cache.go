@@ -31,7 +31,7 @@ func settingsOf(e *spec.Endpoint, getenv func(string) string) (settings []string
 	texts := []string{e.URL, e.Command}
 	for name, value := range e.Headers {
 		if !safetext.NamesSecret(name) {
-			texts = append(texts, value)
+			texts, settings = append(texts, value), append(settings, name+": "+value)
 		}
 	}
 	for _, match := range reference.FindAllStringSubmatch(strings.Join(texts, " "), -1) {
@@ -51,7 +51,7 @@ func (j *Judge) key(texts ...string) digest {
 }
 
 // keyOf hashes what could change an answer. It leaves out what differs between
-// machines: the spec's folder and the headers.
+// machines: the spec's folder and the keys.
 func keyOf(e *spec.Endpoint, texts ...string) digest {
 	parameters := jsontext.Value(slices.Clone(e.Parameters))
 	_ = parameters.Format(jsontext.ReorderRawObjects(true)) // fails only when there are none

@@ -28,6 +28,7 @@ func (r *run) takeOver(
 	}
 	areResumed := len(earlier) > 0
 	r.warnOfEdits(earlier)
+	r.target.Replay.Resume(earlier)
 	if !areResumed {
 		earlier = numbered(given)
 	}
