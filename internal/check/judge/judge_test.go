@@ -166,7 +166,7 @@ func TestKeyHoldsWhatChangesAnAnswer(t *testing.T) {
 	}
 	if plain != key(func(e *spec.Endpoint, _ *Question) {
 		e.Dir, e.APIKeyEnv, e.Timeout, e.Parameters = "x", "X", 1, []byte(`{"b": 2, "a": 1}`)
-		e.Headers = map[string]string{"x": "x"}
+		e.Headers = map[string]string{"Authorization": "x"}
 	}) {
 		t.Error("the key holds something that cannot change an answer")
 	}
@@ -301,5 +301,14 @@ func TestAJudgesReasoningIsDropped(t *testing.T) {
 		if got, err := readReply(reasoning+yes, nil); string(got) != yes {
 			t.Errorf("after %q: %s, %v", reasoning, got, err)
 		}
+	}
+}
+
+func TestALiteralHeaderIsASetting(t *testing.T) {
+	routed := func(route string) string {
+		return strings.Join(settingsOf(&spec.Endpoint{Headers: map[string]string{"X-Route": route}}, withKey), " ")
+	}
+	if routed("lax") == routed("strict") {
+		t.Error("the settings ignore the header")
 	}
 }
