@@ -20,7 +20,7 @@ type Reuse struct {
 	// WholeAnswers says that the calls are those of the target, as with depends_on, and not of its model.
 	WholeAnswers bool `json:"whole_answers,omitzero"`
 	// Recorded is set if every reply was reused, which makes the trial a replay. Its
-	// times are then the recorded trial's: they are held to the caps, and are in no figure.
+	// times are then the recorded trial's, unless far longer: they are held to the caps, and are in no figure.
 	Recorded *Recorded `json:"recorded,omitzero"`
 	// Requests is nil for a replay, and for a case with no recording to compare with.
 	Requests *Requests `json:"requests,omitzero"`

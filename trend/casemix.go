@@ -46,18 +46,22 @@ func (a *Analysis) adjustForCaseMix() {
 	}
 }
 
-// A twoWayFit takes a result for the sum of its case's level and its run's shift. It has each case's
-// estimates of its level so far. A new case gets its level from its first run's shift, so that a
+// A twoWayFit takes a result for the sum of its case's level and its run's shift. It adds up each
+// case's estimates of its level. A new case gets its level from its first run's shift, so that a
 // decline before it came is not taken for its nature.
-type twoWayFit map[string][]float64
+type twoWayFit map[string]estimates
+
+type estimates struct{ sum, count float64 }
+
+func (e estimates) level() float64 { return e.sum / e.count }
 
 // add returns the next run's shift, and false if the run has too few cases in common with the others.
 func (f twoWayFit) add(got []caseTrials) (shift float64, isLinked bool) {
 	got = slices.DeleteFunc(slices.Clone(got), func(c caseTrials) bool { return c.answered.Trials == 0 })
 	shared := 0.0
 	for _, c := range got {
-		if level := stats.Mean(f[c.key]); level != nil {
-			shared, shift = shared+1, shift+c.answered.Share()-*level
+		if known, isKnown := f[c.key]; isKnown {
+			shared, shift = shared+1, shift+c.answered.Share()-known.level()
 		}
 	}
 	if len(got) == 0 || shared < leastShared*float64(min(len(got), len(f))) {
@@ -65,15 +69,15 @@ func (f twoWayFit) add(got []caseTrials) (shift float64, isLinked bool) {
 	}
 	shift /= max(shared, 1)
 	for _, c := range got {
-		f[c.key] = append(f[c.key], c.answered.Share()-shift)
+		f[c.key] = estimates{f[c.key].sum + (c.answered.Share() - shift), f[c.key].count + 1}
 	}
 	return shift, true
 }
 
 func (f twoWayFit) levels(cases []caseTrials) (levels []float64) {
 	for _, c := range cases {
-		if level := stats.Mean(f[c.key]); level != nil {
-			levels = append(levels, *level)
+		if known, isKnown := f[c.key]; isKnown {
+			levels = append(levels, known.level())
 		}
 	}
 	return levels

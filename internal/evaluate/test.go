@@ -168,13 +168,11 @@ func (job *TestJob) whyStopped(summary runner.Summary, run *scoring.Evaluation) 
 }
 
 // describeRecovered keeps a crash from going unseen because its retry worked.
-func describeRecovered(failed []scoring.Result) []string {
+func describeRecovered(failed []runner.Recovery) []string {
 	if len(failed) == 0 {
 		return nil
 	}
-	slices.SortFunc(failed, func(a, b scoring.Result) int {
-		return cmp.Or(cmp.Compare(a.ID, b.ID), *a.Trial-*b.Trial)
-	})
+	slices.SortFunc(failed, func(a, b runner.Recovery) int { return cmp.Or(cmp.Compare(a.ID, b.ID), a.Trial-b.Trial) })
 	var ids []string
 	for i := range failed {
 		ids = append(ids, failed[i].ID)

@@ -74,10 +74,9 @@ func (l Lineage) variantInService(runs []Head) (variant string, warnings []strin
 	if runs = filter(runs, Head.hasSuite); len(runs) == 0 {
 		return l.Variant, nil
 	}
-	newest := newestVariant(runs)
 	last := lastIndex(runs, func(run Head) bool { return run.Suite.Variant == l.Variant })
 	if last < 0 {
-		return newest, nil
+		return newestVariant(runs), nil
 	}
 	then := runs[last].Commit
 	wasBeside, isBeside := runs[last].wasBeside || l.anotherRanOn(then, runs), l.anotherRanOn(l.Commit, runs)
@@ -92,6 +91,7 @@ func (l Lineage) variantInService(runs []Head) (variant string, warnings []strin
 	if lag == 0 || isOccasional || (wasBeside || isBeside) && lag < runsToReplace {
 		return l.Variant, nil
 	}
+	newest := newestVariant(runs)
 	return newest, []string{"the variant " + problem.Quote(newest) + " has replaced " + problem.Quote(l.Variant) +
 		" in the history, so this run is compared with the runs of " + problem.Quote(newest)}
 }

@@ -82,35 +82,41 @@ func NewPlan(s *spec.Spec, o Options) (p *Plan, err error) {
 			p.unreadable++
 		}
 	}
-	p.belowMinimum = map[string]bool{"": p.isBelow(s.Global.MinimumPassRate, "")}
-	for _, limits := range s.Tags {
-		p.belowMinimum[limits.Tag] = limits.MinimumPassRate != nil && p.isBelow(*limits.MinimumPassRate, limits.Tag)
-	}
+	p.belowMinimum = p.findBelowMinimum()
 	p.files, err = checkout.DigestDependencies(s, o.Outputs)
 	return p, err
 }
 
-// isBelow reports whether the recorded trials of a tag's cases, or of all, pass less often than a minimum.
-func (p *Plan) isBelow(minimum float64, tag string) bool {
-	counts := map[string]bool{}
-	for i := range p.spec.Cases {
-		c := &p.spec.Cases[i]
-		counts[spec.Key(c.ID)] = !c.Quarantine.IsActive(p.now) && (tag == "" || slices.Contains(c.Tags, tag))
-	}
-	var trials, passes float64
+func (p *Plan) findBelowMinimum() map[string]bool {
+	listed := casesByKey(p.spec)
+	trials, passes := map[string]float64{}, map[string]float64{}
 	for _, t := range p.recorded {
-		isCounted, isListed := counts[spec.Key(t.ID)]
-		if !isListed { // A test runner names its own cases, and its round has no id.
-			isCounted = tag == "" && t.ID != "" && !p.spec.ListsAllCases()
+		var groups []string
+		if c := listed[spec.Key(t.ID)]; c != nil && !c.Quarantine.IsActive(p.now) {
+			groups = slices.Compact(slices.Sorted(slices.Values(append([]string{""}, c.Tags...))))
+		} else if c == nil && t.ID != "" && !p.spec.ListsAllCases() { // A test runner's round has no id.
+			groups = []string{""}
 		}
-		if !isCounted {
-			continue
-		}
-		if trials++; t.Outcome.Passed {
-			passes++
+		for _, group := range groups {
+			if trials[group]++; t.Outcome.Passed {
+				passes[group]++
+			}
 		}
 	}
-	return figure.Above(minimum*trials, passes)
+	isBelow := func(group string, minimum float64) bool { return figure.Above(minimum*trials[group], passes[group]) }
+	below := map[string]bool{"": isBelow("", p.spec.Global.MinimumPassRate)}
+	for _, limits := range p.spec.Tags {
+		below[limits.Tag] = limits.MinimumPassRate != nil && isBelow(limits.Tag, *limits.MinimumPassRate)
+	}
+	return below
+}
+
+func casesByKey(s *spec.Spec) map[string]*spec.Case {
+	listed := make(map[string]*spec.Case, len(s.Cases))
+	for i := range s.Cases {
+		listed[spec.Key(s.Cases[i].ID)] = &s.Cases[i]
+	}
+	return listed
 }
 
 // areBreaksWithinLimit reports whether the open breaks cannot fail a run, even if each costs a whole case.

@@ -31,10 +31,7 @@ func (p *Plan) BeginRound(number int) *Round {
 
 // canReuseCasesOf is false if any case is to be live, since a call does not say whose it is.
 func (p *Plan) canReuseCasesOf(round *trial) (can bool) {
-	listed := map[string]*spec.Case{}
-	for i := range p.spec.Cases {
-		listed[spec.Key(p.spec.Cases[i].ID)] = &p.spec.Cases[i]
-	}
+	listed := casesByKey(p.spec)
 	for _, t := range p.recorded {
 		if t.Round != round.Round || t == round {
 			continue

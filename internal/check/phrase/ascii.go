@@ -23,8 +23,8 @@ var foldedASCII = func() (table [utf8.RuneSelf]byte) {
 func appendASCII(out []byte, s string) (_ []byte, rest string) {
 	for s != "" && s[0] < utf8.RuneSelf {
 		isAfterSpace := len(out) == 0 || out[len(out)-1] == ' '
-		if longer := ascii.AppendTidyLower(out, s, isAfterSpace); len(longer) > len(out) {
-			out, s = longer, s[len(longer)-len(out):]
+		if tidy := ascii.TidyPrefix(s, isAfterSpace); tidy > 0 {
+			out, s = ascii.AppendLower(out, s[:tidy]), s[tidy:]
 			continue
 		}
 		if c := foldedASCII[s[0]]; c != ' ' || !isAfterSpace {

@@ -8,6 +8,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 )
 
+// pythonWords has the e of an exponent too, as in 1e-05.
 var pythonWords = map[string]string{"True": "true", "False": "false", "None": "null", "nan": "null", "e": "e"}
 
 // FromPython reads a list or a dict as Python prints it, which is how pandas writes one into a cell.

@@ -157,8 +157,7 @@ func undecided(u gate.Undecided) scoring.Finding {
 	}
 	f := about(u.IDs, "Cases in doubt", "none", "Undecided: the reruns ended with %s in doubt: %s")
 	f.Message += fmt.Sprintf(". It takes at least %s more to settle; raise --max-reruns or --max-cost, "+
-		"and add --resume",
-		figure.Count(u.Needed, "call"))
+		"and add --resume", figure.Count(u.Needed, "call"))
 	return f
 }
 

@@ -68,9 +68,11 @@ type call struct {
 	round  int
 	// isRepeat marks a trial that has its answer, and is made only to see whether the target is up.
 	isRepeat bool
-	// isRetry marks a trial of the first round that a test makes again, since it failed.
-	isRetry bool
+	// firstError is set for a trial of the first round that a test makes again, and says why it failed.
+	firstError string
 }
+
+func (c call) isRetry() bool { return c.firstError != "" }
 
 type reply struct {
 	call     call
@@ -114,7 +116,7 @@ func (c call) purpose() recording.Purpose {
 	switch {
 	case c.round > 1 || c.isRepeat:
 		return recording.Evidence
-	case c.isRetry:
+	case c.isRetry():
 		return recording.Retry
 	}
 	return recording.First

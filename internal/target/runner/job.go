@@ -102,8 +102,8 @@ type Summary struct {
 	Calls, Failed int
 	// FirstFailure names the first of those, and says why.
 	FirstFailure string
-	// Recovered are the failed results whose retry gave an answer.
-	Recovered []scoring.Result
+	// Recovered are the failed calls that a retry made good.
+	Recovered []Recovery
 	// Outage says why the target was given up, and is empty if it was not.
 	Outage string
 	// Resumed counts the answers that were reused, and Outdated the rows dropped.

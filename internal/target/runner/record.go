@@ -23,7 +23,7 @@ func (r *run) label(result *scoring.Result, c call) {
 	if c.round == 1 {
 		result.EarlierCostUSD = r.earlierCosts[c.trial]
 	}
-	result.Retried = c.isRetry
+	result.Retried = c.isRetry()
 	if c.round == 1 && r.Trials > 1 {
 		result.PlannedTrials = r.Trials
 	}
@@ -43,8 +43,8 @@ func (r *run) attribute(result *scoring.Result, c call) {
 func (r *run) record(result *scoring.Result, c call) (isSaved bool, err error) {
 	r.summary.Calls++
 	if result.Error == "" {
-		if c.isRetry {
-			r.noteRecovery(c)
+		if c.isRetry() {
+			r.summary.Recovered = append(r.summary.Recovered, Recovery{c.id, c.number, c.firstError})
 		}
 		if err := r.save(result); err != nil {
 			return false, err

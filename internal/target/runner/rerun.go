@@ -183,7 +183,7 @@ func (r *run) retryErrors(ctx context.Context) error {
 	calls := make([]call, len(t.failed))
 	for i := range t.failed {
 		calls[i] = t.failed[i].call
-		calls[i].isRetry = true
+		calls[i].firstError = t.failed[i].result.Error
 		r.earlierCosts[calls[i].trial] = spentOn(&t.failed[i].result)
 	}
 	unmade, err := r.callAll(ctx, calls)
@@ -195,10 +195,11 @@ func (r *run) retryErrors(ctx context.Context) error {
 	return err
 }
 
-// noteRecovery keeps the error that a retry has just made good, which no row shows.
-func (r *run) noteRecovery(c call) {
-	at := slices.IndexFunc(r.test.failed, func(f reply) bool { return f.call.trial == c.trial })
-	r.summary.Recovered = append(r.summary.Recovered, r.test.failed[at].result)
+// A Recovery is a trial whose retry gave an answer, with the first error, which no row shows.
+type Recovery struct {
+	ID    string
+	Trial int
+	Error string
 }
 
 func newTest(ctx context.Context, job TestJob) (t *test, err error) {
@@ -232,7 +233,7 @@ func (t *test) controlName() string {
 
 // putsOff keeps an error of the first round from the gate until it has been retried.
 func (t *test) putsOff(result *scoring.Result, c call) bool {
-	if c.round > 1 || c.isRetry {
+	if c.round > 1 || c.isRetry() {
 		return false
 	}
 	t.failed = append(t.failed, reply{call: c, result: *result})

@@ -33,44 +33,35 @@ func StartsWithWord(text string) bool {
 	return len(text) >= wordBytes && wordAt(text, 0)&highBits == 0
 }
 
-// untidy tests for what is not ASCII, and for white space other than a single space.
-// afterSpace marks that a space comes before the word, as endsInSpace does for the next.
-func untidy(word, afterSpace uint64) (marks, endsInSpace uint64) {
-	spaces := below(word, ' '+1)
-	return word&highBits | below(word, ' ') | spaces&(spaces<<8|afterSpace), spaces >> 56
-}
-
-func markIf(isSet bool) uint64 {
-	if isSet {
-		return 0x80
-	}
-	return 0
-}
-
 // TidyPrefix returns the length of a prefix of text that is ASCII, with no white space
 // but single spaces. It is the longest one, but for the last seven bytes of text.
 func TidyPrefix(text string, isAfterSpace bool) int {
-	rest, marks, afterSpace := text, uint64(0), markIf(isAfterSpace)
-	for ; len(rest) >= wordBytes; rest = rest[wordBytes:] {
-		if marks, afterSpace = untidy(wordAt(rest, 0), afterSpace); marks != 0 {
-			return len(text) - len(rest) + firstMarked(marks)
-		}
+	var carried uint64
+	if isAfterSpace {
+		carried = 0x80
 	}
-	return len(text) - len(rest)
+	at := 0
+	for ; at+wordBytes <= len(text); at += wordBytes {
+		word := wordAt(text, at)
+		spaces := below(word, ' '+1)
+		if untidy := word&highBits | below(word, ' ') | spaces&(spaces<<8|carried); untidy != 0 {
+			return at + firstMarked(untidy)
+		}
+		carried = spaces >> 56
+	}
+	return at
 }
 
-// AppendTidyLower appends the [TidyPrefix] of text in lower case.
-func AppendTidyLower(out []byte, text string, isAfterSpace bool) []byte {
-	out, end := slices.Grow(out, len(text)), len(out)+len(text)
-	room, marks, afterSpace := out[len(out):end], uint64(0), markIf(isAfterSpace)
-	for ; len(text) >= wordBytes && len(room) >= wordBytes; text, room = text[wordBytes:], room[wordBytes:] {
-		word := wordAt(text, 0)
-		binary.LittleEndian.PutUint64(room, lower(word))
-		if marks, afterSpace = untidy(word, afterSpace); marks != 0 {
-			return out[:end-len(text)+firstMarked(marks)]
-		}
+// AppendLower appends text, which must be ASCII, in lower case.
+func AppendLower(out []byte, text string) []byte {
+	out = slices.Grow(out, len(text))
+	for ; len(text) >= wordBytes; text = text[wordBytes:] {
+		out = binary.LittleEndian.AppendUint64(out, lower(wordAt(text, 0)))
 	}
-	return out[:end-len(text)]
+	for i := range len(text) {
+		out = append(out, byte(lower(uint64(text[i]))))
+	}
+	return out
 }
 
 func lower(word uint64) uint64 {

@@ -34,13 +34,13 @@ func TestTidyPrefixEndsAtTheFirstUntidyByte(t *testing.T) {
 	}
 }
 
-func TestAppendTidyLowerChangesOnlyTheCapitalsOfTheTidyPrefix(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 1))
-	for i := range 10_000 {
-		text, isAfterSpace := textOf(random, "@AZ[", "`az{ ", "Word, ", "\x7f", " ", "\n", "É"), i%2 == 0
-		want := "X" + strings.ToLower(text[:ascii.TidyPrefix(text, isAfterSpace)])
-		if got := string(ascii.AppendTidyLower([]byte("X"), text, isAfterSpace)); got != want {
-			t.Fatalf("AppendTidyLower(%q) = %q, want %q", text, got, want)
+func TestAppendLowerChangesOnlyCapitals(t *testing.T) {
+	var all []byte
+	for c := range byte(0x80) {
+		all = append(all, c)
+		got, want := string(ascii.AppendLower([]byte("X"), string(all))), "X"+strings.ToLower(string(all))
+		if got != want {
+			t.Fatalf("got %q, want %q", got, want)
 		}
 	}
 }
